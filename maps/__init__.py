@@ -1,0 +1,1 @@
+"""The bundled maps, installed as `tui_rl.bundled`."""

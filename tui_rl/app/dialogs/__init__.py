@@ -1,0 +1,1 @@
+"""Screens that open above the three panes."""

@@ -1,0 +1,1 @@
+"""What the keys do: one mode at a time owns them."""

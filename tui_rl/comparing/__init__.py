@@ -1,0 +1,1 @@
+"""Many runs side by side: every combination of settings on the same seeds."""

@@ -1,0 +1,1 @@
+"""The learners, and the one compiled loop that runs them."""

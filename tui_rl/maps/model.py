@@ -1,0 +1,162 @@
+"""What a map file says, whatever its dialect."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from enum import IntEnum
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_rl.settings import Choices, overlay
+
+MAX_CELLS = 2048 * 2048
+
+Cell = tuple[int, int]
+
+
+class Direction(NamedTuple):
+    name: str
+    arrow: str
+    down: int
+    right: int
+
+
+# In the order of the actions.
+DIRECTIONS = (
+    Direction("up", "↑", -1, 0),
+    Direction("right", "→", 0, 1),
+    Direction("down", "↓", 1, 0),
+    Direction("left", "←", 0, -1),
+    Direction("up-right", "↗", -1, 1),
+    Direction("down-right", "↘", 1, 1),
+    Direction("down-left", "↙", 1, -1),
+    Direction("up-left", "↖", -1, -1),
+)
+STRAIGHT = DIRECTIONS[:4]
+
+
+class Role(IntEnum):
+    FLOOR = 0
+    WALL = 1
+    GOAL = 2
+    HOLE = 3
+    CLIFF = 4
+
+
+class Tile(NamedTuple):
+    """A kind of cell. Entering it pays `reward`, or with None what its role pays."""
+
+    symbol: str
+    role: Role
+    reward: float | None = None
+    teleport: Cell | None = None
+
+
+# Every map's tiles begin with these, so a Role is also the index of its plain tile.
+PLAIN_TILES = tuple(Tile(symbol, role) for symbol, role in zip(".XGHC", Role, strict=True))
+
+
+class Wind(NamedTuple):
+    """Cells pushed per move: by column if it blows up or down, else by row."""
+
+    direction: int
+    strengths: tuple[int, ...]
+
+
+class Road(NamedTuple):
+    """One direction of a road. `direction` is the action that takes it."""
+
+    origin: Cell
+    destination: Cell
+    length: float
+    direction: int
+
+
+class Patrol(NamedTuple):
+    """An obstacle. `cells` is where it stands at each step of one whole round."""
+
+    cells: tuple[Cell, ...]
+    reward: float | None = None
+    ends: bool = True
+
+
+class SecondAgent(NamedTuple):
+    """`game` is "team" or "chase"."""
+
+    start: Cell
+    game: str
+
+
+class Reading(NamedTuple):
+    """How a file was understood, to show to its owner."""
+
+    dialect: str = "tui-rl"
+    legend: tuple[tuple[str, str], ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Table(NamedTuple):
+    """Another program's transitions, by state, action and outcome, used as they are.
+
+    A state's cell is `state // stride`. `kind` picks names and markers for its states.
+    """
+
+    next: NDArray[np.uint32]
+    reward: NDArray[np.float64]
+    chance: NDArray[np.float64]
+    ends: NDArray[np.bool_]
+    wins: NDArray[np.bool_]
+    start_chance: NDArray[np.float64]
+    actions: tuple[str, ...]
+    stride: int = 1
+    kind: str = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Map:
+    """`grid` indexes `tiles`. Bit n of a cell in `thin_walls` closes its edge in direction n.
+
+    `settings` never holds start, goal or legend: reading has applied those.
+    """
+
+    name: str
+    grid: NDArray[np.uint16]
+    starts: tuple[Cell, ...]
+    tiles: tuple[Tile, ...] = PLAIN_TILES
+    thin_walls: NDArray[np.uint8] | None = None
+    title: str = ""
+    description: str = ""
+    settings: Choices = field(default_factory=dict)
+    wind: Wind | None = None
+    junctions: Mapping[Cell, str] = field(default_factory=dict)
+    roads: tuple[Road, ...] = ()
+    patrols: tuple[Patrol, ...] = ()
+    second_agent: SecondAgent | None = None
+    table: Table | None = None
+    reading: Reading = field(default_factory=Reading)
+    path: Path | None = None
+
+    @property
+    def rows(self) -> int:
+        return int(self.grid.shape[0])
+
+    @property
+    def cols(self) -> int:
+        return int(self.grid.shape[1])
+
+    @cached_property
+    def roles(self) -> NDArray[np.uint8]:
+        return np.array([tile.role for tile in self.tiles], np.uint8)[self.grid]
+
+    @cached_property
+    def goals(self) -> tuple[Cell, ...]:
+        return tuple((row, col) for row, col in np.argwhere(self.roles == Role.GOAL).tolist())
+
+    def index(self, cell: Cell) -> int:
+        return cell[0] * self.cols + cell[1]
+
+    def with_settings(self, choices: Choices) -> "Map":
+        return replace(self, settings=overlay(self.settings, choices))

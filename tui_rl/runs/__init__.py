@@ -1,0 +1,1 @@
+"""A training run: its settings, progress, verdict, past and file."""

@@ -1,0 +1,36 @@
+"""Numbers and users' text, as every front end shows them."""
+
+import math
+
+
+def printable(text: str) -> str:
+    """`text` on one line, character for character, with control codes made harmless."""
+    if text.isprintable():
+        return text
+    return "".join(char if char.isprintable() else " " if char.isspace() else "?" for char in text)
+
+
+def number(value: float, digits: int = 4) -> str:
+    """A value with `digits` significant figures, or with all of its whole part."""
+    if not math.isfinite(value):
+        return "-inf" if value < 0 else "inf" if value > 0 else "none"
+    if 10 ** (digits - 1) <= abs(value) < 1e12:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:.{digits}g}"
+
+
+def brief(amount: float) -> str:
+    """A count in at most five characters: 950, 12.3k, 110M."""
+    for unit in ("", "k", "M", "G", "T"):
+        if abs(amount) < 999.5:
+            return f"{amount:.3g}{unit}"
+        amount /= 1000
+    return f"{amount:.0f}P"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def cell_name(cell: tuple[int, int]) -> str:
+    return f"{cell[0]},{cell[1]}"
