@@ -1,0 +1,162 @@
+"""The header's keys that add to a grid: custom cells, wind, patrols and a second agent."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+from typing import Any
+
+from tui_rl import parsers
+from tui_rl.maps.editing import find_cell
+from tui_rl.maps.header import Header, Key
+from tui_rl.maps.model import STRAIGHT, Cell, Map, Patrol, Role, SecondAgent, Tile, Wind
+from tui_rl.maps.source import (
+    MAX_PATROL_STEPS,
+    MAX_PATROLS,
+    MAX_SYMBOL_LENGTH,
+    MAX_SYMBOLS,
+    quoted,
+)
+from tui_rl.maps.symbols import QUOTES, narrowed
+from tui_rl.text import cell_name
+
+GAMES = ("team", "chase")
+MAX_WIND = 2048
+_CELL_EXAMPLE = 'M = { reward = -5, ends = true } or T = { teleport = "0,2" }, below [cells]'
+_SYMBOL = re.compile(rf"[^\s,;|`\[\]{QUOTES}]{{1,{MAX_SYMBOL_LENGTH}}}")
+
+
+def custom_symbols(header: Header) -> tuple[str, ...]:
+    """The symbols of `[cells]`, which the picture needs before their meanings can be checked."""
+    cells = header.table(header.values.get("cells", {}), _CELL_EXAMPLE, "cells")
+    if len(cells) > MAX_SYMBOLS:
+        raise header.error(f"a map may have at most {MAX_SYMBOLS:,} kinds of cell", "cells")
+    for symbol in cells:
+        if symbol in tuple(".X#SGHC"):
+            cause = f"{symbol} has its meaning already. Choose another symbol for this cell."
+            raise header.error(cause, "cells", symbol)
+        if not (_SYMBOL.fullmatch(symbol) and symbol.isprintable() and narrowed(symbol) == symbol):
+            raise header.error(
+                f"{quoted(symbol)} cannot be a symbol. Use up to {MAX_SYMBOL_LENGTH} ordinary "
+                "characters, with no spaces, separators, brackets or quotes.",
+                "cells",
+                symbol,
+            )
+    return tuple(cells)
+
+
+def with_features(map: Map, header: Header) -> Map:
+    """`map`, whose custom tiles are still mere symbols, with all that the header adds."""
+    cells = header.values.get("cells", {})
+    return replace(
+        map,
+        tiles=tuple(
+            _tile(map, header, tile.symbol) if tile.symbol in cells else tile for tile in map.tiles
+        ),
+        wind=_wind(map, header) if "wind" in header.values else None,
+        patrols=_patrols(map, header),
+        second_agent=_second_agent(map, header) if "second-agent" in header.values else None,
+    )
+
+
+def _cells(map: Map, header: Header, value: Any, subject: str, *keys: Key) -> list[Cell]:
+    names = header.parsed(parsers.places, value, *keys)
+    with header.blaming(*keys):
+        return [find_cell(map, name, subject) for name in names]
+
+
+def _one_cell(map: Map, header: Header, value: Any, subject: str, *keys: Key) -> Cell:
+    cells = _cells(map, header, value, subject, *keys)
+    if len(cells) != 1:
+        raise header.error(f'{subject} must be one cell, such as "0,2"', *keys)
+    return cells[0]
+
+
+def _reward(header: Header, entry: dict[str, Any], *keys: Key) -> float | None:
+    if "reward" not in entry:
+        return None
+    return float(header.parsed(parsers.reward, entry["reward"], *keys, "reward"))
+
+
+def _tile(map: Map, header: Header, symbol: str) -> Tile:
+    keys = ("cells", symbol)
+    known = ("reward", "ends", "teleport")
+    entry = header.table(header.values["cells"][symbol], _CELL_EXAMPLE, *keys, known=known)
+    reward = _reward(header, entry, *keys)
+    if header.parsed(parsers.switch, entry.get("ends", False), *keys, "ends"):
+        if "teleport" in entry:
+            raise header.error(f"{symbol} cannot both end the episode and teleport", *keys)
+        return Tile(symbol, Role.GOAL if reward is not None and reward > 0 else Role.HOLE, reward)
+    if "teleport" not in entry:
+        return Tile(symbol, Role.FLOOR, reward)
+    target = _one_cell(map, header, entry["teleport"], "the target", *keys, "teleport")
+    return Tile(symbol, Role.FLOOR, reward, target)
+
+
+def _wind(map: Map, header: Header) -> Wind:
+    names = tuple(direction.name for direction in STRAIGHT)
+    example = "wind = { up = [0, 1, 2, 0] }"
+    entry = header.table(header.values["wind"], example, "wind", known=names)
+    if len(entry) != 1:
+        raise header.error(f"wind blows in one direction, like {example}", "wind")
+    [(name, strengths)] = entry.items()
+    count, line = (map.cols, "column") if name in ("up", "down") else (map.rows, "row")
+    if not isinstance(strengths, list) or len(strengths) != count:
+        cause = f"wind that blows {name} needs a list of {count} strengths, one for each {line}"
+        raise header.error(cause, "wind", name)
+    strength = parsers.whole(0, MAX_WIND)
+    return Wind(
+        names.index(name), tuple(header.parsed(strength, each, "wind") for each in strengths)
+    )
+
+
+def _patrols(map: Map, header: Header) -> tuple[Patrol, ...]:
+    entries = header.values.get("patrols", [])
+    example = 'route = ["0,2", "4,2"], below [[patrols]]'
+    if not isinstance(entries, list):
+        raise header.error(f"patrols must be written like {example}", "patrols")
+    if len(entries) > MAX_PATROLS:
+        raise header.error(f"a map may have at most {MAX_PATROLS} patrols", "patrols")
+    patrols = []
+    for index, value in enumerate(entries):
+        keys = ("patrols", index)
+        entry = header.table(value, example, *keys, known=("route", "reward", "ends"))
+        corners = _cells(map, header, entry.get("route", []), "the corner", *keys, "route")
+        if not corners:
+            raise header.error(f"a patrol needs a route, like {example}", *keys)
+        cells = _round(header, corners, *keys, "route")
+        ends = header.parsed(parsers.switch, entry.get("ends", True), *keys, "ends")
+        patrols.append(Patrol(cells, _reward(header, entry, *keys), ends))
+    return tuple(patrols)
+
+
+def _round(header: Header, corners: list[Cell], *keys: Key) -> tuple[Cell, ...]:
+    """Each step of one round. A corner that is repeated is a step spent waiting."""
+    if corners[-1] != corners[0]:
+        corners = corners + corners[-2::-1]
+    cells: list[Cell] = []
+    for here, there in pairwise(corners):
+        down, right = there[0] - here[0], there[1] - here[1]
+        if down and right:
+            raise header.error(
+                f"{cell_name(here)} and {cell_name(there)} share no row or column. "
+                f"Add a corner between them, such as {here[0]},{there[1]}.",
+                *keys,
+            )
+        steps = abs(down + right) or 1
+        if len(cells) + steps > MAX_PATROL_STEPS:
+            cause = f"a patrol's round may take at most {MAX_PATROL_STEPS:,} steps"
+            raise header.error(cause, *keys)
+        cells += [(here[0] + down * n // steps, here[1] + right * n // steps) for n in range(steps)]
+    return tuple(cells or corners)
+
+
+def _second_agent(map: Map, header: Header) -> SecondAgent:
+    key = "second-agent"
+    example = f'{key} = {{ start = "0,2", game = "team" }}'
+    entry = header.table(header.values[key], example, key, known=("start", "game"))
+    if len(entry) != 2:
+        raise header.error(f"a second agent needs a start and a game, like {example}", key)
+    return SecondAgent(
+        _one_cell(map, header, entry["start"], "the second agent's start", key, "start"),
+        header.parsed(parsers.one_of(GAMES), entry["game"], key, "game"),
+    )

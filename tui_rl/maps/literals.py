@@ -1,0 +1,62 @@
+"""Pictures that are pasted from a program: a list of lists, or of strings. Nothing is run."""
+
+import re
+from functools import partial
+
+from tui_rl.maps.legends import Legend
+from tui_rl.maps.picture import Picture, split_cells
+from tui_rl.maps.rows import read_rows, spell
+from tui_rl.maps.source import Row, Source
+
+_STRING = r""""[^"\n]*+"|'[^'\n]*+'"""
+_GAP = r"(?:\s|#.*+|//.*+)*+"
+_OPENING = re.compile(
+    rf"""(?:^|=)[ \t]*+(?:[\w.]++\()?+(?P<bracket>[\[({{])(?={_GAP}(?:[\[({{"']|list\())""", re.M
+)
+_CODE_THEN_COMMENT = re.compile(rf"""((?:[^#/'"]++|{_STRING}|['"]|/(?!/))*+)(.*)""")
+_ROW = re.compile(
+    rf"""[\s,]*+(?:(?P<string>{_STRING})|list\((?P<listed>{_STRING})\)"""
+    r"|(?P<list>\[[^\[\]]*+\]|\([^()]*+\)|\{[^{}]*+\}))"
+)
+_CLOSING = re.compile(r"[\s,]*+[\])}]")
+_SEARCHED = 20_000
+
+
+def find_literal(body: Row) -> int | None:
+    """Where in `body` a literal's outer bracket is."""
+    opening = _OPENING.search(body.text, 0, _SEARCHED)
+    return opening.start("bracket") if opening else None
+
+
+def read_literal(source: Source, literal: Row, given: Legend) -> tuple[Picture, Row]:
+    """The picture in the literal that `literal` begins with, and the text that follows it."""
+    code = literal
+    if "#" in literal.text or "//" in literal.text:
+        blanked = _CODE_THEN_COMMENT.sub(lambda part: part[1] + " " * len(part[2]), literal.text)
+        code = Row(literal.offset, blanked)
+    rows: list[Row] = []
+    kinds = set()
+    position = 1
+    while row := _ROW.match(code.text, position):
+        kind = row.lastgroup or ""
+        kinds.add(kind)
+        rows.append(code.cut(row.start(kind) + 1, row.end(kind) - 1))
+        source.check_size(len(rows), 1)
+        position = row.end()
+    closing = _CLOSING.match(code.text, position)
+    if not (closing and rows and len(kinds) == 1):
+        rest = code.text[position:]
+        raise source.error(
+            "a pasted grid must be one closed list of rows, each a list of cells or a string",
+            code.offset
+            + position
+            + (len(rest) - len(rest.lstrip(", \t\n")) if rest.strip() else 0),
+        )
+    if kinds == {"list"}:
+        rows = [row.cut(0, len(row.text.rstrip(", \t\n"))) for row in rows]
+        # NumPy prints arrays with no commas.
+        separator = "," if any("," in row.text for row in rows) or "' '" in rows[0].text else None
+        picture = split_cells(source, rows, separator, partial(spell, given))
+    else:
+        picture = read_rows(source, rows, given)
+    return picture, code.cut(closing.end())

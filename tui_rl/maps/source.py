@@ -1,0 +1,58 @@
+"""A map's text, positions in it, and the limits on its size."""
+
+from itertools import accumulate
+from typing import NamedTuple
+
+from tui_rl.errors import InputError, Place
+from tui_rl.maps.model import MAX_CELLS
+
+MAX_BYTES = 32 * 2**20
+MAX_HEADER_BYTES = 2**20
+MAX_SYMBOLS = 4096
+MAX_SYMBOL_LENGTH = 32
+MAX_JUNCTIONS = 1000
+MAX_PATROLS = 16
+MAX_PATROL_STEPS = 10_000
+TOO_MANY_CELLS = f"a map may have at most {MAX_CELLS:,} cells, such as 2048 by 2048"
+
+
+class Row(NamedTuple):
+    """A piece of the text, and where it begins."""
+
+    offset: int
+    text: str
+
+    def cut(self, first: int, last: int | None = None) -> "Row":
+        return Row(self.offset + first, self.text[first:last])
+
+
+class Source(NamedTuple):
+    """A file's text. Readers keep offsets into it, which become lines only for a message."""
+
+    name: str
+    text: str
+
+    def place(self, offset: int) -> Place:
+        first = self.text.rfind("\n", 0, offset) + 1
+        last = self.text.find("\n", offset)
+        line = self.text[first : last if last >= 0 else None]
+        return Place(self.name, self.text.count("\n", 0, first) + 1, offset - first + 1, line)
+
+    def error(self, cause: str, offset: int | None = None) -> InputError:
+        return InputError(cause, Place(self.name) if offset is None else self.place(offset))
+
+    def lines(self, part: Row) -> list[Row]:
+        if part.text.count("\n") > MAX_CELLS + 1:
+            raise self.error(TOO_MANY_CELLS)
+        texts = part.text.split("\n")
+        offsets = accumulate((len(text) + 1 for text in texts), initial=part.offset)
+        return list(map(Row, offsets, texts))
+
+    def check_size(self, rows: int, cols: int) -> None:
+        if rows * cols > MAX_CELLS:
+            raise self.error(TOO_MANY_CELLS)
+
+
+def quoted(text: str) -> str:
+    """A short quotation of a user's text."""
+    return "a space" if text == " " else repr(text if len(text) <= 40 else f"{text[:37]}...")
