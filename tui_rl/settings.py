@@ -99,7 +99,9 @@ class Settings:
     planning_steps: int = _declare(
         whole(0, 100_000), Scope.LIVE, "N", "Updates from the model after each real step."
     )
-    max_steps: int = _declare(whole(1), Scope.RESTART, "N", "Cut an episode short at this length.")
+    max_steps: int = _declare(
+        whole(1, 4 * 10**9), Scope.RESTART, "N", "Cut an episode short at this length."
+    )
     step_reward: float = _reward("Paid for a move; on roads, for each unit of length.")
     goal_reward: float = _reward("Paid on entering a goal.")
     hole_reward: float = _reward("Paid on entering a hole.")
@@ -119,6 +121,10 @@ class Settings:
         parsers.legend, Scope.READING, "ROLES", "What symbols mean: wall=0,floor=1."
     )
     pace: float | None = _declare(parsers.pace, Scope.DISPLAY, "N", "Steps a second, or max.")
+
+    @property
+    def exploration(self) -> Schedule:
+        return self.temperature if self.explore == "softmax" else self.epsilon
 
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings)}

@@ -1,0 +1,58 @@
+"""How code is compiled: the options that make it fast, and a cache that never goes stale."""
+
+import hashlib
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
+
+# Reordering and fused multiplies are left out: they make results differ between processors.
+FINITE_MATH = {"nnan", "ninf", "nsz"}
+# The loop allocates nothing, and counting references to its arrays would take most of its time.
+LOOP_OPTIONS = {"_nrt": False, "fastmath": FINITE_MATH}
+COMPILED_SOURCES = (
+    "compiled.py",
+    "priority_queue.py",
+    "schedules.py",
+    "worlds/dynamics.py",
+    "learning/*.py",
+    "solving/kernels.py",
+)
+
+
+def inlined(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
+    """Marks a piece of the loop. It stays a plain function, which Python can call too."""
+    register_jitable(forceinline=True, error_model="numpy", **LOOP_OPTIONS)(function)
+    return function
+
+
+def kernel(
+    function: Callable[Parameters, Result], variant: str = "", **options: Any
+) -> Callable[Parameters, Result]:
+    """Compiles `function` at its first call, or loads it from Numba's cache."""
+    # Numba names cache files after the function, and by itself watches only that function's file.
+    function.__qualname__ = f"{function.__name__}_{variant}_{_fingerprint()}"
+    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
+    return cast(Callable[Parameters, Result], compile_(function))
+
+
+def is_cached(compiled: Any) -> bool:
+    """Whether a call of this kernel would need no compiling."""
+    index = f"*.{compiled.py_func.__qualname__}-*.nbi"
+    return bool(compiled.signatures) or any(Path(compiled.stats.cache_path).glob(index))
+
+
+@cache
+def _fingerprint() -> str:
+    digest = hashlib.sha256(f"{sys.version} {numba.__version__}".encode())
+    for pattern in COMPILED_SOURCES:
+        for source in sorted(Path(__file__).parent.glob(pattern)):
+            digest.update(source.read_bytes())
+    return digest.hexdigest()[:12]

@@ -1,0 +1,43 @@
+"""Random numbers as a pure function of the seed and the step, so batching cannot change a run."""
+
+import numpy as np
+
+from tui_rl.compiled import inlined
+from tui_rl.worlds.dynamics import Floats
+
+Luck = np.uint64
+"""64 random bits."""
+
+# What a step's luck is split for. Planning takes the streams from PLANNING on.
+CHOICE, OUTCOME, NEXT_CHOICE, START, COIN, PLANNING = range(6)
+
+
+@inlined
+def draw(luck: Luck, stream: int) -> Luck:
+    """Output number `stream` of SplitMix64 (Steele, Lea and Flood, 2014), seeded with `luck`."""
+    bits = luck + np.uint64(stream) * np.uint64(0x9E3779B97F4A7C15)
+    bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return bits ^ (bits >> np.uint64(31))
+
+
+@inlined
+def uniform(luck: Luck) -> float:
+    """From 0 up to 1, out of the upper 32 bits."""
+    return float(np.int64(luck >> np.uint64(32)) * 2.0**-32)
+
+
+@inlined
+def below(luck: Luck, count: int) -> np.uint32:
+    """From 0 up to `count`, out of the lower 32 bits."""
+    return np.uint32((luck & np.uint64(0xFFFFFFFF)) * np.uint64(count) >> np.uint64(32))
+
+
+@inlined
+def pick(luck: Luck, chances: Floats) -> np.uint32:
+    """An index, by its chance."""
+    left, picked = uniform(luck), 0
+    for index in range(len(chances) - 1):
+        left -= chances[index]
+        picked += left >= 0
+    return np.uint32(picked)

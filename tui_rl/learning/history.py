@@ -1,0 +1,84 @@
+"""What each episode came to, in bounded memory."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_rl.compiled import inlined
+from tui_rl.worlds.dynamics import Floats
+
+KEPT_EPISODES = 2**20
+BUCKETS = 2048
+RECENT = 128
+
+EPISODE = np.dtype([("return", "f8"), ("steps", "u4"), ("epsilon", "f4")])
+# Columns of a bucket. The first three are sums.
+RETURN, STEPS, EPSILON, LOWEST, HIGHEST = range(5)
+EMPTY_BUCKET = (0.0, 0.0, 0.0, 1e300, -1e300)
+
+
+class History(NamedTuple):
+    """`episodes` holds the first KEPT_EPISODES, and `recent` the last returns, round and round.
+
+    `buckets` cover the whole run, 2 ** `shift` episodes to each.
+    """
+
+    episodes: NDArray[np.void]
+    recent: Floats
+    buckets: Floats
+    shift: int
+
+    @classmethod
+    def blank(cls) -> "History":
+        buckets = np.empty((BUCKETS, len(EMPTY_BUCKET)))
+        buckets[:] = EMPTY_BUCKET
+        return cls(np.zeros(BUCKETS, EPISODE), np.zeros(RECENT), buckets, 0)
+
+    @property
+    def room(self) -> int:
+        """The number of episodes at which it must be `doubled`."""
+        return BUCKETS << self.shift
+
+    def doubled(self) -> "History":
+        pairs = self.buckets.reshape(BUCKETS // 2, 2, -1)
+        buckets = History.blank().buckets
+        merged = buckets[: len(pairs)]
+        merged[:, :LOWEST] = pairs[:, :, :LOWEST].sum(axis=1)
+        merged[:, LOWEST], merged[:, HIGHEST] = (
+            pairs[:, :, LOWEST].min(1),
+            pairs[:, :, HIGHEST].max(1),
+        )
+        episodes = self.episodes
+        if len(episodes) < KEPT_EPISODES:
+            episodes = np.zeros(2 * len(episodes), EPISODE)
+            episodes.view(np.uint8)[: self.episodes.nbytes] = self.episodes.view(np.uint8)
+        return History(episodes, self.recent, buckets, self.shift + 1)
+
+    def summary(self, count: int) -> tuple[NDArray[np.int64], Floats]:
+        """For the first `count` episodes: each bucket's last episode, and its row with means."""
+        size = 1 << self.shift
+        ends = np.minimum(np.arange(size, count + size, size), count)
+        rows = self.buckets[: len(ends)].copy()
+        rows[:, :LOWEST] /= np.diff(ends, prepend=0)[:, None]
+        return ends, rows
+
+    def mean_of_last(self, count: int, last: int = 100) -> float | None:
+        if count == 0:
+            return None
+        return float(self.recent[np.arange(max(0, count - last), count) % RECENT].mean())
+
+
+@inlined
+def record(history: History, episode: int, total: float, steps: int, epsilon: float) -> None:
+    index = np.uint64(episode)
+    if episode < KEPT_EPISODES:
+        row = history.episodes[index]
+        row["return"], row["steps"], row["epsilon"] = total, steps, epsilon
+    history.recent[index % np.uint64(RECENT)] = total
+    bucket = history.buckets[index >> np.uint64(history.shift)]
+    bucket[RETURN] += total
+    bucket[STEPS] += steps
+    bucket[EPSILON] += epsilon
+    bucket[LOWEST] = min(bucket[LOWEST], total)
+    bucket[HIGHEST] = max(bucket[HIGHEST], total)

@@ -1,0 +1,270 @@
+"""A run: all that decides its future, so the outcome never depends on how steps are batched."""
+
+import copy
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tui_rl.errors import InputError
+from tui_rl.learning.history import History
+from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.loop import Orders, Variant, current, training_loop
+from tui_rl.learning.tables import NOTHING, LastUpdate, Position, Tables
+from tui_rl.maps.editing import edit_cell
+from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
+from tui_rl.runs.problem import Problem, pose
+from tui_rl.settings import LENGTHS, SETTINGS, Choices, Scope, Settings, public_name
+from tui_rl.solving.evaluation import Worth, greedy
+from tui_rl.worlds.dynamics import Floats
+
+NEVER = 2**62
+# `episodes auto` runs at least this many, so that the chart shows the plateau.
+FEWEST_EPISODES = 300
+CHECK_GROWTH = 0.25
+# What a check may spend on honouring max-steps under chance, in states times steps.
+CHECK_EFFORT = 2e5
+
+
+class Check(NamedTuple):
+    """The greedy policy at one moment, as the solver saw it."""
+
+    steps: int
+    episodes: int
+    expected_return: float
+    optimal: bool
+
+
+class Stage(NamedTuple):
+    """The stretch since the last edit or change. `ending` is why `episodes auto` has stopped."""
+
+    steps: int
+    episodes: int
+    next_check: int
+    ending: str = ""
+
+
+class Run:
+    def __init__(self, problem: Problem) -> None:
+        self.first_map, self.first_settings = problem.map, problem.settings
+        self.problem = problem
+        self.tables = Tables.blank(problem.world, problem.settings)
+        self.tables.tune(problem.settings, problem.optimum.discount)
+        self.history = History.blank()
+        self.checks: list[Check] = []
+        # After a rewind, the events from `applied` on are still to come again.
+        self.events: list[Logged] = []
+        self.applied = 0
+        self.stage = Stage(0, 0, self._check_gap(0))
+        dynamics = problem.world.dynamics
+        self._loop = training_loop(
+            Variant(problem.settings.algorithm, dynamics.actions, dynamics.outcomes)
+        )
+        self._train(Orders(0, 0, 0))
+
+    @property
+    def settings(self) -> Settings:
+        return self.problem.settings
+
+    @property
+    def q(self) -> Floats:
+        return self.tables.q
+
+    @property
+    def position(self) -> Position:
+        return Position(*self.tables.position.item())
+
+    @property
+    def last_update(self) -> LastUpdate | None:
+        return LastUpdate(*self.tables.last_update.item()) if self.position.steps else None
+
+    def level(self, knob: str) -> float:
+        """The present value of the schedule "alpha" or "explore"."""
+        at = self.position
+        return float(current(self.tables.knobs[0][knob], at.steps, at.episodes))
+
+    @property
+    def is_open_ended(self) -> bool:
+        return self.settings.episodes is None and self.settings.steps is None
+
+    @property
+    def ending(self) -> str:
+        """Why training cannot go on: length, optimal, budget or cut-off. Empty while it can."""
+        if self.applied < len(self.events):
+            return ""
+        if self.problem.cut_off is not None:
+            return "cut-off"
+        at, (steps, episodes) = self.position, self._limits()
+        return "length" if at.steps >= steps or at.episodes >= episodes else self.stage.ending
+
+    def advance(
+        self,
+        steps: int = NEVER,
+        *,
+        to_episode: int = NEVER,
+        to_goals: int = NEVER,
+        watching: int = NOTHING,
+        to_optimal: bool = False,
+    ) -> bool:
+        """Trains for `steps`, or to the run's end. Returns whether a keyword stopped it first."""
+        at = self.position
+        last_step = at.steps + steps
+        while at.episodes < to_episode and at.goals < to_goals:
+            if at.steps >= last_step or self.ending:
+                return False
+            step_limit, episode_limit = self._limits()
+            if self.applied < len(self.events):
+                if self.events[self.applied].steps <= at.steps:
+                    self._replay_next()
+                    at = self.position
+                    continue
+                step_limit, episode_limit = self.events[self.applied].steps, NEVER
+            plateau = self.stage.episodes + FEWEST_EPISODES
+            if self.is_open_ended and at.episodes < plateau:
+                episode_limit = plateau
+            orders = Orders(
+                min(last_step, step_limit, self.stage.next_check),
+                min(to_episode, episode_limit),
+                to_goals,
+                watching,
+            )
+            checks = len(self.checks)
+            noticed = self._train(orders)
+            at = self.position
+            if noticed or (to_optimal and len(self.checks) > checks and self.checks[-1].optimal):
+                break
+        return True
+
+    def apply(self, event: Event) -> None:
+        """Changes the run now, and drops any later events. A refused event changes nothing."""
+        at = self.position
+        self._carry_out(event)
+        self.events = [*self.events[: self.applied], Logged(at.steps, at.episodes, event)]
+        self.applied += 1
+
+    def catch_up(self) -> None:
+        """Applies the logged edits and changes that were made at this very step."""
+        while self.applied < len(self.events):
+            steps, _, event = self.events[self.applied]
+            if steps > self.position.steps or isinstance(event, Drive):
+                return
+            self._replay_next()
+
+    def assess(self, effort: float = CHECK_EFFORT) -> tuple[Worth, bool]:
+        """The greedy policy's worth, and whether it is optimal."""
+        policy, optimum = greedy(self.q), self.problem.optimum
+        worth = optimum.worth_of(policy, effort)
+        return worth, self.problem.cut_off is None and optimum.is_matched_by(policy, worth)
+
+    def copy(self, with_episodes: bool = True) -> "Run":
+        """Episodes are only ever appended, so a copy that will not train can share them."""
+        twin = copy.copy(self)
+        twin.tables = map_arrays(self.tables, np.copy)
+        twin.history = map_arrays(
+            self.history,
+            lambda array: (
+                array if array is self.history.episodes and not with_episodes else array.copy()
+            ),
+        )
+        twin.checks = self.checks.copy()
+        return twin
+
+    def _limits(self) -> tuple[int, int]:
+        steps, episodes = self.settings.steps, self.settings.episodes
+        return NEVER if steps is None else steps, NEVER if episodes is None else episodes
+
+    def _train(self, orders: Orders) -> bool:
+        before = self.position.episodes
+        orders = orders._replace(episodes=min(orders.episodes, self.history.room))
+        noticed = self._loop(self.problem.world.dynamics, self.tables, self.history, orders)
+        at = self.position
+        if at.episodes == self.history.room:
+            self.history = self.history.doubled()
+        on_plateau = before < at.episodes == self.stage.episodes + FEWEST_EPISODES
+        if at.steps >= self.stage.next_check or (on_plateau and self.is_open_ended):
+            self._check(at)
+        return noticed
+
+    def _check(self, at: Position) -> None:
+        worth, optimal = self.assess()
+        self.checks.append(Check(at.steps, at.episodes, worth.expected_return, optimal))
+        began_steps, began_episodes, next_check, ending = self.stage
+        spent = at.steps - began_steps
+        if at.steps >= next_check:
+            next_check = at.steps + self._check_gap(spent)
+        if self.is_open_ended:
+            give_up = began_steps + self.problem.budget
+            if optimal and (at.episodes >= began_episodes + FEWEST_EPISODES or at.steps >= give_up):
+                ending = "optimal"
+            elif at.steps >= give_up:
+                ending = "budget"
+            else:
+                next_check = min(next_check, give_up)
+        self.stage = Stage(began_steps, began_episodes, next_check, ending)
+
+    def _check_gap(self, spent: int) -> int:
+        """Checks fall on step counts, never on the clock, and far enough apart to cost little."""
+        dynamics = self.problem.world.dynamics
+        dearness = 400 if dynamics.has_chance or self.problem.world.competing else 16
+        return int(
+            max(CHECK_GROWTH * spent, dynamics.states * min(dearness, dynamics.states / 8), 50)
+        )
+
+    def _replay_next(self) -> None:
+        self._carry_out(self.events[self.applied].event)
+        self.applied += 1
+
+    def _carry_out(self, event: Event) -> None:
+        match event:
+            case Drive(action):
+                self._drive(action)
+                return
+            case Edit(cell, paint):
+                self._move_to(pose(edit_cell(self.problem.map, cell, paint), self.settings))
+            case Change(choices):
+                self._change(choices)
+        at = self.position
+        only_longer = isinstance(event, Change) and set(event.choices) <= set(LENGTHS)
+        if not only_longer or self.stage.ending == "budget":
+            self.stage = Stage(at.steps, at.episodes, at.steps + self._check_gap(0))
+        else:
+            self.stage = self.stage._replace(ending="")
+
+    def _drive(self, action: int) -> None:
+        if LEARNERS[self.settings.algorithm].on_policy:
+            raise InputError(
+                f"{self.settings.algorithm} learns the value of its own moves, so it cannot be "
+                "driven. Choose an off-policy learner, such as q-learning."
+            )
+        if not 0 <= action < self.q.shape[1]:
+            raise InputError(f"there is no action {action}")
+        self._train(Orders(self.position.steps + 1, NEVER, NEVER, NOTHING, action))
+
+    def _change(self, choices: Choices) -> None:
+        for name in choices:
+            if SETTINGS[name].scope not in (Scope.LIVE, Scope.DISPLAY):
+                raise InputError(f"{public_name(name)} cannot change in the middle of a run")
+        before, self.problem = self.settings, self.problem.with_live(choices)
+        self.tables.tune(self.settings, self.problem.optimum.discount, before)
+
+    def _move_to(self, problem: Problem) -> None:
+        """Keeps the Q-table, and gives the agent the run's first length again to adapt in."""
+        at, playable = self.position, problem.world.playable
+        self.tables.open_states(playable & ~self.problem.world.playable, self.settings.initial_q)
+        lengths = {
+            name: max(limit, getattr(at, name) + (getattr(self.first_settings, name) or limit))
+            for name in LENGTHS
+            if (limit := getattr(self.settings, name)) is not None
+        }
+        self.problem = replace(problem, settings=replace(problem.settings, **lengths))
+        if not playable[at.state] or at.episode_steps == 0:
+            self.tables.abandon_episode()
+            self._train(Orders(0, 0, 0))
+
+
+def map_arrays(tree: Any, change: Callable[[np.ndarray], np.ndarray]) -> Any:
+    """The same nest of named tuples, with `change` applied to each array."""
+    if isinstance(tree, tuple):
+        return type(tree)(*(map_arrays(branch, change) for branch in tree))
+    return change(tree) if isinstance(tree, np.ndarray) else tree

@@ -1,0 +1,119 @@
+"""One episode of a policy, move by move."""
+
+import math
+import random
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.maps.model import Cell
+from tui_rl.worlds.dynamics import ENDS, Event, Floats, Indices
+from tui_rl.worlds.world import World
+
+MAX_ROUTE_STEPS = 5_000_000
+
+
+class Move(NamedTuple):
+    state: int
+    action: int
+    outcome: int
+    reward: float
+    next_state: int
+    event: Event
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    """`outcome` is goal, hole (any other ending), loop or cut-short. `states` begins at the start."""
+
+    world: World
+    outcome: str
+    states: list[int]
+    actions: list[int]
+    outcomes: list[int]
+
+    @property
+    def steps(self) -> int:
+        return len(self.actions)
+
+    def move(self, index: int) -> Move:
+        entry = (self.states[index], self.actions[index], self.outcomes[index])
+        dynamics = self.world.dynamics
+        return Move(
+            *entry,
+            float(dynamics.reward[entry]),
+            self.states[index + 1],
+            Event(dynamics.event[entry]),
+        )
+
+    @cached_property
+    def returns(self) -> Floats:
+        """The first agent's return before each move, and after the last."""
+        rewards = self._along(self.world.dynamics.reward)
+        if self.world.competing:
+            rewards[1::2] *= -1
+        return np.concatenate([[0.0], np.cumsum(rewards)])
+
+    @property
+    def total(self) -> float:
+        return float(self.returns[-1])
+
+    @property
+    def length(self) -> float:
+        lengths = self.world.lengths
+        return self.steps if lengths is None else math.fsum(self._along(lengths))
+
+    @cached_property
+    def cell_indices(self) -> np.ndarray:
+        """The start, then where each move left the agent that made it."""
+        layout = self.world.layout
+        states = np.array(self.states)
+        if layout.agents == 2:
+            states[1:] //= layout.map.grid.size
+        return layout.cell_index(states)
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [divmod(index, self.world.layout.map.cols) for index in self.cell_indices.tolist()]
+
+    def _along(self, table: Floats) -> Floats:
+        entries = np.array([self.states[:-1], self.actions, self.outcomes], np.intp)
+        along: Floats = table[tuple(entries)]
+        return along
+
+
+def follow(world: World, policy: Indices, start: int, max_steps: int, seed: int | None) -> Route:
+    """Under chance this is one sample, drawn apart from any run's random state.
+
+    With no `seed`, every move goes as intended.
+    """
+    dynamics = world.dynamics
+    draws = random.Random(seed)
+    stuck: set[int] | None = None
+    if dynamics.has_chance and seed is not None:
+        from tui_rl.solving.chains import Chain
+
+        chain = Chain(dynamics, policy, np.array([start], np.uint32))
+        stuck = set(chain.states[chain.stuck].tolist())
+    chances = np.broadcast_to(dynamics.chance, dynamics.next.shape)
+    states, actions, outcomes, seen = [start], [], [], {start}
+    state, ending = start, "cut-short"
+    for _ in range(min(max_steps, MAX_ROUTE_STEPS)):
+        action, outcome = policy.item(state), 0
+        if stuck is not None:
+            outcome = draws.choices(range(dynamics.outcomes), chances[state, action].tolist())[0]
+        event = dynamics.event.item(state, action, outcome)
+        state = dynamics.next.item(state, action, outcome)
+        states.append(state)
+        actions.append(action)
+        outcomes.append(outcome)
+        if event >= ENDS:
+            ending = "goal" if event == Event.GOAL else "hole"
+            break
+        if state in seen and (stuck is None or state in stuck):
+            ending = "loop"
+            break
+        seen.add(state)
+    return Route(world, ending, states, actions, outcomes)

@@ -1,0 +1,82 @@
+"""A finite decision process as arrays: all that learners and the solver see of a world."""
+
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.uint32]
+Flags = NDArray[np.bool_]
+
+
+class Event(IntEnum):
+    """What a move ran into. Those from GOAL on end the episode."""
+
+    NONE = 0
+    BUMP = 1
+    TELEPORT = 2
+    CLIFF = 3
+    HIT = 4
+    GOAL = 5
+    HOLE = 6
+    CAUGHT = 7
+    CRASH = 8
+
+
+# Plain integers, which compiled code compares without a conversion.
+GOAL = int(Event.GOAL)
+ENDS = GOAL
+
+
+class Dynamics(NamedTuple):
+    """The first four are indexed by state, action and outcome. Outcome 0 is the intended one.
+
+    `chance` has a single row where it is the same in every state. A state that nobody can
+    occupy, such as a wall, ends at once and pays nothing.
+    """
+
+    next: Indices
+    reward: Floats
+    event: NDArray[np.uint8]
+    chance: Floats
+    starts: Indices
+    start_chance: Floats
+
+    @property
+    def states(self) -> int:
+        return int(self.next.shape[0])
+
+    @property
+    def actions(self) -> int:
+        return int(self.next.shape[1])
+
+    @property
+    def outcomes(self) -> int:
+        return int(self.next.shape[2])
+
+    @property
+    def has_chance(self) -> bool:
+        return self.outcomes > 1
+
+    def action_values(self, values: Floats, discount: float) -> Floats:
+        """One Bellman backup: Q(s, a) = Σ p (r + γ V(s'))."""
+        ahead = values[self.next]
+        ahead[self.event >= ENDS] = 0.0
+        ahead *= discount
+        ahead += self.reward
+        if not self.has_chance:
+            return ahead[:, :, 0]
+        # An outcome that only pads a row has no chance, and 0 × inf would be NaN.
+        expected: Floats = (np.where(self.chance > 0, ahead, 0.0) * self.chance).sum(axis=2)
+        return expected
+
+
+class Moves(NamedTuple):
+    """A world before chance: where each action leads from each state, and which states exist."""
+
+    next: Indices
+    reward: Floats
+    event: NDArray[np.uint8]
+    playable: Flags

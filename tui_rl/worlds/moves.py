@@ -1,0 +1,156 @@
+"""Where one agent's moves lead on a map, and what they pay."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.maps.model import DIRECTIONS, STRAIGHT, Direction, Map, Role, Wind
+from tui_rl.worlds.dynamics import ENDS, Event, Flags, Floats, Indices, Moves
+
+WAIT = Direction("wait", "○", 0, 0)
+ROLE_EVENTS = {Role.GOAL: Event.GOAL, Role.HOLE: Event.HOLE, Role.CLIFF: Event.CLIFF}
+
+
+class Rules(NamedTuple):
+    """The settings that shape a world."""
+
+    step_reward: float
+    goal_reward: float
+    hole_reward: float
+    cliff_reward: float
+    bump_reward: float
+    bump_ends: bool
+    slip: float
+    diagonal: bool
+    wait: bool
+
+
+def action_set(map: Map, rules: Rules) -> tuple[Direction, ...]:
+    diagonal = rules.diagonal or any(road.direction >= len(STRAIGHT) for road in map.roads)
+    return (DIRECTIONS if diagonal else STRAIGHT) + ((WAIT,) if rules.wait else ())
+
+
+def road_lengths(map: Map, actions: int) -> Floats:
+    """By cell and action. Staying put counts as 1."""
+    lengths = np.ones((map.grid.size, actions))
+    for road in map.roads:
+        lengths[map.index(road.origin), road.direction] = road.length
+    return lengths
+
+
+def cell_moves(map: Map, rules: Rules, goals_end: bool = True) -> Moves:
+    """Without `goals_end`, a goal is plain floor."""
+    actions = action_set(map, rules)
+    here = np.arange(map.grid.size, dtype=np.uint32)
+    landing = _by_road(map, actions, here) if map.junctions else _on_foot(map, actions, here)
+    pays, events = _tile_effects(map, rules, goals_end)
+    tiles = map.grid.ravel()
+    cell_reward, cell_event = pays[tiles], events[tiles]
+    playable = (map.roles.ravel() != Role.WALL) & (cell_event == Event.NONE)
+    destination = _destinations(map, here, cell_reward, cell_event)
+
+    reward, event = cell_reward[landing], cell_event[landing]
+    if map.junctions:
+        reward[event < ENDS] = 0.0
+        reward += rules.step_reward * road_lengths(map, len(actions))
+    stayed = landing == here[:, None]
+    reward[stayed] = rules.bump_reward
+    event[stayed] = Event.CRASH if rules.bump_ends else Event.BUMP
+    if rules.wait:
+        reward[stayed[:, -1], -1] = rules.step_reward
+        event[stayed[:, -1], -1] = Event.NONE
+    return Moves(destination[landing], reward, event, playable)
+
+
+def _tile_effects(map: Map, rules: Rules, goals_end: bool) -> tuple[Floats, np.ndarray]:
+    """What entering each kind of tile pays, and its event."""
+    by_role = {
+        Role.GOAL: rules.goal_reward,
+        Role.HOLE: rules.hole_reward,
+        Role.CLIFF: rules.cliff_reward,
+    }
+    pays, events = [], []
+    for tile in map.tiles:
+        if tile.role == Role.GOAL and not goals_end:
+            tile = map.tiles[Role.FLOOR]
+        usual = by_role.get(tile.role, rules.step_reward)
+        pays.append(usual if tile.reward is None else tile.reward)
+        events.append(Event.TELEPORT if tile.teleport else ROLE_EVENTS.get(tile.role, Event.NONE))
+    return np.array(pays, np.float64), np.array(events, np.uint8)
+
+
+def _destinations(map: Map, here: Indices, reward: Floats, event: np.ndarray) -> Indices:
+    """Where entering each cell leaves the agent. A teleport onto an ending takes it over."""
+    destination = here.copy()
+    for kind, tile in enumerate(map.tiles):
+        if tile.teleport:
+            pads, target = map.grid.ravel() == kind, map.index(tile.teleport)
+            destination[pads] = target
+            if event[target] >= ENDS:
+                reward[pads], event[pads] = reward[target], event[target]
+    cliffs = np.flatnonzero(event == Event.CLIFF)
+    rows, cols = np.divmod(cliffs, map.cols)
+    nearest = np.full(len(cliffs), np.inf)
+    for start in map.starts if len(cliffs) else ():
+        distance = abs(rows - start[0]) + abs(cols - start[1])
+        destination[cliffs[distance < nearest]] = map.index(start)
+        nearest = np.minimum(nearest, distance)
+    return destination
+
+
+def _by_road(map: Map, actions: tuple[Direction, ...], here: Indices) -> Indices:
+    landing = np.repeat(here[:, None], len(actions), axis=1)
+    for road in map.roads:
+        landing[map.index(road.origin), road.direction] = map.index(road.destination)
+    return landing
+
+
+def _on_foot(map: Map, actions: tuple[Direction, ...], here: Indices) -> Indices:
+    steps = {
+        (action.down, action.right): _neighbours(map, edge, here)
+        for edge, action in enumerate(STRAIGHT)
+    }
+    steps[0, 0] = here
+    for action in actions[len(STRAIGHT) :]:
+        if action is not WAIT:
+            upright, level = steps[action.down, 0], steps[0, action.right]
+            steps[action.down, action.right] = _round_corner(upright, level, here)
+    columns = [
+        _in_wind(map, map.wind, action, steps) if map.wind else steps[action.down, action.right]
+        for action in actions
+    ]
+    return np.stack(columns, axis=1)
+
+
+def _neighbours(map: Map, edge: int, here: Indices) -> Indices:
+    """The cell across each cell's `edge`, or the cell itself where that is closed."""
+    _, _, down, right = STRAIGHT[edge]
+    floor = np.pad(map.roles != Role.WALL, 1)
+    is_open: Flags = floor[1 + down : 1 + down + map.rows, 1 + right : 1 + right + map.cols]
+    if map.thin_walls is not None:
+        is_open = is_open & (map.thin_walls & (1 << edge) == 0)
+    return (here + is_open.ravel() * np.int32(down * map.cols + right)).astype(np.uint32)
+
+
+def _round_corner(first: Indices, second: Indices, here: Indices) -> Indices:
+    """A diagonal move needs one open way round the corner, so it never slips between walls."""
+    landing = here
+    for out, on in ((first, second), (second, first)):
+        landing = np.where((out != here) & (on[out] != out), on[out], landing)
+    return landing
+
+
+def _in_wind(
+    map: Map, wind: Wind, action: Direction, steps: dict[tuple[int, int], Indices]
+) -> Indices:
+    _, _, down, right = STRAIGHT[wind.direction]
+    strengths = np.array(wind.strengths)
+    pushes = np.broadcast_to(strengths if down else strengths[:, None], map.grid.shape).ravel()
+    landing = steps[action.down, action.right]
+    if action.down * down + action.right * right < 0:
+        # A move into the wind cancels one push, rather than hitting a wall that it never nears.
+        landing = np.where(pushes > 0, steps[action.down + down, action.right + right], landing)
+        pushes = pushes - 1
+    for push in range(min(max(wind.strengths), max(map.grid.shape))):
+        landing = np.where(pushes > push, steps[down, right][landing], landing)
+    return landing
