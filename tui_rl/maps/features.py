@@ -22,7 +22,7 @@ from tui_rl.text import cell_name
 GAMES = ("team", "chase")
 MAX_WIND = 2048
 _CELL_EXAMPLE = 'M = { reward = -5, ends = true } or T = { teleport = "0,2" }, below [cells]'
-_SYMBOL = re.compile(rf"[^\s,;|`\[\]{QUOTES}]{{1,{MAX_SYMBOL_LENGTH}}}")
+_SYMBOL = re.compile(rf"[^\s,;|`=()\[\]{{}}{QUOTES}]{{1,{MAX_SYMBOL_LENGTH}}}")
 
 
 def custom_symbols(header: Header) -> tuple[str, ...]:

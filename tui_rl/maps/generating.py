@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tui_rl.errors import InputError
 from tui_rl.maps.model import MAX_CELLS, Map, Role
-from tui_rl.maps.source import TOO_MANY_CELLS, quoted
+from tui_rl.maps.source import MAX_ROWS, TOO_MANY_CELLS, quoted
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -27,7 +27,7 @@ def generate_maze(rows: int, cols: int, seed: int = 0, loops: float = 0.1) -> Ma
     """
     if min(rows, cols) < 1 or rows * cols < 2:
         raise InputError(f"size is {rows}x{cols}, but a start and a goal need at least 1x2")
-    if rows * cols > MAX_CELLS:
+    if rows * cols > MAX_CELLS or rows > MAX_ROWS:
         raise InputError(f"size is {rows}x{cols}, but {TOO_MANY_CELLS}")
     if not 0 <= loops <= 1:
         raise InputError(f"loops is {loops}, but must be a number from 0 to 1")

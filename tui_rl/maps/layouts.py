@@ -1,63 +1,38 @@
-"""Finding the picture among what surrounds it, and the reader for its layout."""
+"""The choice of a reader for a picture, by its layout."""
 
 import re
 
 from tui_rl.errors import InputError
-from tui_rl.maps.header import KEYS, spelt
 from tui_rl.maps.lattice import is_lattice, read_lattice
-from tui_rl.maps.legends import DIALECTS, Legend, given_role
+from tui_rl.maps.legends import Legend
 from tui_rl.maps.literals import find_literal, read_literal
 from tui_rl.maps.picture import Picture, require_equal, split_characters, without_blank_ends
+from tui_rl.maps.prose import refuse_settings, skipped, without_prose
 from tui_rl.maps.rows import read_rows
 from tui_rl.maps.source import Row, Source, quoted
 
 _MOVING_AI = re.compile(
-    r"\s*+(?:type .*+\s++)?height +(?P<rows>\d{1,9})\s++width +(?P<cols>\d{1,9})\s++map *+\n", re.I
+    r"^[ \t]*+(?:type .*+\s++)?height +(?P<rows>\d{1,9})\s++width +(?P<cols>\d{1,9})\s++map\s*?\n",
+    re.I | re.M,
 )
 _SIZE = re.compile(r"\s*+(\d{1,7})(?:(?: *+[,;x×\t] *+| ++)(\d{1,7}))?[\s,;]*+", re.I)
-_SETTING = re.compile(
-    r"^[ \t]*+(?:(?P<key>[a-z][\w-]*+) *+(?P<sign>[=:])|\[+(?P<table>\w+)\])", re.I | re.M
-)
-_WORD = re.compile(r"[^\W\d_]{2,}")
-_SEARCHED = 20_000
-_MAX_REMARKS = 40
+_SEARCHED = 2000
+_END_OF_CALL = re.compile(r"(?:,[\w\s=.]*+(?=\)))?[\s;,)}]*+")
 
 
 def read_picture(source: Source, body: Row, given: Legend, is_bare: bool) -> Picture:
     """Only a bare picture, one with no `[map]` line above it, may have prose around it."""
-    if heading := _MOVING_AI.match(body.text):
-        return _read_moving_ai(source, body, heading)
+    if heading := _MOVING_AI.search(body.text, 0, _SEARCHED):
+        above = body.cut(0, heading.start())
+        refuse_settings(source, above, any_key=True)
+        return _read_moving_ai(source, body, heading).noting(*skipped(source, above))
     if (bracket := find_literal(body)) is not None:
         return _read_pasted(source, body, bracket, given)
     lines = source.lines(body)
-    notes: list[str] = []
-    if is_bare:
-        lines, notes = _without_prose(source, lines, given)
+    if not is_bare:
+        refuse_settings(source, body, signs="=")
+    lines, notes = without_prose(source, lines, given) if is_bare else (lines, [])
     return _read_sized(source, lines, given).noting(*notes)
-
-
-def refuse_settings(source: Source, part: Row, any_key: bool = False) -> None:
-    """Settings with no `[map]` line below them must not pass for a title."""
-    for line in _SETTING.finditer(part.text, 0, _SEARCHED):
-        key = spelt(line["key"] or line["table"])
-        is_caption = line["sign"] == ":" and key in ("title", "description", "legend")
-        if (key in KEYS and not is_caption) or (any_key and line["sign"] == "=" and key != "sep"):
-            raise source.error(
-                "this looks like a setting. Settings go at the top, like gamma = 0.9, "
-                "with a line [map] between them and the picture.",
-                part.offset + line.start(),
-            )
-
-
-def skipped(source: Source, part: Row) -> list[str]:
-    """A note on text that is no part of the map, if there is any."""
-    text = part.text.strip()
-    if not text:
-        return []
-    line = source.place(part.offset + part.text.index(text[0])).line
-    more = text.count("\n")
-    where = f"lines {line} to {line + more}" if more else f"line {line}"
-    return [f"skipped {where}: {quoted(text.partition(chr(10))[0].strip())}"]
 
 
 def _read_moving_ai(source: Source, body: Row, heading: re.Match[str]) -> Picture:
@@ -76,61 +51,16 @@ def _read_moving_ai(source: Source, body: Row, heading: re.Match[str]) -> Pictur
 
 
 def _read_pasted(source: Source, body: Row, bracket: int, given: Legend) -> Picture:
-    above = body.cut(0, body.text.rfind("\n", 0, bracket) + 1)
-    refuse_settings(source, body.cut(0, bracket))
+    refuse_settings(source, body.cut(0, bracket + len("[[patrols]]")))
+    above = body.cut(0, max(body.text.rfind(mark, 0, bracket) for mark in "\n,") + 1)
     picture, rest = read_literal(source, body.cut(bracket), given)
-    below = rest.cut(len(rest.text) - len(re.sub(r"^[^\[\]{\n]*+\s*+\)?", "", rest.text, count=1)))
-    if (another := find_literal(below)) is not None or below.text.startswith(("[", "]")):
-        cause = "there is more after the end of the grid. A file holds one map."
+    below = rest.cut(end.end() if (end := _END_OF_CALL.match(rest.text)) else 0)
+    if (another := find_literal(below)) is not None or below.text.startswith(tuple("[]*+.")):
+        cause = (
+            "there is more after the end of the grid. A file holds one map, written out in full."
+        )
         raise source.error(cause, below.offset + (another or 0))
     return picture.noting(*skipped(source, above), *skipped(source, below))
-
-
-def _without_prose(source: Source, lines: list[Row], given: Legend) -> tuple[list[Row], list[str]]:
-    """Drops a title above the picture and remarks below it."""
-    filled = [index for index, line in enumerate(lines) if line.text.strip(" \t,;")]
-    if not filled:
-        return lines, []
-    ends = {*filled[:_MAX_REMARKS], *filled[-_MAX_REMARKS:]}
-    wordy = {index for index in ends if _is_wordy(lines[index].text, given)}
-    drawn = [index for index in filled if index not in wordy]
-    if not drawn:
-        for index in sorted(wordy):
-            refuse_settings(source, lines[index])
-        return lines, []
-    familiar = set("SGH").union(*(lines[index].text[:200].upper() for index in drawn[:200]))
-    width = len(lines[drawn[len(drawn) // 2]].text.strip())
-
-    def is_prose(index: int) -> bool:
-        """A row with a slip of the finger is wordy too, but it resembles the others."""
-        text = lines[index].text.strip().upper()
-        letters = [char for char in text[:200] if char.isalpha()]
-        resembles = 2 * sum(char in familiar for char in letters) >= len(letters)
-        return index in wordy and not (resembles and abs(len(text) - width) <= 1)
-
-    first = next(index for index in filled if not is_prose(index))
-    last = next(index for index in reversed(filled) if not is_prose(index))
-    above = [index for index in filled if index < first]
-    below = [index for index in filled if index > last]
-    notes = []
-    for index in above + below:
-        refuse_settings(source, lines[index], any_key=True)
-        notes += skipped(source, lines[index])
-    return lines[above[-1] + 1 if above else 0 : below[0] if below else None], notes
-
-
-def _is_wordy(text: str, given: Legend) -> bool:
-    """Whether a line has a word that is not a run of any dialect's symbols."""
-    if len(text) > _SEARCHED:
-        return False
-    if "=" not in given and (setting := _SETTING.match(text)) and setting["sign"] == "=":
-        return True
-    for word in set(_WORD.findall(text)):
-        letters = {char for char in word if not given_role(given, char)}
-        is_run = any(all(each.role_of(char) for char in letters) for each in DIALECTS)
-        if not is_run and len(set(word)) >= (3 if word.isascii() else 2):
-            return True
-    return False
 
 
 def _read_sized(source: Source, lines: list[Row], given: Legend) -> Picture:
@@ -155,6 +85,11 @@ def _read_drawing(source: Source, lines: list[Row], given: Legend) -> Picture:
     rows = without_blank_ends(lines)
     if is_lattice(rows):
         return read_lattice(source, rows, tuple(given))
+    # Pasting can leave an empty line after every row.
+    if len(rows) > 3 and not any(row.text for row in rows[1::2]):
+        return _read_drawing(source, rows[::2], given).noting(
+            "skipped the empty lines between rows"
+        )
     return read_rows(source, lines, given)
 
 

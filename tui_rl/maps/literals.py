@@ -10,8 +10,11 @@ from tui_rl.maps.source import Row, Source
 
 _STRING = r""""[^"\n]*+"|'[^'\n]*+'"""
 _GAP = r"(?:\s|#.*+|//.*+)*+"
+# At the start of a line, after an assignment, or under a telling key of a JSON object.
 _OPENING = re.compile(
-    rf"""(?:^|=)[ \t]*+(?:[\w.]++\()?+(?P<bracket>[\[({{])(?={_GAP}(?:[\[({{"']|list\())""", re.M
+    r"""(?:^|=|"(?:maze|grid|map|layout|desc)" *+:)[ \t]*+(?:[\w.]++\()?+"""
+    rf"""(?P<bracket>[\[({{])(?={_GAP}(?:[\[({{"']|list\())(?!{_GAP}(?:{_STRING}) *+:)""",
+    re.M,
 )
 _CODE_THEN_COMMENT = re.compile(rf"""((?:[^#/'"]++|{_STRING}|['"]|/(?!/))*+)(.*)""")
 _ROW = re.compile(
@@ -55,7 +58,7 @@ def read_literal(source: Source, literal: Row, given: Legend) -> tuple[Picture, 
     if kinds == {"list"}:
         rows = [row.cut(0, len(row.text.rstrip(", \t\n"))) for row in rows]
         # NumPy prints arrays with no commas.
-        separator = "," if any("," in row.text for row in rows) or "' '" in rows[0].text else None
+        separator = "," if any("," in row.text for row in rows) else None
         picture = split_cells(source, rows, separator, partial(spell, given))
     else:
         picture = read_rows(source, rows, given)

@@ -12,10 +12,11 @@ from tui_rl.maps.checking import find_fault
 from tui_rl.maps.editing import with_goals, with_starts
 from tui_rl.maps.features import custom_symbols, with_features
 from tui_rl.maps.header import Header
-from tui_rl.maps.layouts import read_picture, refuse_settings, skipped
+from tui_rl.maps.layouts import read_picture
 from tui_rl.maps.legends import Legend, choose_legend, given_role
 from tui_rl.maps.model import PLAIN_TILES, Map, Reading, Role, Tile
 from tui_rl.maps.picture import Picture
+from tui_rl.maps.prose import refuse_settings, skipped
 from tui_rl.maps.roads import ROAD_KEYS, read_roads
 from tui_rl.maps.source import Row, Source, quoted
 from tui_rl.maps.symbols import narrowed, number_tile, plain_symbol
@@ -88,7 +89,7 @@ def _parts(source: Source) -> tuple[Row | None, Row, list[str]]:
     return top, Row(body.offset, narrowed(body.text)), notes
 
 
-def _by_symbol(legend: tuple[tuple[str, str], ...]) -> Legend:
+def _by_symbol(legend: tuple[tuple[str, str], ...]) -> dict[str, str]:
     roles: dict[str, str] = {}
     for role, written in legend:
         symbol = plain_symbol(narrowed(written))

@@ -8,12 +8,15 @@ from tui_rl.maps.model import MAX_CELLS
 
 MAX_BYTES = 32 * 2**20
 MAX_HEADER_BYTES = 2**20
+MAX_ROWS = 50_000
 MAX_SYMBOLS = 4096
 MAX_SYMBOL_LENGTH = 32
 MAX_JUNCTIONS = 1000
 MAX_PATROLS = 16
 MAX_PATROL_STEPS = 10_000
-TOO_MANY_CELLS = f"a map may have at most {MAX_CELLS:,} cells, such as 2048 by 2048"
+TOO_MANY_CELLS = (
+    f"a map may have at most {MAX_CELLS:,} cells, such as 2048 by 2048, and {MAX_ROWS:,} rows"
+)
 
 
 class Row(NamedTuple):
@@ -42,14 +45,15 @@ class Source(NamedTuple):
         return InputError(cause, Place(self.name) if offset is None else self.place(offset))
 
     def lines(self, part: Row) -> list[Row]:
-        if part.text.count("\n") > MAX_CELLS + 1:
+        # Thin walls take two lines to a row, and there may be blank lines too.
+        if part.text.count("\n") > 3 * MAX_ROWS:
             raise self.error(TOO_MANY_CELLS)
         texts = part.text.split("\n")
         offsets = accumulate((len(text) + 1 for text in texts), initial=part.offset)
         return list(map(Row, offsets, texts))
 
     def check_size(self, rows: int, cols: int) -> None:
-        if rows * cols > MAX_CELLS:
+        if rows * cols > MAX_CELLS or rows > MAX_ROWS:
             raise self.error(TOO_MANY_CELLS)
 
 

@@ -14,14 +14,12 @@ _NARROW = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {
     "\u2212": "-",
 }
 _WIDE = re.compile(f"[{''.join(_NARROW)}]")
+_TRANSLATION = str.maketrans(_NARROW)
 
 
 def narrowed(text: str) -> str:
     """`text` with full-width and typographic characters in ASCII, each in its place."""
     return text if text.isascii() or not _WIDE.search(text) else text.translate(_TRANSLATION)
-
-
-_TRANSLATION = str.maketrans(_NARROW)
 
 
 def value_of(symbol: str) -> float | None:
