@@ -1,0 +1,79 @@
+import textwrap
+
+import pytest
+
+from tests.maps.support import read, sketch
+
+SAMPLES = {
+    "spaced": "X X X X X\nX S . G X\nX . X . X\nX X X X X\n",
+    "unspaced": "#####\n#S.G#\n#.#.#\n#####\n",
+    "space for floor": "#####\n#S E#\n# # #\n#####\n",
+    "commas": "1,1,1,1,1\n1,2,0,3,1\n1,0,1,0,1\n1,1,1,1,1\n",
+    "literal": "[[1,1,1,1,1],\n[1,2,0,3,1],\n[1,0,1,0,1],\n[1,1,1,1,1]]\n",
+}
+EXPECTED = "XXXXX/XS.GX/X.X.X/XXXXX"
+WEAR = {
+    "crlf": lambda text: text.replace("\n", "\r\n"),
+    "cr": lambda text: text.replace("\n", "\r"),
+    "bom": lambda text: f"\ufeff{text}",
+    "no final newline": str.rstrip,
+    "blank lines around": lambda text: f"\n  \n{text}\n     \n\n",
+    "double spacing": lambda text: text.replace("\n", "\n\n"),
+    "trailing spaces": lambda text: text.replace("\n", "  \n", 2),
+    "trailing tabs": lambda text: text.replace("\n", "\t\t\n", 2),
+    "indent": lambda text: textwrap.indent(text, "    "),
+    "tab indent": lambda text: textwrap.indent(text, "\t"),
+    "lower case": str.lower,
+    "title": lambda text: f"Maze number 3\n\n{text}",
+    "heading": lambda text: f"# My maze\n{text}",
+    "underlined title": lambda text: f"My first maze\n=============\n{text}",
+    "remark below": lambda text: f"{text}\nDrawn by Ada\n",
+    "fence": lambda text: f"Here it is:\n```text\n{text}```\n",
+    "python string": lambda text: f'maze = """\n{text}"""\n',
+    "settings": lambda text: f"gamma = 0.5\n[map]\n{text}",
+    "fenced settings": lambda text: f"```toml\ngamma = 0.5\n[map]\n{text}```",
+    "full width": lambda text: "".join(chr(ord(c) + 0xFEE0) if c > " " else c for c in text),
+}
+
+
+@pytest.mark.parametrize("wear", WEAR)
+@pytest.mark.parametrize("sample", SAMPLES)
+def test_ordinary_wear_changes_nothing(sample, wear):
+    assert sketch(read(WEAR[wear](SAMPLES[sample]))) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "S,.,X,\n.,.,G,\n",
+        ",,,\n,S,.,X\n,.,.,G\n,,,\n",
+        "S; .; X\n.; .; G",
+        "sep=;\nS;.;X\n.;.;G",
+        '"S","."," X"\n".",".","G"',
+        '"S.X",\n"..G",',
+        "2.0 0.0 1.0\n0.0 -0.0 3.0",
+        "2.000e+00,0.000e+00,1.000e+00\n0.000e+00,0.000e+00,3.000e+00",
+        ",0,1,2\n0,2,0,1\n1,0,0,3",
+        "2 3\nS.X\n..G",
+        "3x2\nS.X\n..G",
+        "S . X\n. . G\n\nS = start, G = goal",
+        "[2, 0, 1],\n[0, 0, 3],",
+        "import numpy as np\ngrid = np.array([  # it's [mine]\n [2, 0, 1,],\n [0, 0, 3],\n], int)",
+        "maze = (\n ('S', ' ', '#'),  # top\n (' ', ' ', 'G'),\n)\nprint(maze)",
+        "array([[2., 0., 1.],\n       [0., 0., 3.]])",
+        '{"maze": [[2, 0, 1], [0, 0, 3]]}',
+        '[list("S.#"), list("..G")]',
+    ],
+)
+def test_tables_and_pasted_code_read_as_their_cells(text):
+    assert sketch(read(text)) == "S.X/..G"
+
+
+@pytest.mark.parametrize("wear", WEAR)
+def test_wear_leaves_thin_walls_alone(wear):
+    map = read(WEAR[wear]("o---o---o\n| S | G |\no   o   o\n|       |\no---o---o\n"))
+    assert (sketch(map), map.thin_walls.tolist()) == ("SG/..", [[11, 11], [12, 6]])
+
+
+def test_a_hash_never_starts_a_comment():
+    assert sketch(read("# S .\n# . G")) == "XS./X.G"
