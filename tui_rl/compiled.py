@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
+from numba.np.unsafe.ndarray import to_fixed_tuple
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -31,6 +32,17 @@ def inlined(function: Callable[Parameters, Result]) -> Callable[Parameters, Resu
     """Marks a piece of the loop. It stays a plain function, which Python can call too."""
     register_jitable(forceinline=True, error_model="numpy", **LOOP_OPTIONS)(function)
     return function
+
+
+def fixed(values: Any, indices: tuple[int, ...]) -> tuple[float, ...]:
+    """`values` as a tuple. Its length is then part of its type, so loops over it are unrolled."""
+    return tuple(values[index] for index in indices)
+
+
+@overload(fixed, jit_options={"forceinline": True, "_nrt": False})  # type: ignore[untyped-decorator]
+def _compiled_fixed(values, indices):  # type: ignore[no-untyped-def]
+    count = len(indices)
+    return lambda values, indices: to_fixed_tuple(values, count)
 
 
 def kernel(

@@ -5,9 +5,9 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.compiled import inlined
+from tui_rl.compiled import fixed, inlined
 from tui_rl.learning.chance import Luck
-from tui_rl.learning.policies import Action, Policy
+from tui_rl.learning.policies import Action, Policy, Row
 from tui_rl.schedules import CLOCKS, FORMS, Schedule
 from tui_rl.worlds.dynamics import Floats
 
@@ -35,6 +35,7 @@ class Agent(NamedTuple, Generic[Memory]):
     q: Floats
     visits: NDArray[np.int64]
     memory: Memory
+    actions: tuple[int, ...]
     alpha: Record
     gamma: float
     lambda_: float
@@ -68,6 +69,12 @@ class Update(NamedTuple):
     target: float
     old: float
     new: float
+
+
+@inlined
+def row(agent: Agent[Any], state: State) -> Row:
+    """Q(state, ·)"""
+    return fixed(agent.q[state], agent.actions)
 
 
 def schedule_record(schedule: Schedule, origin: int) -> tuple[float, ...]:

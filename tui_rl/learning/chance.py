@@ -8,8 +8,8 @@ from tui_rl.worlds.dynamics import Floats
 Luck = np.uint64
 """64 random bits."""
 
-# What a step's luck is split for. Planning takes the streams from PLANNING on.
-CHOICE, OUTCOME, NEXT_CHOICE, START, COIN, PLANNING = range(6)
+# What a step's luck is split for. Ties take one stream for each action, and planning one a turn.
+OUTCOME, START, COIN, PLANNING = range(1000, 1004)
 
 
 @inlined
@@ -28,13 +28,19 @@ def uniform(luck: Luck) -> float:
 
 
 @inlined
+def happens(luck: Luck, chance: float) -> bool:
+    """As `uniform(luck) < chance`, with the arithmetic on the side that seldom changes."""
+    return bool(np.int64(luck >> np.uint64(32)) < np.int64(chance * 2.0**32))
+
+
+@inlined
 def below(luck: Luck, count: int) -> np.uint32:
     """From 0 up to `count`, out of the lower 32 bits."""
     return np.uint32((luck & np.uint64(0xFFFFFFFF)) * np.uint64(count) >> np.uint64(32))
 
 
 @inlined
-def pick(luck: Luck, chances: Floats) -> np.uint32:
+def pick(luck: Luck, chances: Floats | tuple[float, ...]) -> np.uint32:
     """An index, by its chance."""
     left, picked = uniform(luck), 0
     for index in range(len(chances) - 1):

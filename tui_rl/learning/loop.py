@@ -6,22 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.compiled import LOOP_OPTIONS, inlined, kernel
+from tui_rl.compiled import LOOP_OPTIONS, fixed, inlined, kernel
 from tui_rl.learning.agent import (
     PER_EPISODE,
     PER_STEP,
-    PER_VISIT,
     Agent,
     Record,
     State,
     Step,
     level,
+    row,
 )
-from tui_rl.learning.chance import NEXT_CHOICE, OUTCOME, START, draw, pick
+from tui_rl.learning.chance import OUTCOME, START, draw, pick
 from tui_rl.learning.history import History, record
 from tui_rl.learning.learners import CHOSEN, LEARNERS
 from tui_rl.learning.policies import Action, Policy, choose
 from tui_rl.learning.tables import NOTHING, Tables
+from tui_rl.settings import Settings
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Floats
 
 
@@ -36,9 +37,18 @@ class Orders(NamedTuple):
 
 
 class Variant(NamedTuple):
+    """What is fixed when the loop is compiled, so that it costs nothing at each step."""
+
     algorithm: str
     actions: int
     outcomes: int
+    softmax: bool
+    alpha_per_visit: bool
+
+    @classmethod
+    def of(cls, settings: Settings, actions: int, outcomes: int) -> "Variant":
+        softmax, per_visit = settings.explore == "softmax", settings.alpha.clock == "visit"
+        return cls(settings.algorithm, actions, outcomes, softmax, per_visit)
 
 
 Loop = Callable[[Dynamics, Tables, History, Orders], bool]
@@ -50,144 +60,108 @@ def current(schedule: Record, steps: int, episodes: int) -> float:
 
 
 @inlined
-def fits(world: Dynamics, actions: int, outcomes: int) -> bool:
-    shapes = (world.next.shape, world.reward.shape, world.event.shape, world.chance.shape)
-    return (
-        shapes[0][1] == actions
-        and shapes[1][1] == actions
-        and shapes[2][1] == actions
-        and shapes[3][1] == actions
-        and shapes[0][2] == outcomes
-        and shapes[1][2] == outcomes
-        and shapes[2][2] == outcomes
-        and shapes[3][2] == outcomes
-    )
+def moves_each_step(schedule: Record, steps: int) -> bool:
+    return bool(schedule["clock"] == PER_STEP and steps - schedule["origin"] < schedule["settles_at"])
 
 
 @inlined
-def checksum(row: Floats) -> float:
+def fits(table: np.ndarray, actions: int, outcomes: int) -> bool:
+    return bool(table.shape[1] == actions and table.shape[2] == outcomes)
+
+
+@inlined
+def checksum(values: Floats) -> float:
     total = 0.0
-    for action in range(len(row)):
-        total += row[action] * (action + 1)
+    for action in range(len(values)):
+        total += values[action] * (action + 1)
     return total
 
 
 @cache
 def training_loop(variant: Variant) -> Loop:
     """The loop returns whether it stopped because the watched row was updated."""
-    algorithm, actions, outcomes = variant
+    algorithm, actions, outcomes, softmax, alpha_per_visit = variant
+    each_action, each_outcome = tuple(range(actions)), tuple(range(outcomes))
     learner = LEARNERS[algorithm]
-    learn, chooses_ahead, updates_others = (
-        learner.learn,
-        learner.looks_at == CHOSEN,
-        bool(learner.also),
-    )
+    learn, chooses_ahead = learner.learn, learner.looks_at == CHOSEN
+    updates_others = bool(learner.also)
 
     def train(world: Dynamics, tables: Tables, history: History, orders: Orders) -> bool:
-        q, visits, memory = tables.q, tables.visits, tables.memory
-        # Besides guarding the arrays, this lets the compiler unroll every loop over a row.
+        q, visits, knobs, at = tables.q, tables.visits, tables.knobs[0], tables.position[0]
+        # Besides guarding the arrays, this tells the compiler their strides.
         if not (
-            q.shape[1] == actions and visits.shape[1] == actions and fits(world, actions, outcomes)
+            q.shape[1] == actions
+            and visits.shape[1] == actions
+            and fits(world.next, actions, outcomes)
+            and fits(world.reward, actions, outcomes)
+            and fits(world.event, actions, outcomes)
+            and fits(world.chance, actions, outcomes)
         ):
             raise ValueError("the tables do not fit this loop")
-        knobs, at = tables.knobs[0], tables.position[0]
-        gamma, max_steps = knobs["gamma"], knobs["max_steps"]
-        alphas, levels = knobs["alpha"], knobs["explore"]
-        softmax, random_ties = knobs["softmax"] != 0, knobs["random_ties"] != 0
-        agent = Agent(q, visits, memory, alphas, gamma, knobs["lambda_"], knobs["planning_steps"])
+        gamma, alphas, levels = knobs["gamma"], knobs["alpha"], knobs["explore"]
+        agent = Agent(q, visits, tables.memory, each_action, alphas, gamma, knobs["lambda_"], knobs["planning_steps"])
+        usual_chances = fixed(world.chance[0, 0], each_outcome)
         key = draw(np.uint64(knobs["seed"]), 1)
-        per_step = alphas["clock"] == PER_STEP or levels["clock"] == PER_STEP
-        per_visit = alphas["clock"] == PER_VISIT
-        # In competition the second agent's rewards count against the first.
+        # In competition each reward counts against the agent who moved before.
         flip = -1.0 if gamma < 0 else 1.0
         watched = checksum(q[orders.watched]) if updates_others else 0.0
 
-        steps, noticed = at["steps"], False
+        steps, noticed, done = at["steps"], False, at["steps"] >= orders.steps
         while True:
             if at["state"] == NOTHING:
-                at["state"] = world.starts[pick(draw(draw(key, steps), START), world.start_chance)]
-            if (
-                noticed
-                or steps >= orders.steps
-                or at["episodes"] >= orders.episodes
-                or at["goals"] >= orders.goals
-            ):
+                at["state"] = world.starts[pick(draw(draw(key, steps), START), world.start_chance) if len(world.starts) > 1 else 0]
+            if done:
                 return noticed
-            state, total, began = (
-                State(at["state"]),
-                at["episode_return"],
-                steps - at["episode_steps"],
-            )
-            ahead, exploring = at["action"], at["exploring"] != 0
+
+            # A stretch of steps within one episode, over which the schedules stand still.
+            state, began = State(at["state"]), steps - at["episode_steps"]
+            total = at["episode_return"] * (1.0 if at["episode_steps"] % 2 else flip)
+            chosen, exploring = at["action"], at["exploring"] != 0
             if orders.forced != NOTHING:
-                ahead, exploring = orders.forced, False
+                chosen, exploring = orders.forced, False
             alpha = current(alphas, steps, at["episodes"])
-            policy = Policy(softmax, current(levels, steps, at["episodes"]), random_ties)
-            sign = flip if at["episode_steps"] % 2 else 1.0
-            cut_at = began + max_steps
+            policy = Policy(softmax, current(levels, steps, at["episodes"]), knobs["random_ties"] != 0)
+            cut_at = began + knobs["max_steps"]
+            pause_at = min(cut_at, orders.steps)
+            if moves_each_step(alphas, steps) or moves_each_step(levels, steps):
+                pause_at = steps + 1
+            action, explored = Action(chosen), exploring
+            if chosen == NOTHING:
+                action, explored = choose(row(agent, state), policy, draw(key, steps))
 
             while True:
-                luck = draw(key, steps)
-                if per_step:
-                    alpha = current(alphas, steps, at["episodes"])
-                    policy = Policy(softmax, current(levels, steps, at["episodes"]), random_ties)
-                if ahead == NOTHING:
-                    action, explored = choose(q[state], policy, luck)
-                else:
-                    action, explored = Action(ahead), exploring
-
-                outcome = np.uint32(0)
+                luck, outcome = draw(key, steps), np.uint32(0)
                 if outcomes > 1:
-                    row = state if len(world.chance) > 1 else State(0)
-                    outcome = pick(draw(luck, OUTCOME), world.chance[row, action])
+                    chances = usual_chances
+                    if len(world.chance) > 1:
+                        chances = fixed(world.chance[state, action], each_outcome)
+                    outcome = pick(draw(luck, OUTCOME), chances)
                 entry = (state, action, outcome)
-                next_state, reward, event = (
-                    world.next[entry],
-                    world.reward[entry],
-                    world.event[entry],
-                )
+                next_state, reward, event = world.next[entry], world.reward[entry], world.event[entry]
                 steps += 1
-                total, sign = total + sign * reward, sign * flip
+                total = reward + flip * total
                 last = event >= ENDS or steps >= cut_at
 
-                next_action, ahead = Action(0), NOTHING
+                next_action = Action(0)
                 if chooses_ahead:
-                    next_action, exploring = choose(q[next_state], policy, draw(luck, NEXT_CHOICE))
-                    ahead = int(next_action)
-                if per_visit:
+                    next_action, exploring = choose(row(agent, next_state), policy, draw(key, steps))
+                if alpha_per_visit:
                     alpha = level(alphas, visits[state, action])
                 discount = 0.0 if event >= ENDS else gamma
-                step = Step(
-                    state,
-                    action,
-                    outcome,
-                    reward,
-                    next_state,
-                    next_action,
-                    discount,
-                    last,
-                    alpha,
-                    policy,
-                    luck,
-                )
+                step = Step(state, action, outcome, reward, next_state, next_action, discount, last, alpha, policy, luck)
                 update = learn(agent, step)
                 visits[state, action] += 1
 
                 noticed = state == orders.watched
                 if updates_others and orders.watched != NOTHING:
                     noticed = checksum(q[orders.watched]) != watched
-                if last or noticed or steps >= orders.steps:
+                if event >= ENDS or steps >= pause_at or noticed:
                     break
-                state = next_state
+                state, action, explored = next_state, next_action, exploring
+                if not chooses_ahead:
+                    action, explored = choose(row(agent, state), policy, draw(key, steps))
 
-            note = tables.last_update[0]
-            note["state"], note["action"], note["outcome"] = state, action, outcome
-            note["next_state"], note["next_action"], note["event"] = next_state, ahead, event
-            note["explored"], note["last"], note["episode_return"] = explored, last, total
-            note["reward"], note["discount"], note["alpha"] = reward, discount, alpha
-            note["ahead"], note["target"], note["old"], note["new"] = update
-            note["forced"] = orders.forced != NOTHING
-            at["steps"] = steps
+            total *= 1.0 if (steps - began) % 2 else flip
             if last:
                 record(history, at["episodes"], total, steps - began, policy.level)
                 at["episodes"] += 1
@@ -195,8 +169,18 @@ def training_loop(variant: Variant) -> Loop:
                 at["state"], at["action"], at["exploring"] = NOTHING, NOTHING, False
                 at["episode_steps"], at["episode_return"] = 0, 0.0
             else:
-                at["state"], at["action"] = next_state, ahead
+                at["state"], at["action"] = next_state, next_action if chooses_ahead else NOTHING
                 at["exploring"] = chooses_ahead and exploring
                 at["episode_steps"], at["episode_return"] = steps - began, total
+            done = noticed or steps >= orders.steps or at["episodes"] >= orders.episodes or at["goals"] >= orders.goals
+            if done:
+                at["steps"] = steps
+                note = tables.last_update[0]
+                note["state"], note["action"], note["outcome"] = state, action, outcome
+                note["next_state"], note["next_action"], note["event"] = next_state, next_action, event
+                note["explored"], note["forced"] = explored, orders.forced != NOTHING
+                note["last"], note["episode_return"] = last, total
+                note["reward"], note["discount"], note["alpha"] = reward, discount, alpha
+                note["ahead"], note["target"], note["old"], note["new"] = update
 
-    return kernel(train, f"{algorithm.replace('-', '_')}_{actions}_{outcomes}", **LOOP_OPTIONS)
+    return kernel(train, "_".join(map(str, variant)).replace("-", "_"), **LOOP_OPTIONS)

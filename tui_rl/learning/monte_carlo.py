@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tui_rl.compiled import inlined
 from tui_rl.errors import InputError
-from tui_rl.learning.agent import Agent, Step, Update, step_size
+from tui_rl.learning.agent import Agent, Step, Update, row, step_size
 from tui_rl.learning.one_step import temporal_difference
 from tui_rl.learning.policies import expected
 from tui_rl.worlds.dynamics import Floats
@@ -46,7 +46,7 @@ def monte_carlo(agent: Agent[Episode], step: Step) -> Update:
         old = q[step.state, step.action]
         return Update(0.0, old, old, old)
 
-    ahead = expected(q[step.next_state], step.policy)
+    ahead = expected(row(agent, step.next_state), step.policy)
     update = temporal_difference(q, step, ahead)
     returned = update.target
     for index in range(count[0] - 2, -1, -1):

@@ -4,8 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_rl.compiled import inlined
-from tui_rl.learning.agent import Agent, Step, Update
+from tui_rl.compiled import fixed, inlined
+from tui_rl.learning.agent import Agent, Step, Update, row
 from tui_rl.learning.chance import COIN, below, draw
 from tui_rl.learning.policies import expected, first_best, highest
 from tui_rl.worlds.dynamics import Floats
@@ -24,7 +24,7 @@ def temporal_difference(q: Floats, step: Step, ahead: float) -> Update:
 @inlined
 def q_learning(agent: Agent[Any], step: Step) -> Update:
     """6.5: look ahead to the best action."""
-    return temporal_difference(agent.q, step, highest(agent.q[step.next_state]))
+    return temporal_difference(agent.q, step, highest(row(agent, step.next_state)))
 
 
 @inlined
@@ -36,7 +36,7 @@ def sarsa(agent: Agent[Any], step: Step) -> Update:
 @inlined
 def expected_sarsa(agent: Agent[Any], step: Step) -> Update:
     """6.6: look ahead to the mean over the actions that might be taken."""
-    return temporal_difference(agent.q, step, expected(agent.q[step.next_state], step.policy))
+    return temporal_difference(agent.q, step, expected(row(agent, step.next_state), step.policy))
 
 
 class TwoTables(NamedTuple):
@@ -55,7 +55,8 @@ def double_q(agent: Agent[TwoTables], step: Step) -> Update:
     tables = agent.memory.tables
     mine = below(draw(step.luck, COIN), 2)
     other = np.uint32(1 - mine)
-    ahead = tables[step.next_state, other, first_best(tables[step.next_state, mine])]
+    best = first_best(fixed(tables[step.next_state, mine], agent.actions))
+    ahead = tables[step.next_state, other, best]
     update = temporal_difference(tables[:, mine], step, ahead)
     agent.q[step.state, step.action] = (update.new + tables[step.state, other, step.action]) / 2
     return update

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.compiled import inlined
-from tui_rl.learning.agent import Agent, Record, State, Step, Update, step_size
+from tui_rl.learning.agent import Agent, Record, State, Step, Update, row, step_size
 from tui_rl.learning.chance import PLANNING, below, draw, uniform
 from tui_rl.learning.one_step import q_learning
 from tui_rl.learning.policies import Action, highest
@@ -51,6 +51,9 @@ class Sweeper(NamedTuple):
         )
 
 
+Planner = Agent[Model] | Agent[Sweeper]
+
+
 @inlined
 def times_seen(model: Model, pair: int) -> int:
     total = 0
@@ -70,12 +73,12 @@ def remember(model: Model, pair: int, step: Step) -> None:
 
 
 @inlined
-def target_of(q: Floats, seen: Record) -> float:
-    return float(seen["reward"] + seen["discount"] * highest(q[seen["next"]]))
+def target_of(agent: Planner, seen: Record) -> float:
+    return float(seen["reward"] + seen["discount"] * highest(row(agent, seen["next"])))
 
 
 @inlined
-def plan(agent: Agent[Model] | Agent[Sweeper], step: Step, pair: int, target: float) -> State:
+def plan(agent: Planner, step: Step, pair: int, target: float) -> State:
     actions = agent.q.shape[1]
     state, action = State(pair // actions), Action(pair % actions)
     agent.q[state, action] += step_size(agent, step, state, action) * (
@@ -97,15 +100,15 @@ def dyna_q(agent: Agent[Model], step: Step) -> Update:
         for earlier in range(model.seen.shape[1] - 1):
             left -= model.seen[pair, earlier]["count"]
             outcome += left >= 0
-        plan(agent, step, pair, target_of(agent.q, model.seen[pair, outcome]))
+        plan(agent, step, pair, target_of(agent, model.seen[pair, outcome]))
     return update
 
 
 @inlined
-def expected_target(q: Floats, model: Model, pair: int) -> float:
+def expected_target(agent: Planner, model: Model, pair: int) -> float:
     total = 0.0
     for outcome in range(model.seen.shape[1]):
-        total += model.seen[pair, outcome]["count"] * target_of(q, model.seen[pair, outcome])
+        total += model.seen[pair, outcome]["count"] * target_of(agent, model.seen[pair, outcome])
     return total / times_seen(model, pair)
 
 
@@ -143,12 +146,12 @@ def prioritized_sweeping(agent: Agent[Sweeper], step: Step) -> Update:
         link = sweeper.first[changed]
         while link:
             pair = (link - 1) // outcomes
-            error = abs(expected_target(q, model, pair) - q[pair // actions, pair % actions])
+            error = abs(expected_target(agent, model, pair) - q[pair // actions, pair % actions])
             if error > SMALLEST_PRIORITY:
                 push(sweeper.queue, pair, error)
             link = model.seen[pair, (link - 1) % outcomes]["earlier"]
         if turn == agent.planning_steps or sweeper.queue.size[0] == 0:
             break
         pair = pop(sweeper.queue)
-        changed = plan(agent, step, pair, expected_target(q, model, pair))
+        changed = plan(agent, step, pair, expected_target(agent, model, pair))
     return update

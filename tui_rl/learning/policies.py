@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.compiled import inlined
-from tui_rl.learning.chance import Luck, below, uniform
-from tui_rl.worlds.dynamics import Floats
+from tui_rl.learning.chance import Luck, below, draw, happens, uniform
 
 Action = np.uint32
+Row = tuple[float, ...]
 COLDEST = 1e-12
 
 
@@ -22,34 +22,36 @@ class Policy(NamedTuple):
 
 
 @inlined
-def highest(row: Floats) -> float:
-    best: float = row[0]
+def highest(row: Row) -> float:
+    best = row[0]
     for action in range(1, len(row)):
         best = max(best, row[action])
     return best
 
 
 @inlined
-def first_best(row: Floats) -> Action:
-    best = 0
+def first_best(row: Row) -> Action:
+    best, first = row[0], 0
     for action in range(1, len(row)):
-        if row[action] > row[best]:
-            best = action
-    return Action(best)
+        if row[action] > best:
+            first = action
+        best = max(best, row[action])
+    return Action(first)
 
 
 @inlined
-def greedy(row: Floats, random_ties: bool, luck: Luck) -> Action:
-    best, first, tied = highest(row), 0, 0
-    for action in range(len(row) - 1, -1, -1):
-        if row[action] == best:
-            first, tied = action, tied + 1
-    if random_ties and tied > 1:
-        skip, first = np.int64(below(luck, tied)), 0
-        for action in range(len(row) - 1):
-            skip -= row[action] == best
-            first += skip >= 0
-    return Action(first)
+def greedy(row: Row, random_ties: bool, luck: Luck) -> Action:
+    if not random_ties:
+        return first_best(row)
+    best, chosen, tied = row[0], 0, 1
+    for action in range(1, len(row)):
+        if row[action] > best:
+            best, chosen, tied = row[action], action, 1
+        elif row[action] == best:
+            tied += 1
+            if below(draw(luck, action), tied) == 0:
+                chosen = action
+    return Action(chosen)
 
 
 @inlined
@@ -58,7 +60,7 @@ def softmax_weight(value: float, best: float, temperature: float) -> float:
 
 
 @inlined
-def choose(row: Floats, policy: Policy, luck: Luck) -> tuple[Action, bool]:
+def choose(row: Row, policy: Policy, luck: Luck) -> tuple[Action, bool]:
     """The action, and whether the agent was exploring."""
     if policy.softmax:
         best, total = highest(row), 0.0
@@ -69,13 +71,13 @@ def choose(row: Floats, policy: Policy, luck: Luck) -> tuple[Action, bool]:
             left -= softmax_weight(row[action], best, policy.level)
             chosen += left >= 0
         return Action(chosen), row[chosen] < best
-    if uniform(luck) < policy.level:
+    if happens(luck, policy.level):
         return below(luck, len(row)), True
     return greedy(row, policy.random_ties, luck), False
 
 
 @inlined
-def expected(row: Floats, policy: Policy) -> float:
+def expected(row: Row, policy: Policy) -> float:
     """Σ π(a) Q(a)"""
     best, total, weights = highest(row), 0.0, 0.0
     if policy.softmax:

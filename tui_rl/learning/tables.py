@@ -28,7 +28,7 @@ KNOBS = np.dtype(
         ("alpha", SCHEDULE),
         ("explore", SCHEDULE),
         *_fields("f8", "gamma lambda_"),
-        *_fields("i8", "planning_steps max_steps seed softmax random_ties"),
+        *_fields("i8", "planning_steps max_steps seed random_ties"),
     ]
 )
 
@@ -115,7 +115,6 @@ class Tables(NamedTuple):
             settings.planning_steps,
             settings.max_steps,
             settings.seed,
-            settings.explore == "softmax",
             settings.ties == "random",
         )
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.compiled import inlined
-from tui_rl.learning.agent import Agent, Step, Update, step_size
+from tui_rl.learning.agent import Agent, Step, Update, row, step_size
 from tui_rl.learning.one_step import q_learning, sarsa
 from tui_rl.learning.policies import highest
 from tui_rl.worlds.dynamics import Floats
@@ -56,6 +56,6 @@ def sarsa_lambda(agent: Agent[Traces], step: Step) -> Update:
 @inlined
 def q_lambda(agent: Agent[Traces], step: Step) -> Update:
     """12.10, Watkins: a move that is not greedy cuts off the moves before it."""
-    if agent.q[step.state, step.action] < highest(agent.q[step.state]):
+    if agent.q[step.state, step.action] < highest(row(agent, step.state)):
         agent.memory.count[0] = 0
     return share_error(agent, step, q_learning(agent, step))

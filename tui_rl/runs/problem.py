@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tui_rl.errors import InputError
+from tui_rl.learning.loop import Variant
 from tui_rl.maps.model import Map
 from tui_rl.runs.defaults import resolve, rules_of, step_budget
 from tui_rl.settings import SETTINGS, Choices, Scope, Settings, overlay
@@ -31,6 +32,10 @@ class Problem:
     shortest: Route
     distance: int
     cut_off: int | None = None
+
+    @cached_property
+    def variant(self) -> Variant:
+        return Variant.of(self.settings, self.world.dynamics.actions, self.world.dynamics.outcomes)
 
     @cached_property
     def budget(self) -> int:

@@ -10,7 +10,7 @@ import numpy as np
 from tui_rl.errors import InputError
 from tui_rl.learning.history import History
 from tui_rl.learning.learners import LEARNERS
-from tui_rl.learning.loop import Orders, Variant, current, training_loop
+from tui_rl.learning.loop import Orders, current, training_loop
 from tui_rl.learning.tables import NOTHING, LastUpdate, Position, Tables
 from tui_rl.maps.editing import edit_cell
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
@@ -57,10 +57,6 @@ class Run:
         self.events: list[Logged] = []
         self.applied = 0
         self.stage = Stage(0, 0, self._check_gap(0))
-        dynamics = problem.world.dynamics
-        self._loop = training_loop(
-            Variant(problem.settings.algorithm, dynamics.actions, dynamics.outcomes)
-        )
         self._train(Orders(0, 0, 0))
 
     @property
@@ -177,7 +173,7 @@ class Run:
     def _train(self, orders: Orders) -> bool:
         before = self.position.episodes
         orders = orders._replace(episodes=min(orders.episodes, self.history.room))
-        noticed = self._loop(self.problem.world.dynamics, self.tables, self.history, orders)
+        noticed = training_loop(self.problem.variant)(self.problem.world.dynamics, self.tables, self.history, orders)
         at = self.position
         if at.episodes == self.history.room:
             self.history = self.history.doubled()

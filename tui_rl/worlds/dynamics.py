@@ -33,8 +33,8 @@ ENDS = GOAL
 class Dynamics(NamedTuple):
     """The first four are indexed by state, action and outcome. Outcome 0 is the intended one.
 
-    `chance` has a single row where it is the same in every state. A state that nobody can
-    occupy, such as a wall, ends at once and pays nothing.
+    `chance` has a single row where it is the same for every state and action. A state that
+    nobody can occupy, such as a wall, ends at once and pays nothing.
     """
 
     next: Indices
