@@ -39,10 +39,14 @@ def fixed(values: Any, indices: tuple[int, ...]) -> tuple[float, ...]:
     return tuple(values[index] for index in indices)
 
 
-@overload(fixed, jit_options={"forceinline": True, "_nrt": False})  # type: ignore[untyped-decorator]
-def _compiled_fixed(values, indices):  # type: ignore[no-untyped-def]
-    count = len(indices)
-    return lambda values, indices: to_fixed_tuple(values, count)
+def _compiled_fixed(values: Any, indices: Any) -> Any:
+    count, to_tuple = len(indices), cast(Any, to_fixed_tuple)
+    return lambda values, indices: to_tuple(values, count)
+
+
+cast(Any, overload)(fixed, jit_options={"forceinline": True, "_nrt": False}, strict=False)(
+    _compiled_fixed
+)
 
 
 def kernel(

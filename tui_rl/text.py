@@ -1,6 +1,7 @@
 """Numbers and users' text, as every front end shows them."""
 
 import math
+from collections.abc import Container, Sequence
 
 
 def printable(text: str) -> str:
@@ -34,3 +35,15 @@ def counted(count: int, noun: str) -> str:
 
 def cell_name(cell: tuple[int, int]) -> str:
     return f"{cell[0]},{cell[1]}"
+
+
+def columns(rows: Sequence[Sequence[str]], left: Container[int] = (0,)) -> list[str]:
+    """Lines of a table. The columns in `left` are aligned left, and the others right."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [
+        "  ".join(
+            text.ljust(width) if index in left else text.rjust(width)
+            for index, (text, width) in enumerate(zip(row, widths, strict=True))
+        ).rstrip()
+        for row in rows
+    ]

@@ -1,1 +1,75 @@
-"""The command line."""
+"""The command line. Each command imports what it needs when it runs, so that help is instant."""
+
+import gc
+import os
+import sys
+from typing import NoReturn
+
+import click
+
+from tui_rl.cli import inspecting, opening, training
+from tui_rl.cli.output import configure_streams, say
+from tui_rl.errors import InputError, suggestion
+
+DEFAULT_COMMAND = "open"
+
+
+class Commands(click.Group):
+    """Whatever does not begin with a command's name goes to the app."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        own = (*self.commands, *ctx.help_option_names, "--version")
+        if not args or args[0] not in own:
+            is_word = args and args[0].isalpha() and not os.path.lexists(args[0])
+            if is_word and len(args) > 1 and not args[1].startswith("-"):
+                raise InputError(
+                    f"there is no command {args[0]}.{suggestion(args[0], self.commands)}"
+                )
+            args = [DEFAULT_COMMAND, *args]
+        return super().parse_args(ctx, args)
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(
+    cls=Commands,
+    commands=[*opening.COMMANDS, *training.COMMANDS, *inspecting.COMMANDS],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    subcommand_metavar="[MAP] [SETTINGS] | COMMAND [ARGS]...",
+    options_metavar="",
+)
+@click.version_option(package_name="tui-rl", prog_name="tui-rl")
+def commands() -> None:
+    """Train a tabular learner on a text map, and watch it learn.
+
+    With no command, this opens the app on MAP: a file, a bundled map's name or gym:ID.
+    `tui-rl open --help` lists the settings.
+    """
+
+
+def main() -> NoReturn:
+    configure_streams()
+    # NumPy's linear algebra is hardly used, and its threads slow every start on a large server.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a great many objects and little garbage.
+    gc.set_threshold(100_000)
+    try:
+        status = commands.main(prog_name="tui-rl", standalone_mode=False) or 0
+    except InputError as error:
+        status = _fail(str(error), 2)
+    except click.ClickException as error:
+        status = _fail(error.format_message(), error.exit_code)
+    except click.Abort:
+        status = 130
+    except OSError as error:
+        status = _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+    except MemoryError:
+        status = _fail("out of memory", 1)
+    gc.freeze()
+    sys.exit(status)
+
+
+def _fail(message: str, status: int) -> int:
+    say(f"tui-rl: {message}")
+    return status

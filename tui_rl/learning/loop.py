@@ -61,7 +61,9 @@ def current(schedule: Record, steps: int, episodes: int) -> float:
 
 @inlined
 def moves_each_step(schedule: Record, steps: int) -> bool:
-    return bool(schedule["clock"] == PER_STEP and steps - schedule["origin"] < schedule["settles_at"])
+    return bool(
+        schedule["clock"] == PER_STEP and steps - schedule["origin"] < schedule["settles_at"]
+    )
 
 
 @inlined
@@ -99,7 +101,16 @@ def training_loop(variant: Variant) -> Loop:
         ):
             raise ValueError("the tables do not fit this loop")
         gamma, alphas, levels = knobs["gamma"], knobs["alpha"], knobs["explore"]
-        agent = Agent(q, visits, tables.memory, each_action, alphas, gamma, knobs["lambda_"], knobs["planning_steps"])
+        agent = Agent(
+            q,
+            visits,
+            tables.memory,
+            each_action,
+            alphas,
+            gamma,
+            knobs["lambda_"],
+            knobs["planning_steps"],
+        )
         usual_chances = fixed(world.chance[0, 0], each_outcome)
         key = draw(np.uint64(knobs["seed"]), 1)
         # In competition each reward counts against the agent who moved before.
@@ -109,7 +120,11 @@ def training_loop(variant: Variant) -> Loop:
         steps, noticed, done = at["steps"], False, at["steps"] >= orders.steps
         while True:
             if at["state"] == NOTHING:
-                at["state"] = world.starts[pick(draw(draw(key, steps), START), world.start_chance) if len(world.starts) > 1 else 0]
+                at["state"] = world.starts[
+                    pick(draw(draw(key, steps), START), world.start_chance)
+                    if len(world.starts) > 1
+                    else 0
+                ]
             if done:
                 return noticed
 
@@ -120,7 +135,9 @@ def training_loop(variant: Variant) -> Loop:
             if orders.forced != NOTHING:
                 chosen, exploring = orders.forced, False
             alpha = current(alphas, steps, at["episodes"])
-            policy = Policy(softmax, current(levels, steps, at["episodes"]), knobs["random_ties"] != 0)
+            policy = Policy(
+                softmax, current(levels, steps, at["episodes"]), knobs["random_ties"] != 0
+            )
             cut_at = began + knobs["max_steps"]
             pause_at = min(cut_at, orders.steps)
             if moves_each_step(alphas, steps) or moves_each_step(levels, steps):
@@ -137,18 +154,36 @@ def training_loop(variant: Variant) -> Loop:
                         chances = fixed(world.chance[state, action], each_outcome)
                     outcome = pick(draw(luck, OUTCOME), chances)
                 entry = (state, action, outcome)
-                next_state, reward, event = world.next[entry], world.reward[entry], world.event[entry]
+                next_state, reward, event = (
+                    world.next[entry],
+                    world.reward[entry],
+                    world.event[entry],
+                )
                 steps += 1
                 total = reward + flip * total
                 last = event >= ENDS or steps >= cut_at
 
                 next_action = Action(0)
                 if chooses_ahead:
-                    next_action, exploring = choose(row(agent, next_state), policy, draw(key, steps))
+                    next_action, exploring = choose(
+                        row(agent, next_state), policy, draw(key, steps)
+                    )
                 if alpha_per_visit:
                     alpha = level(alphas, visits[state, action])
                 discount = 0.0 if event >= ENDS else gamma
-                step = Step(state, action, outcome, reward, next_state, next_action, discount, last, alpha, policy, luck)
+                step = Step(
+                    state,
+                    action,
+                    outcome,
+                    reward,
+                    next_state,
+                    next_action,
+                    discount,
+                    last,
+                    alpha,
+                    policy,
+                    luck,
+                )
                 update = learn(agent, step)
                 visits[state, action] += 1
 
@@ -172,12 +207,21 @@ def training_loop(variant: Variant) -> Loop:
                 at["state"], at["action"] = next_state, next_action if chooses_ahead else NOTHING
                 at["exploring"] = chooses_ahead and exploring
                 at["episode_steps"], at["episode_return"] = steps - began, total
-            done = noticed or steps >= orders.steps or at["episodes"] >= orders.episodes or at["goals"] >= orders.goals
+            done = (
+                noticed
+                or steps >= orders.steps
+                or at["episodes"] >= orders.episodes
+                or at["goals"] >= orders.goals
+            )
             if done:
                 at["steps"] = steps
                 note = tables.last_update[0]
                 note["state"], note["action"], note["outcome"] = state, action, outcome
-                note["next_state"], note["next_action"], note["event"] = next_state, next_action, event
+                note["next_state"], note["next_action"], note["event"] = (
+                    next_state,
+                    next_action,
+                    event,
+                )
                 note["explored"], note["forced"] = explored, orders.forced != NOTHING
                 note["last"], note["episode_return"] = last, total
                 note["reward"], note["discount"], note["alpha"] = reward, discount, alpha

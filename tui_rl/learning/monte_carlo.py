@@ -17,10 +17,10 @@ MOVE = np.dtype([("state", "u4"), ("action", "u4"), ("reward", "f8")])
 
 
 class Episode(NamedTuple):
-    """The first `count[0]` of `moves` are the episode so far."""
+    """The first `used[0]` of `moves` are the episode so far."""
 
     moves: NDArray[np.void]
-    count: NDArray[np.int64]
+    used: NDArray[np.int64]
 
     @classmethod
     def blank(cls, q: Floats, outcomes: int, max_steps: int) -> "Episode":
@@ -38,10 +38,10 @@ def monte_carlo(agent: Agent[Episode], step: Step) -> Update:
     An episode that was cut short is completed by the estimate of the state where it stopped.
     The update handed back is that of the episode's last move.
     """
-    q, (moves, count) = agent.q, agent.memory
-    move = moves[count[0]]
+    q, (moves, used) = agent.q, agent.memory
+    move = moves[used[0]]
     move["state"], move["action"], move["reward"] = step.state, step.action, step.reward
-    count[0] += 1
+    used[0] += 1
     if not step.last:
         old = q[step.state, step.action]
         return Update(0.0, old, old, old)
@@ -49,9 +49,9 @@ def monte_carlo(agent: Agent[Episode], step: Step) -> Update:
     ahead = expected(row(agent, step.next_state), step.policy)
     update = temporal_difference(q, step, ahead)
     returned = update.target
-    for index in range(count[0] - 2, -1, -1):
+    for index in range(used[0] - 2, -1, -1):
         state, action = moves[index]["state"], moves[index]["action"]
         returned = moves[index]["reward"] + agent.gamma * returned
         q[state, action] += step_size(agent, step, state, action) * (returned - q[state, action])
-    count[0] = 0
+    used[0] = 0
     return update

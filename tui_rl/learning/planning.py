@@ -28,7 +28,7 @@ class Model(NamedTuple):
 
     seen: NDArray[np.void]
     tried: Indices
-    count: NDArray[np.int64]
+    used: NDArray[np.int64]
 
     @classmethod
     def blank(cls, q: Floats, outcomes: int, max_steps: int) -> "Model":
@@ -65,8 +65,8 @@ def times_seen(model: Model, pair: int) -> int:
 @inlined
 def remember(model: Model, pair: int, step: Step) -> None:
     if times_seen(model, pair) == 0:
-        model.tried[model.count[0]] = pair
-        model.count[0] += 1
+        model.tried[model.used[0]] = pair
+        model.used[0] += 1
     seen = model.seen[pair, step.outcome]
     seen["reward"], seen["discount"], seen["next"] = step.reward, step.discount, step.next_state
     seen["count"] += 1
@@ -95,7 +95,7 @@ def dyna_q(agent: Agent[Model], step: Step) -> Update:
     remember(model, int(step.state * agent.q.shape[1] + step.action), step)
     for turn in range(agent.planning_steps):
         luck = draw(step.luck, PLANNING + turn)
-        pair = model.tried[below(luck, model.count[0])]
+        pair = model.tried[below(luck, model.used[0])]
         left, outcome = uniform(luck) * times_seen(model, pair), 0
         for earlier in range(model.seen.shape[1] - 1):
             left -= model.seen[pair, earlier]["count"]

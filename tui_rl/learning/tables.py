@@ -92,7 +92,11 @@ class Tables(NamedTuple):
         q = np.zeros((dynamics.states, dynamics.actions))
         if settings.initial_q:
             q[world.playable] = settings.initial_q
-        memory = LEARNERS[settings.algorithm].memory(q, dynamics.outcomes, settings.max_steps)
+        return cls.around(q, settings.algorithm, dynamics.outcomes, settings.max_steps)
+
+    @classmethod
+    def around(cls, q: Floats, algorithm: str, outcomes: int, max_steps: int) -> "Tables":
+        memory = LEARNERS[algorithm].memory(q, outcomes, max_steps)
         position = np.array([tuple(Position())], POSITION)
         visits = np.zeros(q.shape, np.int64)
         return cls(q, visits, memory, np.zeros(1, KNOBS), position, np.zeros(1, LAST_UPDATE))
@@ -108,8 +112,8 @@ class Tables(NamedTuple):
             return schedule_record(schedule, now)
 
         self.knobs[0] = (
-            restarted("alpha", settings.alpha, before and before.alpha),
-            restarted("explore", settings.exploration, before and before.exploration),
+            restarted("alpha", settings.alpha, before.alpha if before else None),
+            restarted("explore", settings.exploration, before.exploration if before else None),
             discount,
             settings.lambda_,
             settings.planning_steps,
@@ -129,4 +133,4 @@ class Tables(NamedTuple):
         at = Position(*self.position.item())
         self.position[0] = tuple(Position(at.steps, at.episodes, at.goals))
         if isinstance(self.memory, Traces | Episode):
-            self.memory.count[0] = 0
+            self.memory.used[0] = 0

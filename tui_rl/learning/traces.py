@@ -17,10 +17,10 @@ TRACE = np.dtype([("state", "u4"), ("action", "u4"), ("weight", "f8")])
 
 
 class Traces(NamedTuple):
-    """The first `count[0]` of `entries` are alive."""
+    """The first `used[0]` of `entries` are alive."""
 
     entries: NDArray[np.void]
-    count: NDArray[np.int64]
+    used: NDArray[np.int64]
 
     @classmethod
     def blank(cls, q: Floats, outcomes: int, max_steps: int) -> "Traces":
@@ -30,9 +30,9 @@ class Traces(NamedTuple):
 @inlined
 def share_error(agent: Agent[Traces], step: Step, update: Update) -> Update:
     """e ← γ λ e and Q ← Q + α δ e for the earlier entries; then the step's own trace is 1."""
-    entries, count = agent.memory
+    entries, used = agent.memory
     kept = 0
-    for index in range(count[0]):
+    for index in range(used[0]):
         state, action = entries[index]["state"], entries[index]["action"]
         weight = entries[index]["weight"] * agent.gamma * agent.lambda_
         if abs(weight) >= FAINTEST and (state != step.state or action != step.action):
@@ -43,7 +43,7 @@ def share_error(agent: Agent[Traces], step: Step, update: Update) -> Update:
             kept += 1
     trace = entries[kept]
     trace["state"], trace["action"], trace["weight"] = step.state, step.action, 1.0
-    count[0] = 0 if step.last else kept + 1
+    used[0] = 0 if step.last else kept + 1
     return update
 
 
@@ -57,5 +57,5 @@ def sarsa_lambda(agent: Agent[Traces], step: Step) -> Update:
 def q_lambda(agent: Agent[Traces], step: Step) -> Update:
     """12.10, Watkins: a move that is not greedy cuts off the moves before it."""
     if agent.q[step.state, step.action] < highest(row(agent, step.state)):
-        agent.memory.count[0] = 0
+        agent.memory.used[0] = 0
     return share_error(agent, step, q_learning(agent, step))

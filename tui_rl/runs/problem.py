@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from tui_rl.errors import InputError
 from tui_rl.learning.loop import Variant
 from tui_rl.maps.model import Map
 from tui_rl.runs.defaults import resolve, rules_of, step_budget
-from tui_rl.settings import SETTINGS, Choices, Scope, Settings, overlay
+from tui_rl.settings import LENGTHS, SETTINGS, Choices, Scope, Settings, overlay
 from tui_rl.solving.optimum import Optimum, find_optimum
 from tui_rl.solving.route import MAX_ROUTE_STEPS, Route, follow
 from tui_rl.solving.search import Graph
 from tui_rl.worlds.dynamics import Indices
+from tui_rl.worlds.moves import Rules
 from tui_rl.worlds.world import World, build_world
 
 
@@ -55,9 +57,14 @@ class Problem:
             self.world, policy, self.shortest.states[0], settings.max_steps, settings.seed
         )
 
+    def resolved_with(self, chosen: Choices) -> Settings:
+        """The settings that would be in force in this same world, had `chosen` been chosen."""
+        rules = Rules(*(getattr(self.settings, name) for name in Rules._fields))
+        return resolve(self.map, chosen, rules, self.world, self.distance)
+
     def with_live(self, choices: Choices) -> "Problem":
         """With settings that change neither the world nor its optimum."""
-        values = {"episodes": None, "steps": None} | overlay(vars(self.settings), choices)
+        values: dict[str, Any] = dict.fromkeys(LENGTHS) | overlay(vars(self.settings), choices)
         return replace(self, map=self.map.with_settings(choices), settings=Settings(**values))
 
 

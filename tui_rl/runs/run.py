@@ -1,11 +1,8 @@
 """A run: all that decides its future, so the outcome never depends on how steps are batched."""
 
 import copy
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
-
-import numpy as np
+from typing import NamedTuple
 
 from tui_rl.errors import InputError
 from tui_rl.learning.history import History
@@ -13,6 +10,7 @@ from tui_rl.learning.learners import LEARNERS
 from tui_rl.learning.loop import Orders, current, training_loop
 from tui_rl.learning.tables import NOTHING, LastUpdate, Position, Tables
 from tui_rl.maps.editing import edit_cell
+from tui_rl.runs.arrays import copied
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
 from tui_rl.runs.problem import Problem, pose
 from tui_rl.settings import LENGTHS, SETTINGS, Choices, Scope, Settings, public_name
@@ -139,30 +137,19 @@ class Run:
         self.events = [*self.events[: self.applied], Logged(at.steps, at.episodes, event)]
         self.applied += 1
 
-    def catch_up(self) -> None:
-        """Applies the logged edits and changes that were made at this very step."""
-        while self.applied < len(self.events):
-            steps, _, event = self.events[self.applied]
-            if steps > self.position.steps or isinstance(event, Drive):
-                return
-            self._replay_next()
-
     def assess(self, effort: float = CHECK_EFFORT) -> tuple[Worth, bool]:
         """The greedy policy's worth, and whether it is optimal."""
         policy, optimum = greedy(self.q), self.problem.optimum
         worth = optimum.worth_of(policy, effort)
         return worth, self.problem.cut_off is None and optimum.is_matched_by(policy, worth)
 
-    def copy(self, with_episodes: bool = True) -> "Run":
-        """Episodes are only ever appended, so a copy that will not train can share them."""
+    def copy(self, sharing: "Run | None" = None) -> "Run":
+        """A copy that will never train can be `sharing` the episodes of a later moment."""
         twin = copy.copy(self)
-        twin.tables = map_arrays(self.tables, np.copy)
-        twin.history = map_arrays(
-            self.history,
-            lambda array: (
-                array if array is self.history.episodes and not with_episodes else array.copy()
-            ),
-        )
+        twin.tables = copied(self.tables)
+        episodes = self.history.episodes
+        kept = sharing.history.episodes[: len(episodes)] if sharing else episodes.copy()
+        twin.history = copied(self.history._replace(episodes=kept[:0]))._replace(episodes=kept)
         twin.checks = self.checks.copy()
         return twin
 
@@ -173,7 +160,9 @@ class Run:
     def _train(self, orders: Orders) -> bool:
         before = self.position.episodes
         orders = orders._replace(episodes=min(orders.episodes, self.history.room))
-        noticed = training_loop(self.problem.variant)(self.problem.world.dynamics, self.tables, self.history, orders)
+        noticed = training_loop(self.problem.variant)(
+            self.problem.world.dynamics, self.tables, self.history, orders
+        )
         at = self.position
         if at.episodes == self.history.room:
             self.history = self.history.doubled()
@@ -257,10 +246,3 @@ class Run:
         if not playable[at.state] or at.episode_steps == 0:
             self.tables.abandon_episode()
             self._train(Orders(0, 0, 0))
-
-
-def map_arrays(tree: Any, change: Callable[[np.ndarray], np.ndarray]) -> Any:
-    """The same nest of named tuples, with `change` applied to each array."""
-    if isinstance(tree, tuple):
-        return type(tree)(*(map_arrays(branch, change) for branch in tree))
-    return change(tree) if isinstance(tree, np.ndarray) else tree

@@ -26,7 +26,7 @@ class Worth(NamedTuple):
 
 def greedy(q: Floats) -> Indices:
     """Ties go to the lowest action."""
-    return q.argmax(axis=1).astype(np.uint32)
+    return np.asarray(q.argmax(axis=1), np.uint32)
 
 
 def policy_values(dynamics: Dynamics, policy: Indices, discount: float) -> Floats:
@@ -81,10 +81,9 @@ def _worth_under_chance(
 
     value = from_starts(chain.reward, discount)
     if max_steps * len(chain.states) <= effort:
-        mass = np.bincount(dynamics.starts, dynamics.start_chance, dynamics.states)
-        total, wins = kernels.spread(
-            dynamics, policy, flip, max_steps, chain.states, mass, np.zeros_like(mass)
-        )
+        mass, onward = np.zeros(dynamics.states), np.zeros(dynamics.states)
+        mass[dynamics.starts] = dynamics.start_chance
+        total, wins = kernels.spread(dynamics, policy, flip, max_steps, chain.states, mass, onward)
     else:
         total = value if discount == flip else from_starts(chain.reward, flip)
         wins = from_starts(chain.wins, 1.0)

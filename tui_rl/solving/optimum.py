@@ -145,12 +145,12 @@ def _make_finite(graph: Graph, policy: Indices, values: Floats) -> bool:
     states to change at once.
     """
     free = _free_for_ever(graph.dynamics)
-    idle = free.any(axis=1) & (values < 0)
+    can_idle = np.asarray(free.any(axis=1))
+    idle = can_idle & (values < 0)
     lost = np.isneginf(values) & ~idle
     if idle.any():
         # All of them, since one that idles may pass through one that had a way out.
-        idle = free.any(axis=1)
-        policy[idle] = free.argmax(axis=1)[idle]
+        policy[can_idle] = free.argmax(axis=1)[can_idle]
     if lost.any():
         policy[lost] = graph.sure_to_finish(~lost).policy[lost]
     return bool(idle.any() or lost.any())
@@ -160,7 +160,7 @@ def _free_for_ever(dynamics: Dynamics) -> Flags:
     """By state and action: whether it begins an endless walk that pays nothing."""
     free: Flags = ((dynamics.reward == 0) & (dynamics.event < ENDS)).all(axis=2)
     while free.any():
-        still_free: Flags = free & free.any(axis=1)[dynamics.next].all(axis=2)
+        still_free: Flags = free & np.asarray(free.any(axis=1))[dynamics.next].all(axis=2)
         if np.array_equal(still_free, free):
             break
         free = still_free

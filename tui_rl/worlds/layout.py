@@ -34,7 +34,8 @@ class Layout:
         return 1
 
     def cell_index(self, state: Index) -> Index:
-        return state // self.stride % int(self.map.grid.size)
+        index: Index = state // self.stride % int(self.map.grid.size)
+        return index
 
     def cell(self, state: int) -> Cell:
         """Where the agent that moves next is."""
@@ -42,7 +43,8 @@ class Layout:
 
     def in_slice(self, state: int, cell_index: Index) -> Index:
         """The state that is `state` in all but the cell."""
-        return (cell_index - self.cell_index(state)) * self.stride + state
+        moved: Index = (cell_index - self.cell_index(state)) * self.stride + state
+        return moved
 
     def slice_name(self, state: int) -> str:
         return ""

@@ -44,7 +44,9 @@ def two_agent_moves(map: Map, rules: Rules, competing: bool) -> Moves:
     cells = map.grid.size
     # Axes: whose turn, the other's cell, the mover's cell, the action.
     shape = (2, cells, *alone.next.shape)
-    landing, reward, event = (np.broadcast_to(part, shape).copy() for part in alone[:3])
+    landing = np.broadcast_to(alone.next, shape)
+    reward = np.broadcast_to(alone.reward, shape).copy()
+    event = np.broadcast_to(alone.event, shape).copy()
     turn, other, here, _ = np.indices(shape, np.uint32, sparse=True)
 
     met = (landing == other) & (event != Event.CRASH)

@@ -87,9 +87,11 @@ def build_world(map: Map, rules: Rules) -> World:
     turns = np.array(
         [[_turned(layout.actions, action, side) for side in chances] for action in layout.actions]
     )
-    following, reward, event = (
-        np.take(part, turns, axis=1) if rules.slip else part[:, :, None] for part in moves[:3]
-    )
+
+    def by_outcome(part: np.ndarray) -> np.ndarray:
+        return np.take(part, turns, axis=1) if rules.slip else part[:, :, None]
+
+    following, reward, event = (by_outcome(part) for part in moves[:3])
     chance = np.tile(list(chances.values()), (1, len(turns), 1))
     dynamics = Dynamics(
         following, reward, event, chance, starts, np.full(len(starts), 1 / len(starts))

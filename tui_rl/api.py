@@ -1,0 +1,172 @@
+"""The Python interface. Settings are keywords, such as `max_steps=100` and `lambda_=0.9`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_rl.errors import InputError
+from tui_rl.maps.editing import place
+from tui_rl.maps.model import Map
+from tui_rl.maps.reading import read_map
+from tui_rl.runs import narration, reports
+from tui_rl.runs.archive import read_run
+from tui_rl.runs.findings import Finding, forecast
+from tui_rl.runs.problem import Problem, pose
+from tui_rl.runs.run import Run
+from tui_rl.runs.saver import Saver
+from tui_rl.runs.store import find_run
+from tui_rl.runs.trainer import extend, train_to_end
+from tui_rl.runs.verdict import Verdict, judge_run
+from tui_rl.settings import Settings, parse_choices
+from tui_rl.solving.evaluation import greedy
+from tui_rl.solving.route import Route
+from tui_rl.sources import open_map
+from tui_rl.worlds.dynamics import Flags, Floats, Indices
+
+MapSource = str | Path | Map
+
+
+def load(map: MapSource, **settings: Any) -> Map:
+    """A path, a bundled map's name, `gym:ID`, a Map, or a map's own text of several lines."""
+    choices = parse_choices(settings)
+    if isinstance(map, str) and "\n" in map:
+        return read_map(map, "map", choices)
+    if not isinstance(map, Map):
+        return open_map(map, choices)
+    if choices.pop("legend", None):
+        raise InputError("legend says how to read a file, and this map has been read already")
+    return place(map, choices.pop("start", ()), choices.pop("goal", ())).with_settings(choices)
+
+
+@dataclass(frozen=True, eq=False)
+class Solution:
+    """The exact optimum. Arrays are indexed by state, and then by action."""
+
+    problem: Problem
+
+    @property
+    def value(self) -> float:
+        """V*, as a mean over the starts."""
+        return self.problem.optimum.worth.value
+
+    @property
+    def values(self) -> Floats:
+        return self.problem.optimum.values
+
+    @property
+    def q(self) -> Floats:
+        return self.problem.optimum.q
+
+    @property
+    def best_actions(self) -> Flags:
+        return self.problem.optimum.best_actions
+
+    @property
+    def policy(self) -> Indices:
+        return self.problem.optimum.plain_policy
+
+    @property
+    def route(self) -> Route:
+        return self.problem.optimal_route
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return forecast(self.problem)
+
+    def __repr__(self) -> str:
+        return f"<Solution of {self.problem.map.name}: {narration.describe_route(self.route)}>"
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A run as it stands, with the solver's verdict on it."""
+
+    run: Run
+    verdict: Verdict
+
+    @property
+    def settings(self) -> Settings:
+        return self.run.settings
+
+    @property
+    def q(self) -> Floats:
+        return self.run.q
+
+    @property
+    def visits(self) -> NDArray[np.int64]:
+        return self.run.tables.visits
+
+    @property
+    def policy(self) -> Indices:
+        return greedy(self.q)
+
+    @property
+    def returns(self) -> Floats:
+        """Of each episode, up to the first 1,048,576. So are `lengths` and `epsilons`."""
+        return self._by_episode("return")
+
+    @property
+    def lengths(self) -> NDArray[np.int64]:
+        return self._by_episode("steps").astype(np.int64)
+
+    @property
+    def epsilons(self) -> NDArray[np.float32]:
+        return self._by_episode("epsilon")
+
+    @property
+    def optimal(self) -> bool:
+        return self.verdict.optimal
+
+    @property
+    def route(self) -> Route:
+        return self.verdict.route
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.verdict.findings
+
+    def report(self) -> reports.Report:
+        """What `tui-rl train --json` prints."""
+        return reports.training_report(self.run, self.verdict)
+
+    def resume(self, *, episodes: int | str | None = None, steps: int | None = None) -> "Result":
+        """A copy that has trained on, up to a new total if one is given."""
+        run, lengths = self.run.copy(), {"episodes": episodes, "steps": steps}
+        extend(run, parse_choices({name: n for name, n in lengths.items() if n is not None}))
+        train_to_end(run, None)
+        return Result(run, judge_run(run))
+
+    def save(self, path: str | Path, force: bool = False) -> None:
+        saver = Saver.new(self.run.problem.map.name, Path(path), force)
+        train_to_end(self.run, saver, carry_on=lambda: False)
+        if saver.trouble:
+            raise OSError(saver.trouble)
+
+    def _by_episode(self, column: str) -> NDArray[Any]:
+        return self.run.history.episodes[column][: self.run.position.episodes].copy()
+
+    def __repr__(self) -> str:
+        return (
+            f"<Result on {self.run.problem.map.name}. {narration.describe_verdict(self.verdict)}>"
+        )
+
+
+def solve(map: MapSource, **settings: Any) -> Solution:
+    return Solution(pose(load(map, **settings)))
+
+
+def train(map: MapSource, **settings: Any) -> Result:
+    """Nothing is written to disk, unless the result is saved."""
+    run = Run(pose(load(map, **settings)))
+    train_to_end(run, None)
+    return Result(run, judge_run(run))
+
+
+def open_run(run: str | Path | None = None) -> Result:
+    """A saved run's path or id, or a map, meaning its latest run. By default the latest of all."""
+    opened = read_run(find_run(run))
+    return Result(opened, judge_run(opened))

@@ -1,0 +1,139 @@
+"""The commands that look at maps and runs, and train nothing."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tui_rl.cli import options
+from tui_rl.cli.output import say, show, show_json
+from tui_rl.files import require_free, write_text
+from tui_rl.text import brief, columns
+
+# Past this, Q* would make the JSON many times larger and slower. Python's `solve` has it all.
+MOST_STATES_WITH_Q = 100_000
+
+
+@click.command()
+@click.argument("source", metavar="MAP")
+@options.setting_options()
+@click.option(
+    "--save-map",
+    type=options.FILE,
+    metavar="FILE",
+    help="Write the map, with these flags, in our format.",
+)
+@options.force_option
+@options.json_option
+@options.ascii_option
+def solve(source: str, save_map: Path | None, force: bool, as_json: bool, **flags: Any) -> None:
+    """Show how a map was read, and its exact optimum."""
+    from tui_rl import api
+    from tui_rl.cli.printing import solution_lines
+    from tui_rl.maps.writing import write_map
+    from tui_rl.runs.reports import solution_report
+
+    if save_map:
+        require_free(save_map, force)
+    solution = api.solve(source, **options.given(flags))
+    if save_map:
+        write_text(save_map, write_map(solution.problem.map), force)
+        say(f"Wrote {save_map}.")
+    if as_json:
+        with_q = len(solution.values) <= MOST_STATES_WITH_Q
+        show_json(solution_report(solution.problem, solution.findings, with_q))
+    else:
+        show(*solution_lines(solution))
+
+
+@click.command()
+@click.argument("name", required=False)
+@options.json_option
+def maps(name: str | None, as_json: bool) -> None:
+    """List the bundled maps, or print one's file to copy and change."""
+    from tui_rl.maps.loading import bundled_names, bundled_text
+    from tui_rl.maps.reading import read_map
+
+    if name and not as_json:
+        click.echo(bundled_text(name), nl=False)
+        return
+    found = [read_map(bundled_text(each), each) for each in ([name] if name else bundled_names())]
+    facts = [
+        {key: getattr(map, key) for key in ("name", "title", "description", "rows", "cols")}
+        for map in found
+    ]
+    if as_json:
+        show_json(facts[0] | {"text": bundled_text(name)} if name else {"maps": facts})
+    else:
+        show(
+            *columns(
+                [[map.name, f"{map.rows}×{map.cols}", map.description] for map in found],
+                left=(0, 2),
+            )
+        )
+
+
+@click.command()
+@click.option("--delete", metavar="RUN", help="Delete this run.")
+@options.json_option
+def runs(delete: str | None, as_json: bool) -> None:
+    """List the saved runs, the latest first."""
+    from tui_rl.runs.store import delete_run, find_run, runs_folder, saved_runs
+
+    if delete is not None:
+        delete_run(path := find_run(delete))
+        show_json({"deleted": str(path)}) if as_json else show(f"Deleted {path}.")
+        return
+    found = saved_runs()
+    if as_json:
+        show_json({"runs": [run._asdict() | {"path": str(run.path)} for run in found]})
+        return
+    rows = [
+        [
+            *(run.id, run.name, run.algorithm, run.status),
+            *(f"{run.episodes:,}", f"{run.steps:,}", f"{brief(run.size)}B"),
+            time.strftime("%Y-%m-%d %H:%M", time.localtime(run.saved)),
+        ]
+        for run in found
+    ]
+    if rows:
+        titles = ["id", "map", "algorithm", "status", "episodes", "steps", "size", "saved"]
+        show(*columns([titles, *rows], left=(0, 1, 2, 3, 7)))
+    say(
+        f"{len(rows) or 'No'} saved run{'s' * (len(rows) != 1)}, {brief(sum(run.size for run in found))}B, in {runs_folder()}"
+    )
+
+
+@click.command()
+@click.option(
+    "--size",
+    default="21x21",
+    metavar="ROWSxCOLS",
+    show_default=True,
+    help="In cells, walls counted.",
+)
+@click.option(
+    "--seed",
+    type=click.IntRange(0),
+    default=0,
+    metavar="N",
+    help="The same seed gives the same maze.",
+)
+@click.option(
+    "--loops",
+    type=float,
+    default=0.1,
+    metavar="P",
+    show_default=True,
+    help="Chance of opening an inner wall; 0 is a perfect maze.",
+)
+def generate(size: str, seed: int, loops: float) -> None:
+    """Print a new solvable maze."""
+    from tui_rl.maps.generating import generate_maze, parse_size
+    from tui_rl.maps.writing import write_map
+
+    click.echo(write_map(generate_maze(*parse_size(size), seed, loops)), nl=False)
+
+
+COMMANDS = [solve, maps, runs, generate]

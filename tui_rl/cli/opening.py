@@ -1,0 +1,79 @@
+"""The commands that open the app, and what they do where there is no terminal."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tui_rl.cli import options
+from tui_rl.cli.output import has_terminal, say, show
+from tui_rl.errors import InputError
+from tui_rl.runs.saving import Saving
+from tui_rl.settings import SETTINGS, parse_choices
+
+FIRST_MAP = "tutorial-5x5"
+NO_TERMINAL = "The app needs a terminal; over SSH, use `ssh -t`."
+
+
+@click.command("open")
+@click.argument("source", metavar="[MAP]", required=False)
+@options.setting_options(*SETTINGS)
+@options.out_option
+@options.no_save_option
+@options.force_option
+@options.ascii_option
+def open_app(source: str | None, out: Path | None, no_save: bool, force: bool, **flags: Any) -> int:
+    """Open the app and start training. The word `open` may be left out."""
+    saving, typed = Saving(out, no_save, force), options.given(flags)
+    if not has_terminal():
+        from tui_rl.cli.headless import train_new
+
+        say(f"{NO_TERMINAL} Running as `tui-rl train`.")
+        return train_new(source or FIRST_MAP, typed, saving, trace=0, as_json=False)
+    if source == "-":
+        raise InputError("the app reads keys from standard input, so it cannot read a map there")
+    from tui_rl.app.launch import Launch, launch
+
+    return launch(
+        Launch(source or FIRST_MAP, parse_choices(typed), saving, offers_any_run=source is None)
+    )
+
+
+@click.command()
+@click.argument("name", metavar="[RUN]", required=False)
+@options.ascii_option
+def play(name: str | None) -> int:
+    """Step through a saved run's greedy policy."""
+    from tui_rl.runs.store import find_run
+
+    path = find_run(name)
+    if has_terminal():
+        from tui_rl.app.launch import Launch, launch
+
+        return launch(Launch(run=path, plays=True))
+    from tui_rl import api
+    from tui_rl.cli.printing import frames
+
+    result = api.open_run(path)
+    for lines in frames(result.route, result.q):
+        show(*lines)
+    return 0
+
+
+@click.command()
+@click.argument("name", metavar="[RUN]", required=False)
+@options.ascii_option
+def watch(name: str | None) -> int:
+    """Follow a run that another process is training."""
+    from tui_rl.runs.store import find_run, is_in_use, saved_paths
+
+    busy = None if name else next(filter(is_in_use, saved_paths()), None)
+    path = busy or find_run(name)
+    if not has_terminal():
+        raise InputError(f"{NO_TERMINAL} `tui-rl runs` shows how far each run has got.")
+    from tui_rl.app.launch import Launch, launch
+
+    return launch(Launch(run=path, watches=True))
+
+
+COMMANDS = [open_app, play, watch]

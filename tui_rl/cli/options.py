@@ -1,0 +1,58 @@
+"""Options that several commands share. The settings' flags come from their one declaration."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from tui_rl.cli.output import use_ascii
+from tui_rl.settings import SETTINGS, Scope, public_name
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+FILE = click.Path(path_type=Path, readable=False)
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+force_option = click.option("--force", is_flag=True, help="Replace a file that exists.")
+out_option = click.option("--out", type=FILE, metavar="RUN", help="Save the run in this file.")
+no_save_option = click.option("--no-save", is_flag=True, help="Do not save the run.")
+ascii_option = click.option(
+    "--ascii",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, option, chosen: use_ascii() if chosen else None,
+    help="Draw with ASCII alone.",
+)
+
+
+def setting_options(*names: str) -> Callable[[Command], Command]:
+    """Flags for these settings; by default for all but those of the display."""
+    names = names or tuple(name for name, each in SETTINGS.items() if each.scope != Scope.DISPLAY)
+
+    def decorate(command: Command) -> Command:
+        for name in reversed(names):
+            setting, flag = SETTINGS[name], f"--{public_name(name)}"
+            if setting.metavar:
+                listed = f" One of {', '.join(setting.options)}." if setting.options else ""
+                repeats = setting.scope == Scope.READING
+                option = click.option(
+                    flag,
+                    name,
+                    metavar=setting.metavar,
+                    help=setting.help + listed,
+                    multiple=repeats,
+                )
+            else:
+                option = click.option(
+                    f"{flag}/--no-{flag[2:]}", name, default=None, help=setting.help
+                )
+            command = option(command)
+        return command
+
+    return decorate
+
+
+def given(flags: dict[str, Any]) -> dict[str, Any]:
+    """The settings that were on the command line, still as they were typed."""
+    typed = {name: value for name, value in flags.items() if value is not None and value != ()}
+    return typed | {"legend": ",".join(typed["legend"])} if "legend" in typed else typed

@@ -1,0 +1,66 @@
+"""The commands that train with no app."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tui_rl.cli import options
+from tui_rl.cli.output import has_terminal
+from tui_rl.runs.saving import Saving
+from tui_rl.settings import LENGTHS, parse_choices
+
+
+@click.command()
+@click.argument("source", metavar="MAP")
+@options.setting_options()
+@options.out_option
+@options.no_save_option
+@options.force_option
+@click.option(
+    "--trace", type=click.IntRange(0), default=0, metavar="N", help="Print the first N updates."
+)
+@options.json_option
+@options.ascii_option
+def train(
+    source: str,
+    out: Path | None,
+    no_save: bool,
+    force: bool,
+    trace: int,
+    as_json: bool,
+    **flags: Any,
+) -> int:
+    """Train with no app, then give the route and the verdict."""
+    from tui_rl.cli.headless import train_new
+
+    return train_new(source, options.given(flags), Saving(out, no_save, force), trace, as_json)
+
+
+@click.command()
+@click.argument("name", metavar="[RUN]", required=False)
+@options.setting_options(*LENGTHS, "pace")
+@options.out_option
+@options.no_save_option
+@options.force_option
+@options.json_option
+@options.ascii_option
+def resume(
+    name: str | None, out: Path | None, no_save: bool, force: bool, as_json: bool, **flags: Any
+) -> int:
+    """Go on with a saved run, up to a new total if one is given."""
+    from tui_rl.runs.store import find_run
+
+    choices, saving = parse_choices(options.given(flags)), Saving(out, no_save, force)
+    path = find_run(name)
+    if has_terminal() and not as_json:
+        from tui_rl.app.launch import Launch, launch
+
+        return launch(Launch(run=path, choices=choices, saving=saving))
+    from tui_rl.cli.headless import train_saved
+
+    choices.pop("pace", None)
+    return train_saved(path, choices, saving, as_json)
+
+
+COMMANDS = [train, resume]

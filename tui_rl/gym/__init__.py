@@ -1,0 +1,1 @@
+"""Gymnasium, both ways: maps as environments, and environments as maps."""

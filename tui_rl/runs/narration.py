@@ -1,0 +1,160 @@
+"""Routes, verdicts and updates in words, the same for every front end."""
+
+from tui_rl.learning.learners import CHOSEN, LEARNERS
+from tui_rl.learning.tables import LastUpdate
+from tui_rl.maps.model import Map
+from tui_rl.runs.problem import Problem
+from tui_rl.runs.verdict import Verdict
+from tui_rl.solving.route import Move, Route
+from tui_rl.text import cell_name, counted, number
+from tui_rl.worlds.dynamics import Event
+from tui_rl.worlds.two_agents import AGENTS
+from tui_rl.worlds.world import World
+
+EVENTS = {
+    Event.TELEPORT: "teleported",
+    Event.CLIFF: "fell off the cliff",
+    Event.HIT: "hit a patrol",
+    Event.GOAL: "goal",
+    Event.HOLE: "hole",
+    Event.CAUGHT: "caught",
+    Event.CRASH: "crashed",
+}
+LISTED_PLACES = 6
+
+
+def describe_reading(map: Map) -> str:
+    """How the file was read, in one sentence."""
+
+    def listed(noun: str, cells: tuple[tuple[int, int], ...]) -> str:
+        names = [map.junctions.get(cell) or cell_name(cell) for cell in cells[:LISTED_PLACES]]
+        more = f" and {len(cells) - len(names):,} more" if len(cells) > len(names) else ""
+        return f"{noun}{'s' * (len(cells) > 1)} {' '.join(names)}{more}" if cells else f"no {noun}"
+
+    legend = " ".join(
+        f"{role}={symbol.replace(' ', 'space')}" for role, symbol in map.reading.legend[:12]
+    )
+    notes = "".join(f" {note[:1].upper()}{note[1:].rstrip('.')}." for note in map.reading.notes)
+    return (
+        f"Read as {map.reading.dialect}{f' ({legend})' if legend else ''}: {map.rows}×{map.cols}, "
+        f"{listed('start', map.starts)}, {listed('goal', map.goals)}.{notes}"
+    )
+
+
+def describe_shortest(problem: Problem) -> str:
+    route = problem.shortest
+    if problem.shortest_steps is None:
+        return "No route to a goal is certain."
+    length = f", length {number(route.length)}" if problem.map.junctions else ""
+    return f"Shortest route: {counted(route.steps, 'step')}{length}."
+
+
+def describe_move(world: World, move: Move) -> str:
+    """The move chosen, and the move that happened."""
+    layout = world.layout
+    origin, landing = layout.cell(move.state), layout.landing(move.next_state)
+    chosen = happened = layout.actions[move.action]
+    notes = []
+    if world.turns is not None:
+        happened = layout.actions[world.turns[move.action, move.outcome]]
+    aimed_at = (origin[0] + happened.down, origin[1] + happened.right)
+    if happened != chosen:
+        notes.append(f"slipped {happened.name}")
+    if move.event == Event.BUMP:
+        notes.append("no road" if layout.map.junctions else "bumped")
+    elif (
+        layout.map.wind and landing != aimed_at and move.event not in (Event.TELEPORT, Event.CLIFF)
+    ):
+        notes.append("blown by the wind")
+    if move.event in EVENTS:
+        notes.append(EVENTS[move.event])
+    who = f"{AGENTS[layout.mover(move.state)].value} " if layout.agents > 1 else ""
+    return f"{who}{layout.place_name(origin)} {chosen.name} → {layout.place_name(landing)}" + (
+        f" ({', '.join(notes)})" if notes else ""
+    )
+
+
+def describe_returns(world: World, total: float) -> str:
+    if world.layout.agents == 1:
+        return f"return {number(total)}"
+    first, second = (agent.value for agent in AGENTS)
+    return (
+        f"return {first} {number(total)}, {second} {number(-total if world.competing else total)}"
+    )
+
+
+def describe_ending(route: Route) -> str:
+    layout, steps = route.world.layout, counted(route.steps, "step")
+    place = layout.place_name(layout.landing(route.states[-1]))
+    if route.outcome == "loop":
+        first = route.states.index(route.states[-1])
+        return f"a loop at {layout.state_name(route.states[-1])}, first entered at step {first:,}"
+    if route.outcome == "cut-short":
+        return f"cut short at {place} after {steps}"
+    return f"{EVENTS[route.move(route.steps - 1).event]} at {place} after {steps}"
+
+
+def describe_route(route: Route) -> str:
+    total = describe_returns(route.world, route.total)
+    if route.outcome != "goal":
+        return f"{describe_ending(route)}, {total}"
+    length = f", length {number(route.length)}" if route.world.lengths is not None else ""
+    return f"{counted(route.steps, 'step')}{length}, {total}"
+
+
+def describe_frame(route: Route, frame: int) -> str:
+    """What playback says once `frame` moves have been made."""
+    world = route.world
+    if frame == 0:
+        return f"start at {world.layout.state_name(route.states[0])}"
+    move = route.move(frame - 1)
+    return f"{describe_move(world, move)}, reward {number(move.reward)}, {describe_returns(world, route.returns[frame])}"
+
+
+def describe_verdict(verdict: Verdict) -> str:
+    worth, best = verdict.worth, verdict.problem.optimum.worth
+    values = f"value {number(worth.value)} against {number(best.value)}"
+    if verdict.problem.world.dynamics.has_chance:
+        judgement = "Optimal to within 1%" if verdict.optimal else "Not optimal"
+        return f"Greedy policy: {worth.goal_chance:.1%} reach the goal, {values}. {judgement}."
+    if verdict.problem.world.competing and not verdict.optimal:
+        values = "a best response beats it"
+    judgement = "Optimal" if verdict.optimal else f"Not optimal: {values}"
+    return f"Greedy route: {describe_route(verdict.route)}. {judgement}."
+
+
+def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[str, str, str]:
+    """The move, its target, and the change in value. Every number is the loop's own."""
+    world, algorithm = problem.world, problem.settings.algorithm
+    learner, layout = LEARNERS[algorithm], world.layout
+    move = Move(
+        update.state,
+        update.action,
+        update.outcome,
+        update.reward,
+        update.next_state,
+        Event(update.event),
+    )
+    manner = "driven" if update.forced else "explored" if update.explored else "exploited"
+    cut = ", cut short" if update.last and update.event < Event.GOAL else ""
+    moved = f"Step {steps:,}, {manner}: {describe_move(world, move)}, reward {number(update.reward)}{cut}"
+    entry = (
+        f"Q({layout.place_name(layout.cell(update.state))} {layout.actions[update.action].name})"
+    )
+    if algorithm == "monte-carlo" and not update.last:
+        return moved, "no target until the episode ends", f"{entry} stays {number(update.old)}"
+
+    def term(value: float) -> str:
+        return f"({number(value)})" if value < 0 else number(value)
+
+    source = learner.looks_at
+    if source == CHOSEN:
+        source = f"Q of the next action, {layout.actions[update.next_action].name}"
+    target = f"target {number(update.target)} = the reward, as the episode ended"
+    if update.event < Event.GOAL:
+        target = f"target {number(update.target)} = {number(update.reward)} + {term(update.discount)} × {term(update.ahead)} [{source}]"
+    changed = (
+        f"{entry} {number(update.old)} → {number(update.new)}, by α {number(update.alpha)} × "
+        f"error {number(update.target - update.old)}"
+    )
+    return moved, target, f"{changed}; {learner.also}" if learner.also else changed

@@ -1,0 +1,96 @@
+"""Keeps one run's file up to date, at a small share of the training time."""
+
+import os
+import re
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from tui_rl.errors import InputError
+from tui_rl.files import replacing, require_free
+from tui_rl.runs.archive import write_run
+from tui_rl.runs.run import Run
+from tui_rl.runs.store import LINK_SUFFIX, RUN_SUFFIX, lock_for, runs_folder
+from tui_rl.runs.summary import read_summary
+from tui_rl.text import printable
+
+SHORTEST_INTERVAL = 2.0
+LARGEST_SHARE = 0.04
+FIRST_SAVE_AFTER = 1.0
+
+
+class Saver:
+    """Holds the file's lock until `close`. A failed save sets `trouble`, and never raises."""
+
+    def __init__(self, path: Path, run_id: str) -> None:
+        self.path, self.id = path, run_id
+        self.trouble = ""
+        self.has_saved = False
+        self._lock = lock_for(path)
+        self._saved: tuple[object, ...] = ()
+        self._due = time.monotonic() + FIRST_SAVE_AFTER
+        try:
+            self._hold()
+        except TimeoutError:
+            raise InputError(
+                f"{path} is in use by another process. `tui-rl watch` can follow it."
+            ) from None
+        except OSError as error:
+            self._report(error)
+
+    @classmethod
+    def new(cls, map_name: str, out: Path | None = None, force: bool = False) -> "Saver":
+        run_id = os.urandom(4).hex()
+        if out:
+            require_free(out, force)
+            return cls(out.absolute(), run_id)
+        stem = re.sub(r"[^A-Za-z0-9_-]+", "_", map_name)[:40]
+        path = runs_folder() / f"{stem}-{run_id}{RUN_SUFFIX}"
+        return cls.new(map_name) if os.path.lexists(path) else cls(path, run_id)
+
+    @classmethod
+    def continuing(cls, path: Path) -> "Saver":
+        return cls(path.absolute(), read_summary(path).id)
+
+    def save_if_due(self, run: Run, status: str) -> None:
+        if time.monotonic() >= self._due:
+            self.save(run, status)
+
+    def save(self, run: Run, status: str) -> None:
+        began = time.monotonic()
+        version = (run.position.steps, len(run.events), status)
+        try:
+            if version != self._saved:
+                self._hold()
+                with replacing(self.path) as file:
+                    write_run(file, run, self.id, status)
+                self._saved, self.trouble = version, ""
+                if not self.has_saved:
+                    self._link()
+                self.has_saved = True
+        except OSError as error:
+            self._report(error)
+        now = time.monotonic()
+        self._due = now + max(SHORTEST_INTERVAL, (now - began) / LARGEST_SHARE)
+
+    def close(self) -> None:
+        if self._lock.is_locked:
+            with suppress(OSError):
+                Path(self._lock.lock_file).unlink()
+            self._lock.release()
+
+    def _hold(self) -> None:
+        if not self._lock.is_locked:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            # Listing the runs holds each lock for an instant.
+            self._lock.acquire(timeout=0.3)
+
+    def _link(self) -> None:
+        """Lets `runs`, `watch` and `resume` find a run that is kept outside their folder."""
+        if self.path.parent != runs_folder() and re.fullmatch(r"\w+", self.id):
+            with suppress(OSError):
+                runs_folder().mkdir(parents=True, exist_ok=True)
+                (runs_folder() / f"{self.id}{LINK_SUFFIX}").write_bytes(os.fsencode(self.path))
+
+    def _report(self, error: OSError) -> None:
+        self.trouble = printable(f"Cannot save to {self.path}: {error.strerror or error}.")
