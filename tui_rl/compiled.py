@@ -3,11 +3,13 @@
 import hashlib
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core.caching import FunctionCache
 from numba.extending import overload, register_jitable
 from numba.np.unsafe.ndarray import to_fixed_tuple
 
@@ -49,20 +51,31 @@ cast(Any, overload)(fixed, jit_options={"forceinline": True, "_nrt": False}, str
 )
 
 
+class _ForgivingCache(FunctionCache):
+    """On a full disk, code that was compiled is still used, and only not kept."""
+
+    def save_overload(self, sig: Any, data: Any) -> None:
+        with suppress(OSError):
+            cast(Any, super()).save_overload(sig, data)
+
+
 def kernel(
     function: Callable[Parameters, Result], variant: str = "", **options: Any
 ) -> Callable[Parameters, Result]:
     """Compiles `function` at its first call, or loads it from Numba's cache."""
     # Numba names cache files after the function, and by itself watches only that function's file.
     function.__qualname__ = f"{function.__name__}_{variant}_{_fingerprint()}"
-    compile_ = numba.njit(cache=True, nogil=True, error_model="numpy", **options)
-    return cast(Callable[Parameters, Result], compile_(function))
+    compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
+    # Numba raises where neither the package's folder nor the user's cache can be written.
+    with suppress(RuntimeError):
+        compiled._cache = cast(Any, _ForgivingCache)(function)
+    return cast(Callable[Parameters, Result], compiled)
 
 
 def is_cached(compiled: Any) -> bool:
     """Whether a call of this kernel would need no compiling."""
-    index = f"*.{compiled.py_func.__qualname__}-*.nbi"
-    return bool(compiled.signatures) or any(Path(compiled.stats.cache_path).glob(index))
+    folder, index = compiled.stats.cache_path, f"*.{compiled.py_func.__qualname__}-*.nbi"
+    return bool(compiled.signatures or (folder and any(Path(folder).glob(index))))
 
 
 @cache

@@ -3,6 +3,9 @@
 A setting that is left out gets its value from `tui_rl.runs.defaults`.
 """
 
+# The helpers below return `dataclasses.field`, so no default is shared between instances.
+# ruff: noqa: RUF009
+
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
@@ -87,7 +90,9 @@ class Settings:
         "N",
         "Train this many episodes; auto trains until the greedy policy is optimal.",
     )
-    steps: int | None = _declare(whole(0, word="auto"), Scope.LIVE, "N", "Train this many steps.")
+    steps: int | None = _declare(
+        whole(0, word="auto"), Scope.LIVE, "N", "Train this many steps, or auto."
+    )
     seed: int = _declare(whole(0), Scope.RESTART, "N", "The same seed gives the same run.")
     explore: str = _choice(("epsilon-greedy", "softmax"), Scope.RESTART, "How to explore.")
     temperature: Schedule = _declare(

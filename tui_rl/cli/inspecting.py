@@ -9,7 +9,7 @@ import click
 from tui_rl.cli import options
 from tui_rl.cli.output import say, show, show_json
 from tui_rl.files import require_free, write_text
-from tui_rl.text import brief, columns
+from tui_rl.text import brief, columns, counted
 
 # Past this, Q* would make the JSON many times larger and slower. Python's `solve` has it all.
 MOST_STATES_WITH_Q = 100_000
@@ -66,12 +66,8 @@ def maps(name: str | None, as_json: bool) -> None:
     if as_json:
         show_json(facts[0] | {"text": bundled_text(name)} if name else {"maps": facts})
     else:
-        show(
-            *columns(
-                [[map.name, f"{map.rows}×{map.cols}", map.description] for map in found],
-                left=(0, 2),
-            )
-        )
+        rows = [[map.name, f"{map.rows}×{map.cols}", map.description] for map in found]
+        show(*columns(rows, left=(0, 2)))
 
 
 @click.command()
@@ -83,7 +79,10 @@ def runs(delete: str | None, as_json: bool) -> None:
 
     if delete is not None:
         delete_run(path := find_run(delete))
-        show_json({"deleted": str(path)}) if as_json else show(f"Deleted {path}.")
+        if as_json:
+            show_json({"deleted": str(path)})
+        else:
+            show(f"Deleted {path}.")
         return
     found = saved_runs()
     if as_json:
@@ -100,9 +99,8 @@ def runs(delete: str | None, as_json: bool) -> None:
     if rows:
         titles = ["id", "map", "algorithm", "status", "episodes", "steps", "size", "saved"]
         show(*columns([titles, *rows], left=(0, 1, 2, 3, 7)))
-    say(
-        f"{len(rows) or 'No'} saved run{'s' * (len(rows) != 1)}, {brief(sum(run.size for run in found))}B, in {runs_folder()}"
-    )
+    size = sum(run.size for run in found)
+    say(f"{counted(len(found), 'saved run')}, {brief(size)}B, in {runs_folder()}")
 
 
 @click.command()

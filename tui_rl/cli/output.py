@@ -5,8 +5,10 @@ import io
 import json
 import os
 import sys
-from contextlib import suppress
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, TextIO
 
 from tui_rl.glyphs import to_ascii
 from tui_rl.text import printable
@@ -43,9 +45,21 @@ def show_json(report: dict[str, Any]) -> None:
 
 def say(text: str, end: str = "\n") -> None:
     """Training must outlive a terminal that has gone, so this never fails."""
-    with suppress(OSError):
-        safe = "\n".join(map(printable, text.split("\n")))
-        print(safe, end=end, file=sys.stderr, flush=True)
+    safe = "\n".join(map(printable, text.split("\n")))
+    # With no standard error at all, `print` would write among the results.
+    if sys.stderr:
+        with outliving(sys.stderr):
+            print(safe, end=end, file=sys.stderr, flush=True)
+
+
+@contextmanager
+def outliving(stream: TextIO) -> Iterator[None]:
+    """Drops what `stream` will not take, since a failed flush at exit would change the status."""
+    try:
+        yield
+    except OSError:
+        with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def has_terminal() -> bool:

@@ -1,7 +1,7 @@
 """Maps, routes and tables as lines of plain text."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -9,16 +9,21 @@ from tui_rl.api import Solution
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.maps.model import Cell, Map
 from tui_rl.runs import narration
+from tui_rl.runs.findings import Finding
 from tui_rl.runs.problem import Problem
+from tui_rl.runs.run import Run
 from tui_rl.runs.verdict import Verdict
 from tui_rl.settings import ALGORITHMS, public_name, written_value
 from tui_rl.solving.route import Route
 from tui_rl.text import brief, columns, counted, number
+from tui_rl.worlds.two_agents import AGENTS
 
 # Larger pictures and tables would only scroll past. `--json` and `export` have everything.
 WIDEST_PICTURE = 60
 LONGEST_TABLE = 200
 LONGEST_ROUTE = 60
+EXCERPT = 20
+CLOSED_RIGHT, CLOSED_BELOW = 1 << 1, 1 << 2
 
 
 def heading(problem: Problem) -> list[str]:
@@ -31,36 +36,33 @@ def learning_line(problem: Problem) -> str:
     settings = problem.settings
     exploring = "temperature" if settings.explore == "softmax" else "epsilon"
     length = "episodes" if settings.steps is None else "steps"
-    names = [
-        "alpha",
-        "gamma",
-        exploring,
-        *LEARNERS[settings.algorithm].reads,
-        "initial_q",
-        "ties",
-        "max_steps",
-        "seed",
-        length,
-    ]
+    rule = ["alpha", "gamma", exploring, *LEARNERS[settings.algorithm].reads]
     values = ", ".join(
-        f"{public_name(name)} {written_value(name, getattr(settings, name))}" for name in names
+        f"{public_name(name)} {written_value(name, getattr(settings, name))}"
+        for name in [*rule, "initial_q", "ties", "max_steps", "seed", length]
     )
-    budget = (
-        f" (at most {brief(problem.budget)} steps)" if getattr(settings, length) is None else ""
-    )
-    return f"{ALGORITHMS[settings.algorithm]} with {values}{budget}."
+    if getattr(settings, length) is None:
+        values += f" (at most {brief(problem.budget)} steps)"
+    return f"{ALGORITHMS[settings.algorithm]} with {values}."
+
+
+def effort_lines(run: Run, seconds: float) -> list[str]:
+    at = run.position
+    amount = f"{counted(at.episodes, 'episode')}, {counted(at.steps, 'step')}"
+    lines = [f"Trained {amount}, in {seconds:.2f} s."]
+    if (mean := run.history.mean_of_last(at.episodes)) is not None:
+        lines[0] += f" Mean return of the last {min(100, at.episodes)}: {number(mean)}."
+    if run.ending == "budget":
+        lines.append(f"Gave up at the budget of {run.problem.budget:,} steps.")
+    return lines
 
 
 def picture(map: Map, marks: Mapping[Cell, str], around: Cell | None = None) -> list[str]:
     """The map with `marks` on it. A large one is left out, or cut to the part `around` a cell."""
     if max(map.grid.shape) > WIDEST_PICTURE and around is None:
         return []
-    rows, cols = (
-        range(size)
-        if size <= WIDEST_PICTURE
-        else range(max(0, centre - 10), min(size, centre + 11))
-        for size, centre in zip(map.grid.shape, around or (0, 0), strict=True)
-    )
+    centre_row, centre_col = around or (0, 0)
+    rows, cols = _window(map.rows, centre_row), _window(map.cols, centre_col)
     starts = set(map.starts)
 
     def symbol(cell: Cell) -> str:
@@ -68,25 +70,31 @@ def picture(map: Map, marks: Mapping[Cell, str], around: Cell | None = None) -> 
             return map.junctions.get(cell, "") + marks.get(cell, "")
         return marks.get(cell) or ("S" if cell in starts else map.tiles[map.grid[cell]].symbol)
 
-    cells = [[symbol((row, col)) for col in cols] for row in rows]
-    width = max(len(text) for line in cells for text in line)
-    walls = np.zeros(map.grid.shape, np.uint8) if map.thin_walls is None else map.thin_walls
+    symbols = [[symbol((row, col)) for col in cols] for row in rows]
+    width = max(len(text) for line in symbols for text in line)
     lines = []
-    for row, line in zip(rows, cells, strict=True):
-        gaps = (
-            " | " if walls[row, col] & 2 else " " if map.thin_walls is None else "   "
-            for col in cols
-        )
-        lines.append(
-            "".join(text.rjust(width) + gap for text, gap in zip(line, gaps, strict=True)).rstrip()
-        )
-        if map.thin_walls is not None:
-            lines.append(
-                "".join(
-                    ("-" if walls[row, col] & 4 else " ") * width + " + " for col in cols
-                ).rstrip()
-            )
-    return ["  " + line for line in lines] + [""]
+    for row, line in zip(rows, symbols, strict=True):
+        cells = [text.rjust(width) for text in line]
+        if map.thin_walls is None:
+            lines.append(" ".join(cells))
+        else:
+            lines += _with_thin_walls(cells, map.thin_walls[row, cols].tolist())
+    return [f"  {line}".rstrip() for line in lines] + [""]
+
+
+def _window(size: int, centre: int) -> range:
+    if size <= WIDEST_PICTURE:
+        return range(size)
+    return range(max(0, centre - EXCERPT // 2), min(size, centre + EXCERPT // 2 + 1))
+
+
+def _with_thin_walls(cells: list[str], walls: list[int]) -> tuple[str, str]:
+    """A row of cells, and the line below it."""
+    beside = below = ""
+    for cell, edges in zip(cells, walls, strict=True):
+        beside += cell + (" | " if edges & CLOSED_RIGHT else "   ")
+        below += ("-" if edges & CLOSED_BELOW else " ") * len(cell) + " + "
+    return beside, below
 
 
 def route_lines(route: Route) -> list[str]:
@@ -97,39 +105,36 @@ def route_lines(route: Route) -> list[str]:
     }
     if not layout.map.junctions:
         marks.pop(cells[0], None)
-    names = [layout.place_name(cell) for cell in cells[:LONGEST_ROUTE]]
+    start, *landings = (layout.place_name(cell) for cell in cells[:LONGEST_ROUTE])
     if layout.agents > 1:
-        names = [
-            name if index == 0 else f"{'&@'[index % 2]}{name}" for index, name in enumerate(names)
-        ]
-    rest = f" … {layout.place_name(cells[-1])}" if len(cells) > LONGEST_ROUTE else ""
+        landings = [AGENTS[turn % 2].value + name for turn, name in enumerate(landings)]
+    if len(cells) > LONGEST_ROUTE:
+        landings += ["…", layout.place_name(cells[-1])]
     label = "One sample" if route.world.dynamics.has_chance else "Route"
-    return [*picture(layout.map, marks), f"{label}: {' '.join(names)}{rest}"]
+    return [*picture(layout.map, marks), f"{label}: {start} {' '.join(landings)}"]
 
 
 def verdict_lines(verdict: Verdict) -> list[str]:
-    findings = [f"{found.code}: {found.message}" for found in verdict.findings]
-    return [*route_lines(verdict.route), narration.describe_verdict(verdict), *findings]
+    judgement = narration.describe_verdict(verdict)
+    return [*route_lines(verdict.route), judgement, *_finding_lines(verdict.findings)]
 
 
 def solution_lines(solution: Solution) -> list[str]:
-    problem = solution.problem
-    world, worth = problem.world, problem.optimum.worth
-    chance = (
-        f" It reaches the goal {worth.goal_chance:.1%} of the time."
-        if world.dynamics.has_chance
-        else ""
-    )
+    problem, dynamics = solution.problem, solution.problem.world.dynamics
+    size = f"{counted(dynamics.states, 'state')}, {counted(dynamics.actions, 'action')}"
+    value = f"Optimal value: {number(solution.value, 6)}."
+    if dynamics.has_chance:
+        value += f" It reaches the goal {problem.optimum.worth.goal_chance:.1%} of the time."
     return [
         *heading(problem),
-        f"{counted(world.dynamics.states, 'state')}, {counted(world.dynamics.actions, 'action')}, gamma {problem.settings.gamma:g}.",
+        f"{size}, gamma {problem.settings.gamma:g}.",
         "",
         *_optimum_table(solution),
         "",
         *route_lines(solution.route),
         f"Optimal route: {narration.describe_route(solution.route)}.",
-        f"Optimal value: {number(solution.value, 6)}.{chance}",
-        *(f"{found.code}: {found.message}" for found in solution.findings),
+        value,
+        *_finding_lines(solution.findings),
     ]
 
 
@@ -137,46 +142,33 @@ def frames(route: Route, q: np.ndarray) -> Iterator[list[str]]:
     layout = route.world.layout
     trail: dict[Cell, str] = {}
     for frame, state in enumerate(route.states):
-        actors = {cell: actor.value for cell, actor in layout.actors(state)}
+        lines = [f"frame {frame}/{route.steps}: {narration.describe_frame(route, frame)}"]
+        if frame < route.steps or route.outcome in ("loop", "cut-short"):
+            row = zip(layout.actions, q[state], strict=True)
+            values = "  ".join(f"{action.name} {number(value)}" for action, value in row)
+            lines.append(f"Q at {layout.state_name(state)}: {values}")
         here = layout.cell(state)
-        values = "  ".join(
-            f"{action.name} {number(value)}"
-            for action, value in zip(layout.actions, q[state], strict=True)
-        )
-        over = frame == route.steps and route.outcome in ("goal", "hole")
-        yield [
-            f"frame {frame}/{route.steps}: {narration.describe_frame(route, frame)}",
-            *([] if over else [f"Q at {layout.state_name(state)}: {values}"]),
-            *picture(layout.map, ChainMap(actors, trail), here),
-        ]
+        actors = {cell: actor.value for cell, actor in layout.actors(state)}
+        yield lines + picture(layout.map, ChainMap(actors, trail), here)
         if frame < route.steps:
             trail[here] = layout.actions[route.actions[frame]].arrow
     yield [f"End: {narration.describe_ending(route)}."]
 
 
+def _finding_lines(findings: list[Finding]) -> list[str]:
+    return [f"{found.code}: {found.message}" for found in findings]
+
+
 def _optimum_table(solution: Solution) -> list[str]:
     world = solution.problem.world
-    layout, count = world.layout, int(world.playable.sum())
-    whole = count <= LONGEST_TABLE
-    states = (
-        np.flatnonzero(world.playable).tolist()
-        if whole
-        else list(dict.fromkeys(solution.route.states[:-1][:20]))
-    )
-    rows: list[Sequence[str]] = [
-        ["state", "V*", *(action.name for action in layout.actions), "best"]
-    ]
-    for state in states:
-        best = (
-            action.name
-            for action, tied in zip(layout.actions, solution.best_actions[state], strict=True)
-            if tied
-        )
+    actions = [action.name for action in world.layout.actions]
+    states, note = np.flatnonzero(world.playable), []
+    if len(states) > LONGEST_TABLE:
+        note = [f"These begin the route, out of {len(states):,} states. `--json` has them all."]
+        states = np.array(list(dict.fromkeys(solution.route.states[:-1][:EXCERPT])))
+    rows = [["state", "V*", *actions, "best"]]
+    for state in states.tolist():
         values = (f"{value:.4f}" for value in (solution.values[state], *solution.q[state]))
-        rows.append([layout.state_name(state), *values, " ".join(best)])
-    note = (
-        []
-        if whole
-        else [f"These begin the route, out of {count:,} states. `--json` has the values of all."]
-    )
+        best = (actions[tied] for tied in np.flatnonzero(solution.best_actions[state]))
+        rows.append([world.layout.state_name(state), *values, " ".join(best)])
     return columns(rows, left=(0, len(rows[0]) - 1)) + note

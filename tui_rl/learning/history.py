@@ -45,10 +45,8 @@ class History(NamedTuple):
         buckets = History.blank().buckets
         merged = buckets[: len(pairs)]
         merged[:, :LOWEST] = pairs[:, :, :LOWEST].sum(axis=1)
-        merged[:, LOWEST], merged[:, HIGHEST] = (
-            pairs[:, :, LOWEST].min(1),
-            pairs[:, :, HIGHEST].max(1),
-        )
+        merged[:, LOWEST] = pairs[:, :, LOWEST].min(axis=1)
+        merged[:, HIGHEST] = pairs[:, :, HIGHEST].max(axis=1)
         episodes = self.episodes
         if len(episodes) < KEPT_EPISODES:
             episodes = np.zeros(2 * len(episodes), EPISODE)

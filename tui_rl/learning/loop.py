@@ -1,4 +1,4 @@
-"""The one training loop: choose, move, learn. It is compiled for each learner and shape of world."""
+"""The one training loop: choose, move, learn. Compiled for each learner and shape of world."""
 
 from collections.abc import Callable
 from functools import cache
@@ -154,11 +154,8 @@ def training_loop(variant: Variant) -> Loop:
                         chances = fixed(world.chance[state, action], each_outcome)
                     outcome = pick(draw(luck, OUTCOME), chances)
                 entry = (state, action, outcome)
-                next_state, reward, event = (
-                    world.next[entry],
-                    world.reward[entry],
-                    world.event[entry],
-                )
+                next_state = world.next[entry]
+                reward, event = world.reward[entry], world.event[entry]
                 steps += 1
                 total = reward + flip * total
                 last = event >= ENDS or steps >= cut_at
@@ -217,13 +214,9 @@ def training_loop(variant: Variant) -> Loop:
                 at["steps"] = steps
                 note = tables.last_update[0]
                 note["state"], note["action"], note["outcome"] = state, action, outcome
-                note["next_state"], note["next_action"], note["event"] = (
-                    next_state,
-                    next_action,
-                    event,
-                )
+                note["next_state"], note["next_action"] = next_state, next_action
                 note["explored"], note["forced"] = explored, orders.forced != NOTHING
-                note["last"], note["episode_return"] = last, total
+                note["event"], note["last"], note["episode_return"] = event, last, total
                 note["reward"], note["discount"], note["alpha"] = reward, discount, alpha
                 note["ahead"], note["target"], note["old"], note["new"] = update
 

@@ -81,9 +81,8 @@ def target_of(agent: Planner, seen: Record) -> float:
 def plan(agent: Planner, step: Step, pair: int, target: float) -> State:
     actions = agent.q.shape[1]
     state, action = State(pair // actions), Action(pair % actions)
-    agent.q[state, action] += step_size(agent, step, state, action) * (
-        target - agent.q[state, action]
-    )
+    alpha = step_size(agent, step, state, action)
+    agent.q[state, action] += alpha * (target - agent.q[state, action])
     return state
 
 

@@ -1,9 +1,10 @@
 """The file of a saved run: a zip of `run.json`, `map.txt` and `.npy` arrays. It holds no pickle."""
 
+import io
 import json
 import time
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -25,7 +26,7 @@ from tui_rl.text import printable
 
 
 def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
-    map, at = run.first_map, run.position
+    map, at, past = run.first_map, run.position, run.events[: run.applied]
     header = {
         "format": FORMAT,
         "id": run_id,
@@ -38,7 +39,7 @@ def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
         "reading": map.reading,
         "first_settings": plain_choices(vars(run.first_settings)),
         "settings": plain_choices(vars(run.settings)),
-        "events": [[steps, episodes, _plain_event(event)] for steps, episodes, event in run.events],
+        "events": [[steps, episodes, _plain_event(event)] for steps, episodes, event in past],
         "checks": run.checks,
         "stage": run.stage,
         "history_shift": run.history.shift,
@@ -65,8 +66,9 @@ def read_run(path: Path, like: Run | None = None) -> Run:
         header = read_header(archive, path)
 
         def array(name: str) -> np.ndarray:
-            with archive.open(f"{name}.npy") as member:
-                return np.lib.format.read_array(member, allow_pickle=False)
+            # Read whole, so that the checksum is tested before NumPy believes a damaged header.
+            member = io.BytesIO(archive.read(f"{name}.npy"))
+            return np.lib.format.read_array(member, allow_pickle=False)
 
         events = [
             Logged(steps, episodes, _event(plain)) for steps, episodes, plain in header["events"]
@@ -74,11 +76,8 @@ def read_run(path: Path, like: Run | None = None) -> Run:
         first_settings, settings = (
             Settings(**parse_choices(header[key])) for key in ("first_settings", "settings")
         )
-        if like and (like.events, like.settings, like.first_settings) == (
-            events,
-            settings,
-            first_settings,
-        ):
+        story = (first_settings, events, settings)
+        if like and (like.first_settings, like.events, like.settings) == story:
             first_map, problem = like.first_map, like.problem
         else:
             first_map = _first_map(archive.read("map.txt").decode(), header, array)
@@ -89,21 +88,22 @@ def read_run(path: Path, like: Run | None = None) -> Run:
         run.events, run.applied = events, len(events)
         run.checks = [Check(*check) for check in header["checks"]]
         run.stage = Stage(*header["stage"])
-        for _ in range(min(header["history_shift"], 62)):
-            run.history = run.history.doubled()
-        for name, blank in _arrays(run):
-            stored = array(name)
-            if (stored.shape, stored.dtype) != (blank.shape, blank.dtype):
-                raise ValueError(name)
-            blank[...] = stored
-        at = run.position
-        if not (
-            0 <= at.state < len(run.q)
-            and at.action < run.q.shape[1]
-            and 0 <= at.episodes < run.history.room
-        ):
-            raise ValueError("position")
+        _restore_arrays(run, header["history_shift"], array)
         return run
+
+
+def _restore_arrays(run: Run, history_shift: int, array: Callable[[str], np.ndarray]) -> None:
+    for _ in range(min(history_shift, 62)):
+        run.history = run.history.doubled()
+    for name, blank in _arrays(run):
+        stored = array(name)
+        if (stored.shape, stored.dtype) != (blank.shape, blank.dtype):
+            raise ValueError(name)
+        blank[...] = stored
+    # The compiled loop checks no bounds.
+    at, (states, actions) = run.position, run.q.shape
+    if not (0 <= at.state < states and at.action < actions and 0 <= at.episodes < run.history.room):
+        raise ValueError("position")
 
 
 @lru_cache(maxsize=1)
@@ -111,7 +111,7 @@ def _map_text(map: Map) -> str:
     return write_map(replace(map, table=None))
 
 
-def _first_map(text: str, header: dict[str, Any], array: Any) -> Map:
+def _first_map(text: str, header: dict[str, Any], array: Callable[[str], Any]) -> Map:
     map = read_map(text, printable(header["name"]))
     dialect, legend, notes = header["reading"]
     reading = Reading(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 Result = TypeVar("Result")
+MOST_STEPS_A_SECOND = 2e8
 
 
 class Batches:
@@ -19,7 +20,6 @@ class Batches:
         if size == self._size:
             # Bounded both ways, since one batch may also hold a slow check, or end early.
             ratio = self._seconds / max(time.perf_counter() - began, 1e-9)
-            self._size = max(
-                1, min(int(size * min(max(ratio, 0.5), 4.0)) + 1, int(self._seconds * 2e8))
-            )
+            fitting = int(size * min(max(ratio, 0.5), 4.0)) + 1
+            self._size = max(1, min(fitting, int(self._seconds * MOST_STEPS_A_SECOND)))
         return result

@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 
 from tui_rl.errors import InputError
 from tui_rl.learning.learners import LEARNERS
+from tui_rl.parsers import LARGEST_REWARD
 from tui_rl.runs.defaults import default_cap, rules_of
 from tui_rl.runs.problem import Problem, pose
 from tui_rl.settings import Choices, public_name
 from tui_rl.solving.route import Route
 from tui_rl.text import number
 from tui_rl.worlds.dynamics import Event
+
+FINEST_GAMMA = 1e-9
 
 
 class Finding(NamedTuple):
@@ -46,9 +49,8 @@ def unused_settings(problem: Problem, choices: Choices) -> list[str]:
         for name in ("lambda_", "planning_steps")
         if name not in LEARNERS[settings.algorithm].reads
     }
-    reasons["epsilon" if settings.explore == "softmax" else "temperature"] = (
-        f"explore is {settings.explore}"
-    )
+    idle = "epsilon" if settings.explore == "softmax" else "temperature"
+    reasons[idle] = f"explore is {settings.explore}"
     return [
         f"{public_name(name)} has no effect, because {reasons[name]}."
         for name in choices
@@ -77,18 +79,21 @@ def _looping_is_optimal(problem: Problem) -> Finding | None:
         f"Circling for ever is worth {number(best.value)}, and the shortest way to finish only "
         f"{number(finishing)}, so the best policy never ends."
     )
+    advice: dict[str, float] = {}
     if settings.step_reward >= 0:
-        advice = {"step_reward": -1} | (
-            {"bump_reward": -1} if settings.bump_reward > settings.step_reward else {}
-        )
-        return finding(
-            "looping-is-optimal", story, **advice, **({"gamma": 1} if finishing <= 0 else {})
-        )
-    if settings.bump_reward >= 0:
-        return finding("looping-is-optimal", story, bump_reward=settings.step_reward)
-    if best.expected_return < 0:
-        return finding("looping-is-optimal", story, gamma=1)
-    return finding("looping-is-optimal", f"{story} In the map, lower the reward that it collects.")
+        advice["step_reward"] = -1
+        if settings.bump_reward > settings.step_reward:
+            advice["bump_reward"] = -1
+        # With a discount, circling at a cost can still beat a long or poorly paid route.
+        if settings.gamma < 1:
+            advice["gamma"] = 1
+    elif settings.bump_reward >= 0:
+        advice["bump_reward"] = settings.step_reward
+    elif best.expected_return < 0:
+        advice["gamma"] = 1
+    else:
+        story += " In the map, lower the reward that it collects."
+    return finding("looping-is-optimal", story, **advice)
 
 
 def _dying_is_optimal(problem: Problem) -> Finding | None:
@@ -107,11 +112,8 @@ def _dying_is_optimal(problem: Problem) -> Finding | None:
     if last.reward != getattr(settings, name):
         return finding("dying-is-optimal", f"{story} In the map, lower that ending's reward.")
     safe = rules_of(problem.map, {"step_reward": settings.step_reward}).hole_reward
-    return finding(
-        "dying-is-optimal",
-        story,
-        **{name: min(safe + min(settings.goal_reward, 0), 2 * last.reward)},
-    )
+    deterrent = min(safe + min(settings.goal_reward, 0), 2 * last.reward)
+    return finding("dying-is-optimal", story, **{name: max(deterrent, -LARGEST_REWARD)})
 
 
 def _discount_too_small(problem: Problem) -> Finding | None:
@@ -136,31 +138,40 @@ def _longer_route_is_optimal(problem: Problem) -> Finding | None:
     route = problem.route(problem.optimum.policy)
     if route.outcome != "goal" or route.length <= problem.shortest.length * (1 + 1e-12):
         return None
-
-    def length_at(gamma: float) -> float:
-        other = pose(problem.map, replace(problem.settings, gamma=gamma))
-        found = other.route(other.optimum.policy)
-        return found.length if found.outcome == "goal" else math.inf
-
-    try:
-        shorter = length_at(1.0)
-    except InputError:
-        return None
+    shorter = _best_length_at(problem, 1.0)
     if shorter >= route.length:
         return None
-    low, high = gamma, 1.0
-    while high - low > min(1e-5, (1 - low) / 50) and high - low > 1e-9:
-        middle = (low + high) / 2
-        low, high = (low, middle) if length_at(middle) <= shorter else (middle, high)
-    digits = max(3, 1 - math.floor(math.log10(max(1 - high, 1e-9))) - 1)
+    turning = _least_gamma_for(problem, shorter)
+    digits = max(3, -math.floor(math.log10(max(1 - turning, FINEST_GAMMA))))
     story = (
         f"At γ {gamma:g} the best route has length {number(route.length)}, not {number(shorter)}: "
-        f"the discount makes an early reward worth the detour, so a learner that takes it is right. "
-        f"The shorter route wins above γ {high:.{digits + 1}f}."
+        "the discount makes an early reward worth the detour, so a learner that takes it is "
+        f"right. The shorter route wins above γ {turning:.{digits + 1}f}."
     )
-    return finding(
-        "longer-route-is-optimal", story, gamma=min(1.0, math.ceil(high * 10**digits) / 10**digits)
-    )
+    rounded_up = math.ceil(turning * 10**digits) / 10**digits
+    return finding("longer-route-is-optimal", story, gamma=min(1.0, rounded_up))
+
+
+def _best_length_at(problem: Problem, gamma: float) -> float:
+    """Of the optimal route under another discount; infinite unless that reaches a goal."""
+    try:
+        other = pose(problem.map, replace(problem.settings, gamma=gamma))
+    except InputError:
+        return math.inf
+    route = other.route(other.optimum.policy)
+    return route.length if route.outcome == "goal" else math.inf
+
+
+def _least_gamma_for(problem: Problem, length: float) -> float:
+    """By bisection, which goes finer as it nears 1."""
+    low, high = problem.settings.gamma, 1.0
+    while high - low > max(min(1e-5, (1 - low) / 50), FINEST_GAMMA):
+        middle = (low + high) / 2
+        if _best_length_at(problem, middle) <= length:
+            high = middle
+        else:
+            low = middle
+    return high
 
 
 FORECASTS: list[Callable[[Problem], Finding | None]] = [

@@ -7,7 +7,7 @@ from tui_rl.runs.problem import Problem
 from tui_rl.runs.verdict import Verdict
 from tui_rl.solving.route import Move, Route
 from tui_rl.text import cell_name, counted, number
-from tui_rl.worlds.dynamics import Event
+from tui_rl.worlds.dynamics import ENDS, Event
 from tui_rl.worlds.two_agents import AGENTS
 from tui_rl.worlds.world import World
 
@@ -20,6 +20,7 @@ EVENTS = {
     Event.CAUGHT: "caught",
     Event.CRASH: "crashed",
 }
+JUMPS = (Event.TELEPORT, Event.CLIFF)
 LISTED_PLACES = 6
 
 
@@ -62,25 +63,21 @@ def describe_move(world: World, move: Move) -> str:
         notes.append(f"slipped {happened.name}")
     if move.event == Event.BUMP:
         notes.append("no road" if layout.map.junctions else "bumped")
-    elif (
-        layout.map.wind and landing != aimed_at and move.event not in (Event.TELEPORT, Event.CLIFF)
-    ):
+    elif layout.map.wind and landing != aimed_at and move.event not in JUMPS:
         notes.append("blown by the wind")
     if move.event in EVENTS:
         notes.append(EVENTS[move.event])
     who = f"{AGENTS[layout.mover(move.state)].value} " if layout.agents > 1 else ""
-    return f"{who}{layout.place_name(origin)} {chosen.name} → {layout.place_name(landing)}" + (
-        f" ({', '.join(notes)})" if notes else ""
-    )
+    remarks = f" ({', '.join(notes)})" if notes else ""
+    return f"{who}{layout.place_name(origin)} {chosen.name} → {layout.place_name(landing)}{remarks}"
 
 
 def describe_returns(world: World, total: float) -> str:
     if world.layout.agents == 1:
         return f"return {number(total)}"
     first, second = (agent.value for agent in AGENTS)
-    return (
-        f"return {first} {number(total)}, {second} {number(-total if world.competing else total)}"
-    )
+    other = -total if world.competing else total
+    return f"return {first} {number(total)}, {second} {number(other)}"
 
 
 def describe_ending(route: Route) -> str:
@@ -108,7 +105,8 @@ def describe_frame(route: Route, frame: int) -> str:
     if frame == 0:
         return f"start at {world.layout.state_name(route.states[0])}"
     move = route.move(frame - 1)
-    return f"{describe_move(world, move)}, reward {number(move.reward)}, {describe_returns(world, route.returns[frame])}"
+    so_far = describe_returns(world, route.returns[frame])
+    return f"{describe_move(world, move)}, reward {number(move.reward)}, {so_far}"
 
 
 def describe_verdict(verdict: Verdict) -> str:
@@ -125,36 +123,38 @@ def describe_verdict(verdict: Verdict) -> str:
 
 def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[str, str, str]:
     """The move, its target, and the change in value. Every number is the loop's own."""
-    world, algorithm = problem.world, problem.settings.algorithm
-    learner, layout = LEARNERS[algorithm], world.layout
-    move = Move(
-        update.state,
-        update.action,
-        update.outcome,
-        update.reward,
-        update.next_state,
-        Event(update.event),
-    )
-    manner = "driven" if update.forced else "explored" if update.explored else "exploited"
-    cut = ", cut short" if update.last and update.event < Event.GOAL else ""
-    moved = f"Step {steps:,}, {manner}: {describe_move(world, move)}, reward {number(update.reward)}{cut}"
-    entry = (
-        f"Q({layout.place_name(layout.cell(update.state))} {layout.actions[update.action].name})"
-    )
+    layout, algorithm = problem.world.layout, problem.settings.algorithm
+    moved = f"Step {steps:,}, {_describe_choice(problem.world, update)}"
+    place, action = layout.place_name(layout.cell(update.state)), layout.actions[update.action]
+    entry = f"Q({place} {action.name})"
     if algorithm == "monte-carlo" and not update.last:
         return moved, "no target until the episode ends", f"{entry} stays {number(update.old)}"
-
-    def term(value: float) -> str:
-        return f"({number(value)})" if value < 0 else number(value)
-
-    source = learner.looks_at
-    if source == CHOSEN:
-        source = f"Q of the next action, {layout.actions[update.next_action].name}"
-    target = f"target {number(update.target)} = the reward, as the episode ended"
-    if update.event < Event.GOAL:
-        target = f"target {number(update.target)} = {number(update.reward)} + {term(update.discount)} × {term(update.ahead)} [{source}]"
     changed = (
         f"{entry} {number(update.old)} → {number(update.new)}, by α {number(update.alpha)} × "
         f"error {number(update.target - update.old)}"
     )
-    return moved, target, f"{changed}; {learner.also}" if learner.also else changed
+    if also := LEARNERS[algorithm].also:
+        changed += f"; {also}"
+    return moved, _describe_target(problem, update), changed
+
+
+def _describe_choice(world: World, update: LastUpdate) -> str:
+    entry = (update.state, update.action, update.outcome)
+    move = Move(*entry, update.reward, update.next_state, Event(update.event))
+    manner = "driven" if update.forced else "explored" if update.explored else "exploited"
+    cut = ", cut short" if update.last and update.event < ENDS else ""
+    return f"{manner}: {describe_move(world, move)}, reward {number(update.reward)}{cut}"
+
+
+def _describe_target(problem: Problem, update: LastUpdate) -> str:
+    if update.event >= ENDS:
+        return f"target {number(update.target)} = the reward, as the episode ended"
+    source = LEARNERS[problem.settings.algorithm].looks_at
+    if source == CHOSEN:
+        source += f", {problem.world.layout.actions[update.next_action].name}"
+    discount, ahead = (
+        f"({number(factor)})" if factor < 0 else number(factor)
+        for factor in (update.discount, update.ahead)
+    )
+    arithmetic = f"{number(update.reward)} + {discount} × {ahead}"
+    return f"target {number(update.target)} = {arithmetic} [{source}]"

@@ -22,8 +22,9 @@ from tui_rl.worlds.world import World, build_world
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`shortest` is the safe route from the nearest start, and `distance` the moves from the farthest.
+    """`shortest` is the safe route from the nearest start.
 
+    `distance` counts the moves from the farthest start.
     `cut_off` is a start that cannot reach a goal. Only an edit leaves one.
     """
 

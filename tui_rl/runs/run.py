@@ -21,6 +21,7 @@ NEVER = 2**62
 # `episodes auto` runs at least this many, so that the chart shows the plateau.
 FEWEST_EPISODES = 300
 CHECK_GROWTH = 0.25
+SHORTEST_CHECK_GAP = 50
 # What a check may spend on honouring max-steps under chance, in states times steps.
 CHECK_EFFORT = 2e5
 
@@ -147,11 +148,18 @@ class Run:
         """A copy that will never train can be `sharing` the episodes of a later moment."""
         twin = copy.copy(self)
         twin.tables = copied(self.tables)
-        episodes = self.history.episodes
-        kept = sharing.history.episodes[: len(episodes)] if sharing else episodes.copy()
-        twin.history = copied(self.history._replace(episodes=kept[:0]))._replace(episodes=kept)
         twin.checks = self.checks.copy()
+        if sharing:
+            recent, buckets = self.history.recent.copy(), self.history.buckets.copy()
+            twin.history = self.history._replace(recent=recent, buckets=buckets)
+            twin.share_episodes(sharing)
+        else:
+            twin.history = copied(self.history)
         return twin
+
+    def share_episodes(self, later: "Run") -> None:
+        episodes = later.history.episodes[: len(self.history.episodes)]
+        self.history = self.history._replace(episodes=episodes)
 
     def _limits(self) -> tuple[int, int]:
         steps, episodes = self.settings.steps, self.settings.episodes
@@ -192,9 +200,8 @@ class Run:
         """Checks fall on step counts, never on the clock, and far enough apart to cost little."""
         dynamics = self.problem.world.dynamics
         dearness = 400 if dynamics.has_chance or self.problem.world.competing else 16
-        return int(
-            max(CHECK_GROWTH * spent, dynamics.states * min(dearness, dynamics.states / 8), 50)
-        )
+        cost = dynamics.states * min(dearness, dynamics.states / 8)
+        return int(max(CHECK_GROWTH * spent, cost, SHORTEST_CHECK_GAP))
 
     def _replay_next(self) -> None:
         self._carry_out(self.events[self.applied].event)

@@ -43,7 +43,14 @@ class Saver:
         run_id = os.urandom(4).hex()
         if out:
             require_free(out, force)
-            return cls(out.absolute(), run_id)
+            saver = cls(out.absolute(), run_id)
+            try:
+                # The lock's last holder may have saved there while we waited for it.
+                require_free(out, force)
+            except InputError:
+                saver.close()
+                raise
+            return saver
         stem = re.sub(r"[^A-Za-z0-9_-]+", "_", map_name)[:40]
         path = runs_folder() / f"{stem}-{run_id}{RUN_SUFFIX}"
         return cls.new(map_name) if os.path.lexists(path) else cls(path, run_id)
@@ -58,7 +65,7 @@ class Saver:
 
     def save(self, run: Run, status: str) -> None:
         began = time.monotonic()
-        version = (run.position.steps, len(run.events), status)
+        version = (run.position.steps, run.applied, status)
         try:
             if version != self._saved:
                 self._hold()

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from tui_rl.errors import InputError, suggestion
 from tui_rl.files import partial_of
 from tui_rl.runs.summary import INTERRUPTED, OPEN, TRAINING, Summary, read_summary
+from tui_rl.text import printable
 
 if TYPE_CHECKING:
     from filelock import BaseFileLock
@@ -42,19 +43,25 @@ def is_in_use(path: Path) -> bool:
     return False
 
 
+def _entries() -> dict[Path, Path]:
+    """Each run or link in the folder, with the file that it stands for."""
+    entries = {}
+    with suppress(OSError):
+        for entry in runs_folder().iterdir():
+            if entry.suffix == RUN_SUFFIX:
+                entries[entry] = entry
+            elif entry.suffix == LINK_SUFFIX:
+                with suppress(OSError):
+                    entries[entry] = Path(os.fsdecode(entry.read_bytes()))
+    return entries
+
+
 def saved_paths() -> list[Path]:
     """The latest first."""
     dated = {}
-    with suppress(OSError):
-        for entry in runs_folder().iterdir():
-            with suppress(OSError, ValueError):
-                if entry.suffix in (RUN_SUFFIX, LINK_SUFFIX):
-                    path = (
-                        entry
-                        if entry.suffix == RUN_SUFFIX
-                        else Path(os.fsdecode(entry.read_bytes()))
-                    )
-                    dated[path] = path.stat().st_mtime_ns
+    for path in _entries().values():
+        with suppress(OSError, ValueError):
+            dated[path] = path.stat().st_mtime_ns
     return sorted(dated, key=dated.__getitem__, reverse=True)
 
 
@@ -63,19 +70,9 @@ def describe(path: Path) -> Summary:
     try:
         summary = read_summary(path)
     except InputError:
-        stat = path.stat()
-        return Summary(
-            path,
-            path.stem.rpartition("-")[2],
-            path.name,
-            "",
-            "",
-            0,
-            0,
-            DAMAGED,
-            stat.st_mtime,
-            stat.st_size,
-        )
+        stat, run_id = path.stat(), printable(path.stem.rpartition("-")[2])
+        name = printable(path.name)
+        return Summary(path, run_id, name, "", "", 0, 0, DAMAGED, stat.st_mtime, stat.st_size)
     if summary.status in (OPEN, TRAINING) and not is_in_use(path):
         return summary._replace(status=INTERRUPTED)
     return summary
@@ -118,6 +115,8 @@ def find_run(name: str | Path | None = None) -> Path:
 def delete_run(path: Path) -> None:
     if is_in_use(path):
         raise InputError(f"{path} is in use by another process")
+    links = [entry for entry, target in _entries().items() if target == path.absolute()]
+    leftovers = [*links, Path(lock_for(path).lock_file), partial_of(path)]
     path.unlink()
-    for leftover in (Path(lock_for(path).lock_file), partial_of(path)):
+    for leftover in leftovers:
         leftover.unlink(missing_ok=True)

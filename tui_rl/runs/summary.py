@@ -15,13 +15,11 @@ FORMAT = 1
 HEADER = "run.json"
 
 # A run's status. OPEN and TRAINING are saved along the way, by the app and by `train`.
-FINISHED, STOPPED, INTERRUPTED, OPEN, TRAINING = (
-    "finished",
-    "stopped",
-    "interrupted",
-    "open",
-    "training",
-)
+FINISHED = "finished"
+STOPPED = "stopped"
+INTERRUPTED = "interrupted"
+OPEN = "open"
+TRAINING = "training"
 
 
 class Summary(NamedTuple):

@@ -52,48 +52,51 @@ class Timeline:
             now = self.run.position.steps
             self._checkpoints = [kept for kept in self._checkpoints if kept.position.steps < now]
             self.tip = self.run
+            # Or else each branch would keep its own log of episodes alive.
+            for kept in self._checkpoints:
+                kept.share_episodes(self.tip)
         self._spent(time.perf_counter() - began)
         return left
 
     def seek(self, steps: int = NEVER, episodes: int = NEVER) -> Iterator[float]:
         """Goes to the first moment with that many steps or episodes, yielding the share done."""
         end = self.tip.position
-        if steps >= end.steps and (
-            episodes > end.episodes or (episodes == end.episodes and not end.episode_steps)
-        ):
+        passes_last_episode = (episodes, 0) >= (end.episodes, end.episode_steps)
+        if steps >= end.steps and passes_last_episode:
             self.run = self.tip
             return
-
-        def is_before(run: Run) -> bool:
-            at = run.position
-            return at.steps <= steps and (at.episodes < episodes or at.steps == 0)
-
-        nearest = max(
-            filter(is_before, [*self._checkpoints, self.run]),
-            key=lambda run: run.position.steps,
-            default=None,
-        )
-        if nearest is None:
-            run = Run(
-                pose(self.tip.first_map, self.tip.first_settings)
-                if self.tip.events
-                else self.tip.problem
-            )
-        else:
-            run = nearest if nearest is self.run and self.is_rewound else nearest.copy()
-        run.events = self.tip.events
-        self.run, first = run, run.position
-        batches = Batches(REPLAY_BATCH_SECONDS)
-        while (
-            (at := run.position).steps < min(steps, end.steps)
-            and at.episodes < episodes
-            and self.is_rewound
-        ):
+        steps = min(steps, end.steps)
+        self.run = self._latest_before(steps, episodes)
+        first, batches = self.run.position, Batches(REPLAY_BATCH_SECONDS)
+        at = first
+        while self.is_rewound and at.steps < steps and at.episodes < episodes:
             yield max(
-                (at.steps - first.steps) / (min(steps, end.steps) - first.steps),
+                (at.steps - first.steps) / (steps - first.steps),
                 (at.episodes - first.episodes) / (episodes - first.episodes),
             )
             batches.run(lambda size: self.advance(size, to_episode=episodes), steps - at.steps)
+            at = self.run.position
+
+    def _latest_before(self, steps: int, episodes: int) -> Run:
+        """A run of our own, from which that moment can be replayed."""
+
+        def is_before(run: Run) -> bool:
+            at = run.position
+            # The first moment at a step comes before any event at that step.
+            is_untouched = not run.applied or run.events[run.applied - 1].steps < at.steps
+            if at.steps == steps or at.steps == 0 == episodes:
+                return is_untouched and (at.episodes < episodes or at.steps == 0)
+            return at.steps < steps and at.episodes < episodes
+
+        tip = self.tip
+        earlier = [run for run in (self.run, *self._checkpoints) if is_before(run)]
+        if earlier:
+            nearest = max(earlier, key=lambda run: run.position.steps)
+            run = nearest if nearest is self.run and self.is_rewound else nearest.copy()
+        else:
+            run = Run(pose(tip.first_map, tip.first_settings) if tip.events else tip.problem)
+        run.events = tip.events
+        return run
 
     def _spent(self, seconds: float) -> None:
         self._until_checkpoint -= seconds
@@ -102,30 +105,30 @@ class Timeline:
 
     def _keep(self) -> None:
         began, steps = time.perf_counter(), self.run.position.steps
-        others = [kept for kept in self._checkpoints if kept.position.steps != steps]
         # The very beginning of a large run is cheaper to build again than to keep.
-        if _size(self.run) <= CHECKPOINT_BYTES // (1 if steps else 16):
-            while others and (
-                len(others) >= MOST_CHECKPOINTS or self._size_with(others) > CHECKPOINT_BYTES
-            ):
-                times = [0, *(kept.position.steps for kept in others), self.tip.position.steps]
-                del others[int(np.argmin(np.subtract(times[2:], times[:-2])))]
-            self._checkpoints = others
-            others.append(self.run.copy(sharing=self.tip))
-            others.sort(key=lambda kept: kept.position.steps)
-        self._until_checkpoint = max(
-            CHECKPOINT_SECONDS, (time.perf_counter() - began) / COPYING_SHARE
-        )
+        largest = CHECKPOINT_BYTES if steps else CHECKPOINT_BYTES // 16
+        is_new = all(kept.position.steps != steps for kept in self._checkpoints)
+        if is_new and _size(self.run) <= largest:
+            while self._checkpoints and self._is_full():
+                self._drop_most_crowded()
+            self._checkpoints.append(self.run.copy(sharing=self.tip))
+            self._checkpoints.sort(key=lambda kept: kept.position.steps)
+        copying = time.perf_counter() - began
+        self._until_checkpoint = max(CHECKPOINT_SECONDS, copying / COPYING_SHARE)
 
-    def _size_with(self, others: list[Run]) -> int:
-        """Of these checkpoints and one more, with the worlds that only they keep alive."""
-        worlds = {kept.problem.world for kept in others} - {self.tip.problem.world}
-        return (len(others) + 1) * _size(self.run) + sum(
-            2 * world.dynamics.reward.nbytes for world in worlds
-        )
+    def _is_full(self) -> bool:
+        """Whether one more would pass a cap, counting the worlds that only checkpoints hold."""
+        count = len(self._checkpoints) + 1
+        worlds = {kept.problem.world for kept in self._checkpoints} - {self.tip.problem.world}
+        held = sum(2 * world.dynamics.reward.nbytes for world in worlds)
+        return count > MOST_CHECKPOINTS or count * _size(self.run) + held > CHECKPOINT_BYTES
+
+    def _drop_most_crowded(self) -> None:
+        times = [0, *(kept.position.steps for kept in self._checkpoints), self.tip.position.steps]
+        gaps_left = np.subtract(times[2:], times[:-2])
+        del self._checkpoints[int(gaps_left.argmin())]
 
 
 def _size(run: Run) -> int:
-    return (
-        sum(array.nbytes for _, array in named_arrays("", run.tables)) + run.history.buckets.nbytes
-    )
+    tables = sum(array.nbytes for _, array in named_arrays("", run.tables))
+    return tables + run.history.buckets.nbytes

@@ -15,7 +15,7 @@ class Chain:
         rows = np.arange(dynamics.states)
         chance = np.broadcast_to(dynamics.chance, dynamics.next.shape)[rows, policy]
         event = dynamics.event[rows, policy]
-        goes_on = (event < ENDS) & (chance > 0)
+        ends, goes_on = (event >= ENDS) & (chance > 0), (event < ENDS) & (chance > 0)
         whole = sparse.csr_array(
             (chance[goes_on], (np.nonzero(goes_on)[0], dynamics.next[rows, policy][goes_on])),
             shape=(dynamics.states, dynamics.states),
@@ -25,7 +25,7 @@ class Chain:
         self.steps = whole[states][:, states]
         self.reward: Floats = (chance * dynamics.reward[rows, policy]).sum(axis=1)[states]
         self.wins: Floats = (chance * (event == GOAL)).sum(axis=1)[states]
-        self.stuck: Flags = ~self.leads_to((event[states] >= ENDS).any(axis=1))
+        self.stuck: Flags = ~self.leads_to(np.asarray(ends[states].any(axis=1)))
 
     def leads_to(self, targets: Flags) -> Flags:
         return _reached(self.steps.T.tocsr(), np.flatnonzero(targets))

@@ -1,4 +1,4 @@
-"""The exact worth of a policy. In competition the discount is -γ, and the first agent's view counts."""
+"""The exact worth of a policy. In competition it is the first agent's, and the discount is -γ."""
 
 import math
 from typing import NamedTuple

@@ -9,11 +9,12 @@ SETTLED = 1e-14
 
 def minimax_values(dynamics: Dynamics, discount: float, values: Floats | None = None) -> Floats:
     """Each state's value to the agent who moves there, by value iteration from `values`."""
-    values = np.zeros(dynamics.states) if values is None else values
+    previous = np.zeros(dynamics.states) if values is None else values
     while True:
-        previous, values = values, dynamics.action_values(values, discount).max(axis=1)
-        if np.abs(values - previous).max() <= SETTLED * np.abs(values).max():
-            return values
+        latest: Floats = dynamics.action_values(previous, discount).max(axis=1)
+        if np.abs(latest - previous).max() <= SETTLED * np.abs(latest).max():
+            return latest
+        previous = latest
 
 
 def against_best_response(

@@ -64,41 +64,46 @@ class Optimum:
         return worth(self.world.dynamics, policy, self.discount, self.max_steps, effort)
 
     def is_matched_by(self, policy: Indices, its: Worth) -> bool:
-        best, dynamics = self.worth, self.world.dynamics
-        if dynamics.has_chance:
-            margin = self._allowance
-        else:
-            margin = 100 * PATH_ROUNDING * best.magnitude
+        """Whether `policy`, whose worth is `its`, is optimal from the starts."""
         if self.world.competing:
-            # Two poor players can make the right value between them.
-            margin = max(margin, 100 * PATH_ROUNDING * float(np.abs(self.values).max()))
-            answers = (
-                against_best_response(dynamics, policy, agent, self.discount, self.values)
-                for agent in (0, 1)
-            )
-            return abs(its.value - best.value) <= 2 * margin and all(
-                abs(value - best.value) <= margin for value in answers
-            )
-        if its.loops and not best.loops:
+            return self._is_unbeatable(policy, its)
+        best = self.worth
+        loops_needlessly = its.loops and not best.loops
+        hides_a_detour = its.steps > best.steps and self.is_flat
+        return its.value >= best.value - self._margin and not (loops_needlessly or hides_a_detour)
+
+    def _is_unbeatable(self, policy: Indices, its: Worth) -> bool:
+        """Two poor players can make the right value between them, so each meets a perfect one."""
+        margin = max(self._margin, 100 * PATH_ROUNDING * float(np.abs(self.values).max()))
+        # This follows from the test below, and costs far less.
+        if abs(its.value - self.worth.value) > 2 * margin:
             return False
-        if its.steps > best.steps and self.is_flat:
-            return False
-        return its.value >= best.value - margin
+        answers = (
+            against_best_response(self.world.dynamics, policy, agent, self.discount, self.values)
+            for agent in (0, 1)
+        )
+        return all(abs(value - self.worth.value) <= margin for value in answers)
 
     @cached_property
-    def _allowance(self) -> float:
-        """1% of V*, with a floor where a prize and the costs on the way to it cancel."""
+    def _margin(self) -> float:
+        """How far short of V* an optimal policy may fall."""
+        if not self.world.dynamics.has_chance:
+            return 100 * PATH_ROUNDING * self.worth.magnitude
+        return max(ALLOWANCE_UNDER_CHANCE * self._stake(), SOLVE_ROUNDING * abs(self.worth.value))
+
+    def _stake(self) -> float:
+        """The size of V*, with a floor where a prize and the costs on the way to it cancel."""
         reward, event = self.world.dynamics.reward, self.world.dynamics.event
         going = reward[event < ENDS]
         idle = float(going.max()) if going.size else 0.0
         prize = float(reward.max())
-        stake = max(
-            abs(self.worth.value), min(prize, -idle), prize / 100 if self.world.competing else 0.0
-        )
-        if 0 <= self.discount < 1 and idle:
+        stake = max(abs(self.worth.value), min(prize, -idle))
+        if self.world.competing:
+            return max(stake, prize / 100)
+        if self.discount < 1 and idle:
             # Far from a goal, merely wandering comes within 1% of V*. What beats that is at stake.
-            stake = min(stake, abs(self.worth.value - idle / (1 - self.discount)))
-        return max(ALLOWANCE_UNDER_CHANCE * stake, SOLVE_ROUNDING * abs(self.worth.value))
+            return min(stake, abs(self.worth.value - idle / (1 - self.discount)))
+        return stake
 
 
 def find_optimum(
@@ -110,9 +115,8 @@ def find_optimum(
         if gamma == 1:
             raise InputError("gamma is 1, but a chase needs less: a game may never end")
         values = minimax_values(dynamics, -gamma)
-        return Optimum(
-            world, -gamma, max_steps, values, greedy(dynamics.action_values(values, -gamma))
-        )
+        policy = greedy(dynamics.action_values(values, -gamma))
+        return Optimum(world, -gamma, max_steps, values, policy)
 
     policy = towards_goal.copy()
     values = policy_values(dynamics, policy, gamma)

@@ -26,7 +26,7 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """`outcome` is goal, hole (any other ending), loop or cut-short. `states` begins at the start."""
+    """`outcome` is goal, hole (any other ending), loop or cut-short. The start is in `states`."""
 
     world: World
     outcome: str

@@ -56,10 +56,26 @@ def cell_moves(map: Map, rules: Rules, goals_end: bool = True) -> Moves:
     stayed = landing == here[:, None]
     reward[stayed] = rules.bump_reward
     event[stayed] = Event.CRASH if rules.bump_ends else Event.BUMP
-    if rules.wait:
-        reward[stayed[:, -1], -1] = rules.step_reward
-        event[stayed[:, -1], -1] = Event.NONE
+    if rules.wait or map.wind:
+        rested = stayed & _goes_nowhere(map, actions)
+        reward[rested], event[rested] = rules.step_reward, Event.NONE
     return Moves(destination[landing], reward, event, playable)
+
+
+def _goes_nowhere(map: Map, actions: tuple[Direction, ...]) -> Flags:
+    """By cell and action: waiting, and a move that the wind just cancels. Neither is a bump."""
+    still = np.tile([action is WAIT for action in actions], (map.grid.size, 1))
+    if map.wind:
+        upwind = (map.wind.direction + 2) % len(STRAIGHT)
+        still[:, upwind] = _pushes(map, map.wind) == 1
+    return still
+
+
+def _pushes(map: Map, wind: Wind) -> np.ndarray:
+    """The wind's strength at each cell."""
+    strengths = np.array(wind.strengths)
+    lined_up = strengths if STRAIGHT[wind.direction].down else strengths[:, None]
+    return np.broadcast_to(lined_up, map.grid.shape).ravel()
 
 
 def _tile_effects(map: Map, rules: Rules, goals_end: bool) -> tuple[Floats, np.ndarray]:
@@ -144,8 +160,7 @@ def _in_wind(
     map: Map, wind: Wind, action: Direction, steps: dict[tuple[int, int], Indices]
 ) -> Indices:
     _, _, down, right = STRAIGHT[wind.direction]
-    strengths = np.array(wind.strengths)
-    pushes = np.broadcast_to(strengths if down else strengths[:, None], map.grid.shape).ravel()
+    pushes = _pushes(map, wind)
     landing = steps[action.down, action.right]
     if action.down * down + action.right * right < 0:
         # A move into the wind cancels one push, rather than hitting a wall that it never nears.
