@@ -1,1 +1,11 @@
-"""Gymnasium, both ways: maps as environments, and environments as maps."""
+"""Gymnasium, both ways. Importing this package registers our maps as environments."""
+
+from tui_rl.extras import require_extra
+
+require_extra("gym")
+
+from tui_rl.gym.environment import MapEnv, register_maps  # noqa: E402
+
+__all__ = ["MapEnv"]
+
+register_maps()

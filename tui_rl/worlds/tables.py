@@ -37,12 +37,6 @@ def table_dynamics(table: Table) -> tuple[Dynamics, Flags]:
     """The dynamics, and which states an episode can be in."""
     event = np.select([table.ends & table.wins, table.ends], [Event.GOAL, Event.HOLE], Event.NONE)
     starts = np.flatnonzero(table.start_chance).astype(np.uint32)
-    playable = np.zeros(len(table.next), bool)
-    frontier = starts
-    while len(frontier):
-        playable[frontier] = True
-        onward = np.unique(table.next[frontier][~table.ends[frontier]])
-        frontier = onward[~playable[onward]]
     dynamics = Dynamics(
         table.next.copy(),
         table.reward.copy(),
@@ -51,4 +45,14 @@ def table_dynamics(table: Table) -> tuple[Dynamics, Flags]:
         starts,
         table.start_chance[starts],
     )
-    return dynamics, playable
+    return dynamics, reachable_states(table)
+
+
+def reachable_states(table: Table) -> Flags:
+    reached = np.zeros(len(table.next), bool)
+    frontier = np.flatnonzero(table.start_chance)
+    while len(frontier):
+        reached[frontier] = True
+        onward = np.unique(table.next[frontier][~table.ends[frontier]])
+        frontier = onward[~reached[onward]]
+    return reached

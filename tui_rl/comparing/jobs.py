@@ -1,0 +1,146 @@
+"""The unit of work that an executor gets: a few seeds of one combination."""
+
+import math
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterable, Iterator
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_rl.learning.history import RETURN
+from tui_rl.learning.learners import LEARNERS
+from tui_rl.maps.model import Map
+from tui_rl.runs.batches import Batches
+from tui_rl.runs.problem import Problem, pose
+from tui_rl.runs.run import NEVER, Run
+from tui_rl.runs.trainer import train_to_end
+from tui_rl.settings import SETTINGS, Scope
+from tui_rl.worlds.dynamics import Floats
+
+UPDATES_PER_JOB = 100_000
+MOST_SEEDS_PER_JOB = 10
+# A run opens with many checks and little compiled work. Threads that do that side by side spend
+# their time handing the GIL to each other, so they take turns.
+OPENING_SECONDS = 0.002
+_opening_turn = threading.Lock()
+
+still_wanted: ContextVar[Callable[[], bool]] = ContextVar("still_wanted", default=lambda: True)
+"""How a job in another process, which the `stop` event cannot reach, learns of being cancelled."""
+
+
+class Outcome(NamedTuple):
+    """One run. `returns` are the means of the stretches of episodes that finish at `ends`."""
+
+    ends: NDArray[np.int64]
+    returns: Floats
+    mean_return: float
+    mean_return_last_100: float
+    episodes_to_optimal: int | None
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A combination. Only its map travels, since a world is far larger and quick to rebuild."""
+
+    map: Map = field(compare=False)
+    posed: Problem | None = field(default=None, compare=False)
+    stop: threading.Event = field(default_factory=threading.Event, compare=False)
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _arrived, (self.map, self.key)
+
+    @property
+    def problem(self) -> Problem:
+        return self.posed or _posed_here(self)
+
+
+def _arrived(map: Map, key: str) -> Contender:
+    return Contender(map, key=key)
+
+
+@lru_cache(maxsize=16)
+def _posed_here(contender: Contender) -> Problem:
+    return pose(contender.map)
+
+
+def pose_each(maps: Iterable[Map]) -> Iterator[Problem]:
+    """Combinations that differ only in how they learn share one world and its optimum."""
+    shaping = [name for name, setting in SETTINGS.items() if setting.scope == Scope.WORLD]
+    known: dict[tuple[Any, ...], Problem] = {}
+    for map in maps:
+        key = tuple(map.settings.get(name) for name in shaping)
+        if like := known.get(key):
+            settings = like.resolved_with(map.settings)
+            optimum = replace(like.optimum, max_steps=settings.max_steps)
+            shared = like.optimum if settings.max_steps == like.settings.max_steps else optimum
+            yield replace(like, map=map, settings=settings, optimum=shared)
+        else:
+            known[key] = pose(map)
+            yield known[key]
+
+
+def seeds_per_job(problem: Problem) -> int:
+    """Short runs go several to a job, so that handing jobs out costs little beside them."""
+    settings = problem.settings
+    steps = settings.steps or (settings.episodes or 0) * problem.distance
+    plans = "planning_steps" in LEARNERS[settings.algorithm].reads
+    updates = steps * (1 + plans * settings.planning_steps) + problem.world.dynamics.states
+    return max(1, min(MOST_SEEDS_PER_JOB, UPDATES_PER_JOB // updates))
+
+
+def run_seeds(contender: Contender, seeds: range) -> list[Outcome]:
+    """The outcomes in order of seed. A job that is stopped returns those that it had finished."""
+    problem, wanted, opening = contender.problem, still_wanted.get(), Batches(OPENING_SECONDS)
+
+    def carry_on() -> bool:
+        return not contender.stop.is_set() and wanted()
+
+    outcomes = []
+    for seed in seeds:
+        with _opening_turn:
+            if not carry_on():
+                break
+            run = Run(problem.with_live({"seed": seed}))
+            until = time.perf_counter() + OPENING_SECONDS
+            while not run.ending and time.perf_counter() < until:
+                opening.run(run.advance, NEVER)
+            if run.ending:
+                outcomes.append(_outcome(run))
+                continue
+        train_to_end(run, None, carry_on)
+        if not run.ending:
+            break
+        outcomes.append(_outcome(run))
+    return outcomes
+
+
+def _outcome(run: Run) -> Outcome:
+    count = run.position.episodes
+    ends, buckets = run.history.summary(count)
+    lately = run.history.mean_of_last(count)
+    return Outcome(
+        ends,
+        buckets[:, RETURN].copy(),
+        float(run.history.buckets[: len(ends), RETURN].sum()) / count if count else math.nan,
+        math.nan if lately is None else lately,
+        _optimal_since(run),
+    )
+
+
+def _optimal_since(run: Run) -> int | None:
+    """The episode of the first check from which the greedy policy stayed optimal."""
+    if not run.assess()[1]:
+        return None
+    since = run.position.episodes
+    for check in reversed(run.checks):
+        if not check.optimal:
+            break
+        since = check.episodes
+    return since

@@ -1,0 +1,120 @@
+"""What a comparison will run: a map for each combination of settings, and the seeds."""
+
+import itertools
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from tui_rl.comparing.limits import MOST_COMBINATIONS, MOST_SEEDS
+from tui_rl.errors import InputError
+from tui_rl.maps.model import Map
+from tui_rl.parsers import whole
+from tui_rl.runs.defaults import rules_of
+from tui_rl.schedules import Schedule
+from tui_rl.settings import (
+    ALGORITHMS,
+    LENGTHS,
+    SETTINGS,
+    Scope,
+    parse_setting,
+    public_name,
+    python_name,
+    written_value,
+)
+from tui_rl.sources import adjust_map
+from tui_rl.text import counted
+from tui_rl.worlds.world import world_shape
+
+COMMON_LENGTHS = (500, 1000, 2000, 5000, 10_000, 20_000)
+EPISODES_PER_STATE = 5
+EPISODES_PER_STATE_UNDER_CHANCE = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """`varied` names the settings that differ. Each map holds the length and the first seed."""
+
+    maps: tuple[Map, ...]
+    labels: tuple[str, ...]
+    varied: tuple[str, ...]
+    seeds: range
+    length_is_default: bool
+
+    def describe(self) -> str:
+        chosen = self.maps[0].settings
+        length = " or ".join(
+            counted(chosen[name], name[:-1]) for name in LENGTHS if chosen.get(name) is not None
+        )
+        note = ", as no length was set" if self.length_is_default else ""
+        return (
+            f"{counted(len(self.maps), 'combination')} × {counted(len(self.seeds), 'seed')} "
+            f"from {self.seeds[0]}, each for {length}{note}."
+        )
+
+
+def plan_comparison(map: Map, lists: Mapping[str, Any], seeds: int) -> Plan:
+    """Each of `lists` is one value, a comma list as text, or a sequence."""
+    count = checked_count("seeds", seeds, MOST_SEEDS)
+    values = {python_name(key): _values(python_name(key), each) for key, each in lists.items()}
+    varied = tuple(name for name, each in values.items() if len(each) > 1)
+    if (size := math.prod(len(each) for each in values.values())) > MOST_COMBINATIONS:
+        raise InputError(f"that is {size:,} combinations, and the limit is {MOST_COMBINATIONS}")
+
+    maps = [
+        adjust_map(map, dict(zip(values, combination, strict=True)))
+        for combination in itertools.product(*values.values())
+    ]
+    first_seed = maps[0].settings.get("seed", 0)
+    common = {"seed": first_seed}
+    length_is_default = all(maps[0].settings.get(name) is None for name in LENGTHS)
+    if length_is_default:
+        common["episodes"] = max(_episodes_for(each) for each in maps)
+    return Plan(
+        tuple(each.with_settings(common) for each in maps),
+        tuple(_label(each, varied) for each in maps),
+        varied,
+        range(first_seed, first_seed + count),
+        length_is_default,
+    )
+
+
+def checked_count(name: str, value: Any, most: int) -> int:
+    try:
+        return int(whole(1, most)(value))
+    except ValueError as error:
+        raise InputError(f"{name} is {str(value)[:60]!r}, but {error}") from None
+
+
+def _values(name: str, given: Any) -> list[Any]:
+    # A comma is part of a cell or a legend, and a schedule is a tuple.
+    is_single = isinstance(given, Schedule) or not isinstance(given, Iterable)
+    if is_single or SETTINGS[name].scope == Scope.READING:
+        items = [given]
+    elif isinstance(given, str):
+        items = [item.strip() for item in given.split(",") if item.strip()]
+    else:
+        items = list(itertools.islice(given, MOST_COMBINATIONS + 1))
+    if not 0 < len(items) <= MOST_COMBINATIONS:
+        raise InputError(f"{public_name(name)} needs from 1 to {MOST_COMBINATIONS} values")
+    if len(items) > 1 and name in (*LENGTHS, "seed"):
+        raise InputError(
+            f"{name} takes one number, with no commas: "
+            "every combination runs on the same seeds, for the same length"
+        )
+    return list(dict.fromkeys(parse_setting(name, item)[1] for item in items))
+
+
+def _episodes_for(map: Map) -> int:
+    states, _, outcomes = world_shape(map, rules_of(map, map.settings))
+    wanted = states * (EPISODES_PER_STATE_UNDER_CHANCE if outcomes > 1 else EPISODES_PER_STATE)
+    return next((length for length in COMMON_LENGTHS if length >= wanted), COMMON_LENGTHS[-1])
+
+
+def _label(map: Map, varied: tuple[str, ...]) -> str:
+    return ", ".join(
+        ALGORITHMS[map.settings.get(name, "q-learning")]
+        if name == "algorithm"
+        else f"{public_name(name)} {written_value(name, map.settings[name])}"
+        for name in varied or ("algorithm",)
+    )

@@ -1,0 +1,112 @@
+"""Means and 95% intervals over seeds, taken one run at a time."""
+
+import math
+import statistics
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from tui_rl.comparing.jobs import Outcome
+from tui_rl.settings import Settings
+from tui_rl.worlds.dynamics import Floats
+
+
+class Curve(NamedTuple):
+    """The mean return and its 95% band. A point covers the episodes since the point before."""
+
+    episodes: NDArray[np.int64]
+    mean: Floats
+    low: Floats
+    high: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Row:
+    """One combination so far. Its returns are NaN while no run has finished an episode."""
+
+    index: int
+    label: str
+    seeds: int
+    mean_return: float
+    mean_return_ci: tuple[float, float]
+    mean_return_last_100: float
+    optimal_share: float
+    episodes_to_optimal: float | None
+    settings: Settings = field(repr=False)
+    curve: Curve = field(repr=False)
+
+
+class Moments:
+    """Welford's running mean and variance, for each element of a vector."""
+
+    def __init__(self, size: int) -> None:
+        self.count = 0
+        self.mean, self._squares = np.zeros(size), np.zeros(size)
+
+    def add(self, values: Floats) -> None:
+        """Fewer values than before drop the elements past them."""
+        self.count += 1
+        gap = values - self.mean[: len(values)]
+        self.mean = self.mean[: len(values)] + gap / self.count
+        self._squares = self._squares[: len(values)] + gap * (values - self.mean)
+
+    @property
+    def margin(self) -> Floats:
+        """Half the width of Student's 95% interval. One sample has none."""
+        if self.count < 2:
+            return np.zeros_like(self.mean)
+        error = np.sqrt(self._squares / (self.count - 1) / self.count)
+        return float(stdtrit(self.count - 1, 0.975)) * error
+
+
+class Tally:
+    """Rounding depends on the order of the runs, so they must be added in order of seed."""
+
+    def __init__(self, index: int, label: str, settings: Settings) -> None:
+        self._index, self._label, self._settings = index, label, settings
+        self.seeds = 0
+        self._optimal_since: list[int] = []
+        self._returns = Moments(2)
+        self._ends = np.zeros(0, np.int64)
+        self._curve = Moments(0)
+
+    def add(self, outcome: Outcome) -> None:
+        self.seeds += 1
+        if outcome.episodes_to_optimal is not None:
+            self._optimal_since.append(outcome.episodes_to_optimal)
+        if not len(outcome.ends):
+            return
+        if not self._curve.count:
+            self._ends, self._curve = outcome.ends, Moments(len(outcome.ends))
+        self._returns.add(np.array([outcome.mean_return, outcome.mean_return_last_100]))
+        self._curve.add(self._aligned(outcome))
+
+    def row(self) -> Row:
+        mean, lately = self._returns.mean.tolist() if self._returns.count else (math.nan,) * 2
+        margin, middle, band = float(self._returns.margin[0]), self._curve.mean, self._curve.margin
+        return Row(
+            self._index,
+            self._label,
+            self.seeds,
+            mean,
+            (mean - margin, mean + margin),
+            lately,
+            len(self._optimal_since) / self.seeds,
+            statistics.median(self._optimal_since) if self._optimal_since else None,
+            self._settings,
+            Curve(self._ends.copy(), middle.copy(), middle - band, middle + band),
+        )
+
+    def _aligned(self, outcome: Outcome) -> Floats:
+        """Runs of so many steps differ in episodes. The curve keeps those that all have reached."""
+        if outcome.ends[-1] == self._ends[-1] and len(outcome.ends) == len(self._ends):
+            return outcome.returns
+        self._ends = self._ends[: max(1, np.searchsorted(self._ends, outcome.ends[-1], "right"))]
+        edges, wanted = np.append(0, outcome.ends), np.append(0, self._ends)
+        wanted[-1] = min(wanted[-1], edges[-1])
+        totals = np.append(0.0, np.cumsum(outcome.returns * np.diff(edges)))
+        means: Floats = np.diff(np.interp(wanted, edges, totals)) / np.diff(wanted)
+        return means

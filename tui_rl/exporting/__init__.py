@@ -1,0 +1,1 @@
+"""Results in the formats of other programs, and their Q-tables in ours."""

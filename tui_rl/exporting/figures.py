@@ -1,0 +1,105 @@
+"""Figures for a report. They use no pyplot, so they need no display and any thread may draw."""
+
+import math
+import textwrap
+import warnings
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import EngFormatter, MaxNLocator
+
+from tui_rl.comparing.comparison import Comparison
+from tui_rl.exporting.policy_map import AS_TYPED, draw_policy
+from tui_rl.files import replacing
+from tui_rl.learning.history import HIGHEST, LOWEST, RETURN
+from tui_rl.runs.narration import describe_verdict
+from tui_rl.runs.run import Run
+from tui_rl.runs.verdict import judge_table
+from tui_rl.settings import ALGORITHMS, written_value
+from tui_rl.text import counted, printable
+
+DOTS_PER_INCH = 200
+AVERAGED_EPISODES = 100
+# Ten colours in two kinds of line. More curves than that cannot be told apart.
+MOST_CURVES = 20
+
+
+def save_figure(figure: Figure, path: Path) -> None:
+    with replacing(path) as file, warnings.catch_warnings():
+        # The box drawn in a letter's place says as much, and a warning would land on the app.
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        figure.savefig(file, format=path.suffix[1:].lower(), dpi=DOTS_PER_INCH)
+
+
+def run_figure(run: Run) -> Figure:
+    """The returns, and beside them a map of the policy for each agent."""
+    map, settings, agents = run.problem.map, run.settings, run.problem.world.layout.agents
+    verdict = judge_table(run.problem, run.q, foreseen=[])
+    map_width = min(max(4.2 * map.cols / map.rows, 3.5), 7.0) + 0.8
+    figure = Figure(figsize=(6 + agents * map_width, 5), layout="compressed")
+    returns, *policies = figure.subplots(1, 1 + agents, width_ratios=[6] + [map_width] * agents)
+    exploring = "temperature" if settings.explore == "softmax" else "epsilon"
+    values = ", ".join(
+        f"{name} {written_value(name, getattr(settings, name))}"
+        for name in ("alpha", "gamma", exploring, "seed")
+    )
+    learner = f"{ALGORITHMS[settings.algorithm]}, {values}"
+    _caption(figure, map.title or map.name, learner, describe_verdict(verdict))
+    _draw_returns(returns, run)
+    for agent, axes in enumerate(policies):
+        draw_policy(axes, run, verdict.route, agent)
+    return figure
+
+
+def comparison_figure(comparison: Comparison) -> Figure:
+    map, rows = comparison.plan.maps[0], comparison.rows()
+    figure = Figure(figsize=(10, 5.5), layout="constrained")
+    axes = figure.subplots()
+    _caption(figure, map.title or map.name, comparison.plan.describe(), comparison.conclusion())
+    for place, row in enumerate(sorted(rows[:MOST_CURVES], key=lambda row: row.index)):
+        curve, colour, style = row.curve, f"C{place % 10}", "-" if place < 10 else "--"
+        axes.fill_between(curve.episodes, curve.low, curve.high, color=colour, alpha=0.2, lw=0)
+        axes.plot(curve.episodes, curve.mean, color=colour, ls=style, lw=1.2, label=row.label)
+    _label_returns(axes, "Mean return, with its 95% band")
+    if rows:
+        title = f"The best {MOST_CURVES} of {len(rows)}" if len(rows) > MOST_CURVES else None
+        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, title=title, fontsize=9)
+    return figure
+
+
+def _caption(figure: Figure, title: str, subtitle: str, footer: str) -> None:
+    width = int(figure.get_figwidth() * 10)
+    heading = textwrap.wrap(printable(title), width, max_lines=2) + textwrap.wrap(subtitle, width)
+    figure.suptitle("\n".join(heading), fontsize=11, **AS_TYPED)
+    figure.supxlabel(textwrap.fill(printable(footer), width), fontsize=10, **AS_TYPED)
+
+
+def _draw_returns(axes: Axes, run: Run) -> None:
+    ends, buckets = run.history.summary(run.position.episodes)
+    size = 1 << run.history.shift
+    if size == 1:
+        axes.plot(ends, buckets[:, RETURN], color="C0", alpha=0.3, lw=0.7, label="each episode")
+    else:
+        low, high = buckets[:, LOWEST], buckets[:, HIGHEST]
+        axes.fill_between(ends, low, high, color="C0", alpha=0.25, lw=0, label="lowest to highest")
+    window = math.ceil(AVERAGED_EPISODES / size)
+    edges = np.append(0, ends)
+    totals = np.append(0.0, np.cumsum(buckets[:, RETURN] * np.diff(edges)))
+    back = np.maximum(np.arange(1, len(edges)) - window, 0)
+    average = (totals[1:] - totals[back]) / (ends - edges[back])
+    axes.plot(ends, average, color="C0", label=f"average of {counted(window * size, 'episode')}")
+    if math.isfinite(best := run.problem.optimum.worth.expected_return):
+        axes.axhline(best, color="0.2", ls="--", lw=1, label="optimal policy")
+    _label_returns(axes, "Return" if not run.problem.world.competing else "Return of agent @")
+    axes.legend(loc="lower right", fontsize=9)
+
+
+def _label_returns(axes: Axes, label: str) -> None:
+    axes.set(xlabel="Episode", ylabel=label)
+    axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
+    axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+    axes.margins(x=0.01)
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)

@@ -1,0 +1,28 @@
+"""CSV that a spreadsheet reads as it was meant."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any, BinaryIO
+
+from tui_rl.text import printable
+
+_MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# What does not begin with a letter may be a formula, a number or a date. So may a few words.
+_CONVERTIBLE = re.compile(rf"[\W\d_]|(true|false)$|{_MONTH}[-/., ]*\d", re.IGNORECASE)
+
+
+def as_text(text: str) -> str:
+    """With an apostrophe in front, where a spreadsheet would take it for something else."""
+    text = printable(text)
+    return f"'{text}" if _CONVERTIBLE.match(text) else text
+
+
+def write_csv(file: BinaryIO, heading: Sequence[str], rows: Iterable[Iterable[Any]]) -> None:
+    """Text that a user wrote must have been through `as_text`."""
+    text = io.TextIOWrapper(file, "utf-8", newline="")
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(heading)
+    writer.writerows(rows)
+    text.detach()

@@ -1,0 +1,93 @@
+"""A map as a Gymnasium environment, stepping through the same arrays as our own learners."""
+
+from functools import cached_property
+from typing import Any, SupportsInt
+
+import gymnasium
+import numpy as np
+
+from tui_rl.errors import InputError
+from tui_rl.maps.loading import bundled_names, bundled_text
+from tui_rl.maps.reading import read_map
+from tui_rl.runs.defaults import default_cap, rules_of
+from tui_rl.settings import parse_choices
+from tui_rl.sources import MapSource, open_map
+from tui_rl.worlds.dynamics import ENDS, Event, Floats
+from tui_rl.worlds.world import build_world
+
+NAMESPACE = "tui_rl"
+
+Transition = tuple[float, int, float, bool]
+
+
+class MapEnv(gymnasium.Env[Any, Any]):
+    """An observation is the state's row in a Q-table. Keywords are settings, such as `slip`."""
+
+    def __init__(self, map: MapSource, render_mode: None = None, **settings: Any) -> None:
+        if render_mode is not None:
+            raise InputError("this environment draws nothing; `tui-rl judge` shows a table's route")
+        self.map = open_map(map, parse_choices(settings))
+        if self.map.second_agent:
+            raise InputError(f"{self.map.name} has two agents, and a Gymnasium environment has one")
+        self.world = build_world(self.map, rules_of(self.map, self.map.settings))
+        self.max_steps: int = self.map.settings.get("max_steps", default_cap(self.world))
+        dynamics = self._dynamics = self.world.dynamics
+        self._chance = np.broadcast_to(dynamics.chance, dynamics.next.shape)
+        self.observation_space = gymnasium.spaces.Discrete(dynamics.states)
+        self.action_space = gymnasium.spaces.Discrete(dynamics.actions)
+        self._state: int | None = None
+        self._steps = 0
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[int, dict[str, Any]]:
+        super().reset(seed=seed)
+        state = self._state = self._dynamics.starts.item(self._draw(self._dynamics.start_chance))
+        self._steps = 0
+        return state, {"cell": self.world.layout.cell(state)}
+
+    def step(self, action: SupportsInt) -> tuple[int, float, bool, bool, dict[str, Any]]:
+        if self._state is None:
+            raise gymnasium.error.ResetNeeded("call reset() before step()")
+        dynamics, chosen = self._dynamics, int(action)
+        if not 0 <= chosen < dynamics.actions:
+            raise InputError(f"there is no action {chosen}; they are 0 to {dynamics.actions - 1}")
+        entry = (self._state, chosen, self._draw(self._chance[self._state, chosen]))
+        state, event = dynamics.next.item(entry), Event(dynamics.event.item(entry))
+        self._state, self._steps = state, self._steps + 1
+        terminated = event >= ENDS
+        truncated = not terminated and self._steps >= self.max_steps
+        info = {"cell": self.world.layout.cell(state), "event": event.name.lower()}
+        return state, dynamics.reward.item(entry), terminated, truncated, info
+
+    @cached_property
+    def P(self) -> dict[int, dict[int, list[Transition]]]:  # noqa: N802
+        """(chance, next state, reward, terminated) by state and action, as FrozenLake has it."""
+        dynamics = self._dynamics
+        parts = (self._chance, dynamics.next, dynamics.reward, dynamics.event >= ENDS)
+        return {
+            state: {
+                action: list(zip(*(part[state, action].tolist() for part in parts), strict=True))
+                for action in range(dynamics.actions)
+            }
+            for state in range(dynamics.states)
+        }
+
+    @property
+    def initial_state_distrib(self) -> Floats:
+        chances = np.zeros(self._dynamics.states)
+        chances[self._dynamics.starts] = self._dynamics.start_chance
+        return chances
+
+    def _draw(self, chances: Floats) -> int:
+        if len(chances) == 1:
+            return 0
+        return int(chances[:-1].cumsum().searchsorted(self.np_random.random(), "right"))
+
+
+def register_maps() -> None:
+    entry_point = f"{__name__}:{MapEnv.__name__}"
+    gymnasium.register(f"{NAMESPACE}/Map-v0", entry_point)
+    for name in bundled_names():
+        if not read_map(bundled_text(name), name).second_agent:
+            gymnasium.register(f"{NAMESPACE}/{name}-v0", entry_point, kwargs={"map": name})

@@ -1,0 +1,64 @@
+"""How an imported environment looks: the classics as themselves, and any other as a plain grid."""
+
+import math
+from typing import Any
+
+import numpy as np
+from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
+
+from tui_rl.maps.model import Map, Role, Table
+from tui_rl.worlds.tables import TAXI_STANDS, reachable_states
+
+
+def draw_environment(name: str, env: Any, table: Table) -> Map:
+    draw = next((draw for kind, draw in PICTURES.items() if type(env) is kind), _plain)
+    return draw(name, env, table)
+
+
+def _lake(name: str, env: Any, table: Table) -> Map:
+    roles = np.select([env.desc == b"G", env.desc == b"H"], [Role.GOAL, Role.HOLE], Role.FLOOR)
+    return _on_cells(name, roles, table._replace(actions=("left", "down", "right", "up")))
+
+
+def _cliff(name: str, env: Any, table: Table) -> Map:
+    roles = np.full(env.shape, Role.FLOOR)
+    roles[-1, 1:-1], roles[-1, -1] = Role.CLIFF, Role.GOAL
+    # A fall leads back to the start, so every ending is the goal.
+    actions = ("up", "right", "down", "left")
+    return _on_cells(name, roles, table._replace(actions=actions, wins=table.ends.copy()))
+
+
+def _taxi(name: str, env: Any, table: Table) -> Map:
+    """It marks no start, since the taxi may start anywhere."""
+    # The drawing has a border, and a `|` or a `:` on either side of each cell.
+    closed = env.desc[1:-1, ::2] == b"|"
+    closed[:, [0, -1]] = False
+    thin_walls = (closed[:, 1:] << 1 | closed[:, :-1] << 3).astype(np.uint8)
+    grid = np.zeros(thin_walls.shape, np.uint16)
+    for stand in TAXI_STANDS.values():
+        grid[stand] = Role.GOAL
+    table = table._replace(
+        actions=("down", "up", "right", "left", "pickup", "dropoff"),
+        stride=len(table.next) // grid.size,
+        kind="taxi",
+    )
+    return Map(name, grid, (), thin_walls=thin_walls, table=table)
+
+
+def _plain(name: str, env: Any, table: Table) -> Map:
+    """The squarest grid that has exactly one cell for each state."""
+    states, playable = len(table.next), reachable_states(table)
+    rows = next(rows for rows in range(math.isqrt(states), 0, -1) if states % rows == 0)
+    roles = np.full(states, Role.WALL)
+    roles[table.next[playable][table.ends[playable]]] = Role.HOLE
+    roles[table.next[table.wins]] = Role.GOAL
+    roles[playable] = Role.FLOOR
+    return _on_cells(name, roles.reshape(rows, -1), table)
+
+
+def _on_cells(name: str, roles: np.ndarray, table: Table) -> Map:
+    starts = np.argwhere(table.start_chance.reshape(roles.shape)).tolist()
+    return Map(name, roles.astype(np.uint16), tuple(map(tuple, starts)), table=table)
+
+
+PICTURES = {FrozenLakeEnv: _lake, CliffWalkingEnv: _cliff, TaxiEnv: _taxi}
