@@ -1,17 +1,19 @@
-"""The Python interface. Settings are keywords, such as `max_steps=100` and `lambda_=0.9`."""
+"""The Python interface. Settings are keywords, such as `max_steps=100` and `lambda_=0.9`.
 
+Comparing and exporting are imported on use, so that plain training never waits for them.
+"""
+
+from concurrent.futures import Executor
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from tui_rl.errors import InputError
-from tui_rl.maps.editing import place
 from tui_rl.maps.model import Map
-from tui_rl.maps.reading import read_map
 from tui_rl.runs import narration, reports
 from tui_rl.runs.archive import read_run
 from tui_rl.runs.findings import Finding, forecast
@@ -20,26 +22,21 @@ from tui_rl.runs.run import Run
 from tui_rl.runs.saver import Saver
 from tui_rl.runs.store import find_run
 from tui_rl.runs.trainer import extend, train_to_end
-from tui_rl.runs.verdict import Verdict, judge_run
-from tui_rl.settings import Settings, parse_choices
+from tui_rl.runs.verdict import Verdict, judge_run, judge_table
+from tui_rl.settings import SETTINGS, Scope, Settings, parse_choices, python_name
 from tui_rl.solving.evaluation import greedy
 from tui_rl.solving.route import Route
-from tui_rl.sources import open_map
+from tui_rl.sources import MapSource, open_map
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
 
-MapSource = str | Path | Map
+if TYPE_CHECKING:
+    from tui_rl.comparing.comparison import Comparison
+    from tui_rl.comparing.plan import Plan
 
 
 def load(map: MapSource, **settings: Any) -> Map:
     """A path, a bundled map's name, `gym:ID`, a Map, or a map's own text of several lines."""
-    choices = parse_choices(settings)
-    if isinstance(map, str) and "\n" in map:
-        return read_map(map, "map", choices)
-    if not isinstance(map, Map):
-        return open_map(map, choices)
-    if choices.pop("legend", None):
-        raise InputError("legend says how to read a file, and this map has been read already")
-    return place(map, choices.pop("start", ()), choices.pop("goal", ())).with_settings(choices)
+    return open_map(map, parse_choices(settings))
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,6 +143,20 @@ class Result:
         if saver.trouble:
             raise OSError(saver.trouble)
 
+    def export(
+        self,
+        *,
+        q_table: str | Path | None = None,
+        episodes: str | Path | None = None,
+        chart: str | Path | None = None,
+        force: bool = False,
+    ) -> None:
+        """As `tui-rl export`: each file's extension picks its format."""
+        from tui_rl.exporting.files import export_run
+
+        named = {"q_table": q_table, "episodes": episodes, "chart": chart}
+        export_run(self.run, {name: Path(path) for name, path in named.items() if path}, force)
+
     def _by_episode(self, column: str) -> NDArray[Any]:
         return self.run.history.episodes[column][: self.run.position.episodes].copy()
 
@@ -153,6 +164,39 @@ class Result:
         return (
             f"<Result on {self.run.problem.map.name}. {narration.describe_verdict(self.verdict)}>"
         )
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """The solver's verdict on a Q-table from elsewhere."""
+
+    q: Floats
+    verdict: Verdict
+
+    @property
+    def optimal(self) -> bool:
+        return self.verdict.optimal
+
+    @property
+    def value(self) -> float:
+        """The greedy policy's exact value, as a mean over the starts."""
+        return self.verdict.worth.value
+
+    @property
+    def route(self) -> Route:
+        return self.verdict.route
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.verdict.findings
+
+    def report(self) -> reports.Report:
+        """What `tui-rl judge --json` prints."""
+        return reports.verdict_report(self.verdict)
+
+    def __repr__(self) -> str:
+        name = self.verdict.problem.map.name
+        return f"<Judgement on {name}. {narration.describe_verdict(self.verdict)}>"
 
 
 def solve(map: MapSource, **settings: Any) -> Solution:
@@ -164,6 +208,43 @@ def train(map: MapSource, **settings: Any) -> Result:
     run = Run(pose(load(map, **settings)))
     train_to_end(run, None)
     return Result(run, judge_run(run))
+
+
+def judge(map: MapSource, table: str | Path | ArrayLike, **settings: Any) -> Judgement:
+    """`table` is an array, or a `.npy` or `.csv` file."""
+    from tui_rl.exporting.reading import read_q_table
+
+    problem = pose(load(map, **settings))
+    q = read_q_table(table, problem.world)
+    return Judgement(q, judge_table(problem, q))
+
+
+def plan(map: MapSource, *, seeds: int | None = None, **lists: Any) -> "Plan":
+    """What `compare` would run."""
+    from tui_rl.comparing.limits import DEFAULT_SEEDS
+    from tui_rl.comparing.plan import plan_comparison
+
+    reading = {
+        key: lists.pop(key) for key in [*lists] if SETTINGS[python_name(key)].scope == Scope.READING
+    }
+    return plan_comparison(load(map, **reading), lists, DEFAULT_SEEDS if seeds is None else seeds)
+
+
+def compare(
+    map: MapSource,
+    *,
+    seeds: int | None = None,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    **lists: Any,
+) -> "Comparison":
+    """Any setting may be a list. The runs go to `executor`, or else to `jobs` local threads."""
+    from tui_rl.comparing.comparison import Comparison, local_executor
+
+    comparison = Comparison(plan(map, seeds=seeds, **lists))
+    with nullcontext(executor) if executor else local_executor(jobs) as workers:
+        comparison.run(workers)
+    return comparison
 
 
 def open_run(run: str | Path | None = None) -> Result:

@@ -7,7 +7,7 @@ from typing import NoReturn
 
 import click
 
-from tui_rl.cli import inspecting, opening, training
+from tui_rl.cli import comparing, exchanging, inspecting, opening, training
 from tui_rl.cli.output import configure_streams, say
 from tui_rl.errors import InputError, suggestion
 
@@ -34,7 +34,13 @@ class Commands(click.Group):
 
 @click.group(
     cls=Commands,
-    commands=[*opening.COMMANDS, *training.COMMANDS, *inspecting.COMMANDS],
+    commands=[
+        *opening.COMMANDS,
+        *training.COMMANDS,
+        *comparing.COMMANDS,
+        *exchanging.COMMANDS,
+        *inspecting.COMMANDS,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[MAP] [SETTINGS] | COMMAND [ARGS]...",
     options_metavar="",

@@ -13,6 +13,7 @@ from tui_rl.comparing.plan import Plan, checked_count
 from tui_rl.comparing.tally import Row, Tally
 from tui_rl.comparing.wording import conclude, table_rows
 from tui_rl.errors import InputError
+from tui_rl.runs.findings import unused_settings
 from tui_rl.runs.problem import Problem
 from tui_rl.runs.reports import Report, finite, settings_report
 
@@ -74,6 +75,14 @@ class Comparison:
         finally:
             stop.set()
             self._salvage(under_way)
+
+    def notes(self) -> list[str]:
+        """Once prepared: a sentence for each list that changes nothing in any combination."""
+        sentences = []
+        for name in self.plan.varied:
+            unused = [unused_settings(problem, {name: None}) for problem in self.problems]
+            sentences += unused[0] if unused and all(unused) else []
+        return sentences
 
     def rows(self) -> list[Row]:
         """The combinations that have finished a run, the highest mean return first."""

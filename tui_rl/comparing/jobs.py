@@ -79,8 +79,7 @@ def pose_each(maps: Iterable[Map]) -> Iterator[Problem]:
         if like := known.get(key):
             settings = like.resolved_with(map.settings)
             optimum = replace(like.optimum, max_steps=settings.max_steps)
-            shared = like.optimum if settings.max_steps == like.settings.max_steps else optimum
-            yield replace(like, map=map, settings=settings, optimum=shared)
+            yield replace(like, map=map, settings=settings, optimum=optimum)
         else:
             known[key] = pose(map)
             yield known[key]

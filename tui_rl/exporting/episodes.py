@@ -13,6 +13,16 @@ HEADING = ("episode", "return", "steps", "epsilon")
 SPAN_COLUMN = "mean_of_episodes"
 
 
+def episodes_note(run: Run) -> str:
+    """What to tell the user, if the file cannot have a row for each episode."""
+    if run.position.episodes <= KEPT_EPISODES:
+        return ""
+    return (
+        f"A run keeps its first {KEPT_EPISODES:,} episodes one by one. Each later row is the mean "
+        f"of as many as its column {SPAN_COLUMN} says."
+    )
+
+
 def write_episodes(file: BinaryIO, run: Run) -> None:
     """Past the episodes kept one by one, a row is a mean, and a last column says of how many."""
     count = run.position.episodes

@@ -1,6 +1,6 @@
 """Writes results to files. A file's extension picks its format."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -28,12 +28,10 @@ COMPARISON = Kind("a comparison", (".csv",))
 CHART = Kind("a chart", (".png", ".svg", ".pdf"), "plots")
 
 
-def check_destinations(wanted: Iterable[tuple[Kind, Path | None]], force: bool) -> None:
+def check_destinations(wanted: Iterable[tuple[Kind, Path]], force: bool) -> None:
     """Refuses any that would fail, so that no work is lost and no set of files is left in part."""
     taken: set[Path] = set()
     for kind, path in wanted:
-        if path is None:
-            continue
         if path.suffix.lower() not in kind.extensions:
             raise InputError(f"{path}: {kind.noun} is written as {' or '.join(kind.extensions)}")
         require_free(path, force)
@@ -61,6 +59,24 @@ def export_chart(run: Run, path: Path, force: bool = False) -> None:
     from tui_rl.exporting.figures import run_figure, save_figure
 
     save_figure(run_figure(run), path)
+
+
+RUN_EXPORTS = {
+    "q_table": (Q_TABLE, export_q_table),
+    "episodes": (EPISODES, export_episodes),
+    "chart": (CHART, export_chart),
+}
+
+
+def check_run_destinations(paths: Mapping[str, Path], force: bool) -> None:
+    check_destinations(((RUN_EXPORTS[name][0], path) for name, path in paths.items()), force)
+
+
+def export_run(run: Run, paths: Mapping[str, Path], force: bool = False) -> None:
+    """`paths` has some of the keys of RUN_EXPORTS."""
+    check_run_destinations(paths, force)
+    for name, path in paths.items():
+        RUN_EXPORTS[name][1](run, path, force)
 
 
 def comparison_destinations(path: Path) -> list[tuple[Kind, Path]]:

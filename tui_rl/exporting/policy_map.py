@@ -47,7 +47,7 @@ def draw_policy(axes: Axes, run: Run, route: Route, agent: int) -> None:
 
     _draw_cells(axes, map, np.ma.masked_where(~open_cells, _by_cell(map, run.q[states].max(1))))
     _draw_thin_walls(axes, map, min(2.5, 60 / side))
-    _draw_route(axes, route, agent, max(0.8, min(5.0, 70 / side)))
+    _draw_route(axes, route, agent, max(1.4, min(5.0, 70 / side)))
     if side <= LARGEST_WITH_ARROWS:
         _draw_actions(axes, layout, _by_cell(map, greedy(run.q[states])), open_cells, letter_size)
         _draw_roads(axes, map, letter_size)
@@ -101,7 +101,7 @@ def _draw_route(axes: Axes, route: Route, agent: int, width: float) -> None:
     start = layout.cell_index(route.states[min(agent, route.steps)])
     cells = np.append(start, route.cell_indices[1 + agent :: layout.agents])
     rows, cols = np.divmod(cells, layout.map.cols)
-    axes.plot(cols, rows, color=ROUTE_COLOUR, lw=width, alpha=0.7, solid_capstyle="round", zorder=2)
+    axes.plot(cols, rows, color=ROUTE_COLOUR, lw=width, alpha=0.8, solid_capstyle="round", zorder=2)
 
 
 def _draw_actions(
@@ -151,7 +151,9 @@ def _draw_letters(axes: Axes, layout: Layout, state: int, letter_size: float) ->
     map = layout.map
     corners: dict[tuple[float, float], str] = {}
     if layout.agents == 1:
-        corners = dict.fromkeys(map.starts or [layout.cell(state)], "S")
+        corners = dict.fromkeys(
+            map.starts or [layout.cell(state)], "start" if map.junctions else "S"
+        )
     for cell, actor in layout.actors(state):
         if layout.agents > 1 or actor not in AGENTS:
             corners[cell] = corners.get(cell, "") + actor.value
@@ -159,7 +161,9 @@ def _draw_letters(axes: Axes, layout: Layout, state: int, letter_size: float) ->
         tile = map.tiles[tile_index]
         if tile.role == Role.WALL or tile_index == Role.FLOOR:
             continue
-        if tile.role == Role.FLOOR or map.junctions or layout.slice_name(state):
+        if map.junctions:
+            corners[row, col] = tile.role.name.lower()
+        elif tile.role == Role.FLOOR or layout.slice_name(state):
             corners[row, col] = printable(tile.symbol) + corners.get((row, col), "")
         else:
             _write(axes, (row, col), printable(tile.symbol), letter_size, weight="bold")

@@ -1,6 +1,7 @@
 """`gym:ID`: an environment with a `P` table as a map, in Gymnasium's own numbering."""
 
 import warnings
+from contextlib import closing
 from dataclasses import replace
 from typing import Any
 
@@ -18,7 +19,7 @@ from tui_rl.text import printable
 
 def import_environment(id: str) -> Map:
     name = printable(GYM_PREFIX + id)
-    with _make(id, name) as made:
+    with closing(_make(id, name)) as made:
         env = made.unwrapped
         try:
             table = read_table(env)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
-from tui_rl.maps.model import Map, Role, Table
+from tui_rl.maps.model import PLAIN_TILES, Map, Role, Table, Tile
 from tui_rl.worlds.tables import TAXI_STANDS, reachable_states
 
 
@@ -35,14 +35,16 @@ def _taxi(name: str, env: Any, table: Table) -> Map:
     closed[:, [0, -1]] = False
     thin_walls = (closed[:, 1:] << 1 | closed[:, :-1] << 3).astype(np.uint8)
     grid = np.zeros(thin_walls.shape, np.uint16)
-    for stand in TAXI_STANDS.values():
-        grid[stand] = Role.GOAL
+    for tile, stand in enumerate(TAXI_STANDS.values(), len(PLAIN_TILES)):
+        grid[stand] = tile
+    # In small letters, because G is every map's plain goal.
+    tiles = (*PLAIN_TILES, *(Tile(stand.lower(), Role.GOAL) for stand in TAXI_STANDS))
     table = table._replace(
         actions=("down", "up", "right", "left", "pickup", "dropoff"),
         stride=len(table.next) // grid.size,
         kind="taxi",
     )
-    return Map(name, grid, (), thin_walls=thin_walls, table=table)
+    return Map(name, grid, (), tiles, thin_walls, table=table)
 
 
 def _plain(name: str, env: Any, table: Table) -> Map:
@@ -57,8 +59,9 @@ def _plain(name: str, env: Any, table: Table) -> Map:
 
 
 def _on_cells(name: str, roles: np.ndarray, table: Table) -> Map:
-    starts = np.argwhere(table.start_chance.reshape(roles.shape)).tolist()
-    return Map(name, roles.astype(np.uint16), tuple(map(tuple, starts)), table=table)
+    cols = roles.shape[1]
+    starts = tuple(divmod(state, cols) for state in np.flatnonzero(table.start_chance).tolist())
+    return Map(name, roles.astype(np.uint16), starts, table=table)
 
 
 PICTURES = {FrozenLakeEnv: _lake, CliffWalkingEnv: _cliff, TaxiEnv: _taxi}

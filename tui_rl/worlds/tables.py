@@ -50,7 +50,7 @@ def table_dynamics(table: Table) -> tuple[Dynamics, Flags]:
 
 def reachable_states(table: Table) -> Flags:
     reached = np.zeros(len(table.next), bool)
-    frontier = np.flatnonzero(table.start_chance)
+    frontier = np.flatnonzero(table.start_chance).astype(np.uint32)
     while len(frontier):
         reached[frontier] = True
         onward = np.unique(table.next[frontier][~table.ends[frontier]])

@@ -1,0 +1,73 @@
+"""The command that compares settings over many seeds."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+from tui_rl.cli import options
+from tui_rl.comparing.limits import DEFAULT_JOBS, DEFAULT_SEEDS, MOST_JOBS, MOST_SEEDS
+from tui_rl.comparing.presets import PRESETS
+from tui_rl.errors import InputError
+from tui_rl.settings import python_name
+
+
+@click.command()
+@click.argument("source", metavar="MAP")
+@options.setting_options()
+@click.option("--preset", type=click.Choice(list(PRESETS)), help="A classic comparison.")
+@click.option(
+    "--seeds",
+    type=click.IntRange(1, MOST_SEEDS),
+    default=DEFAULT_SEEDS,
+    metavar="N",
+    show_default=True,
+    help="Runs of each combination, with seeds from --seed up.",
+)
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, MOST_JOBS),
+    metavar="N",
+    help=f"Threads. By default one for each core, up to {DEFAULT_JOBS}.",
+)
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option(
+    "--out",
+    type=options.FILE,
+    metavar="NAME.csv",
+    help="Write the table here, and the curves in NAME-curves.csv.",
+)
+@click.option("--chart", type=options.FILE, metavar="FILE", help="Draw in a .png, .svg or .pdf.")
+@options.force_option
+@options.json_option
+@options.ascii_option
+def compare(
+    source: str,
+    preset: str | None,
+    seeds: int,
+    jobs: int | None,
+    scheduler: str | None,
+    out: Path | None,
+    chart: Path | None,
+    force: bool,
+    as_json: bool,
+    **flags: Any,
+) -> int:
+    """Rank settings over many seeds.
+
+    Any number, schedule or algorithm takes a comma list, such as --alpha 0.1,0.5.
+    """
+    if jobs and scheduler is not None:
+        raise InputError("--jobs is for local threads; on a cluster the workers set their own")
+    from tui_rl import api
+    from tui_rl.cli.comparison_output import Destinations, run_and_report
+
+    destinations = Destinations(out, chart, force)
+    destinations.check()
+    lists = {python_name(key): each for key, each in PRESETS[preset].items()} if preset else {}
+    lists |= options.given(flags)
+    plan = api.plan(source, seeds=seeds, **lists)
+    return run_and_report(plan, jobs, scheduler, destinations, as_json)
+
+
+COMMANDS = [compare]

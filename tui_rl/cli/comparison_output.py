@@ -1,0 +1,92 @@
+"""A comparison from the command line: what is printed and written before, during and after."""
+
+import logging
+import time
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from tui_rl.cli.output import say, show, show_json
+from tui_rl.cli.progress import Progress
+from tui_rl.cli.signals import noting_signals
+from tui_rl.comparing.cluster import cluster_executor
+from tui_rl.comparing.comparison import Comparison, local_executor, table_rows
+from tui_rl.comparing.plan import Plan
+from tui_rl.exporting import files
+from tui_rl.runs.rehearsal import is_compiled
+from tui_rl.text import columns, counted
+
+
+class Destinations(NamedTuple):
+    out: Path | None
+    chart: Path | None
+    force: bool
+
+    def check(self) -> None:
+        files.check_destinations(self._each(), self.force)
+
+    def write(self, comparison: Comparison) -> None:
+        if self.out:
+            files.export_comparison(comparison, self.out, self.force)
+        if self.chart:
+            files.export_comparison_chart(comparison, self.chart, self.force)
+        for _, path in self._each():
+            say(f"Wrote {path}.")
+
+    def _each(self) -> list[tuple[files.Kind, Path]]:
+        tables = files.comparison_destinations(self.out) if self.out else []
+        return tables + ([(files.CHART, self.chart)] if self.chart else [])
+
+
+def run_and_report(
+    plan: Plan, jobs: int | None, scheduler: str | None, destinations: Destinations, as_json: bool
+) -> int:
+    comparison, began = Comparison(plan), time.perf_counter()
+    comparison.prepare()
+    for sentence in comparison.notes():
+        say(f"Note: {sentence}")
+    (say if as_json else show)(f"{plan.maps[0].name}: {plan.describe()}")
+    if scheduler is None and not all(is_compiled(each.variant) for each in comparison.problems):
+        say("Compiling the learners. This happens once.")
+
+    def status() -> tuple[float, str]:
+        return comparison.done / comparison.total, _runs_done(comparison)
+
+    failure = None
+    with noting_signals() as caught:
+        try:
+            with _executor(jobs, scheduler) as executor, Progress(status):
+                comparison.run(executor, lambda: not caught)
+        except ConnectionError as error:
+            failure = error
+    if comparison.done < comparison.total:
+        say(f"Stopped after {_runs_done(comparison)}.")
+    if as_json:
+        show_json(comparison.report() | {"compare_seconds": time.perf_counter() - began})
+    elif comparison.done:
+        show("", *columns(table_rows(comparison.rows())), "", comparison.conclusion())
+    if comparison.done:
+        destinations.write(comparison)
+    if failure:
+        raise failure
+    return 128 + caught[0] if caught else 0
+
+
+def _runs_done(comparison: Comparison) -> str:
+    return f"{comparison.done:,} of {counted(comparison.total, 'run')}"
+
+
+@contextmanager
+def _executor(jobs: int | None, scheduler: str | None) -> Iterator[Executor]:
+    if scheduler is None:
+        with local_executor(jobs) as threads:
+            yield threads
+        return
+    with cluster_executor(scheduler) as cluster:
+        # Dask logs a traceback for each failure that we report in a line.
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        count = cluster.threads
+        say(f"The cluster has {counted(count, 'thread')}." if count else "Waiting for workers.")
+        yield cluster

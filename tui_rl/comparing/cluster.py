@@ -1,0 +1,73 @@
+"""A Dask cluster behind the same Executor interface as local threads."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, Executor, Future
+from contextlib import contextmanager
+from typing import Any
+
+from tui_rl.comparing.jobs import still_wanted
+from tui_rl.errors import InputError
+from tui_rl.extras import require_extra
+
+CONNECT_SECONDS = 3
+
+
+class ClusterExecutor(Executor):
+    """Dask cannot interrupt a task, so this gives each a way to see that it was cancelled."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._executor = client.get_executor(pure=False)
+
+    @property
+    def threads(self) -> int:
+        return sum(self._client.nthreads().values())
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        job: Future[Any] = self._executor.submit(_on_worker, fn, args, kwargs)
+        return job
+
+
+@contextmanager
+def cluster_executor(address: str) -> Iterator[ClusterExecutor]:
+    """Whatever goes wrong on the cluster is raised as ConnectionError."""
+    require_extra("cluster")
+    from distributed import Client
+
+    # With no address, Dask would start a cluster of its own.
+    if not address.strip():
+        raise InputError("the scheduler's address is empty; write it like tcp://HOST:8786")
+    try:
+        client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except ValueError:
+        raise InputError(f"{address} is not an address; write it like tcp://HOST:8786") from None
+    except OSError:
+        raise InputError(
+            f"no Dask scheduler answered at {address} within {CONNECT_SECONDS} s. "
+            "Check the address that `dask scheduler` printed."
+        ) from None
+    try:
+        yield ClusterExecutor(client)
+    except InputError:
+        raise
+    except Exception as error:
+        lost = isinstance(error, CancelledError) or client.status != "running"
+        cause = "the scheduler has gone" if lost else f"{type(error).__name__}: {error}"
+        raise ConnectionError(
+            f"the cluster at {address} failed ({cause.splitlines()[0][:200]}). "
+            "The scheduler and every worker need this version of tui-rl."
+        ) from error
+    finally:
+        client.close()
+
+
+def _on_worker(work: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    from distributed import get_worker
+
+    worker = get_worker()
+    task = worker.state.tasks[worker.get_current_task()]
+    token = still_wanted.set(lambda: task.state != "cancelled")
+    try:
+        return work(*args, **kwargs)
+    finally:
+        still_wanted.reset(token)
