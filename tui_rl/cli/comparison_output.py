@@ -86,7 +86,7 @@ def _executor(jobs: int | None, scheduler: str | None) -> Iterator[Executor]:
         return
     with cluster_executor(scheduler) as cluster:
         # Dask logs a traceback for each failure that we report in a line.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        logging.disable(logging.ERROR)
         count = cluster.threads
         say(f"The cluster has {counted(count, 'thread')}." if count else "Waiting for workers.")
         yield cluster

@@ -51,10 +51,11 @@ def cluster_executor(address: str) -> Iterator[ClusterExecutor]:
     except InputError:
         raise
     except Exception as error:
-        lost = isinstance(error, CancelledError) or client.status != "running"
-        cause = "the scheduler has gone" if lost else f"{type(error).__name__}: {error}"
+        if isinstance(error, CancelledError) or client.status != "running":
+            raise ConnectionError(f"the scheduler at {address} has gone") from error
+        cause = f"{type(error).__name__}: {error}".splitlines()[0][:200]
         raise ConnectionError(
-            f"the cluster at {address} failed ({cause.splitlines()[0][:200]}). "
+            f"the cluster at {address} failed ({cause}). "
             "The scheduler and every worker need this version of tui-rl."
         ) from error
     finally:

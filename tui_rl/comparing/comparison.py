@@ -7,10 +7,11 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 
-from tui_rl.comparing.jobs import Contender, Outcome, pose_each, run_seeds, seeds_per_job
+from tui_rl.comparing.jobs import Contender, pose_each, run_seeds, seeds_per_job
 from tui_rl.comparing.limits import DEFAULT_JOBS, MOST_JOBS
 from tui_rl.comparing.plan import Plan, checked_count
 from tui_rl.comparing.tally import Row, Tally
+from tui_rl.comparing.trial import Outcome
 from tui_rl.comparing.wording import conclude, table_rows
 from tui_rl.errors import InputError
 from tui_rl.runs.findings import unused_settings

@@ -1,6 +1,5 @@
 """The unit of work that an executor gets: a few seeds of one combination."""
 
-import math
 import threading
 import time
 import uuid
@@ -8,20 +7,16 @@ from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-from numpy.typing import NDArray
-
-from tui_rl.learning.history import RETURN
+from tui_rl.comparing.trial import Outcome, Trial
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.maps.model import Map
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.problem import Problem, pose
-from tui_rl.runs.run import NEVER, Run
+from tui_rl.runs.run import NEVER
 from tui_rl.runs.trainer import train_to_end
 from tui_rl.settings import SETTINGS, Scope
-from tui_rl.worlds.dynamics import Floats
 
 UPDATES_PER_JOB = 100_000
 MOST_SEEDS_PER_JOB = 10
@@ -32,16 +27,6 @@ _opening_turn = threading.Lock()
 
 still_wanted: ContextVar[Callable[[], bool]] = ContextVar("still_wanted", default=lambda: True)
 """How a job in another process, which the `stop` event cannot reach, learns of being cancelled."""
-
-
-class Outcome(NamedTuple):
-    """One run. `returns` are the means of the stretches of episodes that finish at `ends`."""
-
-    ends: NDArray[np.int64]
-    returns: Floats
-    mean_return: float
-    mean_return_last_100: float
-    episodes_to_optimal: int | None
 
 
 @dataclass(frozen=True)
@@ -106,40 +91,15 @@ def run_seeds(contender: Contender, seeds: range) -> list[Outcome]:
         with _opening_turn:
             if not carry_on():
                 break
-            run = Run(problem.with_live({"seed": seed}))
+            run = Trial(problem.with_live({"seed": seed}))
             until = time.perf_counter() + OPENING_SECONDS
             while not run.ending and time.perf_counter() < until:
                 opening.run(run.advance, NEVER)
             if run.ending:
-                outcomes.append(_outcome(run))
+                outcomes.append(run.outcome())
                 continue
         train_to_end(run, None, carry_on)
         if not run.ending:
             break
-        outcomes.append(_outcome(run))
+        outcomes.append(run.outcome())
     return outcomes
-
-
-def _outcome(run: Run) -> Outcome:
-    count = run.position.episodes
-    ends, buckets = run.history.summary(count)
-    lately = run.history.mean_of_last(count)
-    return Outcome(
-        ends,
-        buckets[:, RETURN].copy(),
-        float(run.history.buckets[: len(ends), RETURN].sum()) / count if count else math.nan,
-        math.nan if lately is None else lately,
-        _optimal_since(run),
-    )
-
-
-def _optimal_since(run: Run) -> int | None:
-    """The episode of the first check from which the greedy policy stayed optimal."""
-    if not run.assess()[1]:
-        return None
-    since = run.position.episodes
-    for check in reversed(run.checks):
-        if not check.optimal:
-            break
-        since = check.episodes
-    return since

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from tui_rl.comparing.jobs import Outcome
+from tui_rl.comparing.trial import Outcome
 from tui_rl.settings import Settings
 from tui_rl.worlds.dynamics import Floats
 

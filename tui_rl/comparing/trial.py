@@ -1,0 +1,69 @@
+"""One run of a comparison, and the little that is kept of it."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_rl.learning.history import RETURN
+from tui_rl.runs.problem import Problem
+from tui_rl.runs.run import CHECK_EFFORT, Run
+from tui_rl.solving.evaluation import Worth, greedy
+from tui_rl.worlds.dynamics import Floats
+
+UNJUDGED = Worth(math.nan, math.nan, math.nan, loops=False)
+
+
+class Outcome(NamedTuple):
+    """`returns` are the means of the stretches of episodes that finish at `ends`."""
+
+    ends: NDArray[np.int64]
+    returns: Floats
+    mean_return: float
+    mean_return_last_100: float
+    episodes_to_optimal: int | None
+
+
+class Trial(Run):
+    """A run of fixed length, which no check steers.
+
+    Judging takes longer than a small run's training. So a check only notes the greedy policy,
+    and at the end these are judged backwards, as far as the first that is not optimal.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self._noted: list[tuple[int, bytes]] = []
+        super().__init__(problem)
+
+    def assess(self, effort: float = CHECK_EFFORT) -> tuple[Worth, bool]:
+        self._note_policy()
+        return UNJUDGED, False
+
+    def outcome(self) -> Outcome:
+        count = self.position.episodes
+        ends, buckets = self.history.summary(count)
+        lately = self.history.mean_of_last(count)
+        return Outcome(
+            ends,
+            buckets[:, RETURN].copy(),
+            float(self.history.buckets[: len(ends), RETURN].sum()) / count if count else math.nan,
+            math.nan if lately is None else lately,
+            self._optimal_since(),
+        )
+
+    def _note_policy(self) -> None:
+        policy = greedy(self.q).astype(np.uint8).tobytes()
+        if not self._noted or policy != self._noted[-1][1]:
+            self._noted.append((self.position.episodes, policy))
+
+    def _optimal_since(self) -> int | None:
+        """The episode of the first check from which the greedy policy stayed optimal."""
+        self._note_policy()
+        optimum, since = self.problem.optimum, None
+        for episodes, noted in reversed(self._noted):
+            policy = np.frombuffer(noted, np.uint8).astype(np.uint32)
+            if not optimum.is_matched_by(policy, optimum.worth_of(policy, CHECK_EFFORT)):
+                break
+            since = episodes
+        return since
