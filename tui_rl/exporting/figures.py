@@ -54,18 +54,23 @@ def run_figure(run: Run) -> Figure:
 
 
 def comparison_figure(comparison: Comparison) -> Figure:
+    """The first episodes' losses dwarf the later differences, so those get a panel of their own."""
     map, rows = comparison.plan.maps[0], comparison.rows()
-    figure = Figure(figsize=(10, 5.5), layout="constrained")
-    axes = figure.subplots()
+    figure = Figure(figsize=(12, 5), layout="constrained")
+    whole, later = figure.subplots(1, 2)
     _caption(figure, map.title or map.name, comparison.plan.describe(), comparison.conclusion())
     for place, row in enumerate(sorted(rows[:MOST_CURVES], key=lambda row: row.index)):
-        curve, colour, style = row.curve, f"C{place % 10}", "-" if place < 10 else "--"
-        axes.fill_between(curve.episodes, curve.low, curve.high, color=colour, alpha=0.2, lw=0)
-        axes.plot(curve.episodes, curve.mean, color=colour, ls=style, lw=1.2, label=row.label)
-    _label_returns(axes, "Mean return, with its 95% band")
+        colour, style = f"C{place % 10}", "-" if place < 10 else "--"
+        for axes, first in ((whole, 0), (later, len(row.curve.mean) // 5)):
+            episodes, mean, low, high = (part[first:] for part in row.curve)
+            axes.fill_between(episodes, low, high, color=colour, alpha=0.2, lw=0)
+            axes.plot(episodes, mean, color=colour, ls=style, lw=1.1, label=row.label)
+    for axes, title in ((whole, "All episodes"), (later, "After the first fifth")):
+        _label_returns(axes, "Mean return, with its 95% band")
+        axes.set_title(title, fontsize=10)
     if rows:
-        title = f"The best {MOST_CURVES} of {len(rows)}" if len(rows) > MOST_CURVES else None
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, title=title, fontsize=9)
+        note = f"The best {MOST_CURVES} of {len(rows)}" if len(rows) > MOST_CURVES else None
+        later.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, title=note, fontsize=9)
     return figure
 
 

@@ -1,5 +1,6 @@
 """Writes results to files. A file's extension picks its format."""
 
+import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -35,6 +36,8 @@ def check_destinations(wanted: Iterable[tuple[Kind, Path]], force: bool) -> None
         if path.suffix.lower() not in kind.extensions:
             raise InputError(f"{path}: {kind.noun} is written as {' or '.join(kind.extensions)}")
         require_free(path, force)
+        if not os.access(path.resolve().parent, os.W_OK):
+            raise InputError(f"there is no permission to write in {path.resolve().parent}")
         if path.resolve() in taken:
             raise InputError(f"{path} is named twice; each export needs a file of its own")
         taken.add(path.resolve())

@@ -1,6 +1,7 @@
 """Somebody else's Q-table, from an array or a file, checked against the world that it is for."""
 
 import csv
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +12,9 @@ from tui_rl.errors import InputError, Place
 from tui_rl.exporting.q_tables import VALUE_PREFIX
 from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.world import World
+
+# As numpy.savetxt writes one, and unlike a spreadsheet's #DIV/0!
+COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
 
 
 class Line(NamedTuple):
@@ -82,18 +86,21 @@ def _read_csv(path: Path, world: World) -> Floats:
             cause = f"this line has {len(line.fields)} values, not {width}; {_expectation(world)}"
             raise InputError(cause, Place(str(path), line.number))
 
-    def numbers(columns: list[int]) -> Floats:
-        table = np.empty((len(lines), len(columns)))
-        for row, (number, fields) in enumerate(lines):
-            try:
-                table[row] = [float(fields[each].replace(decimal_mark, ".")) for each in columns]
-            except ValueError:
-                wrong = next(fields[each] for each in columns if not _is_number(fields[each]))
-                cause = f"{wrong[:40]!r} is not a number; {_expectation(world)}"
-                raise InputError(cause, Place(str(path), number)) from None
-        return table
+    # A delimiter at the end of each line makes a column of nothing.
+    filled = [each for each in range(width) if any(line.fields[each].strip() for line in lines)]
 
-    state_column, value_columns = _find_columns(heading, width, world)
+    def numbers(columns: list[int]) -> Floats:
+        values = []
+        for number, fields in lines:
+            for column in columns:
+                try:
+                    values.append(float(fields[column].replace(decimal_mark, ".")))
+                except ValueError:
+                    cause = f"{fields[column][:40]!r} is not a number; {_expectation(world)}"
+                    raise InputError(cause, Place(str(path), number)) from None
+        return np.reshape(values, (len(lines), len(columns)))
+
+    state_column, value_columns = _find_columns(heading, filled, world)
     table = numbers(value_columns)
     if state_column is None or len(table) != world.dynamics.states:
         return table
@@ -112,8 +119,8 @@ def _split(path: Path) -> tuple[list[Line], str]:
     try:
         texts = path.read_text("utf-8-sig").splitlines()
         # The end of a table is surer to hold numbers than its beginning.
-        sample = "".join([text for text in texts if text.strip()[:1] not in ("", "#")][-3:])
-        delimiter = next((mark for mark in "\t;," if mark in sample), None)
+        sample = [text for text in texts if text.strip() and not COMMENT.match(text)][-3:]
+        delimiter = next((mark for mark in "\t;," if all(mark in text for text in sample)), None)
         rows = (
             csv.reader(texts, delimiter=delimiter, skipinitialspace=True)
             if delimiter
@@ -122,7 +129,7 @@ def _split(path: Path) -> tuple[list[Line], str]:
         lines = [
             Line(number, fields)
             for number, fields in enumerate(rows, 1)
-            if any(map(str.strip, fields)) and not fields[0].lstrip().startswith("#")
+            if any(map(str.strip, fields)) and not COMMENT.match(fields[0])
         ]
     except (UnicodeDecodeError, csv.Error):
         raise InputError("this is not CSV in UTF-8", Place(str(path))) from None
@@ -143,10 +150,12 @@ def _take_heading(lines: list[Line], world: World) -> tuple[list[str], list[Line
         if fields[-actions:] == numbered and (is_extra or not _is_number(fields[0])):
             first += 1
     heading = lines[first - 1].fields if first else []
-    return [name.strip().lower() for name in heading], lines[first:]
+    return [name.strip().lower().replace(" ", "_") for name in heading], lines[first:]
 
 
-def _find_columns(heading: list[str], width: int, world: World) -> tuple[int | None, list[int]]:
+def _find_columns(
+    heading: list[str], filled: list[int], world: World
+) -> tuple[int | None, list[int]]:
     """The column that numbers the states, if one does, and that of each action."""
     names = [action.name for action in world.layout.actions]
     state_column = heading.index("state") if "state" in heading else None
@@ -155,9 +164,9 @@ def _find_columns(heading: list[str], width: int, world: World) -> tuple[int | N
             if state_column is None and heading[0] == "":
                 state_column = 0
             return state_column, [heading.index(prefix + name) for name in names]
-    if width == len(names) + 1 and state_column is None:
-        state_column = 0
-    return state_column, [column for column in range(width) if column != state_column]
+    if len(filled) == len(names) + 1 and state_column is None:
+        state_column = filled[0]
+    return state_column, [column for column in filled if column != state_column]
 
 
 def _is_number(text: str) -> bool:

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+from matplotlib.quiver import Quiver
+
+from tui_rl import train
+from tui_rl.exporting.figures import run_figure
+
+
+def arrows(axes):
+    """(down, right) by cell."""
+    return {
+        (row, col): (down, right)
+        for each in axes.collections
+        if isinstance(each, Quiver)
+        for row, col, down, right in zip(each.Y, each.X, each.V, each.U, strict=True)
+    }
+
+
+@pytest.mark.parametrize(("name", "opening"), [("c.png", b"\x89PNG"), ("c.pdf", b"%PDF")])
+def test_the_extension_picks_the_format(tmp_path, name, opening):
+    train("motorbike").export(chart=tmp_path / name)
+    assert (tmp_path / name).read_bytes().startswith(opening)
+
+
+def test_the_figure_shows_the_returns_their_average_and_the_policy():
+    result = train("tutorial-5x5", episodes=300)
+    returns, policy = run_figure(result.run).axes
+    each, average, optimal = (line.get_ydata() for line in returns.lines)
+    assert np.array_equal(each, result.returns)
+    assert average[[9, -1]] == pytest.approx([each[:10].mean(), each[-100:].mean()])
+    assert list(optimal) == [3, 3]
+    drawn = arrows(policy)
+    assert (len(drawn), drawn[0, 3], drawn[1, 4]) == (20, (0, 1), (-1, 0))
+    assert [(row, col) for col, row in policy.lines[0].get_xydata()] == result.route.cells
+
+
+def test_a_thin_wall_lies_between_its_cells():
+    maze = "+---+---+\n| S | G |\n+   +   +\n|       |\n+---+---+\n"
+    _, policy = run_figure(train(maze).run).axes
+    assert policy.lines[0].get_xydata()[:2].tolist() == [[0.5, -0.5], [0.5, 0.5]]
+
+
+def test_each_of_two_agents_has_a_map():
+    _, first, second = run_figure(train("team").run).axes
+    assert "@ moves" in first.get_title()
+    assert "& moves" in second.get_title()
+
+
+def test_a_large_map_has_its_route_and_no_arrows():
+    result = train("labyrinth")
+    _, policy = run_figure(result.run).axes
+    assert (arrows(policy), len(policy.lines[0].get_xdata())) == ({}, result.route.steps + 1)
+
+
+def test_a_title_is_not_mathtext_and_an_untrained_run_can_be_drawn(tmp_path):
+    title = r"From $\nonsense{ to $5"
+    train(f"title = '{title}'\n[map]\nS.G\n", episodes=0).export(chart=tmp_path / "c.svg")
+    assert title in (tmp_path / "c.svg").read_text()
