@@ -3,44 +3,47 @@
 import gc
 import os
 import sys
+from importlib import import_module
 from typing import NoReturn
 
 import click
 
-from tui_rl.cli import comparing, exchanging, inspecting, opening, training
+from tui_rl.cli import inspecting, opening, training
 from tui_rl.cli.output import configure_streams, say
 from tui_rl.errors import InputError, suggestion
 
 DEFAULT_COMMAND = "open"
+# By module. These are imported only when they are run or listed.
+LATE_COMMANDS = {"compare": "comparing", "export": "exchanging", "judge": "exchanging"}
 
 
 class Commands(click.Group):
     """Whatever does not begin with a command's name goes to the app."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        own = (*self.commands, *ctx.help_option_names, "--version")
+        names = self.list_commands(ctx)
+        own = (*names, *ctx.help_option_names, "--version")
         if not args or args[0] not in own:
             is_word = args and args[0].isalpha() and not os.path.lexists(args[0])
             if is_word and len(args) > 1 and not args[1].startswith("-"):
-                raise InputError(
-                    f"there is no command {args[0]}.{suggestion(args[0], self.commands)}"
-                )
+                raise InputError(f"there is no command {args[0]}.{suggestion(args[0], names)}")
             args = [DEFAULT_COMMAND, *args]
         return super().parse_args(ctx, args)
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.commands)
+        return [*self.commands, *LATE_COMMANDS]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in LATE_COMMANDS:
+            return super().get_command(ctx, cmd_name)
+        module = import_module(f"{__name__}.{LATE_COMMANDS[cmd_name]}")
+        command: click.Command = getattr(module, cmd_name)
+        return command
 
 
 @click.group(
     cls=Commands,
-    commands=[
-        *opening.COMMANDS,
-        *training.COMMANDS,
-        *comparing.COMMANDS,
-        *exchanging.COMMANDS,
-        *inspecting.COMMANDS,
-    ],
+    commands=[*opening.COMMANDS, *training.COMMANDS, *inspecting.COMMANDS],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     subcommand_metavar="[MAP] [SETTINGS] | COMMAND [ARGS]...",
     options_metavar="",

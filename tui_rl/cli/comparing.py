@@ -68,6 +68,3 @@ def compare(
     lists |= options.given(flags)
     plan = api.plan(source, seeds=seeds, **lists)
     return run_and_report(plan, jobs, scheduler, destinations, as_json)
-
-
-COMMANDS = [compare]

@@ -50,7 +50,7 @@ def export(name: str | None, force: bool, as_json: bool, **named: Path | None) -
 @options.json_option
 @options.ascii_option
 def judge(source: str, table: Path, as_json: bool, **flags: Any) -> None:
-    """Give the route and the verdict for someone else's Q-table (.npy or .csv)."""
+    """Give the verdict on someone else's Q-table (.npy or .csv)."""
     from tui_rl import api
     from tui_rl.cli import printing
 
@@ -60,6 +60,3 @@ def judge(source: str, table: Path, as_json: bool, **flags: Any) -> None:
     else:
         verdict = judgement.verdict
         show(*printing.heading(verdict.problem), "", *printing.verdict_lines(verdict))
-
-
-COMMANDS = [export, judge]
