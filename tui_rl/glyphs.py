@@ -5,6 +5,7 @@ import os
 import sys
 import unicodedata
 
+# ruff: noqa: RUF001 - look-alikes are the point here
 _STAND_INS = {
     "^": "↑▲",
     ">": "→▸▶►❯⭘",

@@ -47,3 +47,22 @@ def columns(rows: Sequence[Sequence[str]], left: Container[int] = (0,)) -> list[
         ).rstrip()
         for row in rows
     ]
+
+
+def number_within(value: float, width: int, decimals: int | None = None) -> str:
+    """A value in at most `width` characters. With `decimals`, zeros stay, so points line up."""
+    if not math.isfinite(value):
+        return number(value)[:width]
+    value += 0.0
+    wanted = decimals or (2 if abs(value) >= 1 else 3)
+    if abs(value) >= 0.1**wanted / 2 or not value:
+        for places in range(wanted, -1, -1):
+            text = f"{value:.{places}f}"
+            text = text.rstrip("0").rstrip(".") if places and not decimals else text
+            if len(text) <= width:
+                return text
+    short = f"{value:.0e}".replace("e-0", "e-").replace("e+0", "e").replace("e+", "e")
+    fitting = [brief(value), brief(float(f"{value:.1g}")), short] if abs(value) >= 1 else [short]
+    return next(
+        (text for text in fitting if len(text) <= width), "~0" if abs(value) < 1 else "#" * width
+    )

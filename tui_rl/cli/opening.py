@@ -33,9 +33,13 @@ def open_app(source: str | None, out: Path | None, no_save: bool, force: bool, *
     if source == "-":
         raise InputError("the app reads keys from standard input, so it cannot read a map there")
     from tui_rl.app.launch import Launch, launch
+    from tui_rl.sources import open_map
 
+    choices = parse_choices(typed)
     return launch(
-        Launch(source or FIRST_MAP, parse_choices(typed), saving, offers_any_run=source is None)
+        Launch(
+            open_map(source or FIRST_MAP, choices), choices, saving, offers_any_run=source is None
+        )
     )
 
 

@@ -155,6 +155,11 @@ class Map:
     def goals(self) -> tuple[Cell, ...]:
         return tuple((row, col) for row, col in np.argwhere(self.roles == Role.GOAL).tolist())
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether it says where episodes begin and what they aim for."""
+        return self.table is not None or bool(self.starts and self.goals)
+
     def index(self, cell: Cell) -> int:
         return cell[0] * self.cols + cell[1]
 

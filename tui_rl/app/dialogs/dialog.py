@@ -1,0 +1,33 @@
+"""The frame that every dialog has."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.screen import ModalScreen
+
+from tui_rl.text import printable
+
+
+class Dialog(ModalScreen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel"), Binding("q", "app.quit")]
+
+    def __init__(self, title: str, hint: str) -> None:
+        super().__init__()
+        self._title, self._hint = title, hint
+
+    def compose(self) -> ComposeResult:
+        with Vertical(id="dialog") as frame:
+            frame.border_title, frame.border_subtitle = (
+                Content(printable(self._title)),
+                Content(self._hint),
+            )
+            yield from self.contents()
+
+    def contents(self) -> ComposeResult:
+        raise NotImplementedError
+
+    def action_cancel(self) -> None:
+        self.dismiss()

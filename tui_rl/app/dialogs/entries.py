@@ -1,0 +1,55 @@
+"""What the picker offers for what has been typed."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from tui_rl.maps.loading import bundled_names
+from tui_rl.runs.store import RUN_SUFFIX, describe, saved_paths
+from tui_rl.sources import GYM_PREFIX
+
+MAP, RUN, FOLDER, MAZE = "map", "run", "folder", "maze"
+LISTED_RUNS = 30
+LISTED_FILES = 2000
+
+
+class Entry(NamedTuple):
+    kind: str
+    label: str
+    group: str
+    source: str | Path
+
+
+def run_entries() -> list[Entry]:
+    runs = map(describe, saved_paths()[:LISTED_RUNS])
+    return [Entry(RUN, f"{run.name} {run.id}", "saved run", run.path) for run in runs]
+
+
+def entries_for(typed: str, runs: list[Entry]) -> list[Entry]:
+    """A path lists its folder; anything else filters all that is at hand."""
+    if typed.startswith(GYM_PREFIX):
+        return [Entry(MAP, typed, "Gymnasium", typed)]
+    folder, name = os.path.split(typed)
+    found = _files_in(folder, hidden=name.startswith("."))
+    if not folder:
+        bundled = [Entry(MAP, each, "bundled", each) for each in bundled_names()]
+        found = [*bundled, Entry(MAZE, "generate a maze", "new", ""), *found, *runs]
+    matching = [entry for entry in found if name.lower() in f"{entry.label} {entry.group}".lower()]
+    return sorted(matching, key=lambda entry: entry.label != name)
+
+
+def _files_in(folder: str, hidden: bool) -> list[Entry]:
+    found = []
+    with suppress(OSError, ValueError), os.scandir(os.path.expanduser(folder) or ".") as listing:  # noqa: PTH111
+        for item, _ in zip(listing, range(LISTED_FILES), strict=False):
+            if item.name.startswith(".") and not hidden:
+                continue
+            if item.is_dir():
+                found.append(
+                    Entry(FOLDER, f"{item.name}/", "folder", f"{Path(folder, item.name)}/")
+                )
+            elif item.is_file():
+                kind = RUN if item.name.endswith(RUN_SUFFIX) else MAP
+                found.append(Entry(kind, item.name, "file", Path(item.path).absolute()))
+    return sorted(found, key=lambda entry: (entry.kind == FOLDER, entry.label.lower()))

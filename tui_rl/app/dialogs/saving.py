@@ -1,0 +1,101 @@
+"""Asks where to write a map or an export, and asks again before it replaces a file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tui_rl.app.dialogs.form import Field, Form
+from tui_rl.app.dialogs.menu import Choice, Menu
+from tui_rl.errors import InputError
+from tui_rl.files import require_free
+from tui_rl.maps.model import Map
+
+if TYPE_CHECKING:
+    from tui_rl.app.desk import Desk
+    from tui_rl.app.session import Session
+
+Write = Callable[["Session", bool], object]
+
+
+def ask_to_save_map(desk: Desk, map: Map) -> None:
+    def save(values: dict[str, str]) -> None:
+        path = _path(values["file"])
+        _write(desk, [path], lambda session, force: session.save_map(path, force))
+
+    field = Field(
+        "file", str(map.path or f"{map.name}.txt"), "The map and its settings, in our own format."
+    )
+    desk.app.push_screen(Form("Save the map", "save", [field], save))
+
+
+def ask_to_export(desk: Desk) -> None:
+    if (snapshot := desk.worker.snapshot) is None:
+        return
+    stem, optional = snapshot.problem.map.name.replace(":", "-"), "Leave it empty to skip it."
+    fields = [
+        Field(
+            "q-table",
+            f"{stem}-q.csv",
+            f"The Q-table with its policy: .csv, .json or .npy. {optional}",
+        ),
+        Field(
+            "episodes",
+            f"{stem}-episodes.csv",
+            f"Each episode's return, steps and ε: .csv. {optional}",
+        ),
+        Field(
+            "chart", "", f"A figure of the returns and the policy: .png, .svg or .pdf. {optional}"
+        ),
+    ]
+
+    def export(values: dict[str, str]) -> None:
+        from tui_rl.exporting.files import check_run_destinations, export_run
+
+        paths = {name.replace("-", "_"): _path(text) for name, text in values.items() if text}
+        if not paths:
+            raise InputError("Name at least one file.")
+        check_run_destinations(paths, force=True)
+        _write(
+            desk,
+            paths.values(),
+            lambda session, force: export_run(session.training.run, paths, force),
+        )
+
+    desk.app.push_screen(Form("Export", "export", fields, export))
+
+
+def _path(text: str) -> Path:
+    if not text:
+        raise InputError("Name a file.")
+    path = Path(os.path.expanduser(text))  # noqa: PTH111 - this one leaves an unknown ~name alone
+    try:
+        require_free(path, force=True)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}") from None
+    return path
+
+
+def _write(desk: Desk, paths: Iterable[Path], write: Write) -> None:
+    names = {path: str(path) for path in paths}
+
+    def go(force: bool) -> None:
+        desk.worker.ask(
+            lambda session: write(session, force),
+            lambda _: desk.say(f"Wrote {', '.join(names.values())}."),
+        )
+
+    if taken := [name for path, name in names.items() if path.exists()]:
+        choices = [
+            Choice("n", "Keep it, and write nothing", lambda: None),
+            Choice("y", "Replace it", lambda: go(True)),
+        ]
+        # After the form has closed.
+        desk.call_later(
+            desk.app.push_screen,
+            Menu("Replace?", f"This exists already: {', '.join(taken)}", choices),
+        )
+    else:
+        go(False)

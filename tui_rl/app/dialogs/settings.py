@@ -1,0 +1,54 @@
+"""The settings dialog. Its fields come from the settings' one declaration."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from tui_rl.app.dialogs.form import Field, Form
+from tui_rl.settings import SETTINGS, Scope, parse_setting, public_name, written_value
+
+if TYPE_CHECKING:
+    from tui_rl.app.desk import Desk
+
+LONGEST_DEFAULT = 50
+
+
+def ask_settings(desk: Desk) -> None:
+    if (snapshot := desk.worker.snapshot) is None:
+        return
+    problem = snapshot.problem
+    chosen = {name: value for name, value in problem.map.settings.items() if name != "pace"}
+    if not snapshot.pace_is_automatic:
+        chosen["pace"] = snapshot.pace
+    in_force = vars(problem.settings) | {"pace": None}
+    fields = []
+    for name, setting in SETTINGS.items():
+        effect = (
+            "Training goes on."
+            if setting.scope in (Scope.LIVE, Scope.DISPLAY)
+            else "Starts a new run."
+        )
+        value = written_value(name, chosen[name]) if name in chosen else ""
+        default = "the default" if value else written_value(name, in_force[name])[:LONGEST_DEFAULT]
+        fields.append(
+            Field(
+                public_name(name),
+                value,
+                f"{setting.help} {effect}",
+                default,
+                setting.options,
+                partial(parse_setting, name),
+            )
+        )
+
+    def apply(values: dict[str, str]) -> None:
+        changed = {
+            name: values[field.name]
+            for name, field in zip(SETTINGS, fields, strict=True)
+            if values[field.name] != field.value
+        }
+        parsed = dict(parse_setting(name, text) for name, text in changed.items() if text)
+        desk.worker.ask(lambda session: session.change_settings(parsed, set(changed) - set(parsed)))
+
+    desk.app.push_screen(Form("Settings · dim values are defaults", "apply", fields, apply))

@@ -1,0 +1,67 @@
+"""Runs the app as a process: however that ends, the run is saved and nothing is left spinning."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from contextlib import suppress
+from types import FrameType
+
+from tui_rl.app.opening import Launch
+from tui_rl.app.trainer import Trainer
+from tui_rl.glyphs import needs_ascii
+
+__all__ = ["Launch", "launch"]
+
+STOP_SIGNALS = [
+    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
+]
+SAVING_PATIENCE = 20.0
+RESTORING_PATIENCE = 0.7
+# The worker needs the GIL for an instant between batches, and should not wait 5 ms for it.
+SWITCH_SECONDS = 0.0005
+
+
+def launch(what: Launch) -> int:
+    """Returns the exit status."""
+    what.saving.check(what.run)
+    sys.setswitchinterval(SWITCH_SECONDS)
+    app = Trainer(what, needs_ascii())
+    caught: list[int] = []
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        # After a stall the event loop may never run again, so a thread of its own does this.
+        if not caught:
+            caught.append(number)
+            threading.Thread(target=_stop, args=(app, 128 + number), daemon=True).start()
+
+    # Even under nohup: an app whose terminal has gone would only spin.
+    for number in STOP_SIGNALS:
+        signal.signal(number, stop)
+    try:
+        app.run()
+    finally:
+        app.worker.close(interrupted=True)
+    if app.refusal:
+        raise app.refusal
+    trouble = _say_where_it_is(app)
+    return 128 + caught[0] if caught else app.return_code or int(trouble)
+
+
+def _stop(app: Trainer, status: int) -> None:
+    app.worker.close(interrupted=True, patience=SAVING_PATIENCE)
+    app.call_later(app.exit)
+    time.sleep(RESTORING_PATIENCE)
+    os._exit(status)
+
+
+def _say_where_it_is(app: Trainer) -> bool:
+    """Returns whether saving failed."""
+    saver = app.worker.session.keeper.saver if app.worker.session else None
+    with suppress(OSError):
+        if saver and saver.trouble:
+            print(f"tui-rl: {saver.trouble}", file=sys.stderr)
+        elif saver and saver.has_saved:
+            print(f"Saved. `tui-rl resume {saver.id}` opens this run again.", file=sys.stderr)
+    return bool(saver and saver.trouble)

@@ -1,0 +1,61 @@
+"""The way to the user's terminal: thrifty, metered, and never blocking on a stalled link."""
+
+import re
+import time
+from contextlib import suppress
+from typing import Any, cast
+
+from textual.driver import Driver
+
+from tui_rl.app.terminal import Terminal
+
+BYTES_PER_SECOND = 18_000
+_FRAME = re.compile(r"\x1b\[\d+;\d+H")
+_NEW_SCREEN = "\x1b[?1049h"
+# Also reporting every move of the mouse would only use up the link.
+_MOUSE_MOTION = "\x1b[?1003h"
+_SYNCHRONIZE = "\x1b[?2026"
+
+
+class Link:
+    def __init__(self, ascii_only: bool) -> None:
+        self.terminal = Terminal(ascii_only)
+        self._paid_off_at = 0.0
+        self._driver: Any = None
+
+    @property
+    def backlog(self) -> float:
+        """Seconds until the budget has paid for what was sent."""
+        writer = getattr(self._driver, "_writer_thread", None)
+        stalled = writer is not None and writer._queue.qsize() > 4
+        return max(self._paid_off_at - time.monotonic(), 0.5 if stalled else 0.0)
+
+    def filtered(self, data: str) -> str:
+        if _FRAME.match(data):
+            data = self.terminal.difference(data)
+        elif data == _NEW_SCREEN:
+            self.terminal.forget()
+        elif data == _MOUSE_MOTION or data.startswith(_SYNCHRONIZE):
+            return ""
+        self._paid_off_at = (
+            max(self._paid_off_at, time.monotonic()) + len(data.encode()) / BYTES_PER_SECOND
+        )
+        return data
+
+    def driver_class(self, platform_driver: type[Driver]) -> type[Driver]:
+        link = self
+
+        class LinkedDriver(platform_driver):  # type: ignore[misc, valid-type]
+            def write(self, data: str) -> None:
+                link._driver = self
+                if data := link.filtered(data):
+                    super().write(data)
+
+            def run_input_thread(self) -> None:
+                while True:
+                    # One byte that is not UTF-8 is line noise, not a reason to end the app.
+                    with suppress(UnicodeDecodeError):
+                        super().run_input_thread()
+                        return
+
+        return cast(type[Driver], LinkedDriver)

@@ -1,0 +1,129 @@
+"""The lines above and below the panes: the run's state, what is going on, and the keys."""
+
+import math
+import textwrap
+from collections.abc import Sequence
+
+from rich.cells import cell_len
+
+from tui_rl.app.inks import Ink
+from tui_rl.app.picture import Picture, Span
+from tui_rl.app.snapshot import Snapshot
+from tui_rl.settings import ALGORITHMS
+from tui_rl.text import brief, number
+
+BAR_WIDTH = 10
+
+
+def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: str) -> None:
+    """Where it is narrow, the bar goes first, then the learner's name, then the numbers."""
+    left: list[Span] = [(f" {name}", Ink.BOLD)]
+    right: list[Span] = []
+    if snapshot:
+        settings, at = snapshot.problem.settings, snapshot.position
+        alpha = "by visit" if settings.alpha.clock == "visit" else number(snapshot.alpha, 2)
+        explore = (
+            f"{'T' if settings.explore == 'softmax' else 'ε'} {number(snapshot.exploration, 2)}"
+        )
+        left += [
+            (f" · {ALGORITHMS[settings.algorithm]}", Ink.PLAIN),
+            (f" · α {alpha} γ {settings.gamma:g} {explore}", Ink.DIM),
+        ]
+        total = f"/{_count(settings.episodes)}" if settings.episodes is not None else ""
+        filled = round(snapshot.share_done * BAR_WIDTH)
+        right = [
+            (f"episode {_count(at.episodes)}{total} ", Ink.PLAIN),
+            ("━" * filled, Ink.ARROW),
+            ("─" * (BAR_WIDTH - filled) + " ", Ink.FAINT),
+        ]
+        right.append((f" {badge} ", Ink.KEY) if badge else _state(snapshot))
+        if _width(left + right) >= picture.width:
+            del right[1:3]
+        if _width(left + right) >= picture.width:
+            right[0] = (right[0][0].replace("episode", "ep"), Ink.PLAIN)
+        while len(left) > 1 and _width(left + right) >= picture.width:
+            del left[1]
+    picture.spans(0, 0, left)
+    picture.spans(picture.width - _width(right) - 1, 0, [(" ", Ink.PLAIN), *right])
+
+
+def draw_status(picture: Picture, paragraphs: Sequence[Span]) -> None:
+    lines = [
+        (line, ink)
+        for text, ink in paragraphs
+        for line in textwrap.wrap(text, max(picture.width - 2, 10))
+    ]
+    for y, (line, ink) in enumerate(lines[: picture.height]):
+        cut = y == picture.height - 1 < len(lines) - 1 and lines[y + 1][1] == ink
+        picture.text(1, y, f"{line[: picture.width - 4]} …" if cut else line, ink)
+
+
+def draw_footer(picture: Picture, hints: Sequence[tuple[str, str]]) -> None:
+    """Keys and their words. The last two always stay."""
+    shown = list(hints)
+    while (
+        len(shown) > 2 and sum(len(key) + len(word) + 3 for key, word in shown) - 1 > picture.width
+    ):
+        del shown[-3]
+    picture.spans(
+        1, 0, [span for key, word in shown for span in ((key, Ink.KEY), (f" {word}  ", Ink.DIM))]
+    )
+
+
+def live_status(snapshot: Snapshot) -> list[Span]:
+    trouble = (
+        [(f"{snapshot.saving_trouble} Training goes on.", Ink.BAD)]
+        if snapshot.saving_trouble
+        else []
+    )
+    findings = [(found.message, Ink.WARNING) for found in snapshot.findings]
+    if snapshot.ending == "cut-off":
+        return [*trouble, *findings]
+    if snapshot.explanation and not snapshot.ending:
+        return [*trouble, *explanation_lines(snapshot)]
+    if snapshot.verdict:
+        headline = (snapshot.verdict, Ink.GOOD if snapshot.optimal else Ink.BAD)
+    else:
+        headline = (_progress(snapshot), Ink.PLAIN)
+    return [*trouble, headline, *(findings or [(snapshot.reading, Ink.DIM)])]
+
+
+def explanation_lines(snapshot: Snapshot) -> list[Span]:
+    return list(zip(snapshot.explanation, (Ink.PLAIN, Ink.ARROW, Ink.WARNING), strict=False))
+
+
+def _progress(snapshot: Snapshot) -> str:
+    settings, steps = snapshot.problem.settings, brief(snapshot.position.steps)
+    open_ended = settings.episodes is None and settings.steps is None
+    so_far = (
+        f"Step {steps} of at most {brief(snapshot.problem.budget)}."
+        if open_ended
+        else f"Step {steps}."
+    )
+    if not snapshot.checks:
+        return so_far
+    judged = "optimal" if snapshot.checks[-1].optimal else "not optimal yet"
+    return f"{so_far} At the last check the greedy policy was {judged}."
+
+
+def _state(snapshot: Snapshot) -> Span:
+    if snapshot.ending:
+        return (" stuck ", Ink.BAD) if snapshot.ending == "cut-off" else (" done ", Ink.GOOD)
+    if snapshot.paused and not snapshot.watching:
+        return (" rewound " if snapshot.rewound else " paused ", Ink.KEY)
+    measured = snapshot.pace > 1000 and snapshot.speed > 0
+    rate = brief(float(f"{snapshot.speed if measured else snapshot.pace:.2g}"))
+    if math.isinf(snapshot.pace):
+        return (
+            f" {'watching' if snapshot.watching else 'max'} {f'{rate}/s ' if measured else ''}",
+            Ink.ARROW,
+        )
+    return (f" {rate} steps/s ", Ink.ARROW)
+
+
+def _count(count: int) -> str:
+    return str(count) if count < 100_000 else brief(count)
+
+
+def _width(spans: Sequence[Span]) -> int:
+    return sum(cell_len(text) for text, _ in spans)

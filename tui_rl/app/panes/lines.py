@@ -1,0 +1,77 @@
+"""What lies between the cells of a map: thin walls, roads and wind."""
+
+import numpy as np
+
+from tui_rl.app.inks import Ink
+from tui_rl.app.panes.geometry import Geometry
+from tui_rl.app.picture import Picture
+from tui_rl.maps.model import DIRECTIONS, Map
+from tui_rl.text import number
+
+# Indexed by which walls meet at a post: 1 up, 2 right, 4 down, 8 left.
+POSTS = np.array(list("·│─└││┌├─┘─┴┐┤┬┼"))
+
+
+def draw_thin_walls(picture: Picture, map: Map, geometry: Geometry) -> None:
+    assert map.thin_walls is not None
+    rows, cols, _ = geometry
+    walls = map.thin_walls[
+        rows.first : rows.first + rows.shown, cols.first : cols.first + cols.shown
+    ]
+    level = np.vstack([walls[:1] & 1, walls & 4]) > 0
+    upright = np.hstack([walls[:, :1] & 8, walls & 2]) > 0
+    above, beside = np.pad(upright, ((1, 1), (0, 0))), np.pad(level, ((0, 0), (1, 1)))
+    posts = POSTS[above[:-1] + 2 * beside[:, 1:] + 4 * above[1:] + 8 * beside[:, :-1]]
+
+    height, width = rows.shown * rows.pitch + 1, cols.shown * cols.pitch + 1
+    lattice = np.full((height, width), " ")
+    lattice[:: rows.pitch, :-1] = np.where(level, "─", " ").repeat(cols.pitch, axis=1)
+    lattice[:-1, :: cols.pitch] = np.where(upright, "│", " ").repeat(rows.pitch, axis=0)
+    lattice[:: rows.pitch, :: cols.pitch] = np.where(posts == "·", " ", posts)
+    area = picture.area(cols.offset - 1, rows.offset - 1, width, height)
+    chars, inks = picture.chars[area], picture.inks[area]
+    lattice = lattice[: chars.shape[0], : chars.shape[1]]
+    drawn = lattice != " "
+    chars[drawn], inks[drawn] = lattice[drawn], Ink.DIM
+
+
+def draw_roads(picture: Picture, map: Map, geometry: Geometry) -> None:
+    rows, cols, _ = geometry
+    lengths = {(road.origin, road.destination): road.length for road in map.roads}
+    labels = []
+    for origin, destination, length, direction in map.roads:
+        two_way = lengths.get((destination, origin)) == length
+        if (two_way and origin > destination) or not (
+            geometry.holds(origin) or geometry.holds(destination)
+        ):
+            continue
+        (y0, x0), (y1, x1) = (
+            (rows.middle(row), cols.middle(col)) for row, col in (origin, destination)
+        )
+        rise, run = y1 - y0, x1 - x0
+        stroke = "─" if not rise else "│" if not run else "╲" if rise * run > 0 else "╱"  # noqa: RUF001
+        for point in range(1, points := abs(rise) or abs(run)):
+            x, y = x0 + round(run * point / points), y0 + round(rise * point / points)
+            if 0 <= x < picture.width and 0 <= y < picture.height:
+                picture.chars[y, x], picture.inks[y, x] = stroke, Ink.FAINT
+        # Two different lengths between one pair each sit nearer their own origin.
+        along = 0.35 if not two_way and (destination, origin) in lengths else 0.5
+        label = number(length, 3) + ("" if two_way else DIRECTIONS[direction].arrow)
+        labels.append(
+            (x0 + round(run * along) - (len(label) - 1) // 2, y0 + round(rise * along), label)
+        )
+    for x, y, label in labels:
+        picture.text(x, y, label, Ink.PLAIN)
+
+
+def draw_wind(picture: Picture, map: Map, geometry: Geometry) -> None:
+    """Its strength beside each column or row, in the margin that is left for it."""
+    assert map.wind is not None
+    rows, cols, _ = geometry
+    _, arrow, down, _ = DIRECTIONS[map.wind.direction]
+    for line, strength in enumerate(map.wind.strengths):
+        label = f"{arrow}{strength}"
+        if strength and down and cols.holds(line):
+            picture.text(cols.middle(line), rows.offset + rows.shown * rows.pitch, label, Ink.ARROW)
+        elif strength and not down and rows.holds(line):
+            picture.text(cols.offset + cols.shown * cols.pitch, rows.middle(line), label, Ink.ARROW)

@@ -1,0 +1,144 @@
+"""Lines and points, plotted by plotext onto a Picture."""
+
+import math
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.app.inks import Ink
+from tui_rl.app.picture import Picture
+from tui_rl.text import brief, number_within
+from tui_rl.worlds.dynamics import Floats
+
+# Inks pass through plotext as colours of its 256, from this one on.
+FIRST_COLOUR = 16
+_COLOURED = re.compile(r"\x1b\[38;5;(\d+)m([^\x1b]*)|\x1b\[[\d;]*m|([^\x1b]+)")
+LABEL_WIDTH = 7
+
+
+class Series(NamedTuple):
+    """`marker` is a character, or else as fine a line as the terminal can draw."""
+
+    x: np.ndarray
+    y: Floats
+    ink: int
+    label: str = ""
+    joined: bool = True
+    marker: str = ""
+
+
+class Frame(NamedTuple):
+    """Where the plotted area lies in the picture, and the episodes that it spans."""
+
+    left: int
+    top: int
+    width: int
+    height: int
+    last: float
+
+    def column(self, x: float) -> int:
+        return self.left + round(x / self.last * (self.width - 1))
+
+    def x_at(self, column: int) -> float:
+        return (column - self.left) / max(self.width - 1, 1) * self.last
+
+
+def round_up(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = 10.0 ** math.floor(math.log10(value))
+    return next(step * power for step in (1, 2, 5, 10) if step * power >= value)
+
+
+def thinned(
+    x: np.ndarray, y: Floats, bins: int, reduce: np.ufunc = np.add
+) -> tuple[np.ndarray, Floats]:
+    """At most `bins` points: the mean of each run of them, or with `reduce` its extreme."""
+    size = math.ceil(len(x) / max(bins, 1))
+    if size <= 1:
+        return x, y
+    firsts = np.arange(0, len(x), size)
+    counts = np.diff(firsts, append=len(x))
+    return x[firsts + counts - 1], reduce.reduceat(y, firsts) / (counts if reduce is np.add else 1)
+
+
+def plot(
+    picture: Picture,
+    series: Sequence[Series],
+    last: float,
+    low: float,
+    high: float,
+    ascii_only: bool,
+) -> Frame:
+    """Later series cover earlier ones. A legend goes above, and the axes' numbers outside."""
+    if high - low < 1e-9 * max(abs(low), abs(high), 1e-200):
+        low, high = low - max(1.0, abs(low) / 10), high + max(1.0, abs(high) / 10)
+    frame = Frame(LABEL_WIDTH, 1, picture.width - LABEL_WIDTH - 1, picture.height - 3, last)
+    if frame.width < 2 or frame.height < 2:
+        return frame
+    for y, line in enumerate(
+        _rendered(series, frame, low, high, ascii_only).split("\n")[: frame.height]
+    ):
+        x = frame.left
+        for colour, coloured, plain in _COLOURED.findall(line):
+            x = picture.text(
+                x, frame.top + y, coloured or plain, int(colour or FIRST_COLOUR) - FIRST_COLOUR
+            )
+    _draw_axes(picture, frame, low, high)
+    x = 1
+    for each in reversed(series):
+        key = f"{each.marker or ('*' if ascii_only else '─' if each.joined else '⠡')} {each.label}"
+        if each.label and x + len(key) <= picture.width:
+            x = picture.text(x, 0, key, Ink.DIM if each.ink == Ink.FAINT else each.ink) + 2
+    return frame
+
+
+def _rendered(
+    series: Sequence[Series], frame: Frame, low: float, high: float, ascii_only: bool
+) -> str:
+    import plotext
+
+    figure = plotext.figure
+    plotext.terminal.limit(False, False)
+    figure.clear()
+    figure.plot_size(frame.width, frame.height)
+    figure.theme("colorless")
+    figure.axes(False)
+    for axis in "xy":
+        figure.ruler(axis).frequency(0)
+        figure.ruler(axis).lim(0, 1)
+    for each in series:
+        # plotext aborts the process on a NaN, or on a point far outside its limits.
+        known = ~np.isnan(each.y)
+        x = np.clip(each.x[known] / frame.last, 0, 1)
+        y = np.clip((each.y[known] - low) / (high - low), 0, 1)
+        if len(x):
+            fine = ("*" if each.joined else ".") if ascii_only else "braille"
+            marker = plotext.marker(
+                each.marker or fine, plotext.pixel(foreground=FIRST_COLOUR + each.ink)
+            )
+            figure.draw(figure.signal(x.tolist(), y.tolist(), marker=marker).lines(each.joined))
+    return str(figure.build().string())
+
+
+def _draw_axes(picture: Picture, frame: Frame, low: float, high: float) -> None:
+    bottom = frame.top + frame.height
+    picture.text(frame.left - 1, bottom, "└" + "─" * frame.width, Ink.FAINT)
+    ticked = (
+        np.linspace(0, frame.height - 1, min(5, max(2, frame.height // 3 + 1))).round().tolist()
+    )
+    for line in range(frame.height):
+        picture.text(frame.left - 1, frame.top + line, "┤" if line in ticked else "│", Ink.FAINT)
+        if line in ticked:
+            value = high - (high - low) * line / (frame.height - 1)
+            digits = 2 - math.floor(math.log10(high - low)) - 1
+            label = number_within(round(value, max(digits, 0)), LABEL_WIDTH - 1)
+            picture.text(0, frame.top + line, label.rjust(LABEL_WIDTH - 1), Ink.DIM)
+    step = max(1.0, round_up(frame.last / max(1, frame.width // 9)))
+    for tick in np.arange(0, frame.last + step / 1000, step).tolist():
+        column, label = frame.column(tick), brief(tick)
+        picture.text(column, bottom, "┬", Ink.FAINT)
+        picture.text(
+            min(column - len(label) // 2, picture.width - len(label)), bottom + 1, label, Ink.DIM
+        )

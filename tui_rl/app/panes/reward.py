@@ -1,0 +1,163 @@
+"""The Reward pane."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from textual import events
+from textual.message import Message
+
+from tui_rl.app.canvas import Canvas
+from tui_rl.app.inks import Ink
+from tui_rl.app.panes.plot import Frame, Series, plot, round_up, thinned
+from tui_rl.app.scene import Look
+from tui_rl.app.snapshot import Curves, Snapshot
+from tui_rl.text import brief, number
+from tui_rl.worlds.dynamics import Floats
+
+CHARTS = {
+    "return": "Each episode's return, its average and the optimum",
+    "steps": "The length of each episode",
+    "epsilon": "The chance of exploring, or the temperature",
+    "greedy policy": "The greedy policy's exact expected return, beside the score while exploring",
+}
+LONGEST_AVERAGE = 100
+# The worst episodes of all are drawn at the edge, so that they do not flatten the rest.
+OUTLIERS = 0.03
+
+
+@dataclass
+class EpisodeChosen(Message):
+    episode: int
+
+
+class RewardPane(Canvas, can_focus=True):
+    def __init__(self, id: str) -> None:
+        super().__init__(id)
+        self._frame: Frame | None = None
+
+    def draw(self, snapshot: Snapshot | None, look: Look) -> None:
+        picture, self._frame = self.blank(), None
+        if snapshot and (len(snapshot.curves.episodes) or snapshot.ghost):
+            last = _last_episode(snapshot)
+            series, low, high = _series(snapshot, look.chart, last, picture.width)
+            self._frame = frame = plot(picture, series, last, low, high, look.ascii_only)
+            marks = dict.fromkeys(snapshot.marks, "▲") | (
+                {snapshot.position.episodes: "●"} if snapshot.rewound else {}
+            )
+            for episode, symbol in marks.items():
+                picture.text(frame.column(episode), frame.top + frame.height, symbol, Ink.KEY)
+        elif snapshot:
+            picture.centred(picture.height // 2, "Waiting for the first episode to end", Ink.DIM)
+        self.show(picture)
+        agents = snapshot.problem.world.layout.agents if snapshot else 1
+        whose = (
+            ""
+            if agents == 1
+            else "for @; & gets the opposite"
+            if snapshot and snapshot.problem.world.competing
+            else "shared by @ and &"
+        )
+        self.label("Reward" if look.chart == "return" else f"Reward · {look.chart}", whose)
+
+    def on_click(self, event: events.Click) -> None:
+        at = event.get_content_offset(self)
+        if self._frame and at and at.x >= self._frame.left and at.y:
+            self.post_message(EpisodeChosen(round(self._frame.x_at(at.x))))
+
+
+def moving_average(curves: Curves, values: Floats) -> tuple[Floats, int]:
+    """And the number of episodes that it spans, which grows with the run."""
+    if not len(values):
+        return values, 1
+    bucket, episodes = int(curves.episodes[0]), int(curves.episodes[-1])
+    window = max(1, int(min(LONGEST_AVERAGE, round_up(max(episodes / 25, 1)))) // bucket)
+    sums = np.convolve(values, np.ones(window))[: len(values)]
+    return sums / np.minimum(np.arange(1, len(values) + 1), window), window * bucket
+
+
+def _last_episode(snapshot: Snapshot) -> float:
+    ghost, planned = snapshot.ghost, snapshot.problem.settings.episodes
+    seen = max(
+        snapshot.tip_episodes, int(ghost.episodes[-1]) if ghost and len(ghost.episodes) else 0, 1
+    )
+    if snapshot.ending or snapshot.rewound:
+        return seen
+    # The axis grows in jumps, so that between them only the newest points are sent.
+    return min(round_up(max(seen, 10)), max(planned, seen) if planned else math.inf)
+
+
+def _series(
+    snapshot: Snapshot, chart: str, last: float, width: int
+) -> tuple[list[Series], float, float]:
+    """With the lowest and the highest value to show."""
+    curves, problem = snapshot.curves, snapshot.problem
+    column = chart if chart in ("steps", "epsilon") else "returns"
+    values: Floats = getattr(curves, column)
+
+    def bins(curves: Curves) -> int:
+        return int(2 * width * curves.episodes[-1] / last) if len(curves.episodes) else 1
+
+    def line(curves: Curves, ink: int, label: str) -> Series:
+        smooth, window = moving_average(curves, getattr(curves, column))
+        if column == "epsilon":
+            return Series(
+                *thinned(curves.episodes, curves.epsilon, bins(curves)),
+                ink,
+                label.partition("average")[0] or chart,
+            )
+        return Series(
+            *thinned(curves.episodes, smooth, bins(curves)), ink, label.format(brief(window))
+        )
+
+    series = []
+    if chart in ("return", "steps"):
+        extremes = (curves.lowest, curves.highest) if chart == "return" else (values, values)
+        for points, reduce, label in zip(
+            extremes, (np.minimum, np.maximum), ("", "episodes"), strict=True
+        ):
+            series.append(
+                Series(
+                    *thinned(curves.episodes, points, bins(curves), reduce),
+                    Ink.FAINT,
+                    label,
+                    joined=False,
+                )
+            )
+    if snapshot.ghost:
+        series.append(
+            line(snapshot.ghost, Ink.SERIES + 3, "to come" if snapshot.rewound else "before")
+        )
+        values = np.concatenate([values, getattr(snapshot.ghost, column)])
+    best = {
+        "returns": problem.optimum.worth.expected_return,
+        "steps": problem.optimum.worth.steps,
+    }.get(column, math.nan)
+    if math.isfinite(best):
+        series.append(
+            Series(
+                np.array([0, last]),
+                np.array([best, best]),
+                Ink.GOOD,
+                f"optimal {number(best, 3)}",
+                marker="┄",
+            )
+        )
+    series.append(
+        line(curves, Ink.SERIES, "exploring" if chart == "greedy policy" else "average of {}")
+    )
+    if chart == "greedy policy":
+        episodes = np.array(
+            [check.episodes for check in snapshot.checks] + [snapshot.position.episodes]
+        )
+        returns = np.array([check.expected_return for check in snapshot.checks])
+        series.append(Series(episodes.repeat(2)[1:-1], returns.repeat(2), Ink.SERIES + 1, "greedy"))
+
+    known = [best] if math.isfinite(best) else []
+    if not len(values):
+        return series, min(known, default=0.0), max(known, default=1.0)
+    if column == "epsilon":
+        return series, 0.0, float(values.max()) or 1.0
+    low = float(np.quantile(values, OUTLIERS if column == "returns" else 0, method="higher"))
+    high = float(np.quantile(values, 1 - OUTLIERS if column == "steps" else 1, method="lower"))
+    return series, min([low, *known]), max([high, *known])

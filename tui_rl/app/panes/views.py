@@ -1,0 +1,107 @@
+"""The ways to see the maze. A view is a function from states to glyphs, and a row of VIEWS."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.app.inks import HEAT_STEPS, Ink
+from tui_rl.app.scene import Tables
+from tui_rl.text import number
+from tui_rl.worlds.dynamics import Flags, Floats
+
+
+class Layer(NamedTuple):
+    """By state. `shown` says where the rest applies, and `numbers` go in cells with room."""
+
+    shown: Flags
+    glyphs: np.ndarray
+    inks: np.ndarray
+    numbers: Floats | None = None
+    caption: str = ""
+
+
+class View(NamedTuple):
+    """A `basic` view is on the key v, and the others on V."""
+
+    draw: Callable[[Tables, np.ndarray], Layer]
+    help: str
+    basic: bool = False
+    every_action: bool = False
+
+
+def _arrows(tables: Tables, actions: np.ndarray) -> np.ndarray:
+    arrows: np.ndarray = np.array([action.arrow for action in tables.problem.world.layout.actions])[
+        actions
+    ]
+    return arrows
+
+
+def _visited(tables: Tables, states: np.ndarray) -> Flags:
+    if tables.visits is None:
+        return np.ones(len(states), bool)
+    return np.asarray(tables.visits[states].any(axis=1))
+
+
+def _heat(shown: Flags, glyphs: np.ndarray, numbers: Floats, scaled: Floats | None = None) -> Layer:
+    scaled = numbers if scaled is None else scaled
+    shown = shown & np.isfinite(scaled)
+    if not shown.any():
+        return Layer(shown, glyphs, np.zeros(len(shown), np.uint8))
+    low, high = scaled[shown].min(), scaled[shown].max()
+    share = (np.where(shown, scaled, low) - low) / ((high - low) or 1.0)
+    inks = Ink.HEAT + np.minimum(share * HEAT_STEPS, HEAT_STEPS - 1).astype(np.uint8)
+    caption = f"{number(numbers[shown].min(), 3)} to {number(numbers[shown].max(), 3)}"
+    return Layer(shown, glyphs, inks, numbers, caption)
+
+
+def plain(tables: Tables, states: np.ndarray) -> Layer:
+    return policy(tables, states)._replace(shown=np.zeros(len(states), bool))
+
+
+def policy(tables: Tables, states: np.ndarray) -> Layer:
+    arrows = _arrows(tables, tables.q[states].argmax(axis=1))
+    return Layer(_visited(tables, states), arrows, np.full(len(states), Ink.ARROW))
+
+
+def values(tables: Tables, states: np.ndarray) -> Layer:
+    shown, arrows, *_ = policy(tables, states)
+    return _heat(shown, arrows, tables.q[states].max(axis=1))
+
+
+def visits(tables: Tables, states: np.ndarray) -> Layer:
+    counts = (
+        np.zeros(len(states))
+        if tables.visits is None
+        else tables.visits[states].sum(axis=1, dtype=float)
+    )
+    return _heat(counts > 0, np.full(len(states), " "), counts, np.log1p(counts))
+
+
+def optimal_policy(tables: Tables, states: np.ndarray) -> Layer:
+    arrows = _arrows(tables, tables.problem.optimum.policy[states])
+    return Layer(np.ones(len(states), bool), arrows, np.full(len(states), Ink.GOOD))
+
+
+def mistakes(tables: Tables, states: np.ndarray) -> Layer:
+    best, chosen = tables.optimal_q(states), tables.q[states].argmax(axis=1)
+    wrong = ~np.isclose(best[np.arange(len(states)), chosen], best.max(axis=1), rtol=1e-9, atol=0)
+    caption = f"{int(wrong.sum()):,} wrong of {len(states):,}"
+    return Layer(wrong, _arrows(tables, chosen), np.full(len(states), Ink.BAD), caption=caption)
+
+
+def error(tables: Tables, states: np.ndarray) -> Layer:
+    gap = np.abs(tables.q[states].max(axis=1) - tables.problem.optimum.values[states])
+    return _heat(np.ones(len(states), bool), np.full(len(states), " "), gap.round(9))
+
+
+VIEWS = {
+    "plain": View(plain, "The map alone", basic=True),
+    "policy": View(policy, "The greedy action in each visited cell", basic=True),
+    "values": View(values, "A heat map of each cell's best Q", basic=True),
+    "visits": View(visits, "How often the agent has left each cell", basic=True),
+    "optimal policy": View(optimal_policy, "The exact solver's action in each cell"),
+    "wrong actions": View(mistakes, "The cells whose greedy action is not a best one"),
+    "error against V*": View(error, "How far each cell's best Q is from the truth"),
+    "all Q": View(plain, "Every Q-value of a cell, in the cell", every_action=True),
+}

@@ -1,0 +1,74 @@
+"""A grid of characters and inks: what every pane draws on."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+
+import numpy as np
+from rich.cells import cell_len
+from rich.segment import Segment
+from rich.style import Style
+from textual.strip import Strip
+
+from tui_rl.app.inks import Ink
+from tui_rl.text import printable
+
+Span = tuple[str, int]
+"""Text and its ink."""
+
+
+class Picture:
+    """The right half of a wide character is an empty string."""
+
+    def __init__(self, width: int, height: int) -> None:
+        self.width, self.height = max(width, 0), max(height, 0)
+        self.chars = np.full((self.height, self.width), " ", "U1")
+        self.inks = np.zeros((self.height, self.width), np.uint8)
+
+    def text(self, x: int, y: int, text: str, ink: int = Ink.PLAIN) -> int:
+        """Writes what fits of `text`, and returns the column after it."""
+        cells = list(text := printable(text))
+        if cell_len(text) != len(text):
+            cells = [half for char in text for half in (char, "")[: cell_len(char)]]
+        first, last = max(0, -x), min(len(cells), self.width - x)
+        if 0 <= y < self.height and first < last:
+            shown = cells[first:last]
+            shown[0] = shown[0] or " "
+            if cell_len(shown[-1]) > 1:
+                shown[-1] = " "
+            self.chars[y, x + first : x + last] = shown
+            self.inks[y, x + first : x + last] = ink
+        return x + len(cells)
+
+    def spans(self, x: int, y: int, spans: Iterable[Span]) -> int:
+        for text, ink in spans:
+            x = self.text(x, y, text, ink)
+        return x
+
+    def centred(self, y: int, text: str, ink: int = Ink.PLAIN) -> None:
+        self.text(max(0, (self.width - cell_len(text)) // 2), y, text, ink)
+
+    def area(self, x: int, y: int, width: int, height: int) -> tuple[slice, slice]:
+        """An index of `chars` and `inks`, clipped to the picture."""
+        return slice(max(y, 0), max(y + height, 0)), slice(max(x, 0), max(x + width, 0))
+
+    def paste(self, x: int, y: int, other: "Picture") -> None:
+        area = self.area(x, y, other.width, other.height)
+        height, width = self.chars[area].shape
+        self.chars[area], self.inks[area] = (
+            other.chars[:height, :width],
+            other.inks[:height, :width],
+        )
+
+    def changed_lines(self, other: "Picture") -> list[int]:
+        differs = (self.chars != other.chars) | (self.inks != other.inks)
+        return [int(y) for y in np.flatnonzero(differs.any(axis=1))]
+
+    def strip(self, y: int, styles: dict[int, Style]) -> Strip:
+        chars, inks = self.chars[y].tolist(), self.inks[y]
+        edges = [0, *(np.flatnonzero(inks[1:] != inks[:-1]) + 1).tolist(), self.width]
+        return Strip(
+            Segment("".join(chars[a:b]), styles[inks.item(a)]) for a, b in pairwise(edges) if a < b
+        )
+
+    def __str__(self) -> str:
+        return "\n".join("".join(line) for line in self.chars.tolist())

@@ -1,0 +1,109 @@
+"""What the panes are to show, and how the user has asked to see it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from tui_rl.app.inks import Ink
+from tui_rl.app.snapshot import Snapshot
+from tui_rl.maps.model import Cell, Map
+from tui_rl.worlds.dynamics import Floats
+from tui_rl.worlds.layout import Actor
+
+if TYPE_CHECKING:
+    from tui_rl.runs.problem import Problem
+
+
+@dataclass
+class Look:
+    """The cursor is `following` the agent until it is moved.
+
+    With `overview` None, a large map is zoomed out while the agent is too fast to follow.
+    """
+
+    view: str = "policy"
+    chart: str = "return"
+    cursor: Cell = (0, 0)
+    following: bool = True
+    overview: bool | None = None
+    with_optimum: bool = False
+    few_colours: bool = False
+    ascii_only: bool = False
+
+
+class Trail(NamedTuple):
+    """By cell: the frame at which a route first leaves it, and by which action."""
+
+    left_at: np.ndarray
+    actions: np.ndarray
+    frame: int
+
+
+class Tables(NamedTuple):
+    """With no `visits`, every state counts as known."""
+
+    problem: Problem
+    q: Floats
+    visits: np.ndarray | None
+
+    def optimal_q(self, states: np.ndarray) -> Floats:
+        """Q* for these states alone, which is quick on any map."""
+        whole, optimum = self.problem.world.dynamics, self.problem.optimum
+        chance = whole.chance[states] if len(whole.chance) > 1 else whole.chance
+        part = whole._replace(
+            next=whole.next[states],
+            reward=whole.reward[states],
+            event=whole.event[states],
+            chance=chance,
+        )
+        return part.action_values(optimum.values, optimum.discount)
+
+
+@dataclass(frozen=True)
+class Scene:
+    """`state` places the agents and picks the slice. `marks` are inks by state and action."""
+
+    map: Map
+    tables: Tables | None = None
+    state: int = 0
+    shows_agents: bool = True
+    is_slow: bool = True
+    trail: Trail | None = None
+    marks: dict[tuple[int, int], int] = field(default_factory=dict)
+
+    @property
+    def actors(self) -> list[tuple[Cell, Actor]]:
+        if self.tables and self.shows_agents:
+            return self.tables.problem.world.layout.actors(self.state)
+        return []
+
+    @property
+    def focus(self) -> Cell | None:
+        if self.tables:
+            return self.tables.problem.world.layout.cell(self.state)
+        return self.map.starts[0] if self.map.starts else None
+
+
+def live_scene(snapshot: Snapshot) -> Scene:
+    from tui_rl.learning.learners import BEST, CHOSEN, LEARNERS
+
+    problem, update, state = snapshot.problem, snapshot.last_update, snapshot.position.state
+    marks: dict[tuple[int, int], int] = {}
+    if update and snapshot.explanation:
+        looks_at, ahead = (
+            LEARNERS[problem.settings.algorithm].looks_at,
+            snapshot.q[update.next_state],
+        )
+        if not update.last or update.discount:
+            best = int(np.abs(ahead - update.ahead).argmin())
+            used = {BEST: [best], CHOSEN: [update.next_action]}.get(looks_at, range(len(ahead)))
+            marks = {(update.next_state, action): Ink.LOOKED_AT for action in used}
+        marks[update.state, update.action] = Ink.UPDATED
+    if update and update.last and snapshot.is_slow and not snapshot.ending:
+        # Otherwise the agent would never be seen to arrive.
+        state = update.next_state
+    tables = Tables(problem, snapshot.q, snapshot.visits)
+    return Scene(problem.map, tables, state, is_slow=snapshot.is_slow, marks=marks)

@@ -1,0 +1,74 @@
+"""What the worker tells the panes. Nothing here loads Numba, so the first frame need not wait."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from tui_rl.worlds.dynamics import Floats
+
+if TYPE_CHECKING:
+    from tui_rl.learning.tables import LastUpdate, Position
+    from tui_rl.runs.findings import Finding
+    from tui_rl.runs.problem import Problem
+    from tui_rl.runs.run import Check
+
+
+class Curves(NamedTuple):
+    """One element for each bucket of episodes, of which `episodes` is the last."""
+
+    episodes: np.ndarray
+    returns: Floats
+    lowest: Floats
+    highest: Floats
+    steps: Floats
+    epsilon: Floats
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """`q` and `visits` are read-only views of the live tables: a pane takes only the rows that
+    it shows, and so answers a key without asking the worker.
+
+    `ghost` is the curve of an earlier run, or of the future of a rewound one. `marks` are the
+    episodes at which something was changed.
+    """
+
+    run_number: int
+    problem: Problem
+    q: Floats
+    visits: np.ndarray
+    position: Position
+    alpha: float
+    exploration: float
+    curves: Curves
+    ghost: Curves | None
+    checks: tuple[Check, ...]
+    marks: tuple[int, ...]
+    last_update: LastUpdate | None
+    explanation: tuple[str, ...]
+    reading: str
+    verdict: str
+    optimal: bool
+    findings: tuple[Finding, ...]
+    ending: str
+    share_done: float
+    paused: bool
+    pace: float
+    pace_is_automatic: bool
+    speed: float
+    tip_episodes: int
+    rewound: bool
+    watching: bool
+    saving_trouble: str
+
+    @property
+    def is_still(self) -> bool:
+        return self.paused or bool(self.ending)
+
+    @property
+    def is_slow(self) -> bool:
+        """Whether the eye can follow the agent."""
+        return self.is_still or self.pace <= 40

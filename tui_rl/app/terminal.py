@@ -1,0 +1,114 @@
+"""A model of the user's screen, so that only what differs from it goes down the wire."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from rich.cells import cell_len
+
+from tui_rl.glyphs import to_ascii
+
+# Textual paints with cursor moves, line feeds, and text between a style and a reset.
+_PIECES = re.compile(r"\x1b\[(\d+);(\d+)H|\x1b\[([\d;]*)m|([^\x1b\n]+)|\x1b\]8;[^\x1b]*\x1b\\")
+_COLOURS = re.compile(r"[34]8;2;\d+;\d+;\d+|[34]8;5;\d+|\d+")
+# Rewriting this many unchanged cells is cheaper than moving the cursor past them.
+_SHORTEST_JUMP = 5
+
+
+class Pen(NamedTuple):
+    attributes: str = ""
+    foreground: str = "39"
+    background: str = "49"
+
+
+Cell = tuple[str, Pen]
+
+
+@lru_cache(maxsize=4096)
+def _pen(parameters: str) -> Pen:
+    attributes, foreground, background = [], "39", "49"
+    for code in _COLOURS.findall(parameters):
+        if len(code) > 1 and code[0] in "39":
+            foreground = code
+        elif len(code) > 1 and (code[0] == "4" or code.startswith("10")):
+            background = code
+        elif code != "0":
+            attributes.append(code)
+    return Pen(";".join(attributes), foreground, background)
+
+
+@lru_cache(maxsize=4096)
+def _change(old: Pen, new: Pen) -> str:
+    codes = []
+    if new.attributes != old.attributes:
+        codes, old = ["0", new.attributes], Pen()
+    codes += [code for code, before in zip(new[1:], old[1:], strict=True) if code != before]
+    return f"\x1b[{';'.join(filter(None, codes))}m"
+
+
+class Terminal:
+    def __init__(self, ascii_only: bool) -> None:
+        self._ascii_only = ascii_only
+        self._lines: dict[int, list[Cell | None]] = {}
+
+    def forget(self) -> None:
+        """For when the screen holds something unknown, as after a resize."""
+        self._lines.clear()
+
+    def difference(self, frame: str) -> str:
+        """The fewest bytes, near enough, that have the effect of `frame`."""
+        before: dict[int, list[Cell | None]] = {}
+        x = y = 0
+        pen = Pen()
+        for line_feed, part in enumerate(frame.split("\n")):
+            if line_feed:
+                x, y = 0, y + 1
+            for row, column, style, text in _PIECES.findall(part):
+                if row:
+                    x, y = int(column) - 1, int(row) - 1
+                elif text:
+                    line = self._lines.setdefault(y, [])
+                    if y not in before:
+                        before[y] = line.copy()
+                    cells = self._cells(text, pen)
+                    line.extend([None] * (x - len(line)))
+                    line[x : x + len(cells)] = cells
+                    x += len(cells)
+                elif style:
+                    pen = _pen(style)
+        return self._repaint(before)
+
+    def _cells(self, text: str, pen: Pen) -> list[Cell]:
+        text = to_ascii(text) if self._ascii_only else text
+        if text.isascii() or cell_len(text) == len(text):
+            return [(char, pen) for char in text]
+        cells: list[Cell] = []
+        for char in text:
+            if width := cell_len(char):
+                cells += [(char, pen), ("", pen)][:width]
+            elif cells:
+                cells[-1] = (cells[-1][0] + char, pen)
+        return cells
+
+    def _repaint(self, before: dict[int, list[Cell | None]]) -> str:
+        output, pen = [], Pen()
+        for y, old in before.items():
+            line = self._lines[y]
+            if line == old:
+                continue
+            old += [None] * (len(line) - len(old))
+            cursor = -_SHORTEST_JUMP
+            for x in [
+                x for x, (now, then) in enumerate(zip(line, old, strict=True)) if now != then
+            ]:
+                if x - cursor >= _SHORTEST_JUMP or None in line[cursor:x]:
+                    cursor = x - 1 if x and (cell := line[x]) and not cell[0] else x
+                    output.append(f"\x1b[{y + 1};{cursor + 1}H")
+                for char, wanted in filter(None, line[cursor : x + 1]):
+                    unseen = char == " " and wanted[::2] == pen[::2] == ("", pen.background)
+                    if wanted != pen and not unseen:
+                        output.append(_change(pen, wanted))
+                        pen = wanted
+                    output.append(char)
+                cursor = x + 1
+        return "".join(output) + ("\x1b[m" if pen != Pen() else "")

@@ -1,0 +1,110 @@
+"""The Textual app: it joins the worker to the screens."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import Any, ClassVar
+
+from textual import events
+from textual.app import App, SystemCommand
+from textual.binding import Binding, BindingType
+from textual.driver import Driver
+from textual.screen import Screen
+
+from tui_rl.app.desk import Desk
+from tui_rl.app.link import Link
+from tui_rl.app.modes.mode import keys_of
+from tui_rl.app.opening import Launch, begin
+from tui_rl.app.panes.reward import CHARTS
+from tui_rl.app.panes.views import VIEWS
+from tui_rl.app.scene import Look
+from tui_rl.app.worker import EXPECTED, Answered, Failed, Published, Told, Worker
+from tui_rl.text import printable
+
+ERROR_SECONDS = 10
+
+
+class Trainer(App[None], inherit_bindings=False):
+    """`refusal` is why the very first run could not begin, if that ended the app."""
+
+    TITLE = "tui-rl"
+    CSS_PATH = "trainer.tcss"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", priority=True)]
+
+    def __init__(self, launch: Launch, ascii_only: bool = False) -> None:
+        self.link = Link(ascii_only)
+        super().__init__()
+        self.animation_level = "none"
+        self.launch = launch
+        self.refusal: Exception | None = None
+        self.worker = Worker(launch.saving, self.post_message)
+        few_colours = self.no_color or self.console.color_system in ("standard", "windows")
+        if few_colours:
+            self.theme = "ansi-dark"
+        self.desk = Desk(
+            self.worker, self.link, Look(few_colours=few_colours, ascii_only=ascii_only), launch.map
+        )
+
+    def get_driver_class(self) -> type[Driver]:
+        return self.link.driver_class(super().get_driver_class())
+
+    def get_default_screen(self) -> Screen[Any]:
+        return self.desk
+
+    def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
+        desk = self.desk
+        for key in keys_of(type(desk.mode)):
+            if not key.wants_press:
+                yield SystemCommand(
+                    key.help, f"key {key.shown}", partial(desk.press, key.presses[0])
+                )
+        for name, view in VIEWS.items():
+            yield SystemCommand(f"View: {name}", view.help, partial(self._look, "view", name))
+        for name, help in CHARTS.items():
+            yield SystemCommand(f"Chart: {name}", help, partial(self._look, "chart", name))
+        yield SystemCommand("Theme", "Choose among all the themes", self.action_change_theme)
+
+    def on_mount(self) -> None:
+        begin(self.desk, self.launch)
+
+    def on_ready(self) -> None:
+        # After the first frame, which loading Numba would hold up.
+        self.desk.redraw()
+        self.desk.call_after_refresh(self.worker.start)
+
+    def on_unmount(self) -> None:
+        self.worker.close(interrupted=self.return_code not in (0, None))
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.link.terminal.forget()
+        self.screen.refresh()
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        # A blinking cursor would keep an idle link busy.
+        if hasattr(event.widget, "cursor_blink"):
+            event.widget.cursor_blink = False
+
+    def on_published(self, message: Published) -> None:
+        self.desk.redraw(promptly=message.asked_for)
+
+    def on_answered(self, message: Answered) -> None:
+        message.deliver()
+        self.desk.redraw()
+
+    def on_told(self, message: Told) -> None:
+        self.desk.say(message.text)
+
+    def on_failed(self, message: Failed) -> None:
+        error = message.error
+        if not isinstance(error, EXPECTED):
+            raise error
+        if message.is_fatal:
+            self.refusal = error
+            self.exit()
+        else:
+            text = "\n".join(map(printable, (str(error) or "Out of memory.").split("\n")))
+            self.clear_notifications()
+            self.notify(text, severity="error", timeout=ERROR_SECONDS, markup=False)
+
+    def _look(self, what: str, name: str) -> None:
+        setattr(self.desk.look, what, name)
+        self.desk.redraw()

@@ -1,0 +1,235 @@
+"""One run as the app drives it: at a pace, up to a moment, or back in time."""
+
+import math
+import time
+from collections import deque
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.app.pace import Pace
+from tui_rl.app.snapshot import Curves, Snapshot
+from tui_rl.errors import InputError
+from tui_rl.learning import history
+from tui_rl.learning.learners import LEARNERS
+from tui_rl.runs import narration
+from tui_rl.runs.batches import Batches
+from tui_rl.runs.events import Drive, Edit, Event
+from tui_rl.runs.findings import Finding, forecast
+from tui_rl.runs.run import FEWEST_EPISODES, NEVER, Run
+from tui_rl.runs.timeline import Timeline
+from tui_rl.runs.trainer import share_done
+from tui_rl.runs.verdict import Verdict, judge_run
+from tui_rl.solving.optimum import Optimum
+
+# A key waits for the batch in hand, and each batch costs a few hand-overs of the GIL.
+BATCH_SECONDS = 0.015
+EXPLAINED_PACE = 5
+
+
+class Notes(NamedTuple):
+    """What can be said of a world before any training."""
+
+    optimum: Optimum
+    reading: str
+    findings: list[Finding]
+
+
+class Training:
+    def __init__(self, run: Run, pace: Pace, ghost: Curves | None = None) -> None:
+        self.timeline, self.pace, self.ghost = Timeline(run), pace, ghost
+        self.paused = False
+        self.watching = False
+        self.is_held = False
+        self.seeking: float | None = None
+        self._seek: Iterator[float] | None = None
+        self._until: dict[str, int] = {}
+        self._batches = Batches(BATCH_SECONDS)
+        self._samples: deque[tuple[float, int]] = deque(maxlen=16)
+        self._noted: Notes | None = None
+        self._verdict: tuple[object, Verdict] | None = None
+        self._begin_slowly()
+
+    @property
+    def run(self) -> Run:
+        return self.timeline.run
+
+    def work(self) -> float | None:
+        """Does one batch. Returns how long to rest, or None if there is nothing to do."""
+        if self._seek:
+            self.seeking = next(self._seek, None)
+            if self.seeking is None:
+                self._seek = None
+            return 0.0
+        if self.paused or self.is_held or self.watching or self.run.ending:
+            return None
+        before = self.run.position.steps
+        due = NEVER if self._until else int(min(self.pace.due(), NEVER))
+        arrived = due and self._batches.run(
+            lambda size: self.timeline.advance(size, **self._until), due
+        )
+        if arrived or (self._until and self.run.ending):
+            self.set_paused(True)
+        return 0.0 if self._until else self.pace.spend(self.run.position.steps - before)
+
+    def set_paused(self, paused: bool) -> None:
+        self.paused, self._until = paused, {}
+        self._samples.clear()
+        self.pace.resume()
+
+    def toggle_pause(self) -> None:
+        if self.paused or self.run.ending:
+            self._require_more()
+        self.set_paused(not self.paused)
+
+    def hold(self, held: bool) -> None:
+        """Keeps the run as it is while it is played back, whether or not it is paused."""
+        self.finish_seeking()
+        self.is_held = held
+        self._samples.clear()
+        self.pace.resume()
+
+    def hand_over(self) -> None:
+        """Pauses for the user to drive."""
+        self.finish_seeking()
+        algorithm = self.run.settings.algorithm
+        if LEARNERS[algorithm].on_policy:
+            raise InputError(
+                f"{algorithm} learns from its own moves alone. "
+                "To drive, choose an off-policy learner such as q-learning."
+            )
+        self.set_paused(True)
+
+    def step(self) -> None:
+        self._require_more()
+        self.set_paused(True)
+        self.timeline.advance(1)
+
+    def run_until(self, what: str, state: int = 0) -> None:
+        """`what` is episode, goal, updated or optimal."""
+        self._require_more()
+        at = self.run.position
+        self.set_paused(False)
+        keyword, value = {
+            "episode": ("to_episode", at.episodes + 1),
+            "goal": ("to_goals", at.goals + 1),
+            "updated": ("watching", state),
+            "optimal": ("to_optimal", True),
+        }[what]
+        self._until = {keyword: value}
+
+    def seek(self, steps: int = NEVER, episodes: int = NEVER) -> None:
+        self.set_paused(True)
+        self._seek = self.timeline.seek(max(steps, 0), max(episodes, 0))
+        self.work()
+
+    def finish_seeking(self) -> None:
+        while self._seek:
+            self.work()
+
+    def step_back(self) -> None:
+        self.finish_seeking()
+        self.seek(steps=self.run.position.steps - 1)
+
+    def episode_back(self) -> None:
+        self.finish_seeking()
+        at = self.run.position
+        self.seek(episodes=at.episodes - (at.episode_steps == 0))
+
+    def apply(self, event: Event) -> Run | None:
+        """Returns the run that is left behind, if this was in its past."""
+        self._seek = self.seeking = None
+        if left := self.timeline.apply(event):
+            self.ghost = curves_of(left)
+        if isinstance(event, Edit):
+            self._begin_slowly()
+        return left
+
+    def verdict(self) -> Verdict:
+        moment = (self.run.problem, self.run.position.steps)
+        if self._verdict is None or self._verdict[0] != moment:
+            self._verdict = (moment, judge_run(self.run, self._notes().findings))
+        return self._verdict[1]
+
+    def snapshot(self, run_number: int, saving_trouble: str) -> Snapshot:
+        run, timeline = self.run, self.timeline
+        at, update, problem = run.position, run.last_update, run.problem
+        verdict = self.verdict() if run.ending and run.ending != "cut-off" else None
+        chosen = self.pace.chosen
+        explained = self.paused or (
+            not run.ending and chosen is not None and chosen <= EXPLAINED_PACE
+        )
+        self._samples.append((time.monotonic(), at.steps))
+        (then, before), (now, _) = self._samples[0], self._samples[-1]
+        return Snapshot(
+            run_number=run_number,
+            problem=problem,
+            q=_read_only(run.q),
+            visits=_read_only(run.tables.visits),
+            position=at,
+            alpha=run.level("alpha"),
+            exploration=run.level("explore"),
+            curves=curves_of(run),
+            ghost=curves_of(timeline.tip) if timeline.is_rewound else self.ghost,
+            checks=tuple(run.checks),
+            marks=tuple(
+                {logged.episodes for logged in run.events if not isinstance(logged.event, Drive)}
+            ),
+            last_update=update,
+            explanation=narration.describe_update(problem, update, at.steps)
+            if update and explained
+            else (),
+            reading=self._notes().reading,
+            verdict=narration.describe_verdict(verdict) if verdict else "",
+            optimal=bool(verdict and verdict.optimal),
+            findings=tuple(verdict.findings if verdict else self._notes().findings),
+            ending=run.ending,
+            share_done=share_done(run),
+            paused=self.paused,
+            pace=math.inf if self._until or self.watching else self.pace.rate,
+            pace_is_automatic=chosen is None,
+            speed=(at.steps - before) / (now - then) if now > then else 0.0,
+            tip_episodes=timeline.tip.position.episodes,
+            rewound=timeline.is_rewound,
+            watching=self.watching,
+            saving_trouble=saving_trouble,
+        )
+
+    def follow(self, run: Run) -> None:
+        """Shows a later reading of a run that another process trains."""
+        self.timeline = Timeline(run)
+
+    def _notes(self) -> Notes:
+        problem = self.run.problem
+        if self._noted is None or self._noted.optimum is not problem.optimum:
+            reading = narration.describe_reading(problem.map)
+            shortest = narration.describe_shortest(problem)
+            self._noted = Notes(problem.optimum, f"{reading} {shortest}", forecast(problem))
+        return self._noted
+
+    def _require_more(self) -> None:
+        self.finish_seeking()
+        if self.run.ending == "cut-off":
+            raise InputError("The goal is cut off. Press w and open a way.")
+        if self.run.ending:
+            raise InputError(
+                "The run is over. Press r to restart, b to rewind, or s to make it longer."
+            )
+
+    def _begin_slowly(self) -> None:
+        problem, settings = self.run.problem, self.run.settings
+        episodes = settings.episodes or max(FEWEST_EPISODES, int(problem.world.playable.sum()))
+        self.pace.begin(settings.steps or episodes * problem.distance)
+
+
+def curves_of(run: Run) -> Curves:
+    ends, rows = run.history.summary(run.position.episodes)
+    columns = (history.RETURN, history.LOWEST, history.HIGHEST, history.STEPS, history.EPSILON)
+    return Curves(ends, *(rows[:, column] for column in columns))
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    view = array.view()
+    view.flags.writeable = False
+    return view

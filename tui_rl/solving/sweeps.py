@@ -1,0 +1,54 @@
+"""Plain value iteration from zero, to be watched. The solver itself takes a quicker way."""
+
+import time
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.solving.optimum import Optimum
+from tui_rl.worlds.dynamics import Floats
+
+KEPT_BYTES = 64 * 2**20
+SETTLED = 1e-9
+
+
+class Sweep(NamedTuple):
+    number: int
+    q: Floats
+    change: float
+    settled: bool
+
+
+class Sweeps:
+    """Keeps the values of evenly spaced sweeps, so that going back is quick in bounded memory."""
+
+    def __init__(self, optimum: Optimum) -> None:
+        self._dynamics, self._discount = optimum.world.dynamics, optimum.discount
+        self._bounded = np.isfinite(optimum.values)
+        self._kept = {0: np.zeros(self._dynamics.states)}
+        self._spacing = 1
+        self._latest = (0, self._kept[0])
+
+    def towards(self, wanted: int, seconds: float) -> Sweep:
+        """Sweep `wanted`, or an earlier one if the values settle or the time runs out."""
+        if wanted == 0:
+            return Sweep(0, np.zeros(self._dynamics.next.shape[:2]), 0.0, False)
+        deadline = time.monotonic() + seconds
+        known = [each for each in (*self._kept.items(), self._latest) if each[0] < wanted]
+        number, values = max(known, key=lambda each: each[0])
+        while True:
+            q = self._dynamics.action_values(values, self._discount)
+            before, values, number = values, q.max(axis=1), number + 1
+            self._keep(number, values)
+            change = float(np.abs(values - before).max(where=self._bounded, initial=0))
+            settled = bool(change <= SETTLED * np.abs(values).max())
+            if settled or number == wanted or time.monotonic() > deadline:
+                return Sweep(number, q, change, settled)
+
+    def _keep(self, number: int, values: Floats) -> None:
+        self._latest = (number, values)
+        if number % self._spacing == 0:
+            self._kept[number] = values
+        if len(self._kept) > max(2, min(1000, KEPT_BYTES // values.nbytes)):
+            self._spacing *= 2
+            self._kept = {at: kept for at, kept in self._kept.items() if at % self._spacing == 0}
