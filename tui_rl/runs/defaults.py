@@ -5,7 +5,7 @@ The usual constants fail on large maps. docs/learners.md gives the reason for ea
 
 from typing import Any, NamedTuple
 
-from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.learners import CHOSEN, LEARNERS
 from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.parsers import LARGEST_REWARD
 from tui_rl.schedules import Schedule
@@ -19,6 +19,12 @@ SMALLEST_CAP = 1000
 SMALLEST_BUDGET = 200_000_000
 # A loss of this many steps' cost is a danger, which an on-policy learner would keep away from.
 DANGER = 10
+# Without chance, α is 1 unless the learner's target is noisy by itself.
+NOISY_ALPHAS = {"sarsa": 0.3, "sarsa-lambda": 0.3, "double-q": 0.3, "q-lambda": 0.5}
+# The first temperature in steps' costs, and its half-life in episodes. Learners whose values can
+# fall too low for good need more heat to try those actions again.
+USUAL_HEAT = (0.5, 1000)
+HEATS = {"double-q": (2, 10_000), "monte-carlo": (10, 30_000)}
 
 
 class Stakes(NamedTuple):
@@ -39,6 +45,10 @@ class Stakes(NamedTuple):
     def unit(self) -> float:
         """About what one wasted step costs."""
         return abs(self.best_move) or abs(self.best) / 100 or 1.0
+
+    @property
+    def worst_in_steps(self) -> float:
+        return -self.worst / self.unit
 
 
 def rules_of(map: Map, chosen: Choices) -> Rules:
@@ -64,28 +74,27 @@ def resolve(map: Map, chosen: Choices, rules: Rules, world: World, distance: int
     """`distance` is the number of moves from the farthest start to a goal."""
     stakes = Stakes.of(world)
     algorithm = chosen.get("algorithm", "q-learning")
-    gamma = chosen.get("gamma", 0.95 if world.competing else 1.0 if stakes.best_move < 0 else 0.99)
+    gamma = chosen.get("gamma", _default_gamma(world, stakes))
     for_ever = stakes.best_move / (1 - gamma) if gamma < 1 else stakes.best
     ceiling = min(max(stakes.best, for_ever), LARGEST_REWARD)
     initial_q = chosen.get("initial_q", 0.0 if world.competing else ceiling)
     optimistic = initial_q >= ceiling and not world.competing
-    alpha, epsilon = _pace_of_learning(algorithm, world, distance, stakes, optimistic)
-    heat = max(stakes.unit / 2, stakes.best / 10 if world.dynamics.has_chance else 0.0)
+    only_temperature = "temperature" in chosen and "epsilon" not in chosen
+    explore = chosen.get("explore", "softmax" if only_temperature else "epsilon-greedy")
 
     def names(cells: tuple[Cell, ...]) -> tuple[str, ...]:
         return tuple(map.junctions.get(cell) or cell_name(cell) for cell in cells)
 
-    only_temperature = "temperature" in chosen and "epsilon" not in chosen
     defaults: dict[str, Any] = {
         "algorithm": algorithm,
-        "alpha": alpha,
+        "alpha": _alpha(algorithm, explore, world, distance, stakes, optimistic),
         "gamma": gamma,
-        "epsilon": epsilon,
+        "epsilon": _epsilon(algorithm, world, distance, stakes, optimistic),
         "episodes": None,
         "steps": None,
         "seed": 0,
-        "explore": "softmax" if only_temperature else "epsilon-greedy",
-        "temperature": Schedule("inverse", _rounded(heat), 0.0, 1000.0),
+        "explore": explore,
+        "temperature": _temperature(algorithm, world, stakes),
         "initial_q": initial_q,
         "ties": "first" if optimistic else "random",
         "lambda_": 0.5,
@@ -111,30 +120,64 @@ def step_budget(world: World, settings: Settings, distance: int) -> int:
     return max(SMALLEST_BUDGET // dearness, sweeps * int(world.playable.sum()) * distance)
 
 
-def _pace_of_learning(
-    algorithm: str, world: World, distance: int, stakes: Stakes, optimistic: bool
-) -> tuple[Schedule, Schedule]:
-    """α and ε."""
+def _default_gamma(world: World, stakes: Stakes) -> float:
+    if world.competing:
+        return 0.95
+    # Where a move is free, only a discount gives a reason to finish.
+    return 1.0 if stakes.best_move < 0 else 0.99
+
+
+def _alpha(
+    algorithm: str, explore: str, world: World, distance: int, stakes: Stakes, optimistic: bool
+) -> Schedule:
     if algorithm == "monte-carlo":
-        return Schedule.constant(0.01), Schedule("inverse", 0.5, 0.0, 10_000.0)
-    chance, loss = world.dynamics.has_chance, -stakes.worst / stakes.unit
-    alphas = {"sarsa": 0.3, "sarsa-lambda": 0.3, "q-lambda": 0.5, "double-q": 0.5}
-    alpha = Schedule.constant(alphas.get(algorithm, 1.0))
-    if chance:
-        alpha = Schedule("inverse", 1.0, 0.0, max(100.0, 2.0 * distance), "visit")
+        return Schedule.constant(0.005 if explore == "softmax" else 0.02)
+    if world.dynamics.has_chance:
+        return Schedule("inverse", 1.0, 0.0, max(100.0, 2.0 * distance), "visit")
+    if world.competing and LEARNERS[algorithm].looks_at == CHOSEN:
+        # Either player's random move can turn a win into a loss, so many must be averaged.
+        return Schedule.constant(0.1)
+    if algorithm == "sarsa-lambda" and optimistic and stakes.worst_in_steps > DANGER:
+        # A trace passes a fall on to the good moves before it, which must outlast that.
+        return Schedule.constant(_rounded(1 / stakes.worst_in_steps))
+    return Schedule.constant(NOISY_ALPHAS.get(algorithm, 1.0))
+
+
+def _epsilon(
+    algorithm: str, world: World, distance: int, stakes: Stakes, optimistic: bool
+) -> Schedule:
+    dangerous = stakes.worst_in_steps > DANGER
+    if algorithm == "monte-carlo":
+        return _fading(0.5, 30_000)
     if algorithm == "double-q":
-        return alpha, Schedule.constant(0.5 if loss > DANGER else 0.3)
+        return Schedule.constant(0.5 if dangerous else 0.3)
     epsilon = _rounded(min(0.1, 1 / distance)) if optimistic else 0.3
     if not LEARNERS[algorithm].on_policy:
-        return alpha, Schedule.constant(epsilon)
-    if chance or not optimistic:
-        return alpha, Schedule("inverse", epsilon, 0.0, 3000.0)
-    if loss <= DANGER:
-        return alpha, Schedule("inverse", epsilon, 0.0, 100.0)
+        if not (dangerous and world.dynamics.has_chance):
+            return Schedule.constant(epsilon)
+        # A few unlucky falls bury a good route, and optimism does not bring it back. Exploring
+        # as often as moves slip anyway does not keep the agent from the goal.
+        slipping = 1 - float(world.dynamics.chance.max(axis=2).min())
+        return Schedule("exp", 0.5, _rounded(max(epsilon, min(0.1, slipping))), 0.999995)
+    if world.competing:
+        return _fading(epsilon, 100_000)
+    if world.dynamics.has_chance:
+        # It takes many tries to tell close values apart.
+        return _fading(0.3, 30_000)
+    if not optimistic:
+        return _fading(epsilon, 3000)
     # Optimism explores by itself, and one random fall would make the best move look bad for good.
-    if algorithm == "sarsa-lambda":
-        alpha = Schedule.constant(_rounded(1 / loss))
-    return alpha, Schedule.constant(0.0)
+    return Schedule.constant(0.0) if dangerous else _fading(epsilon, 100)
+
+
+def _temperature(algorithm: str, world: World, stakes: Stakes) -> Schedule:
+    steps, half_life = HEATS.get(algorithm, USUAL_HEAT)
+    heat = max(steps * stakes.unit, stakes.best / 10 if world.dynamics.has_chance else 0.0)
+    return _fading(_rounded(min(heat, LARGEST_REWARD)), half_life)
+
+
+def _fading(start: float, half_life: float) -> Schedule:
+    return Schedule("inverse", start, 0.0, float(half_life))
 
 
 def _rounded(value: float) -> float:

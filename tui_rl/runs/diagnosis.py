@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tui_rl.learning.learners import LEARNERS
+from tui_rl.runs.defaults import DANGER, Stakes
 from tui_rl.runs.findings import Finding, finding
 from tui_rl.runs.problem import Problem
 from tui_rl.runs.run import Run
@@ -20,8 +21,7 @@ LEARNING = ("alpha", "epsilon", "temperature", "initial_q", "ties", "max_steps",
 BLOCKING = ("goal-cut-off", "cap-too-short", "discount-too-small")
 SELDOM = 10
 NAMED_STATES = 4
-# With a small α, the falls of the first episodes do not spoil the values next to a danger.
-SETTLING_ON_POLICY = {"alpha": "inverse:0.01:10000", "epsilon": "exp:0.1:0:0.99"}
+FADING_EPSILON = "exp:0.1:0:0.99"
 
 
 def diagnose(run: Run, worth: Worth, route: Route, foreseen: list[Finding]) -> list[Finding]:
@@ -67,6 +67,15 @@ def _goal_never_reached(run: Run, gap: str) -> Finding | None:
     return finding("goal-never-reached", story, **_fresh_start(run))
 
 
+def _no_reason_to_finish(run: Run, gap: str) -> Finding | None:
+    if run.settings.gamma < 1 or Stakes.of(run.problem.world).best_move < 0:
+        return None
+    story = f"{gap}: with γ 1 and moves that cost nothing, dawdling looks as good as finishing."
+    return finding(
+        "no-reason-to-finish", story, **_back_to_defaults(run.problem, "gamma", *LENGTHS)
+    )
+
+
 def _on_policy_route(run: Run, gap: str) -> Finding | None:
     problem, settings = run.problem, run.settings
     fears_exploring = LEARNERS[settings.algorithm].on_policy and run.level("explore") > 0
@@ -81,7 +90,10 @@ def _on_policy_route(run: Run, gap: str) -> Finding | None:
         del cure["initial_q"]
     can_settle = settings.explore != "softmax" and settings.algorithm != "monte-carlo"
     if can_settle and not problem.world.dynamics.has_chance:
-        return finding("on-policy-route", story, **SETTLING_ON_POLICY, **cure)
+        # With a small α, the first episodes' falls do not spoil the values next to a danger.
+        start = 1 / max(100, Stakes.of(problem.world).worst_in_steps / DANGER)
+        alpha = f"inverse:{start:.1g}:10000"
+        return finding("on-policy-route", story, alpha=alpha, epsilon=FADING_EPSILON, **cure)
     return finding("on-policy-route", story, algorithm="q-learning", **cure)
 
 
@@ -126,6 +138,7 @@ def _gave_up(run: Run, gap: str) -> Finding | None:
 # The first that applies is the cause. `gap` says how far the policy falls short.
 SUSPECTS: list[Callable[[Run, str], Finding | None]] = [
     _goal_never_reached,
+    _no_reason_to_finish,
     _on_policy_route,
     _better_route_untried,
     _alpha_never_settles,

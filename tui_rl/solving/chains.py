@@ -7,6 +7,15 @@ from scipy.sparse.linalg import splu
 
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
 
+# The diagonal dominates, so no pivoting is needed, and most moves have a way back.
+FOR_GRIDS = {
+    "diag_pivot_thresh": 0.0,
+    "permc_spec": "MMD_AT_PLUS_A",
+    "relax": 1,
+    "panel_size": 4,
+    "options": {"SymmetricMode": True},
+}
+
 
 class Chain:
     """The part of a world that `policy` can reach from `roots`. Arrays follow `states`."""
@@ -46,7 +55,7 @@ class Chain:
             steps = self.steps if among.all() else self.steps[among][:, among]
             system = sparse.eye_array(steps.shape[0], format="csc") - discount * steps.tocsc()
             try:
-                totals[among] = splu(system, diag_pivot_thresh=0.0).solve(pay[among])
+                totals[among] = splu(system, **FOR_GRIDS).solve(pay[among])
             except RuntimeError:
                 # Singular in float64: the policy ends so rarely that it might as well not.
                 totals[among] = -np.inf if pay.min() < 0 else 0.0
