@@ -1,0 +1,177 @@
+"""Each rule on numbers that can be checked by hand. The rules run here as plain Python."""
+
+import math
+
+import numpy as np
+import pytest
+
+from tui_rl.learning.agent import SCHEDULE, Agent, Step, level, schedule_record
+from tui_rl.learning.chance import draw
+from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.policies import Policy, choose
+from tui_rl.schedules import parse_schedule
+
+# The random numbers wrap round on purpose, which NumPy's scalars warn of.
+pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")
+A, B, C = range(3)
+EPSILON_GREEDY = Policy(softmax=False, level=0.2, random_ties=False)
+
+
+def schedule(text, origin=0):
+    return np.array([schedule_record(parse_schedule(text), origin)], SCHEDULE)[0]
+
+
+class Pupil:
+    """Three states and two actions, with α 0.5, γ 0.9 and λ 0.5."""
+
+    def __init__(self, algorithm, rows=((0, 0),) * 3, planning_steps=0, policy=EPSILON_GREEDY):
+        self.q, self.policy, self.steps = np.array(rows, float), policy, 0
+        self.rule = LEARNERS[algorithm].learn
+        self.memory = LEARNERS[algorithm].memory(self.q, 2, 10)
+        visits, alpha = np.zeros(self.q.shape, np.int64), schedule("0.5")
+        self.agent = Agent(self.q, visits, self.memory, (0, 1), alpha, 0.9, 0.5, planning_steps)
+
+    def learn(self, state, action, reward, to, then=0, ends=False, cut=False, outcome=0, alpha=0.5):
+        self.steps += 1
+        move = (state, action, outcome, reward, to, then)
+        luck = draw(np.uint64(0), self.steps)
+        step = Step(*move, 0.0 if ends else 0.9, ends or cut, alpha, self.policy, luck)
+        return self.rule(self.agent, step)
+
+
+@pytest.mark.parametrize(
+    ("algorithm", "ahead", "new"),
+    [("q-learning", 6, 3.2), ("sarsa", 4, 2.3), ("expected-sarsa", 0.9 * 6 + 0.1 * 4, 3.11)],
+)
+def test_one_step_rules(algorithm, ahead, new):
+    pupil = Pupil(algorithm, [(2, 0), (4, 6), (0, 0)])
+    assert pupil.learn(A, 0, -1, B, then=0) == pytest.approx((ahead, -1 + 0.9 * ahead, 2, new))
+    assert pupil.q == pytest.approx(np.array([(new, 0), (4, 6), (0, 0)]))
+
+
+@pytest.mark.parametrize("algorithm", LEARNERS)
+def test_no_rule_looks_past_an_ending(algorithm):
+    update = Pupil(algorithm, [(2, 0), (4, 6), (0, 0)]).learn(A, 0, 10, B, ends=True)
+    assert (update.target, update.new) == (10, 6)
+
+
+def test_expected_sarsa_under_softmax():
+    odds_of_three_to_one = Policy(True, 2 / math.log(3), False)
+    pupil = Pupil("expected-sarsa", [(0, 0), (4, 6), (0, 0)], policy=odds_of_three_to_one)
+    assert pupil.learn(A, 0, 0, B).ahead == pytest.approx(0.25 * 4 + 0.75 * 6)
+
+
+def test_double_q_values_one_tables_choice_by_the_other():
+    pupil, found = Pupil("double-q"), set()
+    tables = pupil.memory.tables
+    tables[B] = [(1, 8), (6, 2)]
+    for _ in range(20):
+        tables[A] = 0
+        pupil.learn(A, 0, 0, B)
+        found.add((*tables[A, :, 0], pupil.q[A, 0]))
+    assert found == {(0.9, 0, 0.45), (0, 0.45, 0.225)}
+
+
+@pytest.mark.parametrize("algorithm", ["sarsa-lambda", "q-lambda"])
+def test_traces_share_an_error_and_end_with_the_episode(algorithm):
+    pupil = Pupil(algorithm)
+    pupil.learn(A, 0, 0, B)
+    pupil.learn(B, 0, 0, C)
+    pupil.learn(C, 0, 8, A, ends=True)
+    pupil.learn(A, 1, 100, B, ends=True)
+    assert pupil.q[:, 0] == pytest.approx([4 * 0.45**2, 4 * 0.45, 4])
+
+
+def test_a_second_visit_replaces_a_trace():
+    pupil = Pupil("sarsa-lambda")
+    pupil.learn(A, 0, 0, A)
+    pupil.learn(A, 0, 0, B)
+    pupil.learn(B, 0, 8, C, ends=True)
+    assert pupil.q[A, 0] == pytest.approx(4 * 0.45)
+
+
+def test_an_exploring_move_cuts_watkins_traces():
+    pupil = Pupil("q-lambda", [(0, 0), (0, -2), (0, 0)])
+    pupil.learn(A, 0, 0, B)
+    pupil.learn(B, 1, 8, C, ends=True)
+    assert (pupil.q[A, 0], pupil.q[B, 1]) == (0, 3)
+
+
+def test_monte_carlo_waits_for_the_return():
+    pupil = Pupil("monte-carlo", [(0, 0), (0, 50), (0, 0)])
+    pupil.learn(A, 0, -1, B)
+    assert pupil.q[A, 0] == 0
+    pupil.learn(B, 0, 10, C, ends=True)
+    assert pupil.q[:, 0].tolist() == [0.5 * (-1 + 9), 5, 0]
+
+
+def test_monte_carlo_bootstraps_where_an_episode_was_cut():
+    pupil = Pupil("monte-carlo", [(0, 0), (0, 0), (10, 10)])
+    pupil.learn(A, 0, -1, B)
+    pupil.learn(B, 0, -1, C, cut=True)
+    assert pupil.q[:2, 0] == pytest.approx([0.5 * (-1 + 0.9 * 8), 0.5 * 8])
+
+
+def test_dyna_replays_what_it_has_seen():
+    pupil = Pupil("dyna-q", planning_steps=2)
+    pupil.learn(A, 0, 8, B, ends=True)
+    assert pupil.q[A, 0] == 4 + 2 + 1
+
+
+def test_dyna_replays_outcomes_as_often_as_it_saw_them():
+    pupil = Pupil("dyna-q", planning_steps=1000)
+    for outcome in (0, 0, 0, 1):
+        pupil.learn(A, 0, outcome, B, ends=True, outcome=outcome, alpha=0.005)
+    assert pupil.q[A, 0] == pytest.approx(0.25, abs=0.06)
+
+
+def test_prioritized_sweeping_works_backwards_from_the_largest_change():
+    pupil = Pupil("prioritized-sweeping", planning_steps=2)
+    pupil.learn(A, 0, 0, B)
+    pupil.learn(B, 0, 0, C)
+    pupil.learn(C, 0, 10, C, ends=True)
+    # C's own error of 5 goes before B's of 4.5, and A is left in the queue.
+    assert pupil.q[:, 0] == pytest.approx([0, 0.5 * 0.9 * 7.5, 7.5])
+
+
+def test_prioritized_sweeping_follows_a_move_that_now_leads_elsewhere():
+    pupil = Pupil("prioritized-sweeping", planning_steps=1)
+    pupil.learn(A, 0, 0, B)
+    pupil.learn(A, 0, 0, C)
+    pupil.learn(B, 0, 10, A, ends=True)
+    assert pupil.q[A, 0] == 0
+    pupil.learn(C, 0, 100, A, ends=True)
+    assert pupil.q[A, 0] == 0.5 * 0.9 * 50
+
+
+@pytest.mark.parametrize(
+    ("policy", "shares"),
+    [
+        (Policy(False, 0.0, False), [0, 1, 0, 0]),
+        (Policy(False, 0.0, True), [0, 0.5, 0, 0.5]),
+        (Policy(False, 0.4, False), [0.1, 0.7, 0.1, 0.1]),
+        (Policy(True, 1 / math.log(2), False), [1 / 11, 4 / 11, 2 / 11, 4 / 11]),
+        (Policy(True, 0.0, False), [0, 0.5, 0, 0.5]),
+    ],
+)
+def test_how_often_each_action_is_chosen(policy, shares):
+    row, draws = (0.0, 2.0, 1.0, 2.0), 3000
+    chosen = [choose(row, policy, draw(np.uint64(0), step))[0] for step in range(draws)]
+    assert np.bincount(chosen, minlength=4) / draws == pytest.approx(shares, abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("text", "levels"),
+    [
+        ("0.3", {0: 0.3, 10**12: 0.3}),
+        ("exp:1:0.2:0.5", {0: 1, 2: 0.25, 3: 0.2}),
+        ("linear:1:0.2:4", {0: 1, 1: 0.8, 4: 0.2, 9: 0.2}),
+        ("inverse:0.6:10", {0: 0.6, 10: 0.3, 20: 0.2}),
+    ],
+)
+def test_schedules_count_from_when_they_were_set(text, levels):
+    assert {tick: level(schedule(text, 7), tick + 7) for tick in levels} == pytest.approx(levels)
+
+
+def test_the_random_numbers_are_splitmix64s():
+    assert draw(np.uint64(0), 1) == 0xE220A8397B1DCDAF
