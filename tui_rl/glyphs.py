@@ -27,6 +27,7 @@ _STAND_INS = {
     "g": "γ",
     "e": "ε",
     "l": "λ",
+    "~": "±",
 }
 _ASCII = {symbol: plain for plain, symbols in _STAND_INS.items() for symbol in symbols}
 

@@ -190,7 +190,10 @@ class Desk(Screen[None], inherit_bindings=False):
             self._meet_new_run(snapshot.watching)
         scene, self._drawn_at = self.mode.scene(), time.monotonic()
         self.set_class(
-            2 * scene.map.cols > 0.4 * self.size.width - 2 or bool(scene.map.junctions), "wide-map"
+            (2 if scene.map.thin_walls is None else 4) * scene.map.cols
+            > self.size.width * 3 // 7 - 2
+            or bool(scene.map.junctions),
+            "wide-map",
         )
         if look.following and scene.focus and scene.is_slow:
             look.cursor = scene.focus
@@ -234,11 +237,9 @@ class Desk(Screen[None], inherit_bindings=False):
             self.chart.draw(snapshot, self.look)
 
     def _meet_new_run(self, watching: bool) -> None:
-        from tui_rl.app.modes.editing import Editing
-
-        if self._run_number > 1 and isinstance(self.mode, Editing):
-            return
-        self.look.following, self.look.cursor = True, self.mode.scene().focus or (0, 0)
+        # A mode that was entered while the first run loaded is meant for that run.
         if self._run_number > 1 or type(self.mode) is Live:
             self.mode.leave()
             self.mode = Viewing(self) if watching else Live(self)
+        self.look.following, self.look.overview = True, None
+        self.look.cursor = self.mode.scene().focus or (0, 0)

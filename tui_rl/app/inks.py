@@ -58,15 +58,15 @@ ANSI_INKS = {
     Ink.DIM: "none",
     Ink.FAINT: "dim",
     Ink.BOLD: "bold",
-    Ink.WALL: "blue",
+    Ink.WALL: "dim",
     Ink.ARROW: "cyan",
     Ink.GOOD: "bold green",
     Ink.BAD: "bold red",
     Ink.WARNING: "yellow",
     Ink.KEY: "bold yellow",
     Ink.TRAIL: "bold yellow",
-    Ink.AGENT: "black on yellow",
-    Ink.SECOND_AGENT: "black on cyan",
+    Ink.AGENT: "bold reverse yellow",
+    Ink.SECOND_AGENT: "bold reverse cyan",
     Ink.PATROL: "bold white on magenta",
     Ink.GOAL: "black on green",
     Ink.HOLE: "bold white on red",
@@ -86,7 +86,9 @@ def palette(theme: Theme, variables: dict[str, str]) -> dict[int, Style]:
         **dict(enumerate(heat, Ink.HEAT)),
     }
     styles = {int(ink): Style.parse(name) for ink, name in named.items()}
-    return styles | {ink + REVERSED: style + Style(reverse=True) for ink, style in styles.items()}
+    return styles | {
+        ink + REVERSED: style + Style(reverse=not style.reverse) for ink, style in styles.items()
+    }
 
 
 def _themed(

@@ -11,7 +11,6 @@ from tui_rl.app.snapshot import Curves, Snapshot
 from tui_rl.app.training import Training, curves_of
 from tui_rl.errors import InputError
 from tui_rl.files import write_text
-from tui_rl.maps.editing import place
 from tui_rl.maps.model import Map
 from tui_rl.maps.writing import write_map
 from tui_rl.runs.archive import read_run
@@ -23,7 +22,7 @@ from tui_rl.runs.saving import Saving
 from tui_rl.runs.store import is_in_use
 from tui_rl.runs.trainer import extend
 from tui_rl.settings import LENGTHS, SETTINGS, Choices, Scope, overlay
-from tui_rl.sources import open_map
+from tui_rl.sources import adjust_map, open_map
 
 
 class Session:
@@ -147,7 +146,7 @@ class Session:
         if "legend" in names or dropped & {"start", "goal"}:
             map = open_map(map.path or map.name, flags)
         else:
-            map = place(map, chosen.get("start", ()), chosen.get("goal", ()))
+            map = adjust_map(map, chosen)
         self.open_map(
             replace(map, settings=settings), flags, ghost=curves_of(training.timeline.tip)
         )

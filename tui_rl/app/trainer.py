@@ -1,5 +1,6 @@
 """The Textual app: it joins the worker to the screens."""
 
+import os
 from collections.abc import Iterable
 from functools import partial
 from typing import Any, ClassVar
@@ -32,7 +33,8 @@ class Trainer(App[None], inherit_bindings=False):
 
     def __init__(self, launch: Launch, ascii_only: bool = False) -> None:
         self.link = Link(ascii_only)
-        super().__init__()
+        # Textual turns NO_COLOR into shades of grey, unless it is told to keep to ANSI's colours.
+        super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.animation_level = "none"
         self.launch = launch
         self.refusal: Exception | None = None

@@ -118,6 +118,8 @@ class Worker:
             self.session = session = Session(
                 self._saving, self._announce, lambda text: self._post(Told(text))
             )
+            if not self.is_busy:
+                self._announce("")
             try:
                 self._loop(session)
             finally:

@@ -19,6 +19,7 @@ from tui_rl.app.panes.bars import draw_footer, draw_status
 from tui_rl.app.panes.plot import Series, plot, thinned
 from tui_rl.app.picture import Picture, Span
 from tui_rl.comparing.comparison import Comparison, Row, local_executor, table_rows
+from tui_rl.comparing.limits import DEFAULT_SEEDS
 from tui_rl.comparing.plan import plan_comparison
 from tui_rl.comparing.presets import PRESETS
 from tui_rl.errors import InputError
@@ -29,7 +30,6 @@ from tui_rl.text import columns, counted
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk
 
-SEEDS = 30
 REDRAW_SECONDS = 0.5
 # The first episodes are so poor that they would flatten the differences.
 OUTLIERS = 0.05
@@ -44,7 +44,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         self._canvases = [Canvas(id) for id in ("header", "curves", "ranking", "status", "footer")]
         self._comparison: Comparison | None = None
         self._lists: Mapping[str, str] = {}
-        self._seeds = SEEDS
+        self._seeds = DEFAULT_SEEDS
         self._stop = threading.Event()
         self._comparing = False
         self._note: Span = ("", Ink.PLAIN)
@@ -56,6 +56,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         yield from self._canvases
 
     def on_mount(self) -> None:
+        self._canvases[2].styles.height = 3
         self.set_interval(REDRAW_SECONDS, self._redraw_if_comparing)
 
     def on_unmount(self) -> None:
@@ -87,7 +88,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
     def _ask_for_lists(self) -> None:
         def submit(values: dict[str, str]) -> None:
             lists = {name: text for name, text in values.items() if text and name != "seeds"}
-            self._start(lists, values["seeds"] or SEEDS)
+            self._start(lists, values["seeds"] or DEFAULT_SEEDS)
 
         listable = {
             public_name(name): each
@@ -118,6 +119,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         self._stop.set()
         self._stop = threading.Event()
         self._comparison, self._lists, self._seeds = comparison, lists, len(comparison.plan.seeds)
+        self._canvases[2].styles.height = 3 + min(len(comparison.plan.maps), self.size.height // 4)
         self._comparing, self._note, self._row = True, ("", Ink.PLAIN), 0
         threading.Thread(target=self._run, args=(comparison, self._stop), daemon=True).start()
 
@@ -169,7 +171,14 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         if self._rows and comparison:
             _draw_curves(chart, self._rows, self._row, self._desk)
             _draw_ranking(ranking, self._rows, self._row)
-            draw_status(status, [self._note, (comparison.conclusion(), Ink.PLAIN)])
+            draw_status(
+                status,
+                [
+                    self._note,
+                    (comparison.conclusion(), Ink.PLAIN),
+                    (comparison.plan.describe(), Ink.DIM),
+                ],
+            )
         else:
             _draw_presets(chart)
             draw_status(status, [self._note])

@@ -10,6 +10,9 @@ from textual.screen import ModalScreen
 
 from tui_rl.text import printable
 
+# As in the stylesheet.
+WIDTH = 80
+
 
 class Dialog(ModalScreen[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel"), Binding("q", "app.quit")]
@@ -17,6 +20,11 @@ class Dialog(ModalScreen[None]):
     def __init__(self, title: str, hint: str) -> None:
         super().__init__()
         self._title, self._hint = title, hint
+
+    @property
+    def inner_width(self) -> int:
+        """Known before layout, so that a dialog opens at its final size."""
+        return min(WIDTH, self.app.size.width) - 4
 
     def compose(self) -> ComposeResult:
         with Vertical(id="dialog") as frame:

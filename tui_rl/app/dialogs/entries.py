@@ -51,5 +51,5 @@ def _files_in(folder: str, hidden: bool) -> list[Entry]:
                 )
             elif item.is_file():
                 kind = RUN if item.name.endswith(RUN_SUFFIX) else MAP
-                found.append(Entry(kind, item.name, "file", Path(item.path).absolute()))
+                found.append(Entry(kind, item.name, "file", Path(item.path)))
     return sorted(found, key=lambda entry: (entry.kind == FOLDER, entry.label.lower()))

@@ -61,10 +61,10 @@ class Form(Dialog):
             1, min(len(self._fields), self.app.size.height - 2 - NOTES_HEIGHT)
         )
         self._input.styles.offset = (NAME_WIDTH, 0)
-        self._input.styles.width = min(74, self.app.size.width - 4) - NAME_WIDTH
-        yield self._input
+        self._input.styles.width = self.inner_width - NAME_WIDTH
         yield self._rows
         yield self._notes
+        yield self._input
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "cycle" or bool(self._fields[self._row].options)

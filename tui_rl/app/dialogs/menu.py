@@ -39,7 +39,7 @@ class Menu(Dialog):
         self._chosen = self._top = 0
 
     def contents(self) -> ComposeResult:
-        self._canvas.styles.height = len(self._lines(min(74, self.app.size.width - 4)))
+        self._canvas.styles.height = len(self._lines(self.inner_width))
         self._canvas.styles.max_height = max(1, self.app.size.height - 2)
         yield self._canvas
 

@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from tui_rl.app.desk import Desk
     from tui_rl.app.session import Session
 
-Write = Callable[["Session", bool], object]
+Write = Callable[["Session", bool], str | None]
+"""Takes whether to replace files, and may return a note for the user."""
 
 
 def ask_to_save_map(desk: Desk, map: Map) -> None:
@@ -52,17 +53,19 @@ def ask_to_export(desk: Desk) -> None:
     ]
 
     def export(values: dict[str, str]) -> None:
+        from tui_rl.exporting.episodes import episodes_note
         from tui_rl.exporting.files import check_run_destinations, export_run
 
         paths = {name.replace("-", "_"): _path(text) for name, text in values.items() if text}
         if not paths:
             raise InputError("Name at least one file.")
         check_run_destinations(paths, force=True)
-        _write(
-            desk,
-            paths.values(),
-            lambda session, force: export_run(session.training.run, paths, force),
-        )
+
+        def write(session: Session, force: bool) -> str:
+            export_run(session.training.run, paths, force)
+            return episodes_note(session.training.run) if "episodes" in paths else ""
+
+        _write(desk, paths.values(), write)
 
     desk.app.push_screen(Form("Export", "export", fields, export))
 
@@ -84,7 +87,7 @@ def _write(desk: Desk, paths: Iterable[Path], write: Write) -> None:
     def go(force: bool) -> None:
         desk.worker.ask(
             lambda session: write(session, force),
-            lambda _: desk.say(f"Wrote {', '.join(names.values())}."),
+            lambda note: desk.say(f"Wrote {', '.join(names.values())}. {note or ''}"),
         )
 
     if taken := [name for path, name in names.items() if path.exists()]:

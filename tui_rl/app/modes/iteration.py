@@ -58,7 +58,7 @@ class Iteration(Film):
         return [
             (f"sweep {sweep.number}: {change}", Ink.BOLD),
             (
-                "V(s) ← max over actions of Σ p × (reward + γ × V(next)), for every state at once",
+                "In every state at once: V ← the best action's mean of reward + γ × V(next)",
                 Ink.DIM,
             ),
             *([("Converged: these are the optimal values.", Ink.GOOD)] if sweep.settled else []),

@@ -18,7 +18,7 @@ BAR_WIDTH = 10
 def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: str) -> None:
     """Where it is narrow, the bar goes first, then the learner's name, then the numbers."""
     left: list[Span] = [(f" {name}", Ink.BOLD)]
-    right: list[Span] = []
+    right: list[Span] = [(f"{badge} ", Ink.KEY)]
     if snapshot:
         settings, at = snapshot.problem.settings, snapshot.position
         alpha = "by visit" if settings.alpha.clock == "visit" else number(snapshot.alpha, 2)

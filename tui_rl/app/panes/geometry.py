@@ -9,7 +9,7 @@ from tui_rl.maps.model import Cell, Map
 
 # Width and height of a cell, largest first. Each is about square on screen.
 CELL_SIZES = ((15, 7), (11, 5), (9, 4), (7, 3), (5, 2), (4, 2), (3, 1), (2, 1))
-THIN_WALL_SIZES = ((11, 5), (7, 3), (5, 2), (3, 1), (1, 1))
+THIN_WALL_SIZES = ((11, 5), (7, 3), (5, 2), (3, 1), (2, 1), (1, 1))
 ROAD_GAPS = ((17, 7), (13, 5), (9, 3), (7, 3), (5, 3), (4, 1))
 ALL_Q_SIZE = (13, 3)
 

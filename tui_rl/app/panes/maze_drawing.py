@@ -137,6 +137,8 @@ def _overlay(blocks: Blocks, scene: Scene, look: Look, geometry: Geometry) -> st
         inks[where[special & (inks[where] == Ink.ARROW)]] = Ink.WARNING
     else:
         numbers[where] = layer.numbers[layer.shown]
+        if geometry.is_overview:
+            glyphs[where] = " "
         if look.few_colours and geometry.cols.size < 4:
             glyphs[where] = (inks[where] - Ink.HEAT + 1).astype("U1")
 
@@ -210,7 +212,7 @@ def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -
             if not np.isnan(value) and rows.gap > 1:
                 picture.text(cols.middle(col) + 2, y + 1, number_within(value, 6), Ink.DIM)
         elif not np.isnan(value) and cols.size >= 4:
-            text = number_within(value, min(cols.size - (cols.size > 4), 7)).center(cols.size)
+            text = number_within(value, min(cols.size - 1, 7)).center(cols.size)
             picture.text(x, y + (rows.size > 1 and glyph != " "), text, ink)
         else:
             symbol = map.tiles[tiles[at]].symbol

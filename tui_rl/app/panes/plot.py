@@ -74,7 +74,9 @@ def plot(
     """Later series cover earlier ones. A legend goes above, and the axes' numbers outside."""
     if high - low < 1e-9 * max(abs(low), abs(high), 1e-200):
         low, high = low - max(1.0, abs(low) / 10), high + max(1.0, abs(high) / 10)
-    frame = Frame(LABEL_WIDTH, 1, picture.width - LABEL_WIDTH - 1, picture.height - 3, last)
+    # In a low pane the episodes' numbers go on the axis itself, which leaves a line more.
+    below = 1 if picture.height < 12 else 2
+    frame = Frame(LABEL_WIDTH, 1, picture.width - LABEL_WIDTH - 1, picture.height - 1 - below, last)
     if frame.width < 2 or frame.height < 2:
         return frame
     for y, line in enumerate(
@@ -132,7 +134,7 @@ def _draw_axes(picture: Picture, frame: Frame, low: float, high: float) -> None:
         picture.text(frame.left - 1, frame.top + line, "┤" if line in ticked else "│", Ink.FAINT)
         if line in ticked:
             value = high - (high - low) * line / (frame.height - 1)
-            digits = 2 - math.floor(math.log10(high - low)) - 1
+            digits = 1 - math.floor(math.log10(high - low))
             label = number_within(round(value, max(digits, 0)), LABEL_WIDTH - 1)
             picture.text(0, frame.top + line, label.rjust(LABEL_WIDTH - 1), Ink.DIM)
     step = max(1.0, round_up(frame.last / max(1, frame.width // 9)))
@@ -140,5 +142,8 @@ def _draw_axes(picture: Picture, frame: Frame, low: float, high: float) -> None:
         column, label = frame.column(tick), brief(tick)
         picture.text(column, bottom, "┬", Ink.FAINT)
         picture.text(
-            min(column - len(label) // 2, picture.width - len(label)), bottom + 1, label, Ink.DIM
+            min(column - len(label) // 2, picture.width - len(label)),
+            picture.height - 1,
+            label,
+            Ink.DIM,
         )

@@ -23,7 +23,7 @@ CHARTS = {
 }
 LONGEST_AVERAGE = 100
 # The worst episodes of all are drawn at the edge, so that they do not flatten the rest.
-OUTLIERS = 0.03
+OUTLIERS = 0.01
 
 
 @dataclass
@@ -40,7 +40,7 @@ class RewardPane(Canvas, can_focus=True):
         picture, self._frame = self.blank(), None
         if snapshot and (len(snapshot.curves.episodes) or snapshot.ghost):
             last = _last_episode(snapshot)
-            series, low, high = _series(snapshot, look.chart, last, picture.width)
+            series, low, high = chart_series(snapshot, look.chart, last, picture.width)
             self._frame = frame = plot(picture, series, last, low, high, look.ascii_only)
             marks = dict.fromkeys(snapshot.marks, "▲") | (
                 {snapshot.position.episodes: "●"} if snapshot.rewound else {}
@@ -71,7 +71,7 @@ def moving_average(curves: Curves, values: Floats) -> tuple[Floats, int]:
     if not len(values):
         return values, 1
     bucket, episodes = int(curves.episodes[0]), int(curves.episodes[-1])
-    window = max(1, int(min(LONGEST_AVERAGE, round_up(max(episodes / 25, 1)))) // bucket)
+    window = max(1, int(min(LONGEST_AVERAGE, round_up(max(episodes / 25, 5)))) // bucket)
     sums = np.convolve(values, np.ones(window))[: len(values)]
     return sums / np.minimum(np.arange(1, len(values) + 1), window), window * bucket
 
@@ -87,7 +87,7 @@ def _last_episode(snapshot: Snapshot) -> float:
     return min(round_up(max(seen, 10)), max(planned, seen) if planned else math.inf)
 
 
-def _series(
+def chart_series(
     snapshot: Snapshot, chart: str, last: float, width: int
 ) -> tuple[list[Series], float, float]:
     """With the lowest and the highest value to show."""

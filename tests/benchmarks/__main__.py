@@ -1,0 +1,24 @@
+"""python -m tests.benchmarks [SECTION ...] prints each section as a Markdown table."""
+
+import os
+import sys
+import tempfile
+from importlib import import_module
+
+SECTIONS = ("loop", "learners", "startup", "reading", "solving", "link", "keys", "runs", "results")
+
+
+def main(wanted):
+    if unknown := set(wanted) - set(SECTIONS):
+        sys.exit(f"unknown: {', '.join(unknown)}. The sections are {', '.join(SECTIONS)}.")
+    for name in wanted or SECTIONS:
+        with tempfile.TemporaryDirectory() as folder:
+            os.environ["XDG_STATE_HOME"] = folder
+            rows = import_module(f"tests.benchmarks.{name}").measure(folder)
+            heading = next(rows)
+            print(f"\n## {name}\n\n| {' | '.join(heading)} |\n|{'---|' * len(heading)}")
+            for row in rows:
+                print(f"| {' | '.join(row)} |", flush=True)
+
+
+main(sys.argv[1:])

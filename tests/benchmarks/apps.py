@@ -1,0 +1,44 @@
+"""The real app in a pty at 120×40, and stopwatches for it."""
+
+import statistics
+import time
+from contextlib import contextmanager
+
+from tests.benchmarks.tools import flags
+from tests.terminals import INSTALLED, Terminal, eventually
+
+
+@contextmanager
+def app(source, *, link=(), saves=False, **settings):
+    arguments = [INSTALLED, source, *([] if saves else ["--no-save"]), *flags(**settings)]
+    with Terminal(arguments, **dict(link)) as terminal:
+        terminal.see("episode ")
+        yield terminal
+        terminal.type("\x03")
+        terminal.finish()
+
+
+def answer(terminal, keys, shows):
+    """Seconds from typing until the screen shows a text, or passes a test."""
+    test = shows if callable(shows) else lambda text: shows in text
+    assert not test(terminal.text), terminal.text
+    began = time.perf_counter()
+    terminal.type(keys)
+    while True:
+        # Reading the screen is slow, so the time is that of the last bytes that it took in.
+        arrived = terminal.arrived_at
+        if test(terminal.text):
+            return max(arrived, began) - began if arrived > began else terminal.arrived_at - began
+        eventually(lambda arrived=arrived: terminal.arrived_at > arrived, lambda: terminal.text)
+
+
+def view_latencies(terminal, rounds):
+    seconds = []
+    for view in ["values", "visits", "plain", "policy"] * rounds:
+        seconds.append(answer(terminal, "v", f"Maze · {view}"))
+        time.sleep(0.23)
+    return seconds
+
+
+def percentile_95(seconds):
+    return statistics.quantiles(seconds, n=20, method="inclusive")[-1]
