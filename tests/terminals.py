@@ -40,8 +40,8 @@ class Terminal:
         self.arrived_at = 0.0
         self.stalled = False
         self._rate, self._delay, self._parsed = bytes_per_second, delay, 0
-        self._screen = Screen(*size)
-        self._stream = pyte.ByteStream(self._screen)
+        self.screen = Screen(*size)
+        self._stream = pyte.ByteStream(self.screen)
         self.master, slave = pty.openpty()
         self.resize(*size)
         self.modes_before = termios.tcgetattr(slave)
@@ -80,7 +80,7 @@ class Terminal:
         fresh = bytes(self.received[self._parsed :])
         self._parsed += len(fresh)
         self._stream.feed(fresh)
-        return "\n".join(self._screen.display)
+        return "\n".join(self.screen.display)
 
     def see(self, wanted):
         eventually(lambda: wanted in self.text, lambda: f"no {wanted!r} in\n{self.text}")
@@ -90,7 +90,7 @@ class Terminal:
         os.write(self.master, keys if isinstance(keys, bytes) else keys.encode())
 
     def resize(self, width, height):
-        self._screen.resize(height, width)
+        self.screen.resize(height, width)
         fcntl.ioctl(self.master, termios.TIOCSWINSZ, struct.pack("4H", height, width, 0, 0))
 
     def hang_up(self):

@@ -5,7 +5,8 @@ import sys
 import tempfile
 from importlib import import_module
 
-SECTIONS = ("loop", "learners", "startup", "reading", "solving", "link", "keys", "runs", "results")
+# JAX does not bear forking, so the section that loads it comes last.
+SECTIONS = ("startup", "link", "keys", "reading", "solving", "runs", "results", "learners", "loop")
 
 
 def main(wanted):

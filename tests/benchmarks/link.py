@@ -42,8 +42,8 @@ def figures(path):
     with app(path, link=SLOW, pace="max", steps=10**15) as terminal:
         seconds = [
             *view_latencies(terminal, 3),
-            answer(terminal, "?", "Take one step"),
-            answer(terminal, "?", "Q-table"),
+            answer(terminal, "?", "Esc back"),
+            answer(terminal, "?", lambda text: "Esc back" not in text),
         ]
         found["Slowest key on the slow link"] = took(max(seconds))
 

@@ -84,5 +84,6 @@ def measure(folder):
         *(f"{peak_megabytes('train', path, '--steps=3e8'):.0f} MB" for path in paths),
     )
     result = trained(file_of(maze(501), folder), seed=0)
-    outcome = f"{took(result['train_seconds'])}, {result['steps'] / 1e6:.0f}M steps, {result['stopped_by']}"
+    seconds, steps = took(result["train_seconds"]), f"{result['steps'] / 1e6:.0f}M steps"
+    outcome = f"{seconds}, {steps}, {result['stopped_by']}"
     yield "`train` with defaults on 501×501", "", outcome, ""

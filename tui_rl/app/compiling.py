@@ -18,13 +18,22 @@ ANNOUNCEMENT = "Compiling the learner. This happens once, and takes a few second
 class Compiler:
     def __init__(self, announce: Callable[[str], None]) -> None:
         self._announce = announce
-        self._process: subprocess.Popen[bytes] | None = None
+        self._processes: list[subprocess.Popen[bytes]] = []
         self._stopped = False
 
     def prepare_solver(self, map: Map) -> None:
-        *_, outcomes = world_shape(map, rules_of(map, map.settings))
+        """The loop depends on what the solver finds, but the likeliest can compile meanwhile."""
+        chosen = map.settings
+        _, actions, outcomes = world_shape(map, rules_of(map, chosen))
         if not is_solver_compiled(outcomes):
-            self._rehearse(outcomes)
+            per_visit = chosen["alpha"].clock == "visit" if "alpha" in chosen else outcomes > 1
+            softmax = chosen.get("explore") == "softmax"
+            self._rehearse(
+                outcomes,
+                Variant(
+                    chosen.get("algorithm", "q-learning"), actions, outcomes, softmax, per_visit
+                ),
+            )
 
     def prepare_loop(self, variant: Variant) -> None:
         if not is_compiled(variant):
@@ -33,16 +42,22 @@ class Compiler:
     def stop(self) -> None:
         """From any thread."""
         self._stopped = True
-        if self._process:
-            self._process.kill()
+        for process in self._processes:
+            process.kill()
 
-    def _rehearse(self, what: int | Variant) -> None:
+    def _rehearse(self, *jobs: int | Variant) -> None:
         self._announce(ANNOUNCEMENT)
-        command = [sys.executable, "-P", "-m", "tui_rl.runs.rehearsal", json.dumps(what)]
-        silent = subprocess.DEVNULL
-        if not self._stopped:
-            self._process = subprocess.Popen(command, stdin=silent, stdout=silent, stderr=silent)
-            self._process.wait()
+        command, silent = [sys.executable, "-P", "-m", "tui_rl.runs.rehearsal"], subprocess.DEVNULL
+        self._processes = [
+            subprocess.Popen(
+                [*command, json.dumps(job)], stdin=silent, stdout=silent, stderr=silent
+            )
+            for job in jobs
+        ]
+        for process in self._processes:
+            if self._stopped:
+                process.kill()
+            process.wait()
         if self._stopped:
             raise InputError("Compiling was stopped.")
         self._announce("")

@@ -30,8 +30,6 @@ SMALLEST = (60, 16)
 FRAME_SECONDS = 0.08
 BLURRED_FRAME_SECONDS = 0.25
 CHART_SECONDS = 0.5
-# A key is answered at once, unless the link is already this far behind.
-PROMPT_BACKLOG = 0.45
 REMARK_SECONDS = 4.0
 
 
@@ -128,13 +126,9 @@ class Desk(Screen[None], inherit_bindings=False):
         """At once for the user's own doing; otherwise when the clock and the link allow."""
         snapshot, backlog = self.worker.snapshot, self.link.backlog
         gap = BLURRED_FRAME_SECONDS if snapshot and not snapshot.is_slow else FRAME_SECONDS
-        wait = (
-            backlog - PROMPT_BACKLOG
-            if promptly
-            else max(backlog, self._drawn_at + gap - time.monotonic())
-        )
-        if wait <= 0:
-            self._draw()
+        wait = max(backlog, self._drawn_at + gap - time.monotonic())
+        if wait <= 0 or (promptly and not self.link.is_stalled):
+            self._draw(promptly)
         elif self._timer is None:
             self._timer = self.set_timer(max(wait, 0.005), self._when_due)
 
@@ -180,7 +174,7 @@ class Desk(Screen[None], inherit_bindings=False):
         self._timer = None
         self.redraw(promptly=False)
 
-    def _draw(self) -> None:
+    def _draw(self, promptly: bool) -> None:
         self.worker.mark_read()
         if not self.is_active:
             return
@@ -197,7 +191,8 @@ class Desk(Screen[None], inherit_bindings=False):
         )
         if look.following and scene.focus and scene.is_slow:
             look.cursor = scene.focus
-        self.maze.draw(scene, look)
+        more_to_come = not scene.is_slow and snapshot is not None and not snapshot.watching
+        self.maze.draw(scene, look, in_part=more_to_come and not promptly)
         self.table.draw(scene, look)
         self._draw_chart(shown=scene.tables is not None)
 

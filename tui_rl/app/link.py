@@ -10,6 +10,9 @@ from textual.driver import Driver
 from tui_rl.app.terminal import Terminal
 
 BYTES_PER_SECOND = 18_000
+# Keys are always answered, and a run of them must not freeze the panes for long afterwards.
+LONGEST_BACKLOG = 1.5
+STALLED_WRITES = 4
 _FRAME = re.compile(r"\x1b\[\d+;\d+H")
 _NEW_SCREEN = "\x1b[?1049h"
 # Also reporting every move of the mouse would only use up the link.
@@ -24,11 +27,15 @@ class Link:
         self._driver: Any = None
 
     @property
+    def is_stalled(self) -> bool:
+        """Textual's writer has a short queue, and a write to a full one blocks the event loop."""
+        writer = getattr(self._driver, "_writer_thread", None)
+        return writer is not None and writer._queue.qsize() > STALLED_WRITES
+
+    @property
     def backlog(self) -> float:
         """Seconds until the budget has paid for what was sent."""
-        writer = getattr(self._driver, "_writer_thread", None)
-        stalled = writer is not None and writer._queue.qsize() > 4
-        return max(self._paid_off_at - time.monotonic(), 0.5 if stalled else 0.0)
+        return max(self._paid_off_at - time.monotonic(), float(self.is_stalled) / 2)
 
     def filtered(self, data: str) -> str:
         if _FRAME.match(data):
@@ -37,9 +44,8 @@ class Link:
             self.terminal.forget()
         elif data == _MOUSE_MOTION or data.startswith(_SYNCHRONIZE):
             return ""
-        self._paid_off_at = (
-            max(self._paid_off_at, time.monotonic()) + len(data.encode()) / BYTES_PER_SECOND
-        )
+        now, cost = time.monotonic(), len(data.encode()) / BYTES_PER_SECOND
+        self._paid_off_at = min(max(self._paid_off_at, now) + cost, now + LONGEST_BACKLOG)
         return data
 
     def driver_class(self, platform_driver: type[Driver]) -> type[Driver]:

@@ -12,6 +12,9 @@ from textual.strip import Strip
 from tui_rl.app.inks import Ink
 from tui_rl.text import printable
 
+# What a changed character and a change of colour come to on the wire.
+CHARACTER_BYTES, COLOUR_BYTES = 5, 20
+
 Span = tuple[str, int]
 """Text and its ink."""
 
@@ -62,6 +65,19 @@ class Picture:
     def changed_lines(self, other: "Picture") -> list[int]:
         differs = (self.chars != other.chars) | (self.inks != other.inks)
         return [int(y) for y in np.flatnonzero(differs.any(axis=1))]
+
+    def hold_back(self, shown: "Picture", first: int, budget: int) -> int:
+        """Undoes the changes since `shown` beyond about `budget` bytes, counting from line `first`
+        and round again. Returns the line to begin with next time."""
+        if self.chars.shape != shown.chars.shape:
+            return 0
+        differs = (self.chars != shown.chars) | (self.inks != shown.inks)
+        recoloured = differs[:, 1:] & (self.inks[:, 1:] != self.inks[:, :-1])
+        cost = differs.sum(axis=1) * CHARACTER_BYTES + recoloured.sum(axis=1) * COLOUR_BYTES
+        order = np.roll(np.arange(self.height), -first)
+        late = order[cost[order].cumsum() - cost[order] > budget]
+        self.chars[late], self.inks[late] = shown.chars[late], shown.inks[late]
+        return int(late[0]) if len(late) else first
 
     def strip(self, y: int, styles: dict[int, Style]) -> Strip:
         chars, inks = self.chars[y].tolist(), self.inks[y]

@@ -1,8 +1,10 @@
 """The Textual app: it joins the worker to the screens."""
 
 import os
+import threading
 from collections.abc import Iterable
 from functools import partial
+from importlib import import_module
 from typing import Any, ClassVar
 
 from textual import events
@@ -24,6 +26,13 @@ from tui_rl.text import printable
 ERROR_SECONDS = 10
 
 
+def _load_dialogs() -> None:
+    """They are left out of the first frame, and should not be paid for by a key either."""
+    for name in ("help", "settings", "picker", "compare"):
+        import_module(f"tui_rl.app.dialogs.{name}")
+    import_module("plotext")
+
+
 class Trainer(App[None], inherit_bindings=False):
     """`refusal` is why the very first run could not begin, if that ended the app."""
 
@@ -39,6 +48,7 @@ class Trainer(App[None], inherit_bindings=False):
         self.launch = launch
         self.refusal: Exception | None = None
         self.worker = Worker(launch.saving, self.post_message)
+        self._preloader = threading.Thread(target=_load_dialogs, daemon=True)
         few_colours = self.no_color or self.console.color_system in ("standard", "windows")
         if few_colours:
             self.theme = "ansi-dark"
@@ -87,6 +97,8 @@ class Trainer(App[None], inherit_bindings=False):
 
     def on_published(self, message: Published) -> None:
         self.desk.redraw(promptly=message.asked_for)
+        if self.worker.snapshot and not self._preloader.ident:
+            self._preloader.start()
 
     def on_answered(self, message: Answered) -> None:
         message.deliver()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import queue
 import threading
 import time
@@ -115,6 +116,8 @@ class Worker:
             # Numba loads here, after the first frame.
             from tui_rl.app.session import Session
 
+            # Collecting among Numba's countless objects would be felt as a late key.
+            gc.freeze()
             self.session = session = Session(
                 self._saving, self._announce, lambda text: self._post(Told(text))
             )

@@ -1,6 +1,7 @@
 """Plain value iteration from zero, to be watched. The solver itself takes a quicker way."""
 
 import time
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ class Sweeps:
         number, values = max(known, key=lambda each: each[0])
         while True:
             q = self._dynamics.action_values(values, self._discount)
-            before, values, number = values, q.max(axis=1), number + 1
+            before, values, number = values, reduce(np.maximum, q.T), number + 1
             self._keep(number, values)
             change = float(np.abs(values - before).max(where=self._bounded, initial=0))
             settled = bool(change <= SETTLED * np.abs(values).max())

@@ -16,6 +16,8 @@ from tui_rl.maps.model import Cell, Map
 
 # How often the view jumps after an agent that is too fast to follow.
 CHASE_SECONDS = 1.0
+# A key's answer waits behind what is on the wire, so no frame of a fast run may be large.
+PART_BYTES = 4000
 
 
 @dataclass
@@ -29,8 +31,10 @@ class MazePane(Canvas, can_focus=True):
         self.geometry: Geometry | None = None
         self._focus: Cell = (0, 0)
         self._focused_at = 0.0
+        self._next_line = 0
 
-    def draw(self, scene: Scene, look: Look) -> None:
+    def draw(self, scene: Scene, look: Look, in_part: bool) -> None:
+        """`in_part` lets a picture that changes everywhere be renewed a few lines at a time."""
         picture, map = self.blank(), scene.map
         if not picture.chars.size:
             return
@@ -45,8 +49,10 @@ class MazePane(Canvas, can_focus=True):
         if not geometry.is_whole and (too_fast if look.overview is None else look.overview):
             geometry = fit(map, width, height, self._focus, None)
             geometry = geometry if geometry.is_whole else overview(map, *picture.chars.shape[::-1])
-        self.geometry = geometry
         caption = draw_maze(picture, scene, look, geometry, None if look.following else look.cursor)
+        if in_part and geometry == self.geometry:
+            self._next_line = picture.hold_back(self.picture, self._next_line, PART_BYTES)
+        self.geometry = geometry
         self.show(picture)
         place = "overview" if geometry.is_overview else "" if geometry.is_whole else "z zooms out"
         self.label(

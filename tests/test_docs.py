@@ -1,0 +1,74 @@
+"""The manual's examples run, and its tables keep up with the code."""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import COMMAND
+from tui_rl.app.modes.live import Live
+from tui_rl.app.modes.mode import keys_of
+from tui_rl.settings import ALGORITHMS, SETTINGS, public_name
+
+ROOT = Path(__file__).parent.parent
+PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def text_of(name):
+    return PAGES[name].read_text("utf-8")
+
+
+def blocks(language):
+    return [
+        pytest.param(block, id=f"{name}-{index}")
+        for name in PAGES
+        for index, block in enumerate(re.findall(rf"```{language}\n(.*?)```", text_of(name), re.S))
+    ]
+
+
+@pytest.mark.parametrize("block", blocks("console"))
+def test_a_command_runs_and_prints_the_lines_shown_below_it(block, tmp_path):
+    for example in re.split(r"^\$ ", block, flags=re.M)[1:]:
+        line, *shown = example.splitlines()
+        line, _, redirected = line.partition(" > ")
+        program, *arguments = shlex.split(line)
+        assert program == "tui-rl"
+        done = subprocess.run([*COMMAND, *arguments], cwd=tmp_path, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        if redirected:
+            (tmp_path / redirected).write_text(done.stdout)
+        for expected in shown:
+            assert expected.removesuffix("…").strip() in done.stdout
+
+
+@pytest.mark.parametrize("block", blocks("python"))
+def test_a_program_runs(block, tmp_path):
+    done = subprocess.run([sys.executable, "-c", block], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_links_lead_somewhere(name):
+    for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", text_of(name)):
+        assert (PAGES[name].parent / target).exists(), target
+
+
+def test_every_setting_learner_and_key_is_documented():
+    for name in [*map(public_name, SETTINGS), *ALGORITHMS]:
+        assert f"`{name}`" in text_of("learners.md")
+    for key in keys_of(Live):
+        assert len(key.presses[0]) > 1 or f"`{key.presses[0]}`" in text_of("app.md"), key.help
+
+
+def test_ci_runs_the_readmes_test_command():
+    (command,) = re.findall(r"^python3 .*pytest$", text_of("README.md"), re.M)
+    assert command in (ROOT / ".ci" / "run").read_text()
+
+
+def test_nothing_that_is_only_on_unix_is_imported():
+    unix = r"^\s*(import|from) (fcntl|termios|tty|pty|pwd|grp|resource|curses)\b"
+    sources = ROOT.glob("tui_rl/**/*.py")
+    assert not [path for path in sources if re.search(unix, path.read_text("utf-8"), re.M)]
