@@ -37,7 +37,7 @@ class Terminal:
 
     def __init__(self, command, size=(120, 40), env=(), cwd=None, bytes_per_second=None, delay=0):
         self.received = bytearray()
-        self.arrived_at = 0.0
+        self.arrivals = []
         self.stalled = False
         self._rate, self._delay, self._parsed = bytes_per_second, delay, 0
         self.screen = Screen(*size)
@@ -77,9 +77,12 @@ class Terminal:
 
     @property
     def text(self):
-        fresh = bytes(self.received[self._parsed :])
-        self._parsed += len(fresh)
-        self._stream.feed(fresh)
+        return self.text_after(len(self.received))
+
+    def text_after(self, count):
+        """The screen as that many bytes left it. It cannot go back."""
+        self._stream.feed(bytes(self.received[self._parsed : count]))
+        self._parsed = max(self._parsed, count)
         return "\n".join(self.screen.display)
 
     def see(self, wanted):
@@ -118,4 +121,4 @@ class Terminal:
                     data = os.read(self.master, 512 if self._rate else 65536)
                     time.sleep(len(data) / self._rate if self._rate else 0)
                     self.received += data
-                    self.arrived_at = time.perf_counter()
+                    self.arrivals.append((time.perf_counter(), len(self.received)))

@@ -1,5 +1,6 @@
 """The real app in a pty at 120×40, and stopwatches for it."""
 
+import itertools
 import statistics
 import time
 from contextlib import contextmanager
@@ -22,21 +23,23 @@ def answer(terminal, keys, shows):
     """Seconds from typing until the screen shows a text, or passes a test."""
     test = shows if callable(shows) else lambda text: shows in text
     assert not test(terminal.text), terminal.text
-    began = time.perf_counter()
+    first, began = len(terminal.arrivals), time.perf_counter()
     terminal.type(keys)
-    while True:
-        # Reading the screen is slow, so the time is that of the last bytes that it took in.
-        arrived = terminal.arrived_at
-        if test(terminal.text):
-            return max(arrived, began) - began if arrived > began else terminal.arrived_at - began
-        eventually(lambda arrived=arrived: terminal.arrived_at > arrived, lambda: terminal.text)
+    # Reading the screen is slow, and would get in the way of what is being timed.
+    time.sleep(0.2)
+    for index in itertools.count(first):
+        eventually(lambda index=index: index < len(terminal.arrivals), lambda: terminal.text)
+        moment, count = terminal.arrivals[index]
+        if test(terminal.text_after(count)):
+            break
+    return moment - began
 
 
 def view_latencies(terminal, rounds):
     seconds = []
     for view in ["values", "visits", "plain", "policy"] * rounds:
         seconds.append(answer(terminal, "v", f"Maze · {view}"))
-        time.sleep(0.23)
+        time.sleep(0.07)
     return seconds
 
 

@@ -90,7 +90,7 @@ def repaint(terminal, keys):
     began = time.perf_counter()
     terminal.type(keys)
     time.sleep(0.7)
-    return terminal.arrived_at - began
+    return terminal.arrivals[-1][0] - began
 
 
 def long_route(steps, folder):

@@ -11,7 +11,7 @@ from tests.terminals import eventually
 SIZES = (8, 101, 1001)
 STEPS = 400_000_000
 SLOW = {"bytes_per_second": 32_000, "delay": 0.2}
-WINDOW_SECONDS = 3
+WINDOW_SECONDS = 2
 
 
 def measure(folder):

@@ -3,6 +3,7 @@
 import statistics
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 from tests.benchmarks.tools import best, command, median, took
@@ -70,5 +71,5 @@ def until(arguments, wanted, times=9, **env):
     for _ in range(times):
         with Terminal(arguments, env=env) as terminal:
             eventually(lambda: wanted in terminal.received)
-            seconds.append(terminal.arrived_at - terminal.began)
+            seconds.append(time.perf_counter() - terminal.began)
     return statistics.median(seconds)

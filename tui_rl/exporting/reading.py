@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
 
 class Line(NamedTuple):
     number: int
-    fields: list[str]
+    fields: Sequence[str]
 
 
 def read_q_table(source: str | Path | ArrayLike, world: World) -> Floats:
@@ -90,15 +91,20 @@ def _read_csv(path: Path, world: World) -> Floats:
     filled = [each for each in range(width) if any(line.fields[each].strip() for line in lines)]
 
     def numbers(columns: list[int]) -> Floats:
-        values = []
-        for number, fields in lines:
-            for column in columns:
-                try:
-                    values.append(float(fields[column].replace(decimal_mark, ".")))
-                except ValueError:
-                    cause = f"{fields[column][:40]!r} is not a number; {_expectation(world)}"
-                    raise InputError(cause, Place(str(path), number)) from None
-        return np.reshape(values, (len(lines), len(columns)))
+        texts = (fields[column] for _, fields in lines for column in columns)
+        if decimal_mark != ".":
+            texts = (text.replace(decimal_mark, ".") for text in texts)
+        try:
+            return np.fromiter(map(float, texts), float).reshape(len(lines), len(columns))
+        except ValueError:
+            number, text = next(
+                (number, fields[column])
+                for number, fields in lines
+                for column in columns
+                if not _is_number(fields[column], decimal_mark)
+            )
+            cause = f"{text[:40]!r} is not a number; {_expectation(world)}"
+            raise InputError(cause, Place(str(path), number)) from None
 
     state_column, value_columns = _find_columns(heading, filled, world)
     table = numbers(value_columns)
@@ -127,7 +133,7 @@ def _split(path: Path) -> tuple[list[Line], str]:
             else (text.split() for text in texts)
         )
         lines = [
-            Line(number, fields)
+            Line(number, tuple(fields))
             for number, fields in enumerate(rows, 1)
             if any(map(str.strip, fields)) and not COMMENT.match(fields[0])
         ]
@@ -169,9 +175,9 @@ def _find_columns(
     return state_column, [column for column in filled if column != state_column]
 
 
-def _is_number(text: str) -> bool:
+def _is_number(text: str, decimal_mark: str = ",") -> bool:
     try:
-        float(text.replace(",", "."))
+        float(text.replace(decimal_mark, "."))
     except ValueError:
         return False
     return True

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tui_rl.worlds.dynamics import Dynamics, Floats, Indices
+from tui_rl.worlds.dynamics import Dynamics, Floats, Indices, best_of
 
 SETTLED = 1e-14
 
@@ -11,7 +11,7 @@ def minimax_values(dynamics: Dynamics, discount: float, values: Floats | None = 
     """Each state's value to the agent who moves there, by value iteration from `values`."""
     previous = np.zeros(dynamics.states) if values is None else values
     while True:
-        latest: Floats = dynamics.action_values(previous, discount).max(axis=1)
+        latest: Floats = best_of(dynamics.action_values(previous, discount))
         if np.abs(latest - previous).max() <= SETTLED * np.abs(latest).max():
             return latest
         previous = latest

@@ -19,7 +19,7 @@ SOLVE_ROUNDING = 1e-10
 FLAT = 1e-9
 ALLOWANCE_UNDER_CHANCE = 0.01
 # Under chance a pass of backups is far cheaper than a linear solve.
-PASSES_PER_SOLVE = 20
+PASSES_PER_SOLVE = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,7 +130,8 @@ def find_optimum(
         raised = values.copy()
         for _ in range(PASSES_PER_SOLVE if dynamics.has_chance else 1):
             if not graph.improve(gamma, _rounding(world), raised, policy):
-                break
+                # These values meet the Bellman equation, so there is no need to solve again.
+                return Optimum(world, gamma, max_steps, raised, policy)
         if (digest := hash(policy.tobytes())) in seen:
             break
         seen.add(digest)

@@ -1,13 +1,12 @@
 """Plain value iteration from zero, to be watched. The solver itself takes a quicker way."""
 
 import time
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_rl.solving.optimum import Optimum
-from tui_rl.worlds.dynamics import Floats
+from tui_rl.worlds.dynamics import Floats, best_of
 
 KEPT_BYTES = 64 * 2**20
 SETTLED = 1e-9
@@ -39,7 +38,7 @@ class Sweeps:
         number, values = max(known, key=lambda each: each[0])
         while True:
             q = self._dynamics.action_values(values, self._discount)
-            before, values, number = values, reduce(np.maximum, q.T), number + 1
+            before, values, number = values, best_of(q), number + 1
             self._keep(number, values)
             change = float(np.abs(values - before).max(where=self._bounded, initial=0))
             settled = bool(change <= SETTLED * np.abs(values).max())

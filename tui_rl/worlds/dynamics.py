@@ -1,6 +1,7 @@
 """A finite decision process as arrays: all that learners and the solver see of a world."""
 
 from enum import IntEnum
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -62,8 +63,8 @@ class Dynamics(NamedTuple):
 
     def action_values(self, values: Floats, discount: float) -> Floats:
         """One Bellman backup: Q(s, a) = Σ p (r + γ V(s'))."""
-        ahead = values[self.next]
-        ahead[self.event >= ENDS] = 0.0
+        ahead = values.take(self.next)
+        np.putmask(ahead, self.event >= ENDS, 0.0)
         ahead *= discount
         ahead += self.reward
         if not self.has_chance:
@@ -71,6 +72,12 @@ class Dynamics(NamedTuple):
         # An outcome that only pads a row has no chance, and 0 × inf would be NaN.
         expected: Floats = (np.where(self.chance > 0, ahead, 0.0) * self.chance).sum(axis=2)
         return expected
+
+
+def best_of(q: Floats) -> Floats:
+    """Each row's maximum. Column by column, since NumPy is slow along short rows."""
+    best: Floats = reduce(np.maximum, q.T)
+    return best
 
 
 class Moves(NamedTuple):
