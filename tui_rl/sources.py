@@ -1,5 +1,6 @@
 """Turns what a user names as MAP into a Map."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from tui_rl.errors import InputError
@@ -7,7 +8,7 @@ from tui_rl.maps.editing import place
 from tui_rl.maps.loading import load_map
 from tui_rl.maps.model import Map
 from tui_rl.maps.reading import read_map
-from tui_rl.settings import SETTINGS, Choices, Scope, public_name
+from tui_rl.settings import SETTINGS, Choices, Scope, overlay, public_name
 
 GYM_PREFIX = "gym:"
 
@@ -24,7 +25,7 @@ def open_map(source: MapSource, choices: Choices) -> Map:
         from tui_rl.gym.importing import import_environment
 
         return adjust_map(import_environment(source.removeprefix(GYM_PREFIX)), choices)
-    return load_map(source, choices)
+    return replace(load_map(source, choices), flags=choices)
 
 
 def adjust_map(map: Map, choices: Choices) -> Map:
@@ -39,4 +40,5 @@ def adjust_map(map: Map, choices: Choices) -> Map:
     rest = dict(choices)
     if rest.pop("legend", None):
         raise InputError("legend says how to read a file, and this map has been read already")
-    return place(map, rest.pop("start", ()), rest.pop("goal", ())).with_settings(rest)
+    placed = place(map, rest.pop("start", ()), rest.pop("goal", ())).with_settings(rest)
+    return replace(placed, flags=overlay(map.flags, choices))

@@ -33,6 +33,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def shortened(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[: max(length - 1, 0)]}…"
+
+
 def cell_name(cell: tuple[int, int]) -> str:
     return f"{cell[0]},{cell[1]}"
 

@@ -73,5 +73,4 @@ async def launched(launch, size=(120, 40)):
 
 
 def using(source="tutorial-5x5", size=(120, 40), **settings):
-    choices = parse_choices(settings)
-    return launched(Launch(open_map(source, choices), choices, offers_any_run=True), size)
+    return launched(Launch(open_map(source, parse_choices(settings)), offers_any_run=True), size)

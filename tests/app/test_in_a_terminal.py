@@ -89,6 +89,18 @@ def test_a_plain_terminal_gets_only_what_it_can_show(flags, env, forbidden):
         assert not re.search(forbidden, terminal.received)
 
 
+def test_watch_waits_for_a_run_that_is_only_starting():
+    subprocess.run([INSTALLED, "train", "two-pits"], capture_output=True, check=True)
+    command = [INSTALLED, "train", "labyrinth", "--steps", "1e15"]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as trainer:
+        try:
+            with Terminal([INSTALLED, "watch"]) as terminal:
+                terminal.see("Another process trains this run")
+                assert "labyrinth" in terminal.text
+        finally:
+            trainer.terminate()
+
+
 def test_without_a_terminal_it_trains_and_mentions_ssh():
     piped = subprocess.run([INSTALLED], capture_output=True, text=True, check=True)
     assert "ssh -t" in piped.stderr

@@ -43,6 +43,10 @@ async def test_a_file_without_endpoints_has_them_placed_with_the_cursor(ring):
     ring.write_text(RING.replace("S", ".").replace("G", "."))
     async with using(ring, pace="max") as user:
         await user.see("press s for the start and g for a goal")
+        await user.press("escape")
+        await user.see("Enter open")
+        await user.press("escape", "enter")
+        await user.see("Place a start and a goal first")
         await user.press("s", "down", "down", "right", "g", "enter")
         await user.see("Greedy route: 3 steps")
 
@@ -63,7 +67,10 @@ async def test_blocking_the_route_of_a_finished_run_makes_it_adapt(ring):
     async with using(ring, pace="max") as user:
         await user.see("Greedy route: 4 steps")
         run, visits = user.run, user.snapshot.visits.sum()
-        await user.press("w", "right", "w")
+        await user.press("w", "s", "right", "full_stop", *["right"] * 3, "g")
+        await user.see("This is the only goal")
+        assert not run.events
+        await user.press(*["left"] * 3, "w")
         await user.see("Greedy route: 8 steps, return 3. Optimal.")
         assert user.run is run
         assert user.snapshot.visits.sum() > visits
@@ -81,6 +88,18 @@ async def test_blocking_the_route_of_a_finished_run_makes_it_adapt(ring):
         await user.see("Wrote")
         assert tui_rl.load(ring).roles[0, 1] == Role.WALL
         assert user.run is run
+
+
+async def test_restarting_from_before_an_edit_uses_the_map_that_is_shown(ring):
+    async with using(ring, pace="max") as user:
+        await user.finish()
+        await user.press("w", "right", "w", "escape")
+        await user.see("Greedy route: 8 steps")
+        await user.press("J", "5", "enter")
+        await user.set("episodes", "2")
+        assert "5 episodes already" in user.errors[0]
+        await user.press("r")
+        await user.see("Greedy route: 4 steps")
 
 
 async def test_markup_and_escape_codes_in_a_file_are_only_text(tmp_path):

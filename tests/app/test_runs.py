@@ -72,6 +72,26 @@ async def test_watch_follows_another_writer_and_cannot_change_its_run():
     assert len(saved_runs()) == 1
 
 
+async def test_watch_says_when_the_trainer_has_gone_and_the_run_can_be_taken_over():
+    _, saver = left_behind(TRAINING)
+    async with launched(Launch(run=saver.path, watches=True)) as user:
+        await user.see("Another process trains this run")
+        saver.close()
+        await user.see("No process is training this run now")
+        await user.press("o", *saver.id, "enter", "m")
+        await user.see("Greedy route: 14 steps")
+
+
+async def test_a_resumed_run_keeps_its_flags_when_its_file_is_saved_again(tmp_path):
+    path = tmp_path / "open.txt"
+    path.write_text(". . G\n")
+    tui_rl.train(path, algorithm="sarsa", start="0,0").save(tmp_path / "a.run")
+    async with launched(Launch(run=tmp_path / "a.run", choices={"pace": 1e9})) as user:
+        path.write_text(". . . G\n")
+        await user.see("Greedy route: 3 steps")
+        assert user.run.settings.algorithm == "sarsa"
+
+
 async def test_a_folder_that_cannot_be_written_is_reported_and_training_goes_on(state_home):
     state_home.write_text("a file where the folder should be")
     async with using(pace="max") as user:

@@ -2,6 +2,7 @@ import pytest
 
 from tests.maps.support import read, refusal, sketch
 from tui_rl.maps.model import DIRECTIONS, Patrol, Role, SecondAgent, Tile, Wind
+from tui_rl.maps.reading import read_map
 
 PICTURE = "\n[map]\nS . . .\n. X H .\n. C . G\n"
 JUNCTIONS = "\n[map]\nA B C\nD . E\n"
@@ -160,3 +161,7 @@ def test_a_setting_below_the_picture_is_named():
 
 def test_deeply_nested_values_are_refused():
     assert "nested too deeply" in refusal("start = " + "[" * 5000 + "]" * 5000 + PICTURE)
+
+
+def test_no_break_spaces_from_a_web_page_are_spaces():
+    assert read_map("gamma\xa0=\xa00.5\n[map]\nS . G\n").settings == {"gamma": 0.5}

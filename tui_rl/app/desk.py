@@ -13,6 +13,8 @@ from textual.widgets import Static
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.inks import Ink
 from tui_rl.app.link import Link
+from tui_rl.app.modes.driving import Driving
+from tui_rl.app.modes.film import Film
 from tui_rl.app.modes.live import Live, Viewing
 from tui_rl.app.modes.mode import Mode
 from tui_rl.app.panes.bars import draw_footer, draw_header, draw_status
@@ -24,7 +26,6 @@ from tui_rl.app.scene import Look
 from tui_rl.app.worker import Worker
 from tui_rl.errors import InputError
 from tui_rl.maps.model import Cell, Map
-from tui_rl.settings import Choices
 
 SMALLEST = (60, 16)
 FRAME_SECONDS = 0.08
@@ -81,13 +82,13 @@ class Desk(Screen[None], inherit_bindings=False):
         snapshot = self.worker.snapshot
         self.enter(Viewing(self) if snapshot and snapshot.watching else Live(self))
 
-    def open_map(self, map: Map, flags: Choices) -> None:
+    def open_map(self, map: Map) -> None:
         if not map.is_complete:
             from tui_rl.app.modes.editing import Placing
 
-            self.enter(Placing(self, map, flags))
+            self.enter(Placing(self, map))
         else:
-            self.worker.ask(lambda session: session.open_map(map, flags))
+            self.worker.ask(lambda session: session.open_map(map))
 
     def open_run(self, path: Path) -> None:
         self.worker.ask(lambda session: session.open_run(path, {}, watches_if_busy=True))
@@ -233,7 +234,7 @@ class Desk(Screen[None], inherit_bindings=False):
 
     def _meet_new_run(self, watching: bool) -> None:
         # A mode that was entered while the first run loaded is meant for that run.
-        if self._run_number > 1 or type(self.mode) is Live:
+        if self._run_number > 1 or not isinstance(self.mode, Film | Driving):
             self.mode.leave()
             self.mode = Viewing(self) if watching else Live(self)
         self.look.following, self.look.overview = True, None

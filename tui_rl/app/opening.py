@@ -23,7 +23,7 @@ NO_MAP = Map("tui-rl", np.zeros((1, 1), np.uint16), ())
 
 @dataclass(frozen=True)
 class Launch:
-    """A `map`, or else a saved `run` to go on with, to play or to watch."""
+    """A `map`, or else a saved `run` to play, to watch, or to go on with under `choices`."""
 
     map: Map = NO_MAP
     choices: Choices = field(default_factory=dict)
@@ -54,12 +54,12 @@ def begin(desk: Desk, launch: Launch) -> None:
 def _begin_map(desk: Desk, launch: Launch) -> None:
     map = launch.map
     if not map.is_complete:
-        desk.open_map(map, launch.choices)
+        desk.open_map(map)
         return
 
     def open_or_offer(session: Session) -> Summary | None:
         if not (found := _interrupted_run(launch)):
-            session.open_map(map, launch.choices)
+            session.open_map(map)
         return found
 
     def offer(found: Summary | None) -> None:
@@ -69,9 +69,7 @@ def _begin_map(desk: Desk, launch: Launch) -> None:
             episodes = counted(found.episodes, "episode")
             story = f"A run on {found.name} was interrupted after {episodes}. It stays saved."
             resume = Choice("y", "Go on with it", lambda: desk.open_run(found.path))
-            afresh = Choice(
-                "n", f"Start a new run on {map.name}", lambda: desk.open_map(map, launch.choices)
-            )
+            afresh = Choice("n", f"Start a new run on {map.name}", lambda: desk.open_map(map))
             desk.app.push_screen(Menu("Resume?", story, [resume, afresh], on_escape=afresh.act))
 
     desk.worker.ask(open_or_offer, offer, vital=True)

@@ -17,7 +17,7 @@ from tui_rl.runs.archive import read_run
 from tui_rl.runs.events import Change, Event
 from tui_rl.runs.findings import unused_settings
 from tui_rl.runs.problem import Problem, pose
-from tui_rl.runs.run import Run
+from tui_rl.runs.run import NEVER, Run
 from tui_rl.runs.saving import Saving
 from tui_rl.runs.store import is_in_use
 from tui_rl.runs.trainer import extend
@@ -64,6 +64,11 @@ class Session:
         changed = self._file is not None and not self._training.is_held and self._file.has_changed()
         if self._file and changed:
             self._read_again(self._file.path)
+        if self._file and self._training.watching:
+            # Here `paused` says that no process is training the run any more.
+            is_left = not is_in_use(self._file.path)
+            changed |= is_left != self._training.paused
+            self._training.paused = is_left
         rest = self._training.work()
         return 0.0 if rest is None and (changed or trouble != self.keeper.trouble) else rest
 
@@ -74,13 +79,13 @@ class Session:
             else None
         )
 
-    def open_map(self, map: Map, flags: Choices, ghost: Curves | None = None) -> None:
+    def open_map(self, map: Map, ghost: Curves | None = None) -> None:
         problem = self._pose(map)
         self._begin(Run(problem), ghost)
         if problem.settings.pace is not None:
             self._pace.chosen = problem.settings.pace
-        self._flags, self._file = flags, FileWatch(map.path) if map.path else None
-        for sentence in unused_settings(problem, flags):
+        self._flags, self._file = map.flags, FileWatch(map.path) if map.path else None
+        for sentence in unused_settings(problem, map.flags):
             self._tell(sentence)
 
     def open_run(
@@ -104,7 +109,7 @@ class Session:
         self.training.set_paused(only_looks)
         self._pace.chosen = choices.get("pace", self._pace.chosen)
         source = run.first_map.path
-        self._flags, self._file = {}, FileWatch(source) if source else None
+        self._flags, self._file = run.problem.map.flags, FileWatch(source) if source else None
 
     def watch_run(self, path: Path) -> None:
         watch = FileWatch(path)
@@ -112,7 +117,8 @@ class Session:
         self.training.watching, self._file = True, watch
 
     def restart(self) -> None:
-        run = self.training.timeline.tip
+        self.training.finish_seeking()
+        run = self.training.run
         self._begin(Run(self._pose(run.problem.map) if run.events else run.problem))
 
     def change_settings(self, chosen: Choices, dropped: set[str], afresh: bool = False) -> None:
@@ -137,6 +143,9 @@ class Session:
             if SETTINGS[name].scope != Scope.READING
         }
         if scopes == {Scope.LIVE} and not afresh and (not run.ending or names & set(LENGTHS)):
+            for name in LENGTHS:
+                if (chosen.get(name) or NEVER) < (done := getattr(run.position, name)):
+                    raise InputError(f"This run has had {done:,} {name} already. Press r first.")
             resolved = run.problem.resolved_with(settings)
             self.apply(
                 Change({name: getattr(resolved, name) for name in SETTINGS if name in names})
@@ -148,7 +157,7 @@ class Session:
         else:
             map = adjust_map(map, chosen)
         self.open_map(
-            replace(map, settings=settings), flags, ghost=curves_of(training.timeline.tip)
+            replace(map, settings=settings, flags=flags), ghost=curves_of(training.timeline.tip)
         )
 
     def apply(self, event: Event) -> None:
@@ -184,7 +193,7 @@ class Session:
         if self.training.watching:
             self.training.follow(read_run(path, like=self.training.run))
         else:
-            self.open_map(open_map(path, self._flags), self._flags)
+            self.open_map(open_map(path, self._flags))
             self._tell(f"{path.name} was saved, so a new run has started.")
 
     def _begin(self, run: Run, ghost: Curves | None = None) -> None:

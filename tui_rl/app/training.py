@@ -157,9 +157,8 @@ class Training:
         at, update, problem = run.position, run.last_update, run.problem
         verdict = self.verdict() if run.ending and run.ending != "cut-off" else None
         chosen = self.pace.chosen
-        explained = self.paused or (
-            not run.ending and chosen is not None and chosen <= EXPLAINED_PACE
-        )
+        is_slow = not run.ending and chosen is not None and chosen <= EXPLAINED_PACE
+        explained = (self.paused or is_slow) and not self.watching
         self._samples.append((time.monotonic(), at.steps))
         (then, before), (now, _) = self._samples[0], self._samples[-1]
         return Snapshot(
@@ -203,7 +202,9 @@ class Training:
     def _notes(self) -> Notes:
         problem = self.run.problem
         if self._noted is None or self._noted.optimum is not problem.optimum:
-            reading = narration.describe_reading(problem.map)
+            map = problem.map
+            is_bundled = map.path is None and map.table is None and map.description
+            reading = map.description if is_bundled else narration.describe_reading(map)
             shortest = narration.describe_shortest(problem)
             self._noted = Notes(problem.optimum, f"{reading} {shortest}", forecast(problem))
         return self._noted

@@ -1,5 +1,7 @@
 """The commands that open the app, and what they do where there is no terminal."""
 
+import time
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +14,7 @@ from tui_rl.runs.saving import Saving
 from tui_rl.settings import SETTINGS, parse_choices
 
 FIRST_MAP = "tutorial-5x5"
+WAIT_FOR_A_RUN_SECONDS = 8
 NO_TERMINAL = "The app needs a terminal; over SSH, use `ssh -t`."
 
 
@@ -35,12 +38,8 @@ def open_app(source: str | None, out: Path | None, no_save: bool, force: bool, *
     from tui_rl.app.launch import Launch, launch
     from tui_rl.sources import open_map
 
-    choices = parse_choices(typed)
-    return launch(
-        Launch(
-            open_map(source or FIRST_MAP, choices), choices, saving, offers_any_run=source is None
-        )
-    )
+    map = open_map(source or FIRST_MAP, parse_choices(typed))
+    return launch(Launch(map, saving=saving, offers_any_run=source is None))
 
 
 @click.command()
@@ -69,15 +68,33 @@ def play(name: str | None) -> int:
 @options.ascii_option
 def watch(name: str | None) -> int:
     """Follow a run that another process is training."""
-    from tui_rl.runs.store import find_run, is_in_use, saved_paths
+    from tui_rl.runs.store import find_run
 
-    busy = None if name else next(filter(is_in_use, saved_paths()), None)
-    path = busy or find_run(name)
     if not has_terminal():
         raise InputError(f"{NO_TERMINAL} `tui-rl runs` shows how far each run has got.")
+    path = _run_in_training(name) or find_run(name)
     from tui_rl.app.launch import Launch, launch
 
     return launch(Launch(run=path, watches=True))
+
+
+def _run_in_training(name: str | None) -> Path | None:
+    """One that was started a moment ago has not been saved yet, so this waits a little."""
+    from tui_rl.runs.store import describe, find_run, is_in_use, is_of_map, saved_paths
+
+    deadline, told = time.monotonic() + WAIT_FOR_A_RUN_SECONDS, False
+    while time.monotonic() < deadline:
+        for path in saved_paths():
+            if is_in_use(path) and (name is None or is_of_map(describe(path), name)):
+                return path
+        if not told:
+            with suppress(InputError):
+                if name and not is_of_map(describe(find_run(name)), name):
+                    return None
+            say("Waiting for a run to start…")
+            told = True
+        time.sleep(0.1)
+    return None
 
 
 COMMANDS = [open_app, play, watch]

@@ -66,7 +66,8 @@ class Header:
         if deep := _DEEP_KEY.search(text):
             raise self._source.error("this key is nested too deeply", offset + deep.start())
         try:
-            return tomllib.loads(text)
+            # Text that is copied from a web page has these, and TOML does not take them as spaces.
+            return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
         except RecursionError:
             raise self._source.error("the settings are nested too deeply") from None
         except ValueError as error:

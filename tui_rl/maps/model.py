@@ -119,7 +119,8 @@ class Table(NamedTuple):
 class Map:
     """`grid` indexes `tiles`. Bit n of a cell in `thin_walls` closes its edge in direction n.
 
-    `settings` never holds start, goal or legend: reading has applied those.
+    `settings` never holds start, goal or legend: reading has applied those. `flags` is all that
+    was chosen on top of the file, and so must be chosen again when the file is read again.
     """
 
     name: str
@@ -138,6 +139,7 @@ class Map:
     table: Table | None = None
     reading: Reading = field(default_factory=Reading)
     path: Path | None = None
+    flags: Choices = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
@@ -164,4 +166,5 @@ class Map:
         return cell[0] * self.cols + cell[1]
 
     def with_settings(self, choices: Choices) -> "Map":
-        return replace(self, settings=overlay(self.settings, choices))
+        settings, flags = overlay(self.settings, choices), overlay(self.flags, choices)
+        return replace(self, settings=settings, flags=flags)

@@ -34,6 +34,7 @@ def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
         "saved": time.time(),
         "name": map.name,
         "path": str(map.path or ""),
+        "flags": plain_choices(map.flags),
         "steps": at.steps,
         "episodes": at.episodes,
         "reading": map.reading,
@@ -124,7 +125,10 @@ def _first_map(text: str, header: dict[str, Any], array: Callable[[str], Any]) -
         arrays = {name: array(f"table.{name}") for name in Table._fields if name not in plain}
         table = Table(**arrays, **plain | {"actions": tuple(plain["actions"])})
     path = Path(header["path"]) if header["path"] else None
-    return replace(map, name=printable(header["name"]), reading=reading, table=table, path=path)
+    flags = parse_choices(header["flags"])
+    return replace(
+        map, name=printable(header["name"]), reading=reading, table=table, path=path, flags=flags
+    )
 
 
 def _after(map: Map, events: list[Logged]) -> Map:

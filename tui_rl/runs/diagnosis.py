@@ -54,7 +54,7 @@ def _cause(run: Run, worth: Worth) -> Finding:
     for suspect in SUSPECTS:
         if found := suspect(run, gap):
             return found
-    longer = _back_to_defaults(run.problem, *LENGTHS)
+    longer = _back_to_defaults(run.problem, *LENGTHS) if run.ending else {}
     return finding("needs-more-training", f"{gap}, after {_so_far(run)}.", **longer)
 
 

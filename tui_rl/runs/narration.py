@@ -35,10 +35,13 @@ def describe_reading(map: Map) -> str:
     legend = " ".join(
         f"{role}={symbol.replace(' ', 'space')}" for role, symbol in map.reading.legend[:12]
     )
+    starts = listed("start", map.starts)
+    if map.table and not map.starts:
+        starts = counted(int((map.table.start_chance > 0).sum()), "starting state")
     notes = "".join(f" {note[:1].upper()}{note[1:].rstrip('.')}." for note in map.reading.notes)
     return (
         f"Read as {map.reading.dialect}{f' ({legend})' if legend else ''}: {map.rows}×{map.cols}, "
-        f"{listed('start', map.starts)}, {listed('goal', map.goals)}.{notes}"
+        f"{starts}, {listed('goal', map.goals)}.{notes}"
     )
 
 
@@ -118,7 +121,9 @@ def describe_verdict(verdict: Verdict) -> str:
     if verdict.problem.world.competing and not verdict.optimal:
         values = "a best response beats it"
     judgement = "Optimal" if verdict.optimal else f"Not optimal: {values}"
-    return f"Greedy route: {describe_route(verdict.route)}. {judgement}."
+    starts = len(verdict.problem.world.dynamics.starts)
+    origin = f" from the nearest of {starts:,} starts" if starts > 1 else ""
+    return f"Greedy route{origin}: {describe_route(verdict.route)}. {judgement}."
 
 
 def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[str, str, str]:

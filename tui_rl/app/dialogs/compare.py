@@ -78,7 +78,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         elif event.key == "enter" and self._rows and self._comparison:
             chosen = self._comparison.plan.maps[self._rows[self._row].index]
             self.dismiss()
-            self._desk.open_map(chosen, chosen.settings)
+            self._desk.open_map(chosen)
         elif event.key == "escape":
             self._stop.set() if self._comparing and not self._stop.is_set() else self.dismiss()
         elif event.key == "q":
@@ -119,7 +119,9 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         self._stop.set()
         self._stop = threading.Event()
         self._comparison, self._lists, self._seeds = comparison, lists, len(comparison.plan.seeds)
-        self._canvases[2].styles.height = 3 + min(len(comparison.plan.maps), self.size.height // 4)
+        self._canvases[2].styles.height = 3 + min(
+            len(comparison.plan.maps), max(1, (self.size.height - 14) // 2)
+        )
         self._comparing, self._note, self._row = True, ("", Ink.PLAIN), 0
         threading.Thread(target=self._run, args=(comparison, self._stop), daemon=True).start()
 

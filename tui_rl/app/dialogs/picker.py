@@ -31,7 +31,7 @@ from tui_rl.parsers import real, whole
 from tui_rl.runs.store import describe
 from tui_rl.settings import Choices, parse_choices
 from tui_rl.sources import open_map
-from tui_rl.text import brief, counted
+from tui_rl.text import brief, counted, shortened
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk
@@ -123,23 +123,21 @@ class Picker(Dialog):
                 flags = parse_choices({"legend": legend} if legend else {})
                 preview = _preview_of(entry, flags, opens)
             except (InputError, OSError) as error:
-                flags, preview = {}, Preview([], error=str(error))
-            app.call_later(self._arrive, entry, legend, preview, flags if opens else None)
+                preview = Preview([], error=str(error))
+            app.call_later(self._arrive, entry, legend, preview, opens)
 
         self.run_worker(read, thread=True)
 
-    def _arrive(
-        self, entry: Entry, legend: str, preview: Preview, open_with: Choices | None
-    ) -> None:
+    def _arrive(self, entry: Entry, legend: str, preview: Preview, opens: bool) -> None:
         if (
             not self.is_active
             or [entry] != self._entries[self._row : self._row + 1]
             or legend != self._legend.value
         ):
             return
-        if preview.map and open_with is not None:
+        if preview.map and opens:
             self.dismiss()
-            self._desk.open_map(preview.map, open_with)
+            self._desk.open_map(preview.map)
             return
         self._preview = preview
         self.set_class(bool(legend) or "--legend" in preview.error, "needs-legend")
@@ -150,7 +148,14 @@ class Picker(Dialog):
         self._top = min(max(self._top, self._row - max(listing.height, 1) + 1), self._row)
         for y, entry in enumerate(self._entries[self._top : self._top + listing.height]):
             chosen = REVERSED * (self._top + y == self._row)
-            listing.text(0, y, f" {entry.label}".ljust(listing.width), Ink.PLAIN + chosen)
+            listing.text(
+                0,
+                y,
+                f" {shortened(entry.label, listing.width - len(entry.group) - 3)}".ljust(
+                    listing.width
+                ),
+                Ink.PLAIN + chosen,
+            )
             listing.text(
                 listing.width - len(entry.group) - 2,
                 y,
@@ -218,7 +223,7 @@ def ask_for_maze(desk: Desk) -> None:
             raise InputError(
                 f"The seed is a whole number, and loops a chance: one {error}."
             ) from None
-        desk.worker.ask(lambda session: session.open_map(generate_maze(*size, seed, loops), {}))
+        desk.worker.ask(lambda session: session.open_map(generate_maze(*size, seed, loops)))
 
     fields = [
         Field("size", "21x21", "Rows and columns, walls counted."),

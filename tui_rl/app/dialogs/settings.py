@@ -6,7 +6,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tui_rl.app.dialogs.form import Field, Form
-from tui_rl.settings import SETTINGS, Scope, parse_setting, public_name, written_value
+from tui_rl.settings import LENGTHS, SETTINGS, Scope, parse_setting, public_name, written_value
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk
@@ -24,11 +24,9 @@ def ask_settings(desk: Desk) -> None:
     in_force = vars(problem.settings) | {"pace": None}
     fields = []
     for name, setting in SETTINGS.items():
-        effect = (
-            "Training goes on."
-            if setting.scope in (Scope.LIVE, Scope.DISPLAY)
-            else "Starts a new run."
-        )
+        is_live = setting.scope == Scope.LIVE and (name in LENGTHS or not snapshot.ending)
+        goes_on = is_live or setting.scope == Scope.DISPLAY
+        effect = "The run goes on." if goes_on else "Starts a new run."
         value = written_value(name, chosen[name]) if name in chosen else ""
         default = "the default" if value else written_value(name, in_force[name])[:LONGEST_DEFAULT]
         fields.append(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from tui_rl.app.dialogs.menu import Choice, Menu, Paragraph
 from tui_rl.app.inks import Ink
 from tui_rl.app.modes.live import Live
-from tui_rl.settings import Choices, parse_choices
+from tui_rl.settings import Choices, parse_choices, public_name
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk
@@ -27,7 +27,7 @@ def _show(desk: Desk, verdict: Verdict) -> None:
             lambda session: session.change_settings(parse_choices(advice), set(), afresh=True)
         )
 
-    map, gap = verdict.problem.map, ("", "", Ink.PLAIN)
+    source, gap = verdict.problem.map, ("", "", Ink.PLAIN)
     story: list[Paragraph] = [
         ("", describe_verdict(verdict), Ink.GOOD if verdict.optimal else Ink.BAD)
     ]
@@ -38,9 +38,9 @@ def _show(desk: Desk, verdict: Verdict) -> None:
             choices.append(
                 Choice(
                     str(len(choices) + 1),
-                    f"Start again with the advice of {found.code}",
+                    f"Start again with new {', '.join(map(public_name, found.advice))}",
                     partial(follow, found.advice),
                 )
             )
-    about = f"{map.description} {describe_reading(map)} {describe_shortest(verdict.problem)}"
+    about = f"{source.description} {describe_reading(source)} {describe_shortest(verdict.problem)}"
     desk.app.push_screen(Menu("Why", [*story, gap, ("", about.strip(), Ink.DIM)], choices))

@@ -10,10 +10,10 @@ from tui_rl.app.modes.mode import LAST_HINTS, Hint, Mode, key
 from tui_rl.app.panes.bars import live_status
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene
+from tui_rl.errors import InputError
 from tui_rl.maps.editing import edit_cell
 from tui_rl.maps.model import Map, Role
 from tui_rl.runs.events import Edit
-from tui_rl.settings import Choices
 from tui_rl.text import cell_name
 
 if TYPE_CHECKING:
@@ -64,9 +64,17 @@ class Editing(Painting):
         super().__init__(desk, desk.worker.snapshot.problem.map)
 
     def paint(self, paint: str) -> None:
-        edit = Edit(self.look.cursor, paint)
-        super().paint(paint)
-        self.worker.ask(lambda session: session.apply(edit))
+        edit, before = Edit(self.look.cursor, paint), self.map
+        after = edit_cell(before, *edit)
+        if not (after.roles == Role.GOAL).any():
+            raise InputError("This is the only goal. Add the new one first, with g.")
+        if (
+            paint in EDGES.values()
+            or after.starts != before.starts
+            or after.grid[edit.cell] != before.grid[edit.cell]
+        ):
+            self.map = after
+            self.worker.ask(lambda session: session.apply(edit))
 
     def scene(self) -> Scene:
         live = super().scene()
@@ -81,9 +89,9 @@ class Editing(Painting):
 
     def hints(self) -> list[Hint]:
         wall = ("w", "wall") if self.map.thin_walls is None else ("HJKL", "thin wall")
+        terrain = [] if self.map.junctions else [wall, ("o", "hole")]
         return [
-            wall,
-            ("o", "hole"),
+            *terrain,
             ("s", "start"),
             ("g", "goal"),
             ("Enter", "save"),
@@ -123,9 +131,8 @@ class Placing(Painting):
     TITLE = "Placing a start and a goal"
     BADGE = "placing"
 
-    def __init__(self, desk: Desk, map: Map, flags: Choices) -> None:
+    def __init__(self, desk: Desk, map: Map) -> None:
         super().__init__(desk, map)
-        self._flags = flags
         first = next(iter(map.junctions), None) or divmod(
             int((map.roles == Role.FLOOR).argmax()), map.cols
         )
@@ -163,13 +170,22 @@ class Placing(Painting):
             *LAST_HINTS,
         ]
 
+    @key("escape", "Back to training, or with no run to the picker", "Esc")
+    def go_back(self) -> None:
+        from tui_rl.app.dialogs.picker import Picker
+
+        if self.worker.snapshot:
+            self.desk.go_live()
+        else:
+            self.desk.app.push_screen(Picker(self.desk))
+
     @key("enter", "Start training", "Enter")
     def train(self) -> None:
+        if not self.map.is_complete:
+            raise InputError("Place a start and a goal first.")
         places = {
             "start": tuple(map(cell_name, self.map.starts)),
             "goal": tuple(map(cell_name, self.map.goals)),
         }
-        flags = {**self._flags, **places}
-        self.worker.ask(
-            lambda session: session.open_map(self.map, flags), lambda _: self.desk.go_live()
-        )
+        placed = replace(self.map, flags={**self.map.flags, **places})
+        self.worker.ask(lambda session: session.open_map(placed), lambda _: self.desk.go_live())

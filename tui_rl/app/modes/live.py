@@ -1,6 +1,7 @@
 """Training under way: the mode that the app starts in and returns to."""
 
 from tui_rl.app.inks import Ink
+from tui_rl.app.modes.driving import Driving
 from tui_rl.app.modes.mode import LAST_HINTS, Hint, Mode, key
 from tui_rl.app.panes.bars import live_status
 from tui_rl.app.picture import Span
@@ -146,11 +147,11 @@ class Live(Viewing):
     def edit(self) -> None:
         from tui_rl.app.modes.editing import Editing
 
-        if self.worker.snapshot:
+        if (snapshot := self.worker.snapshot) and snapshot.problem.map.table:
+            self.desk.say("This world's moves come from Gymnasium, so it cannot be edited.")
+        elif snapshot:
             self.desk.enter(Editing(self.desk))
 
     @key("d", "Drive the agent yourself")
     def drive(self) -> None:
-        from tui_rl.app.modes.driving import Driving
-
         self.desk.enter(Driving(self.desk))

@@ -10,14 +10,14 @@ from tui_rl.app.inks import Ink
 from tui_rl.app.picture import Picture, Span
 from tui_rl.app.snapshot import Snapshot
 from tui_rl.settings import ALGORITHMS
-from tui_rl.text import brief, number
+from tui_rl.text import brief, number, shortened
 
 BAR_WIDTH = 10
 
 
 def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: str) -> None:
     """Where it is narrow, the bar goes first, then the learner's name, then the numbers."""
-    left: list[Span] = [(f" {name}", Ink.BOLD)]
+    left: list[Span] = [(f" {shortened(name, picture.width // 4)}", Ink.BOLD)]
     right: list[Span] = [(f"{badge} ", Ink.KEY)]
     if snapshot:
         settings, at = snapshot.problem.settings, snapshot.position
@@ -37,11 +37,11 @@ def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: s
             ("─" * (BAR_WIDTH - filled) + " ", Ink.FAINT),
         ]
         right.append((f" {badge} ", Ink.KEY) if badge else _state(snapshot))
-        if _width(left + right) >= picture.width:
+        if _width(left + right) + 2 >= picture.width:
             del right[1:3]
-        if _width(left + right) >= picture.width:
+        if _width(left + right) + 2 >= picture.width:
             right[0] = (right[0][0].replace("episode", "ep"), Ink.PLAIN)
-        while len(left) > 1 and _width(left + right) >= picture.width:
+        while len(left) > 1 and _width(left + right) + 2 >= picture.width:
             del left[1]
     picture.spans(0, 0, left)
     picture.spans(picture.width - _width(right) - 1, 0, [(" ", Ink.PLAIN), *right])
@@ -83,6 +83,13 @@ def live_status(snapshot: Snapshot) -> list[Span]:
         return [*trouble, *explanation_lines(snapshot)]
     if snapshot.verdict:
         headline = (snapshot.verdict, Ink.GOOD if snapshot.optimal else Ink.BAD)
+    elif snapshot.watching and snapshot.paused:
+        headline = ("No process is training this run now. Press o to open it and go on.", Ink.BAD)
+    elif snapshot.watching:
+        headline = (
+            f"Another process trains this run; here it is only shown. {_progress(snapshot)}",
+            Ink.PLAIN,
+        )
     else:
         headline = (_progress(snapshot), Ink.PLAIN)
     return [*trouble, headline, *(findings or [(snapshot.reading, Ink.DIM)])]
@@ -109,7 +116,9 @@ def _progress(snapshot: Snapshot) -> str:
 def _state(snapshot: Snapshot) -> Span:
     if snapshot.ending:
         return (" stuck ", Ink.BAD) if snapshot.ending == "cut-off" else (" done ", Ink.GOOD)
-    if snapshot.paused and not snapshot.watching:
+    if snapshot.paused and snapshot.watching:
+        return (" stopped ", Ink.BAD)
+    if snapshot.paused:
         return (" rewound " if snapshot.rewound else " paused ", Ink.KEY)
     measured = snapshot.pace > 1000 and snapshot.speed > 0
     rate = brief(float(f"{snapshot.speed if measured else snapshot.pace:.2g}"))

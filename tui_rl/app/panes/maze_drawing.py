@@ -77,7 +77,10 @@ def draw_maze(
             fills=not VIEWS[look.view].every_action,
         )
     if cursor is not None and geometry.holds(cursor):
-        _draw_cursor(picture, geometry, cursor)
+        _draw_cursor(picture, geometry, cursor, fills=not VIEWS[look.view].every_action)
+    if look.few_colours and not look.ascii_only:
+        # Solid walls would merge with the reversed agent and cursor.
+        picture.chars[picture.chars == WALL] = "▒"
     return caption
 
 
@@ -211,15 +214,16 @@ def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -
             picture.text(x, y, f" {name}".center(cols.size), ink)
             if not np.isnan(value) and rows.gap > 1:
                 picture.text(cols.middle(col) + 2, y + 1, number_within(value, 6), Ink.DIM)
-        elif not np.isnan(value) and cols.size >= 4:
-            text = number_within(value, min(cols.size - 1, 7)).center(cols.size)
-            picture.text(x, y + (rows.size > 1 and glyph != " "), text, ink)
-        else:
+            continue
+        if tiles[at] >= len(PLAIN_TILES):
             symbol = map.tiles[tiles[at]].symbol
             if glyph == symbol[0] and cell_len(symbol) <= cols.size:
                 picture.text(x + (cols.size - cell_len(symbol)) // 2, y, symbol, ink)
             elif glyph != symbol[0] and cols.size > 1:
                 picture.text(cols.middle(col) + 1, y, symbol[: cols.size // 2], ink)
+        if not np.isnan(value) and cols.size >= 4:
+            text = number_within(value, min(cols.size - 1, 7)).center(cols.size)
+            picture.text(x, y + (rows.size > 1 and glyph != " "), text, ink)
 
 
 def _write_q_values(
@@ -236,6 +240,12 @@ def _write_q_values(
             continue
         row, col = divmod(index, scene.map.cols)
         values = tables.q[state].tolist()
+        for left in (0, cols.size // 2 + 2):
+            beside = picture.area(
+                cols.position(col) + left, rows.position(row), cols.size // 2 - 1, rows.size
+            )
+            picture.chars[beside] = " "
+        picture.inks[_cell_area(picture, geometry, (row, col))] = Ink.BOLD
         for action, (down, right) in enumerate(places):
             text = number_within(values[action], 5)
             x = cols.position(col) + (cols.size - len(text)) * (right + 1) // 2
@@ -262,7 +272,9 @@ def _mark(
         rows, cols, _ = geometry
         if fills:
             picture.inks[_cell_area(picture, geometry, cell)] = ink
-        x = cols.position(cell[1]) if map.junctions else cols.middle(cell[1])
+        x = cols.middle(cell[1])
+        if map.junctions:
+            x = cols.position(cell[1]) if fills else x - 1
         picture.text(x, rows.middle(cell[0]), glyph, ink)
 
 
@@ -281,10 +293,15 @@ def _mark_start(picture: Picture, geometry: Geometry, map: Map, cell: Cell) -> N
         picture.text(x, y, "S", ink if ink >= Ink.TRAIL else Ink.KEY)
 
 
-def _draw_cursor(picture: Picture, geometry: Geometry, cell: Cell) -> None:
+def _draw_cursor(picture: Picture, geometry: Geometry, cell: Cell, fills: bool) -> None:
+    """With brackets where they fit, which tell it from an agent where there is no colour."""
     area = _cell_area(picture, geometry, cell)
     chars, inks = picture.chars[area], picture.inks[area]
-    is_wall = chars == WALL
-    chars[is_wall] = "▒"
-    inks[is_wall | (inks == Ink.FAINT)] = Ink.PLAIN
-    inks += np.uint8(REVERSED)
+    chars[chars == WALL] = "#"
+    if fills:
+        inks[:] = Ink.BOLD + REVERSED
+    if chars.size and chars.shape[1] > 2:
+        line = min((geometry.rows.size - 1) // 2, len(chars) - 1) if fills else 0
+        for edge, bracket in ((0, "["), (-1, "]")):
+            if chars[line, edge] in " #":
+                chars[line, edge], inks[line, edge] = bracket, Ink.BOLD + REVERSED

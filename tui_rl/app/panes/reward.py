@@ -124,11 +124,6 @@ def chart_series(
                     joined=False,
                 )
             )
-    if snapshot.ghost:
-        series.append(
-            line(snapshot.ghost, Ink.SERIES + 3, "to come" if snapshot.rewound else "before")
-        )
-        values = np.concatenate([values, getattr(snapshot.ghost, column)])
     best = {
         "returns": problem.optimum.worth.expected_return,
         "steps": problem.optimum.worth.steps,
@@ -143,6 +138,11 @@ def chart_series(
                 marker="┄",
             )
         )
+    if snapshot.ghost:
+        series.append(
+            line(snapshot.ghost, Ink.SERIES + 3, "to come" if snapshot.rewound else "before")
+        )
+        values = np.concatenate([values, getattr(snapshot.ghost, column)])
     series.append(
         line(curves, Ink.SERIES, "exploring" if chart == "greedy policy" else "average of {}")
     )
