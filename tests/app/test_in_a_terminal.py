@@ -101,6 +101,13 @@ def test_watch_waits_for_a_run_that_is_only_starting():
             trainer.terminate()
 
 
+def test_keys_typed_ahead_reach_the_dialog_that_the_first_one_opens():
+    with Terminal([INSTALLED, "--pace", "max"]) as terminal:
+        terminal.see("Optimal.")
+        terminal.type("omotor")
+        terminal.see("Motorbike rider")
+
+
 def test_without_a_terminal_it_trains_and_mentions_ssh():
     piped = subprocess.run([INSTALLED], capture_output=True, text=True, check=True)
     assert "ssh -t" in piped.stderr

@@ -144,6 +144,10 @@ class Desk(Screen[None], inherit_bindings=False):
 
     def on_key(self, event: events.Key) -> None:
         event.stop().prevent_default()
+        if (dialog := self.app.screen) is not self:
+            # Over a slow link, keys for a dialog arrive along with the one that opens it.
+            dialog.call_after_refresh(self.app.post_message, events.Key(event.key, event.character))
+            return
         self.press(
             event.character
             if event.is_printable and event.character and event.key != "space"
