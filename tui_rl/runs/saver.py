@@ -15,7 +15,7 @@ from tui_rl.runs.summary import read_summary
 from tui_rl.text import printable
 
 SHORTEST_INTERVAL = 2.0
-LARGEST_SHARE = 0.04
+LARGEST_SHARE = 0.03
 FIRST_SAVE_AFTER = 1.0
 
 
