@@ -11,12 +11,10 @@ from types import FrameType
 from tui_rl.app.opening import Launch
 from tui_rl.app.trainer import Trainer
 from tui_rl.glyphs import needs_ascii
+from tui_rl.signals import STOP_SIGNALS
 
 __all__ = ["Launch", "launch"]
 
-STOP_SIGNALS = [
-    getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if hasattr(signal, name)
-]
 SAVING_PATIENCE = 20.0
 RESTORING_PATIENCE = 0.7
 # The worker needs the GIL for an instant between batches, and should not wait 5 ms for it.

@@ -11,7 +11,6 @@ from tui_rl import api
 from tui_rl.cli import printing
 from tui_rl.cli.output import outliving, say, show, show_json
 from tui_rl.cli.progress import Progress
-from tui_rl.cli.signals import noting_signals
 from tui_rl.runs import narration
 from tui_rl.runs.archive import read_run
 from tui_rl.runs.findings import Finding, unused_settings
@@ -22,6 +21,7 @@ from tui_rl.runs.saving import Saving
 from tui_rl.runs.trainer import extend, share_done, train_to_end
 from tui_rl.runs.verdict import judge_run
 from tui_rl.settings import Choices
+from tui_rl.signals import noting_signals
 from tui_rl.text import brief, number
 
 
