@@ -21,7 +21,8 @@ GAMBLE = {
 
 
 class Handmade(gymnasium.Env):
-    def __init__(self, moves):
+    def __init__(self, moves, **attributes):
+        vars(self).update(attributes)
         self.P, self.observation_space, self.action_space = moves, Discrete(len(moves)), Discrete(2)
 
     def reset(self, *, seed=None, options=None):
@@ -30,8 +31,9 @@ class Handmade(gymnasium.Env):
 
 @pytest.fixture
 def handmade(monkeypatch):
-    def register(moves):
-        monkeypatch.setitem(gymnasium.registry, ID, EnvSpec(ID, lambda: Handmade(moves)))
+    def register(moves, **attributes):
+        spec = EnvSpec(ID, lambda: Handmade(moves, **attributes))
+        monkeypatch.setitem(gymnasium.registry, ID, spec)
         return f"gym:{ID}"
 
     return register
@@ -84,6 +86,50 @@ def test_any_other_table_gets_a_plain_grid(handmade):
     assert map.table.chance[0].tolist() == [[1, 0], [0.75, 0.25]]
     assert all(array.flags.c_contiguous for array in map.table[:6])
     assert solve(map, gamma=1).q[0].tolist() == pytest.approx([4, 1.5])
+
+
+@pytest.mark.parametrize(
+    "pit",
+    [(1.0, 3, 0, True), (1.0, 3, -9, True), (1.0, 3, 0, False), (1.0, 2, -9, True)],
+    ids=["absorbs", "goes on costing", "is not flagged again", "is left by an exit"],
+)
+def test_starts_that_are_endings_are_left_out(handmade, pit):
+    map = load(handmade(GAMBLE | {3: [[pit], [pit]]}, initial_state_distrib=[0.25] * 4))
+    assert map.table.start_chance.tolist() == [0.5, 0.5, 0, 0]
+    assert map.roles.tolist() == [[Role.FLOOR, Role.FLOOR], [Role.GOAL, Role.HOLE]]
+    assert "its starts include 2 endings" in map.reading.notes[-1]
+    assert solve(map, gamma=1).value == pytest.approx((4 + 5) / 2)
+
+
+def test_a_goal_that_costs_a_step_is_still_the_goal_when_resets_fall_on_it(handmade):
+    moves = [[[(1.0, 1, -1, True)], [(1.0, 0, -1, False)]], [[(1.0, 1, 0, True)]] * 2]
+    assert solve(handmade(moves, reset=lambda seed: (seed % 2, {}))).value == -1
+
+
+def test_a_start_with_one_choice_left_is_no_ending(handmade):
+    assert solve(handmade([[[(1.0, 0, 1, True)], [(1.0, 0, 3, True)]]])).value == 3
+    with pytest.raises(InputError, match="every state that it starts in is an ending"):
+        load(handmade(GAMBLE, initial_state_distrib=[0, 0, 1, 0]))
+
+
+def test_a_module_is_found_in_the_current_folder(tmp_path, monkeypatch):
+    (tmp_path / "my_lake.py").write_text(
+        "import gymnasium\ngymnasium.register('MyLake-v0', 'my_lake_class:FrozenLakeEnv')"
+    )
+    (tmp_path / "my_lake_class.py").write_text("from gymnasium.envs.toy_text import FrozenLakeEnv")
+    monkeypatch.chdir(tmp_path)
+    path = [folder for folder in sys.path if folder]
+    monkeypatch.setattr(sys, "path", path.copy())
+    assert load("gym:my_lake:MyLake-v0").starts == ((0, 0),)
+    assert sys.path == path
+
+
+@pytest.mark.parametrize("mistake", ["def", "undefined", "{}[0]"])
+def test_a_mistake_in_the_module_is_reported_with_its_line(tmp_path, monkeypatch, mistake):
+    (tmp_path / "mistaken.py").write_text(f"\n{mistake}\n")
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(InputError, match=r"cannot be made: .*\(mistaken.py, line 2\)"):
+        load("gym:mistaken:Mine-v0")
 
 
 def test_its_export_can_be_judged(handmade, tmp_path):

@@ -1,18 +1,20 @@
 """A map as a Gymnasium environment, stepping through the same arrays as our own learners."""
 
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, SupportsInt
 
 import gymnasium
 import numpy as np
+from gymnasium.utils import RecordConstructorArgs
 
 from tui_rl.errors import InputError
 from tui_rl.maps.loading import bundled_names, bundled_text
+from tui_rl.maps.model import Role
 from tui_rl.maps.reading import read_map
 from tui_rl.runs.defaults import default_cap, rules_of
 from tui_rl.settings import parse_choices
 from tui_rl.sources import MapSource, open_map
-from tui_rl.worlds.dynamics import ENDS, Event, Floats
+from tui_rl.worlds.dynamics import ENDS, Event, Floats, Indices
 from tui_rl.worlds.world import build_world
 
 NAMESPACE = "tui_rl"
@@ -62,9 +64,12 @@ class MapEnv(gymnasium.Env[Any, Any]):
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[Transition]]]:  # noqa: N802
-        """(chance, next state, reward, terminated) by state and action, as FrozenLake has it."""
+        """(chance, next state, reward, terminated) by state and action, as FrozenLake has it.
+
+        Endings absorb and pay nothing, so a solver may ignore `terminated`.
+        """
         dynamics = self._dynamics
-        parts = (self._chance, dynamics.next, dynamics.reward, dynamics.event >= ENDS)
+        parts = (self._chance, self._absorbing_next(), dynamics.reward, dynamics.event >= ENDS)
         return {
             state: {
                 action: list(zip(*(part[state, action].tolist() for part in parts), strict=True))
@@ -79,15 +84,41 @@ class MapEnv(gymnasium.Env[Any, Any]):
         chances[self._dynamics.starts] = self._dynamics.start_chance
         return chances
 
+    def _absorbing_next(self) -> Indices:
+        dynamics, playable = self._dynamics, self.world.playable
+        following = dynamics.next.copy()
+        unused = np.flatnonzero(~playable)
+        following[unused] = unused[:, None, None]
+        # A crash or a catch ends on ordinary floor. A state of its own would change the shape of
+        # a Q-table, so it borrows an unused one, which is a goal only if there is no other.
+        is_goal = self.map.roles.ravel()[self.world.layout.cell_index(unused)] == Role.GOAL
+        if len(unused):
+            following[(dynamics.event >= ENDS) & playable[following]] = unused[is_goal.argmin()]
+        return following
+
     def _draw(self, chances: Floats) -> int:
         if len(chances) == 1:
             return 0
         return int(chances[:-1].cumsum().searchsorted(self.np_random.random(), "right"))
 
 
+class AdoptTimeLimit(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):
+    """`gymnasium.make` tells only its wrappers of `max_episode_steps`, so this one passes it on."""
+
+    def __init__(self, env: gymnasium.Env[Any, Any]) -> None:
+        RecordConstructorArgs.__init__(self)
+        super().__init__(env)
+        if env.spec and env.spec.max_episode_steps:
+            self.set_wrapper_attr("max_steps", env.spec.max_episode_steps)
+
+
 def register_maps() -> None:
-    entry_point = f"{__name__}:{MapEnv.__name__}"
-    gymnasium.register(f"{NAMESPACE}/Map-v0", entry_point)
+    register = partial(
+        gymnasium.register,
+        entry_point=f"{__name__}:{MapEnv.__name__}",
+        additional_wrappers=(AdoptTimeLimit.wrapper_spec(),),
+    )
+    register(f"{NAMESPACE}/Map-v0")
     for name in bundled_names():
         if not read_map(bundled_text(name), name).second_agent:
-            gymnasium.register(f"{NAMESPACE}/{name}-v0", entry_point, kwargs={"map": name})
+            register(f"{NAMESPACE}/{name}-v0", kwargs={"map": name})

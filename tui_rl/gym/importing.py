@@ -1,17 +1,20 @@
 """`gym:ID`: an environment with a `P` table as a map, in Gymnasium's own numbering."""
 
+import sys
+import traceback
 import warnings
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, nullcontext
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import gymnasium
-import numpy as np
 
 from tui_rl.errors import InputError
 from tui_rl.gym.environment import MapEnv
 from tui_rl.gym.pictures import draw_environment
-from tui_rl.gym.transitions import SAMPLED_STARTS, declares_starts, read_table
+from tui_rl.gym.transitions import read_table
 from tui_rl.maps.model import Map, Reading
 from tui_rl.sources import GYM_PREFIX
 from tui_rl.text import printable
@@ -19,19 +22,17 @@ from tui_rl.text import printable
 
 def import_environment(id: str) -> Map:
     name = printable(GYM_PREFIX + id)
-    with closing(_make(id, name)) as made:
+    with (
+        _current_folder_on_path() if ":" in id else nullcontext(),
+        closing(_make(id, name)) as made,
+    ):
         env = made.unwrapped
         try:
-            table = read_table(env)
+            table, notes = read_table(env)
         except ValueError as error:
             raise InputError(f"{name} cannot be used: {error}") from None
         limit = made.spec and made.spec.max_episode_steps
         limit = limit or (env.max_steps if isinstance(env, MapEnv) else None)
-        notes = []
-        if (starts := np.count_nonzero(table.start_chance)) > 1:
-            notes.append(f"episodes begin in any of {starts:,} states")
-            if not declares_starts(env):
-                notes.append(f"their chances are estimated from {SAMPLED_STARTS:,} resets")
         return replace(
             draw_environment(name, env, table),
             settings={"max_steps": int(limit)} if limit else {},
@@ -39,10 +40,28 @@ def import_environment(id: str) -> Map:
         )
 
 
+@contextmanager
+def _current_folder_on_path() -> Iterator[None]:
+    """Only for a while, so that a file there never stands in for a library that we load later."""
+    folder = str(Path.cwd())
+    sys.path.insert(0, folder)
+    try:
+        yield
+    finally:
+        sys.path.remove(folder)
+
+
 def _make(id: str, name: str) -> gymnasium.Env[Any, Any]:
     try:
         # Its warnings repeat its errors, or concern stepping and drawing, which we never ask for.
         with warnings.catch_warnings(record=True):
             return gymnasium.make(id, disable_env_checker=True)
-    except (gymnasium.error.Error, ImportError, TypeError, ValueError) as error:
+    except (gymnasium.error.Error, ImportError, SyntaxError, TypeError, ValueError) as error:
         raise InputError(f"{name} cannot be made: {error}") from None
+    except Exception as error:
+        # The user's own module may raise anything.
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        raise InputError(
+            f"{name} cannot be made: {type(error).__name__}: {error} "
+            f"({Path(place.filename).name}, line {place.lineno})"
+        ) from error

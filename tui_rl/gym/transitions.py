@@ -9,6 +9,7 @@ from gymnasium.spaces import Discrete
 
 from tui_rl.maps.model import Table
 from tui_rl.parsers import LARGEST_REWARD
+from tui_rl.text import counted
 from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.tables import reachable_states
 from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES
@@ -21,8 +22,8 @@ CHANCE_ROUNDING = 1e-6
 Outcome = tuple[float, int, float, bool]
 
 
-def read_table(env: Any) -> Table:
-    """Raises ValueError with what the environment lacks."""
+def read_table(env: Any) -> tuple[Table, list[str]]:
+    """The table, and notes on its starts. Raises ValueError with what the environment lacks."""
     spaces = (env.observation_space, env.action_space)
     if not hasattr(env, "P") or not all(
         isinstance(space, Discrete) and space.start == 0 for space in spaces
@@ -50,10 +51,15 @@ def read_table(env: Any) -> Table:
         _start_chance(env, states),
         tuple(str(action) for action in range(actions)),
     )
-    return table._replace(wins=_wins(table))
+    starts = np.where(_endings(table), 0.0, table.start_chance)
+    if not starts.any():
+        raise ValueError("every state that it starts in is an ending")
+    notes = _start_notes(env, table.start_chance, starts)
+    table = table._replace(start_chance=starts / starts.sum())
+    return table._replace(wins=_wins(table)), notes
 
 
-def declares_starts(env: Any) -> bool:
+def _declares_starts(env: Any) -> bool:
     return hasattr(env, "initial_state_distrib")
 
 
@@ -90,7 +96,7 @@ def _outcomes(moves: Any, state: int, action: int, states: int) -> list[Outcome]
 
 
 def _start_chance(env: Any, states: int) -> Floats:
-    if declares_starts(env):
+    if _declares_starts(env):
         weights = np.array(env.initial_state_distrib, float)
     else:
         starts = [env.reset(seed=seed)[0] for seed in range(SAMPLED_STARTS)]
@@ -99,6 +105,28 @@ def _start_chance(env: Any, states: int) -> Floats:
         raise ValueError(f"its starts must have a chance for each of the {states:,} states")
     chances: Floats = weights / weights.sum()
     return chances
+
+
+def _endings(table: Table) -> Flags:
+    """The states with nothing left to choose: the episode has ended, or ends whatever is done."""
+    states = np.arange(len(table.next))
+    outcomes = (table.next, table.reward, table.chance)
+    no_choice = np.all([(part == part[:, :1]).all(axis=(1, 2)) for part in outcomes], axis=0)
+    absorbs = (table.next == states[:, None, None]).all(axis=(1, 2))
+    has_ended = absorbs & np.isin(states, table.next[table.ends])
+    endings: Flags = no_choice & (has_ended | table.ends.all(axis=(1, 2)))
+    return endings
+
+
+def _start_notes(env: Any, given: Floats, kept: Floats) -> list[str]:
+    notes, count = [], int(np.count_nonzero(kept))
+    if count > 1:
+        notes.append(f"episodes begin in any of {count:,} states")
+        if not _declares_starts(env):
+            notes.append(f"their chances are estimated from {SAMPLED_STARTS:,} resets")
+    if endings := int(np.count_nonzero(given)) - count:
+        notes.append(f"its starts include {counted(endings, 'ending')}, where no episode is begun")
+    return notes
 
 
 def _wins(table: Table) -> Flags:
