@@ -6,10 +6,11 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
-from tests.helpers import COMMAND, fingerprint, new_run, run_python
+from tests.helpers import COMMAND, fingerprint, finished_run, new_run, run_python
 from tui_rl.runs.archive import read_run
 from tui_rl.runs.summary import INTERRUPTED, read_summary
 
@@ -77,7 +78,14 @@ def test_under_nohup_training_goes_on_and_nobody_else_may_write_its_file(tmp_pat
         assert tui_rl("runs", "--json").json["runs"][0]["status"] == "training"
 
 
-@pytest.mark.parametrize("arguments", ["train windy --trace 5000", "generate --size 501"])
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "train windy --trace 5000",
+        f"train windy --trace {ENDLESS} --steps {ENDLESS} --no-save",
+        "generate --size 501",
+    ],
+)
 def test_a_closed_pipe_ends_quietly(arguments, state_home):
     reader, writer = os.pipe()
     os.close(reader)
@@ -86,6 +94,22 @@ def test_a_closed_pipe_ends_quietly(arguments, state_home):
     assert ended.returncode == 1
     assert "Error" not in ended.stderr
     assert list(state_home.rglob("*.lock")) == []
+
+
+def test_a_reader_that_leaves_after_one_line_costs_no_run(tmp_path):
+    command = [*COMMAND, "train", "tutorial-5x5", "--trace", "5000", "--out", tmp_path / "a.run"]
+    with subprocess.Popen(command, **PIPES) as process:
+        assert process.stdout.readline().startswith("tutorial-5x5")
+        process.stdout.close()
+        assert "Traceback" not in process.stderr.read()
+    assert process.returncode == 1
+    assert fingerprint(read_run(tmp_path / "a.run")) == fingerprint(finished_run("tutorial-5x5"))
+
+
+def test_output_to_a_full_disk_gets_one_line():
+    with Path("/dev/full").open("w") as full:
+        ended = subprocess.run([*COMMAND, "maps"], **PIPES | {"stdout": full})
+    assert (ended.returncode, ended.stderr) == (1, "tui-rl: No space left on device\n")
 
 
 def test_ascii_output():

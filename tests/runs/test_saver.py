@@ -1,28 +1,21 @@
+import errno
+import fcntl
 import os
-import resource
-from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
+from tests.disks import full_disk
 from tests.helpers import fingerprint, finished_run, new_run, run_python
 from tui_rl.errors import InputError
+from tui_rl.runs import locks
 from tui_rl.runs import saver as savers
 from tui_rl.runs.archive import read_run
+from tui_rl.runs.deleting import delete_runs
 from tui_rl.runs.saver import Saver
-from tui_rl.runs.store import delete_run, describe, find_run, runs_folder, saved_runs
+from tui_rl.runs.store import describe, find_run, runs_folder, saved_runs
 from tui_rl.runs.summary import FINISHED, INTERRUPTED, TRAINING
 from tui_rl.runs.trainer import train_to_end
-
-
-@contextmanager
-def full_disk():
-    """No file can grow past a few bytes."""
-    before = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (2000, before[1]))
-    try:
-        yield
-    finally:
-        resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
 def saved(map, out=None):
@@ -56,26 +49,68 @@ def test_saving_recovers_once_the_folder_can_be_written(state_home):
     assert (saver.trouble, describe(saver.path).status) == ("", FINISHED)
 
 
+def refuse_lock(descriptor, operation):
+    raise OSError(errno.ENOLCK, os.strerror(errno.ENOLCK))
+
+
+@pytest.fixture(params=["flock works", "flock gives ENOLCK"])
+def either_file_system(request, monkeypatch):
+    if "ENOLCK" in request.param:
+        monkeypatch.setattr(fcntl, "flock", refuse_lock)
+
+
+@pytest.mark.usefixtures("either_file_system")
+def test_a_run_is_saved_and_leaves_no_lock():
+    saver = saved("windy")
+    assert (saver.trouble, [*runs_folder().iterdir()]) == ("", [saver.path])
+    assert fingerprint(read_run(saver.path)) == fingerprint(finished_run("windy"))
+
+
+def test_without_flock_a_killed_process_does_not_keep_its_run(monkeypatch, request):
+    monkeypatch.setattr(fcntl, "flock", refuse_lock)
+    path = saved("windy").path
+    script = f"""
+import errno, fcntl, os, pathlib
+from tui_rl.runs import locks
+def refuse(*_): raise OSError(errno.ENOLCK, "")
+fcntl.flock = refuse
+held = locks.acquire(pathlib.Path({str(path)!r}), 0)
+os._exit(0)
+"""
+    run_python(script, cwd=request.config.rootpath)
+    assert [file.suffix for file in locks.lock_files(path)] == [".pid"]
+    Saver.continuing(path).close()
+    assert locks.lock_files(path) == []
+
+
+@pytest.mark.parametrize("value", ["state", "./state", "~/state", ""])
+def test_a_relative_state_home_is_ignored(value, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", value)
+    monkeypatch.setenv("HOME", "/home/student")
+    assert runs_folder() == Path("/home/student/.local/state/tui-rl/runs")
+
+
+@pytest.mark.usefixtures("either_file_system")
 def test_a_run_that_is_being_written_cannot_be_taken_or_deleted():
     saver = Saver.new("map")
     saver.save(new_run("tutorial-5x5"), TRAINING)
     with pytest.raises(InputError, match="in use by another process"):
         Saver.continuing(saver.path)
     with pytest.raises(InputError, match="in use by another process"):
-        delete_run(saver.path)
+        delete_runs([saver.path])
     assert describe(saver.path).status == TRAINING
     saver.close()
     assert describe(saver.path).status == INTERRUPTED
 
 
 def test_a_file_saved_while_waiting_for_its_lock_is_not_overwritten(tmp_path, monkeypatch):
-    out, lock_for = tmp_path / "a.run", savers.lock_for
+    out, acquire = tmp_path / "a.run", locks.acquire
 
-    def lock_once_the_other_has_saved(path):
+    def lock_once_the_other_has_saved(path, timeout):
         out.write_text("the other run")
-        return lock_for(path)
+        return acquire(path, timeout)
 
-    monkeypatch.setattr(savers, "lock_for", lock_once_the_other_has_saved)
+    monkeypatch.setattr(locks, "acquire", lock_once_the_other_has_saved)
     with pytest.raises(InputError, match="exists already"):
         Saver.new("map", out)
 
@@ -92,7 +127,7 @@ def test_runs_are_found_by_id_map_path_or_as_the_latest(tmp_path):
 
 
 def test_deleting_a_run_leaves_nothing_behind(tmp_path):
-    delete_run(saved("windy", tmp_path / "kept.run").path)
+    delete_runs([saved("windy", tmp_path / "kept.run").path])
     assert [*runs_folder().iterdir(), *tmp_path.glob("*kept*")] == []
 
 
@@ -100,6 +135,7 @@ def test_deleting_a_run_leaves_nothing_behind(tmp_path):
 KILLER = """
 import os, random, signal, time
 from pathlib import Path
+from tests.disks import full_disk
 from tests.helpers import fingerprint, new_run
 from tui_rl.runs.archive import read_run
 from tui_rl.runs.saver import Saver
@@ -135,3 +171,4 @@ for kill in range(100):
 def test_a_kill_at_any_moment_leaves_a_whole_run_that_can_be_resumed(tmp_path, request):
     script = KILLER.format(path=str(tmp_path / "a.run"))
     assert run_python(script, cwd=request.config.rootpath).split() == ["True"] * 100
+    assert len([*tmp_path.glob(".*.partial")]) <= 1

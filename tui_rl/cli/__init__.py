@@ -9,8 +9,9 @@ from typing import NoReturn
 import click
 
 from tui_rl.cli import inspecting, opening, training
-from tui_rl.cli.output import configure_streams, say
+from tui_rl.cli.output import configure_streams, outliving, say
 from tui_rl.errors import InputError, suggestion
+from tui_rl.files import describe_os_error
 
 DEFAULT_COMMAND = "open"
 # By module. These are imported only when they are run or listed.
@@ -69,12 +70,19 @@ def main() -> NoReturn:
         status = _fail(str(error), 2)
     except click.ClickException as error:
         status = _fail(error.format_message(), error.exit_code)
-    except click.Abort:
-        status = 130
+    except click.Abort as abort:
+        # Click takes any EOFError for Ctrl+D at a prompt, and there are no prompts here.
+        if isinstance(abort.__cause__, EOFError):
+            status = _fail(f"a file ended sooner than it should: {abort.__cause__!r}", 1)
+        else:
+            status = 130
     except OSError as error:
-        status = _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error), 1)
+        status = _fail(describe_os_error(error), 1)
     except MemoryError:
         status = _fail("out of memory", 1)
+    if sys.stdout:
+        with outliving(sys.stdout):
+            sys.stdout.flush()
     gc.freeze()
     sys.exit(status)
 

@@ -1,6 +1,7 @@
 """A comparison from the command line: what is printed and written before, during and after."""
 
 import logging
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
@@ -8,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from tui_rl.cli.output import say, show, show_json
+from tui_rl.cli.output import outliving, say, show, show_json
 from tui_rl.cli.progress import Progress
 from tui_rl.comparing.cluster import cluster_executor
 from tui_rl.comparing.comparison import Comparison, local_executor, table_rows
@@ -25,19 +26,13 @@ class Destinations(NamedTuple):
     force: bool
 
     def check(self) -> None:
-        files.check_destinations(self._each(), self.force)
+        files.check_destinations(self.each(), self.force)
 
     def write(self, comparison: Comparison) -> None:
-        if self.out:
-            files.export_comparison(comparison, self.out, self.force)
-        if self.chart:
-            files.export_comparison_chart(comparison, self.chart, self.force)
-        for _, path in self._each():
-            say(f"Wrote {path}.")
+        files.export_comparison(comparison, self.out, self.force, self.chart)
 
-    def _each(self) -> list[tuple[files.Kind, Path]]:
-        tables = files.comparison_destinations(self.out) if self.out else []
-        return tables + ([(files.CHART, self.chart)] if self.chart else [])
+    def each(self) -> list[tuple[files.Kind, Path]]:
+        return files.comparison_destinations(self.out, self.chart)
 
 
 def run_and_report(
@@ -47,7 +42,11 @@ def run_and_report(
     comparison.prepare()
     for sentence in comparison.notes():
         say(f"Note: {sentence}")
-    (say if as_json else show)(f"{plan.maps[0].name}: {plan.describe()}")
+    # A reader that leaves early, as `head` does, ends the output but not the work for a file.
+    with outliving(sys.stdout) as unwritten:
+        (say if as_json else show)(f"{plan.maps[0].name}: {plan.describe()}")
+    if unwritten and not destinations.each():
+        raise unwritten[0]
     if scheduler is None and not all(is_compiled(each.variant) for each in comparison.problems):
         say("Compiling the learners. This happens once.")
 
@@ -61,17 +60,31 @@ def run_and_report(
                 comparison.run(executor, lambda: not caught)
         except ConnectionError as error:
             failure = error
-    if comparison.done < comparison.total:
-        say(f"Stopped after {_runs_done(comparison)}.")
-    if as_json:
-        show_json(comparison.report() | {"compare_seconds": time.perf_counter() - began})
-    elif comparison.done:
-        show("", *columns(table_rows(comparison.rows())), "", comparison.conclusion())
+        if comparison.done < comparison.total:
+            say(f"Stopped after {_runs_done(comparison)}.")
+        seconds = time.perf_counter() - began
+        # The files come first, and the table is printed even if they cannot be written.
+        try:
+            if comparison.done:
+                destinations.write(comparison)
+        finally:
+            with outliving(sys.stdout) as unreported:
+                _report(comparison, seconds, as_json)
     if comparison.done:
-        destinations.write(comparison)
+        for _, path in destinations.each():
+            say(f"Wrote {path}.")
     if failure:
         raise failure
+    if not caught and (errors := unwritten + unreported):
+        raise errors[0]
     return 128 + caught[0] if caught else 0
+
+
+def _report(comparison: Comparison, seconds: float, as_json: bool) -> None:
+    if as_json:
+        show_json(comparison.report() | {"compare_seconds": seconds})
+    elif comparison.done:
+        show("", *columns(table_rows(comparison.rows())), "", comparison.conclusion())
 
 
 def _runs_done(comparison: Comparison) -> str:

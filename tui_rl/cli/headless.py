@@ -9,15 +9,18 @@ from typing import Any
 
 from tui_rl import api
 from tui_rl.cli import printing
-from tui_rl.cli.output import outliving, say, show, show_json
+from tui_rl.cli.output import begin_json, end_json, outliving, say, show, show_json
 from tui_rl.cli.progress import Progress
+from tui_rl.learning.tables import LastUpdate
 from tui_rl.runs import narration
 from tui_rl.runs.archive import read_run
 from tui_rl.runs.findings import Finding, unused_settings
 from tui_rl.runs.rehearsal import is_compiled
+from tui_rl.runs.reports import finite
 from tui_rl.runs.run import Run
 from tui_rl.runs.saver import Saver
 from tui_rl.runs.saving import Saving
+from tui_rl.runs.summary import TRAINING
 from tui_rl.runs.trainer import extend, share_done, train_to_end
 from tui_rl.runs.verdict import judge_run
 from tui_rl.settings import Choices
@@ -59,12 +62,17 @@ def _train(
     run: Run, foreseen: list[Finding], saver: Saver | None, trace: int, as_json: bool
 ) -> int:
     """Returns the exit status."""
-    if not as_json:
-        show(*printing.heading(run.problem), printing.learning_line(run.problem))
-    for found in foreseen:
-        say(f"Warning: {found.message}")
     with noting_signals() as caught:
-        traced = _trace(run, trace, caught, as_json)
+        # A reader that leaves early, as `head` does, ends the output but not a run that is saved.
+        with outliving(sys.stdout) as unwritten:
+            if not as_json:
+                show(*printing.heading(run.problem), printing.learning_line(run.problem))
+            for found in foreseen:
+                say(f"Warning: {found.message}")
+            if trace:
+                _show_trace(run, _updates(run, trace, saver, caught), as_json)
+        if unwritten and not saver:
+            raise unwritten[0]
         seconds = _train_with_progress(run, saver, caught)
     saved = saver if saver and saver.has_saved else None
     trouble = saver.trouble if saver else ""
@@ -72,6 +80,8 @@ def _train(
         say(f"Error: {trouble}")
     if caught and saved:
         say(f"Stopped. `tui-rl resume {saved.id}` goes on from here.")
+    elif unwritten:
+        raise unwritten[0]
 
     judging = time.perf_counter()
     result = api.Result(run, judge_run(run, foreseen))
@@ -80,7 +90,7 @@ def _train(
     with outliving(sys.stdout) if caught else nullcontext():
         if as_json:
             extras = {"train_seconds": seconds, "run": str(saved.path) if saved else None}
-            show_json(result.report() | extras | ({"trace": traced} if trace else {}))
+            (end_json if trace else show_json)(result.report() | extras)
         else:
             show(*printing.effort_lines(run, seconds), "", *printing.verdict_lines(result.verdict))
             if saved:
@@ -88,21 +98,25 @@ def _train(
     return 128 + caught[0] if caught else 1 if trouble else 0
 
 
-def _trace(run: Run, steps: int, caught: list[int], as_json: bool) -> list[dict[str, Any]]:
-    """Takes the first `steps` one by one. Prints each update, or for JSON returns them all."""
-    updates = []
+def _updates(run: Run, steps: int, saver: Saver | None, caught: list[int]) -> Iterator[LastUpdate]:
+    """Takes the first `steps` one by one."""
     while run.position.steps < steps and not run.ending and not caught:
         run.advance(1)
+        if saver:
+            saver.save_if_due(run, TRAINING)
         update = run.last_update
         assert update
-        if as_json:
-            updates.append(update._asdict())
-        else:
-            moved, target, change = narration.describe_update(
-                run.problem, update, run.position.steps
-            )
-            show(moved, f"    {target}", f"    {change}")
-    return updates
+        yield update
+
+
+def _show_trace(run: Run, updates: Iterator[LastUpdate], as_json: bool) -> None:
+    if as_json:
+        plain = (zip(update._fields, map(finite, update), strict=True) for update in updates)
+        begin_json("trace", map(dict, plain))
+        return
+    for update in updates:
+        moved, target, change = narration.describe_update(run.problem, update, run.position.steps)
+        show(moved, f"    {target}", f"    {change}")
 
 
 def _train_with_progress(run: Run, saver: Saver | None, caught: list[int]) -> float:

@@ -1,6 +1,7 @@
 """The commands that look at maps and runs, and train nothing."""
 
 import time
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,7 @@ import click
 
 from tui_rl.cli import options
 from tui_rl.cli.output import say, show, show_json
+from tui_rl.errors import InputError
 from tui_rl.files import require_free, write_text
 from tui_rl.text import brief, columns, counted
 
@@ -71,19 +73,35 @@ def maps(name: str | None, as_json: bool) -> None:
 
 
 @click.command()
-@click.option("--delete", metavar="RUN", help="Delete this run.")
+@click.argument("more", metavar="[RUN]...", nargs=-1)
+@click.option("--delete", metavar="RUN", multiple=True, help="Delete this run and any that follow.")
+@click.option("--all", "every", is_flag=True, help="Delete all of a map's runs, not its latest.")
 @options.json_option
-def runs(delete: str | None, as_json: bool) -> None:
-    """List the saved runs, the latest first."""
-    from tui_rl.runs.store import delete_run, find_run, runs_folder, saved_runs
+def runs(more: tuple[str, ...], delete: tuple[str, ...], every: bool, as_json: bool) -> None:
+    """List the saved runs, the latest first, or delete some."""
+    if delete:
+        _delete_runs([*delete, *more], every, as_json)
+    elif more or every:
+        raise InputError("to delete runs, use --delete RUN. To list them, use `tui-rl runs` alone.")
+    else:
+        _list_runs(as_json)
 
-    if delete is not None:
-        delete_run(path := find_run(delete))
-        if as_json:
-            show_json({"deleted": str(path)})
-        else:
-            show(f"Deleted {path}.")
-        return
+
+def _delete_runs(names: list[str], every: bool, as_json: bool) -> None:
+    from tui_rl.runs.deleting import delete_runs
+    from tui_rl.runs.store import find_runs
+
+    found = [path for name in names for path in islice(find_runs(name), None if every else 1)]
+    paths = [str(path) for path in delete_runs(found)]
+    if as_json:
+        show_json({"deleted": paths[0], "all_deleted": paths})
+    else:
+        show(*(f"Deleted {path}." for path in paths))
+
+
+def _list_runs(as_json: bool) -> None:
+    from tui_rl.runs.store import runs_folder, saved_runs
+
     found = saved_runs()
     if as_json:
         show_json({"runs": [run._asdict() | {"path": str(run.path)} for run in found]})

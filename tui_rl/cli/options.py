@@ -7,10 +7,20 @@ from typing import Any, TypeVar
 import click
 
 from tui_rl.cli.output import use_ascii
+from tui_rl.files import user_path
 from tui_rl.settings import SETTINGS, Scope, public_name
 
 Command = TypeVar("Command", bound=Callable[..., Any])
-FILE = click.Path(path_type=Path, readable=False)
+
+
+class _File(click.Path):
+    """A shell leaves the `~` of `--out=~/a.run` as it is."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Path:
+        return user_path(value)
+
+
+FILE = _File()
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 force_option = click.option("--force", is_flag=True, help="Replace a file that exists.")

@@ -5,7 +5,7 @@ import io
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
@@ -43,6 +43,18 @@ def show_json(report: dict[str, Any]) -> None:
     print(json.dumps(report, allow_nan=False), flush=True)
 
 
+def begin_json(key: str, items: Iterable[dict[str, Any]]) -> None:
+    """Opens an object with a list that may be too long for memory. `end_json` closes it."""
+    print(f"{{{json.dumps(key)}: [", end="")
+    for index, item in enumerate(items):
+        print(", " if index else "", json.dumps(item, allow_nan=False), sep="", end="")
+    print("], ", end="")
+
+
+def end_json(report: dict[str, Any]) -> None:
+    print(json.dumps(report, allow_nan=False).removeprefix("{"), flush=True)
+
+
 def say(text: str, end: str = "\n") -> None:
     """Training must outlive a terminal that has gone, so this never fails."""
     safe = "\n".join(map(printable, text.split("\n")))
@@ -53,11 +65,16 @@ def say(text: str, end: str = "\n") -> None:
 
 
 @contextmanager
-def outliving(stream: TextIO) -> Iterator[None]:
-    """Drops what `stream` will not take, since a failed flush at exit would change the status."""
+def outliving(stream: TextIO) -> Iterator[list[OSError]]:
+    """Drops what `stream` will not take, since a failed flush at exit would change the status.
+
+    Yields a list that gets the error, for those who will raise it once their work is on disk.
+    """
+    errors: list[OSError] = []
     try:
-        yield
-    except OSError:
+        yield errors
+    except OSError as error:
+        errors.append(error)
         with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())
 

@@ -1,9 +1,9 @@
 """Figures for a report. They use no pyplot, so they need no display and any thread may draw."""
 
+import io
 import math
 import textwrap
 import warnings
-from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,7 +12,6 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.exporting.policy_map import AS_TYPED, draw_policy
-from tui_rl.files import replacing
 from tui_rl.learning.history import HIGHEST, LOWEST, RETURN
 from tui_rl.runs.narration import describe_verdict
 from tui_rl.runs.run import Run
@@ -26,11 +25,14 @@ AVERAGED_EPISODES = 100
 MOST_CURVES = 20
 
 
-def save_figure(figure: Figure, path: Path) -> None:
-    with replacing(path) as file, warnings.catch_warnings():
+def rendered(figure: Figure, format: str) -> bytes:
+    """In memory, since Matplotlib's writers do not all survive a full disk."""
+    content = io.BytesIO()
+    with warnings.catch_warnings():
         # The box drawn in a letter's place says as much, and a warning would land on the app.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure.savefig(file, format=path.suffix[1:].lower(), dpi=DOTS_PER_INCH)
+        figure.savefig(content, format=format, dpi=DOTS_PER_INCH)
+    return content.getvalue()
 
 
 def run_figure(run: Run) -> Figure:

@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.errors import InputError
@@ -11,7 +12,7 @@ from tui_rl.exporting.comparisons import write_curves, write_ranking
 from tui_rl.exporting.episodes import write_episodes
 from tui_rl.exporting.q_tables import write_q_csv, write_q_json, write_q_npy
 from tui_rl.extras import require_extra
-from tui_rl.files import replacing, require_free
+from tui_rl.files import Writer, real_path, require_free, user_path, write_files
 from tui_rl.runs.run import Run
 
 Q_WRITERS = {".csv": write_q_csv, ".json": write_q_json, ".npy": write_q_npy}
@@ -36,67 +37,62 @@ def check_destinations(wanted: Iterable[tuple[Kind, Path]], force: bool) -> None
         if path.suffix.lower() not in kind.extensions:
             raise InputError(f"{path}: {kind.noun} is written as {' or '.join(kind.extensions)}")
         require_free(path, force)
-        if not os.access(path.resolve().parent, os.W_OK):
-            raise InputError(f"there is no permission to write in {path.resolve().parent}")
-        if path.resolve() in taken:
+        if not os.access(real_path(path).parent, os.W_OK):
+            raise InputError(f"there is no permission to write in {real_path(path).parent}")
+        if real_path(path) in taken:
             raise InputError(f"{path} is named twice; each export needs a file of its own")
-        taken.add(path.resolve())
+        taken.add(real_path(path))
         if kind.extra:
             require_extra(kind.extra)
 
 
-def export_q_table(run: Run, path: Path, force: bool = False) -> None:
-    check_destinations([(Q_TABLE, path)], force)
-    with replacing(path) as file:
-        Q_WRITERS[path.suffix.lower()](file, run)
-
-
-def export_episodes(run: Run, path: Path, force: bool = False) -> None:
-    check_destinations([(EPISODES, path)], force)
-    with replacing(path) as file:
-        write_episodes(file, run)
-
-
-def export_chart(run: Run, path: Path, force: bool = False) -> None:
-    check_destinations([(CHART, path)], force)
-    from tui_rl.exporting.figures import run_figure, save_figure
-
-    save_figure(run_figure(run), path)
-
-
-RUN_EXPORTS = {
-    "q_table": (Q_TABLE, export_q_table),
-    "episodes": (EPISODES, export_episodes),
-    "chart": (CHART, export_chart),
-}
+RUN_EXPORTS = {"q_table": Q_TABLE, "episodes": EPISODES, "chart": CHART}
 
 
 def check_run_destinations(paths: Mapping[str, Path], force: bool) -> None:
-    check_destinations(((RUN_EXPORTS[name][0], path) for name, path in paths.items()), force)
+    check_destinations(((RUN_EXPORTS[name], path) for name, path in paths.items()), force)
 
 
 def export_run(run: Run, paths: Mapping[str, Path], force: bool = False) -> None:
-    """`paths` has some of the keys of RUN_EXPORTS."""
+    """`paths` has some of the keys of RUN_EXPORTS. If one cannot be written, none is."""
+    paths = {name: user_path(path) for name, path in paths.items()}
     check_run_destinations(paths, force)
-    for name, path in paths.items():
-        RUN_EXPORTS[name][1](run, path, force)
+    writers: dict[Path, Writer] = {}
+    if path := paths.get("q_table"):
+        writers[path] = partial(Q_WRITERS[path.suffix.lower()], run=run)
+    if path := paths.get("episodes"):
+        writers[path] = partial(write_episodes, run=run)
+    if path := paths.get("chart"):
+        writers[path] = partial(_write_chart, subject=run, path=path)
+    write_files(writers)
 
 
-def comparison_destinations(path: Path) -> list[tuple[Kind, Path]]:
-    """The table goes to `path`, and the curves beside it."""
-    return [(COMPARISON, path), (COMPARISON, path.parent / f"{path.stem}-curves{path.suffix}")]
+def comparison_destinations(out: Path | None, chart: Path | None) -> list[tuple[Kind, Path]]:
+    """The table goes to `out`, and the curves beside it."""
+    tables = [(COMPARISON, out), (COMPARISON, _curves_beside(out))] if out else []
+    return tables + ([(CHART, chart)] if chart else [])
 
 
-def export_comparison(comparison: Comparison, path: Path, force: bool = False) -> None:
-    destinations = comparison_destinations(path)
-    check_destinations(destinations, force)
-    for (_, each), write in zip(destinations, (write_ranking, write_curves), strict=True):
-        with replacing(each) as file:
-            write(file, comparison)
+def export_comparison(
+    comparison: Comparison, out: Path | None, force: bool = False, chart: Path | None = None
+) -> None:
+    """If one file cannot be written, none is."""
+    check_destinations(comparison_destinations(out, chart), force)
+    writers: dict[Path, Writer] = {}
+    if out:
+        writers[out] = partial(write_ranking, comparison=comparison)
+        writers[_curves_beside(out)] = partial(write_curves, comparison=comparison)
+    if chart:
+        writers[chart] = partial(_write_chart, subject=comparison, path=chart)
+    write_files(writers)
 
 
-def export_comparison_chart(comparison: Comparison, path: Path, force: bool = False) -> None:
-    check_destinations([(CHART, path)], force)
-    from tui_rl.exporting.figures import comparison_figure, save_figure
+def _curves_beside(path: Path) -> Path:
+    return path.parent / f"{path.stem}-curves{path.suffix}"
 
-    save_figure(comparison_figure(comparison), path)
+
+def _write_chart(file: BinaryIO, subject: Run | Comparison, path: Path) -> None:
+    from tui_rl.exporting.figures import comparison_figure, rendered, run_figure
+
+    figure = run_figure(subject) if isinstance(subject, Run) else comparison_figure(subject)
+    file.write(rendered(figure, path.suffix[1:].lower()))

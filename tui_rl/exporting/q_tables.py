@@ -16,7 +16,9 @@ STATES_AT_ONCE = 2**16
 
 
 def write_q_npy(file: BinaryIO, run: Run) -> None:
-    np.save(file, run.q, allow_pickle=False)
+    # `numpy.save` writes past `file`, and misses a full disk when the array is small.
+    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(run.q))
+    file.write(run.q.data)
 
 
 def write_q_json(file: BinaryIO, run: Run) -> None:

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from tui_rl.errors import InputError, Place
 from tui_rl.exporting.q_tables import VALUE_PREFIX
+from tui_rl.files import user_path
 from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.world import World
 
@@ -26,7 +27,7 @@ class Line(NamedTuple):
 def read_q_table(source: str | Path | ArrayLike, world: World) -> Floats:
     if not isinstance(source, str | Path):
         return _checked(source, world, None)
-    path = Path(source).expanduser()
+    path = user_path(source)
     readers, place = {".npy": _read_npy, ".csv": _read_csv}, Place(str(source))
     if path.suffix.lower() not in readers:
         raise InputError(f"a Q-table is read from {' or '.join(readers)}", place)

@@ -5,14 +5,19 @@ import re
 import time
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tui_rl.errors import InputError
-from tui_rl.files import replacing, require_free
+from tui_rl.files import remove_partials, require_free, user_path, write_files
+from tui_rl.runs import locks
 from tui_rl.runs.archive import write_run
 from tui_rl.runs.run import Run
-from tui_rl.runs.store import LINK_SUFFIX, RUN_SUFFIX, lock_for, runs_folder
+from tui_rl.runs.store import LINK_SUFFIX, RUN_SUFFIX, runs_folder
 from tui_rl.runs.summary import read_summary
 from tui_rl.text import printable
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
 
 SHORTEST_INTERVAL = 2.0
 LARGEST_SHARE = 0.03
@@ -26,15 +31,13 @@ class Saver:
         self.path, self.id = path, run_id
         self.trouble = ""
         self.has_saved = False
-        self._lock = lock_for(path)
+        self._lock: BaseFileLock | None = None
         self._saved: tuple[object, ...] = ()
         self._due = time.monotonic() + FIRST_SAVE_AFTER
         try:
             self._hold()
         except TimeoutError:
-            raise InputError(
-                f"{path} is in use by another process. `tui-rl watch` can follow it."
-            ) from None
+            raise locks.in_use_error(path) from None
         except OSError as error:
             self._report(error)
 
@@ -42,6 +45,7 @@ class Saver:
     def new(cls, map_name: str, out: Path | None = None, force: bool = False) -> "Saver":
         run_id = os.urandom(4).hex()
         if out:
+            out = user_path(out)
             require_free(out, force)
             saver = cls(out.absolute(), run_id)
             try:
@@ -69,8 +73,7 @@ class Saver:
         try:
             if version != self._saved:
                 self._hold()
-                with replacing(self.path) as file:
-                    write_run(file, run, self.id, status)
+                write_files({self.path: lambda file: write_run(file, run, self.id, status)})
                 self._saved, self.trouble = version, ""
                 if not self.has_saved:
                     self._link()
@@ -81,23 +84,24 @@ class Saver:
         self._due = now + max(SHORTEST_INTERVAL, (now - began) / LARGEST_SHARE)
 
     def close(self) -> None:
-        if self._lock.is_locked:
-            with suppress(OSError):
-                Path(self._lock.lock_file).unlink()
-            self._lock.release()
+        if self._lock:
+            locks.release(self._lock)
+            self._lock = None
 
     def _hold(self) -> None:
-        if not self._lock.is_locked:
+        if not self._lock:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             # Listing the runs holds each lock for an instant.
-            self._lock.acquire(timeout=0.3)
+            self._lock = locks.acquire(self.path, timeout=0.3)
+            remove_partials(self.path)
 
     def _link(self) -> None:
         """Lets `runs`, `watch` and `resume` find a run that is kept outside their folder."""
-        if self.path.parent != runs_folder() and re.fullmatch(r"\w+", self.id):
-            with suppress(OSError):
-                runs_folder().mkdir(parents=True, exist_ok=True)
-                (runs_folder() / f"{self.id}{LINK_SUFFIX}").write_bytes(os.fsencode(self.path))
+        with suppress(OSError):
+            folder, target = runs_folder(), os.fsencode(self.path)
+            if self.path.parent != folder and re.fullmatch(r"\w+", self.id, re.ASCII):
+                folder.mkdir(parents=True, exist_ok=True)
+                write_files({folder / f"{self.id}{LINK_SUFFIX}": lambda file: file.write(target)})
 
     def _report(self, error: OSError) -> None:
         self.trouble = printable(f"Cannot save to {self.path}: {error.strerror or error}.")

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tui_rl.errors import InputError
-from tui_rl.files import require_free
+from tui_rl.files import real_path, require_free
 
 if TYPE_CHECKING:
     from tui_rl.runs.saver import Saver
@@ -35,4 +35,4 @@ class Saving:
         return Saver.new(map_name, self.out, self.force)
 
     def _stays_at(self, resumed: Path | None) -> bool:
-        return resumed is not None and (self.out or resumed).resolve() == resumed.resolve()
+        return resumed is not None and real_path(self.out or resumed) == real_path(resumed)

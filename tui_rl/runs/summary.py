@@ -20,6 +20,7 @@ STOPPED = "stopped"
 INTERRUPTED = "interrupted"
 OPEN = "open"
 TRAINING = "training"
+UNDER_WAY = (OPEN, TRAINING)
 
 
 class Summary(NamedTuple):

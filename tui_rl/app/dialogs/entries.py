@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from tui_rl.errors import InputError
+from tui_rl.files import user_path
 from tui_rl.maps.loading import bundled_names
 from tui_rl.runs.store import RUN_SUFFIX, describe, saved_paths
 from tui_rl.sources import GYM_PREFIX
@@ -41,7 +43,7 @@ def entries_for(typed: str, runs: list[Entry]) -> list[Entry]:
 
 def _files_in(folder: str, hidden: bool) -> list[Entry]:
     found = []
-    with suppress(OSError, ValueError), os.scandir(os.path.expanduser(folder) or ".") as listing:  # noqa: PTH111
+    with suppress(OSError, InputError), os.scandir(user_path(folder)) as listing:
         for item, _ in zip(listing, range(LISTED_FILES), strict=False):
             if item.name.startswith(".") and not hidden:
                 continue

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +9,7 @@ from typing import TYPE_CHECKING
 from tui_rl.app.dialogs.form import Field, Form
 from tui_rl.app.dialogs.menu import Choice, Menu
 from tui_rl.errors import InputError
-from tui_rl.files import require_free
+from tui_rl.files import require_free, user_path
 from tui_rl.maps.model import Map
 
 if TYPE_CHECKING:
@@ -73,11 +72,8 @@ def ask_to_export(desk: Desk) -> None:
 def _path(text: str) -> Path:
     if not text:
         raise InputError("Name a file.")
-    path = Path(os.path.expanduser(text))  # noqa: PTH111 - this one leaves an unknown ~name alone
-    try:
-        require_free(path, force=True)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+    path = user_path(text)
+    require_free(path, force=True)
     return path
 
 
