@@ -13,6 +13,8 @@ Parser = Callable[[Any], Any]
 LEGEND_ROLES = ("wall", "floor", "start", "goal", "hole", "cliff")
 LARGEST_REWARD = 1e12
 LARGEST_COUNT = 10**15
+_LEGEND_GAP = re.compile(rf",\s*(?=\w+=)|(?<=[^=\s])\s+(?=(?:{'|'.join(LEGEND_ROLES)})=)")
+_CODE_POINT = re.compile(r"<U\+((?:10|[0-9A-F])?[0-9A-F]{4})>")
 
 
 def _as_float(value: Any) -> float:
@@ -108,7 +110,7 @@ def places(value: Any) -> tuple[str, ...]:
 def legend(value: Any) -> tuple[tuple[str, str], ...]:
     """(role, symbol) pairs, from 'wall=0,floor=1' or a mapping. A role may come twice."""
     if isinstance(value, str):
-        items = re.split(r",\s*(?=\w+=)", value) if value else []
+        items = _LEGEND_GAP.split(value) if value else []
         pairs = [item.partition("=")[::2] for item in items]
     elif isinstance(value, Mapping):
         pairs = [
@@ -126,4 +128,11 @@ def legend(value: Any) -> tuple[tuple[str, str], ...]:
                 f"must be written like wall=0,floor=1, with the roles {', '.join(LEGEND_ROLES)}."
                 + (suggestion(str(role), LEGEND_ROLES) if symbol != "" else "")
             )
-    return tuple((role, " " if symbol == "space" else str(symbol)) for role, symbol in pairs)
+    return tuple((role, _legend_symbol(str(symbol))) for role, symbol in pairs)
+
+
+def _legend_symbol(written: str) -> str:
+    """What cannot be typed has a spelling: `space`, or a code point such as `<U+E000>`."""
+    if written == "space":
+        return " "
+    return _CODE_POINT.sub(lambda point: chr(int(point[1], 16)), written)

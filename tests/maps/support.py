@@ -34,5 +34,5 @@ def contents(map):
     return {
         name: value.tolist() if isinstance(value, np.ndarray) else value
         for name, value in values.items()
-        if name not in ("name", "path", "reading")
+        if name not in ("name", "path", "reading", "flags", "text")
     }

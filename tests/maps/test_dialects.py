@@ -22,6 +22,9 @@ LATTICE = """\
         ("S F H\nF F G", "FrozenLake", "S.H/..G"),
         ("['SFH', 'FFG']", "FrozenLake", "S.H/..G"),
         ("%%%%%%\n%PG .%\n%%%%%%", "Pacman", "XXXXXX/XS..GX/XXXXXX"),
+        ("%%%%%%%%\n%P12 34.\n%%%%%%%%", "Pacman", "XXXXXXXX/XS.....G/XXXXXXXX"),
+        ("%%%%%%%%%\n% P 1 . %\n% % 2 % %", "Pacman", "XXXXXXXXX/X.S...G.X/X.X...X.X"),
+        ("+#+#+\n#S G#\n+#+#+", "common maze", "XXXXX/XS.GX/XXXXX"),
         ("##B#\n#\nA ##", "CS50", "XXGX/X.../S.XX"),
         ("A # B\n  #  \n     ", "CS50", "S.X.G/..X../....."),
         (" #B\n   \n A#", "CS50", ".XG/.../.SX"),
@@ -31,7 +34,7 @@ LATTICE = """\
         ("S_F\nS+F", "common maze", "S.G/SXG"),
         ("########\nS   ####\n####  GG\n########", "common maze", "XXXX/S.XX/XX.G/XXXX"),
         ("S,,X\n,,G\n,,", "common maze", "S.X/..G/..."),
-        ("2 0 1\n4 0 3", "numbers", "S.X/H.G"),
+        ("2 0 1\n4 0 3\n4 3 0", "numbers", "S.X/H.G/HG."),
         ("0 1\n0 2", "numbers", ".X/.G"),
         ("0110\n0000", "numbers", ".XX./...."),
         ("2 3\n0 1", "numbers", "SG/.X"),
@@ -103,6 +106,15 @@ def test_a_doubt_is_refused_until_a_legend_settles_it(text, where, legend, expec
 
 def test_half_of_a_swap_is_questioned():
     assert "--legend wall=0,floor=1" in refusal("2 1 0\n0 1 3", legend="wall=0")
+
+
+def test_ghosts_do_not_claim_the_digits_of_other_dialects():
+    assert sketch(read("1 % 2\n1 % 3", legend="floor=%")) == "X.S/X.G"
+    assert sketch(read('[cells]\n"%%" = { reward = -1 }\n[map]\nS %% +1')) == "S.G"
+
+
+def test_a_legend_may_be_parted_by_spaces_as_the_reading_is():
+    assert sketch(read("2 1 0\n0 1 3", legend="wall=0 floor=1")) == "S.X/X.G"
 
 
 def test_a_legend_must_agree_with_itself_and_is_noted_if_unused():

@@ -63,7 +63,7 @@ def test_placing_keeps_what_is_not_named_and_a_goal_its_reward():
 
 
 def test_missing_endpoints_are_asked_for_by_flag():
-    with pytest.raises(InputError, match="Add --start ROW,COL --goal ROW,COL"):
+    with pytest.raises(InputError, match="ROW,COL, counting from 0,0"):
         require_endpoints(read("0 1\n0 0"))
-    with pytest.raises(InputError, match=r"no goal\. Add --goal"):
+    with pytest.raises(InputError, match=r"no goal\. .* example --goal 0,2$"):
         require_endpoints(read("S . ."))

@@ -118,7 +118,7 @@ def test_a_lattice_with_no_walls_survives_saving():
 
 
 def test_a_plain_map_is_written_as_a_bare_picture():
-    assert write_map(read("201\n043")) == "S . X\n. H G\n"
+    assert write_map(read("201\n443")) == "S . X\nH H G\n"
 
 
 FRAGMENTS = [

@@ -6,9 +6,9 @@ from itertools import pairwise
 from typing import Any
 
 from tui_rl import parsers
-from tui_rl.maps.editing import find_cell
 from tui_rl.maps.header import Header, Key
 from tui_rl.maps.model import STRAIGHT, Cell, Map, Patrol, Role, SecondAgent, Tile, Wind
+from tui_rl.maps.places import find_cell
 from tui_rl.maps.source import (
     MAX_PATROL_STEPS,
     MAX_PATROLS,

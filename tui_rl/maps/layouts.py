@@ -3,8 +3,9 @@
 import re
 
 from tui_rl.errors import InputError
+from tui_rl.maps.advice import AmbiguityError
 from tui_rl.maps.lattice import is_lattice, read_lattice
-from tui_rl.maps.legends import Legend
+from tui_rl.maps.legends import FRAME, Legend
 from tui_rl.maps.literals import find_literal, read_literal
 from tui_rl.maps.picture import Picture, require_equal, split_characters, without_blank_ends
 from tui_rl.maps.prose import refuse_settings, skipped, without_prose
@@ -83,7 +84,10 @@ def _read_sized(source: Source, lines: list[Row], given: Legend) -> Picture:
 
 def _read_drawing(source: Source, lines: list[Row], given: Legend) -> Picture:
     rows = without_blank_ends(lines)
-    if is_lattice(rows):
+    if is_lattice(rows) and given.get("|") != "wall":
+        if len(rows) > 3 and all(row.text.lstrip().startswith("|") for row in rows[1:-1]):
+            cause = "thin walls need a row of posts here, so this may be a frame of walls."
+            raise AmbiguityError(cause, source.place(rows[2].offset), [{**given, **FRAME}])
         return read_lattice(source, rows, tuple(given))
     # Pasting can leave an empty line after every row.
     if len(rows) > 3 and not any(row.text for row in rows[1::2]):

@@ -69,7 +69,19 @@ def load_map(source: str | Path, choices: Choices = NO_CHOICES) -> Map:
         kept_path = path.resolve() if path.is_file() else None
     except OSError as error:
         raise InputError(f"cannot read the map: {error.strerror}", Place(name)) from None
-    return replace(read_map(text, name, choices), name=printable(path.stem), path=kept_path)
+    map = read_map(text, name, choices)
+    return replace(map, name=printable(path.stem), path=kept_path, text="" if kept_path else text)
+
+
+def text_again(map: Map) -> str:
+    """The text that `map` came from, as it is now. It is empty if the file has gone."""
+    if map.path is None:
+        return map.text
+    try:
+        with map.path.open("rb") as file:
+            return _text_of(file, map.name)
+    except (OSError, InputError):
+        return ""
 
 
 def _text_of(file: BinaryIO, name: str) -> str:

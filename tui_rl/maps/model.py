@@ -10,9 +10,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_rl import parsers
 from tui_rl.settings import Choices, overlay
 
 MAX_CELLS = 2048 * 2048
+GIVEN_NOTE = "the legend sets "
 
 Cell = tuple[int, int]
 
@@ -97,6 +99,13 @@ class Reading(NamedTuple):
     legend: tuple[tuple[str, str], ...] = ()
     notes: tuple[str, ...] = ()
 
+    @property
+    def given(self) -> dict[str, str]:
+        """The roles that the user gave, by symbol. They are in a note, which a saved run keeps."""
+        notes = (note for note in self.notes if note.startswith(GIVEN_NOTE))
+        pairs = parsers.legend(next(notes, "").removeprefix(GIVEN_NOTE))
+        return {symbol: role for role, symbol in pairs}
+
 
 class Table(NamedTuple):
     """Another program's transitions, by state, action and outcome, used as they are.
@@ -121,6 +130,7 @@ class Map:
 
     `settings` never holds start, goal or legend: reading has applied those. `flags` is all that
     was chosen on top of the file, and so must be chosen again when the file is read again.
+    `text` is what was read, where there is no `path` to read it from again.
     """
 
     name: str
@@ -140,6 +150,7 @@ class Map:
     reading: Reading = field(default_factory=Reading)
     path: Path | None = None
     flags: Choices = field(default_factory=dict)
+    text: str = field(default="", repr=False)
 
     @property
     def rows(self) -> int:

@@ -29,7 +29,12 @@ class Picture(NamedTuple):
     thin_walls: NDArray[np.uint8] | None = None
 
     def where(self, symbol: str) -> NDArray[np.bool_]:
-        return np.array([each == symbol for each in self.symbols])[self.codes]
+        code = self.symbols.index(symbol) if symbol in self.symbols else len(self.symbols)
+        return np.equal(self.codes, code)
+
+    def has_at_corners(self, symbol: str) -> bool:
+        corners = self.codes[[0, 0, -1, -1], [0, -1, 0, -1]]
+        return all(self.symbols[code] == symbol for code in corners)
 
     def first_offset(self, symbol: str) -> int:
         return self.offset_of(divmod(int(self.where(symbol).argmax()), self.codes.shape[1]))

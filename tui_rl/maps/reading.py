@@ -3,25 +3,28 @@
 import re
 from contextlib import nullcontext
 from dataclasses import replace
+from functools import partial
 from types import MappingProxyType
 
 import numpy as np
 
 from tui_rl.errors import InputError
+from tui_rl.maps.advice import AmbiguityError, advised, misplaced_hint
 from tui_rl.maps.checking import find_fault
-from tui_rl.maps.editing import with_goals, with_starts
 from tui_rl.maps.features import custom_symbols, with_features
+from tui_rl.maps.guessing import choose_legend
 from tui_rl.maps.header import Header
 from tui_rl.maps.layouts import read_picture
-from tui_rl.maps.legends import Legend, choose_legend, given_role
-from tui_rl.maps.model import PLAIN_TILES, Map, Reading, Role, Tile
+from tui_rl.maps.legends import Legend, given_role, legend_text, spelt_out
+from tui_rl.maps.model import GIVEN_NOTE, PLAIN_TILES, Map, Reading, Role, Tile
 from tui_rl.maps.picture import Picture
+from tui_rl.maps.places import with_goals, with_starts
 from tui_rl.maps.prose import refuse_settings, skipped
 from tui_rl.maps.roads import ROAD_KEYS, read_roads
 from tui_rl.maps.source import Row, Source, quoted
 from tui_rl.maps.symbols import narrowed, number_tile, plain_symbol
 from tui_rl.parsers import LEGEND_ROLES
-from tui_rl.settings import Choices, overlay
+from tui_rl.settings import Choices, overlay, parse_choices
 from tui_rl.text import printable
 
 NO_CHOICES: Choices = MappingProxyType({})
@@ -31,13 +34,38 @@ _FENCE = re.compile(r"""^[ \t]*+(?:(```|~~~)[\w-]*+|(?:\w++ *+= *+)?r?("{3}|'{3}
 _SEARCHED = 2**21
 
 
+class _MisplacedError(InputError):
+    """A start, a goal or a feature that does not fit `map`, the picture as it was read."""
+
+    def __init__(self, error: InputError, map: Map) -> None:
+        super().__init__(error.cause, error.place)
+        self.map = map
+
+
 def read_map(text: str, name: str = "map", choices: Choices = NO_CHOICES) -> Map:
     """The map in `text`, in any dialect. `choices` beat the file's own settings."""
-    text = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    source = Source(printable(name), text)
-    if "\0" in text:
+    read = partial(read_with, text, name, choices)
+    try:
+        return _read(text, name, choices)
+    except AmbiguityError as error:
+        raise InputError(advised(error, read, len(text)), error.place) from None
+    except _MisplacedError as error:
+        hint = misplaced_hint(error.map, read)
+        cause = f"{error.cause.removesuffix('.')}. {hint}" if hint else error.cause
+        raise InputError(cause, error.place) from None
+
+
+def read_with(text: str, name: str, choices: Choices, legend: Legend) -> Map:
+    """The map as the flag for `legend` would read it, with no advice in a refusal."""
+    return _read(text, name, {**choices, **parse_choices({"legend": legend_text(legend)})})
+
+
+def _read(text: str, name: str, choices: Choices) -> Map:
+    plain = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    source = Source(printable(name), plain)
+    if "\0" in source.text:
         raise source.error("this is not UTF-8 text. If it is a map, save it as UTF-8.")
-    if not text or text.isspace():
+    if not source.text or source.text.isspace():
         raise source.error("the file is empty")
     top, body, notes = _parts(source)
     header = Header(source, top or Row(0, ""))
@@ -55,17 +83,31 @@ def read_map(text: str, name: str = "map", choices: Choices = NO_CHOICES) -> Map
         picture = read_picture(source, body, given, is_bare=top is None).noting(*notes)
         map = with_features(_interpret(source, picture, given), header)
 
+    places = {key: settings.pop(key, ()) for key in ("start", "goal")}
+    try:
+        map = _placed(source, header, map, places, choices)
+    except InputError as error:
+        raise _MisplacedError(error, map) from None
+    return replace(
+        map,
+        title=header.text("title"),
+        description=header.text("description"),
+        settings=settings,
+        flags=dict(choices),
+        text=text,
+    )
+
+
+def _placed(source: Source, header: Header, map: Map, places: Choices, choices: Choices) -> Map:
     for key, put in (("start", with_starts), ("goal", with_goals)):
         with nullcontext() if key in choices else header.blaming(key):
-            map = put(map, settings.pop(key, ()))
+            map = put(map, places[key])
     if fault := find_fault(map):
         # A start that is drawn is on floor, so only a goal can have covered it.
         keys = fault.keys if fault.keys[0] in header.values else ("goal",)
         is_in_file = keys[0] in header.values and keys[0] not in choices
         raise header.error(fault.cause, *keys) if is_in_file else source.error(fault.cause)
-    return replace(
-        map, title=header.text("title"), description=header.text("description"), settings=settings
-    )
+    return map
 
 
 def _parts(source: Source) -> tuple[Row | None, Row, list[str]]:
@@ -116,14 +158,18 @@ def _interpret(source: Source, picture: Picture, given: Legend) -> Map:
     order = (*LEGEND_ROLES, "cell", "reward")
     pairs = sorted(legend.items(), key=lambda pair: (order.index(pair[1]), pair[0]))
     inferred = {symbol.upper() for symbol in legend if not given_role(given, symbol)}
+    used = {
+        each: role for each, role in given.items() if each in legend or each.swapcase() in legend
+    }
     notes = (
         *picture.notes,
-        *(remark for symbol, remark in dialect.remarks if symbol in inferred),
+        *(remark for symbols, remark in dialect.remarks if inferred.intersection(symbols)),
         *(
             f"the legend names {quoted(symbol)}, which is not in the picture"
             for symbol, role in given.items()
-            if role != "cell" and not {symbol, symbol.swapcase()} & legend.keys()
+            if role != "cell" and symbol not in used
         ),
+        *([GIVEN_NOTE + written] if (written := legend_text(used)) else []),
     )
     return Map(
         source.name,
@@ -132,6 +178,6 @@ def _interpret(source: Source, picture: Picture, given: Legend) -> Map:
         tiles=tiles,
         thin_walls=picture.thin_walls,
         reading=Reading(
-            dialect.name, tuple((role, printable(symbol)) for symbol, role in pairs), notes
+            dialect.name, tuple((role, spelt_out(symbol)) for symbol, role in pairs), notes
         ),
     )

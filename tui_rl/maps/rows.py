@@ -6,7 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from tui_rl.maps.legends import OURS, Legend, given_role
+from tui_rl.maps.advice import AmbiguityError
+from tui_rl.maps.legends import NUMBERS, OURS, Legend, given_role
 from tui_rl.maps.model import Cell
 from tui_rl.maps.picture import (
     Picture,
@@ -95,8 +96,11 @@ def _is_spaced(rows: list[Row], given: Legend) -> bool:
     runs = [token for token in tokens if not _is_one_cell(spell(given, token), given)]
     if 2 * sum(tokens[run] for run in runs) >= tokens.total():
         return False
-    if _shows_floor(rows, given) or any(re.search("[0-9]", text) for text in texts):
+    if _shows_floor(rows, given):
         return True
+    if any(re.search("[0-9]", text) for text in texts):
+        # Between Pacman's walls, digits are ghosts.
+        return "cell" in given.values() or not any("%%" in text for text in texts)
     # With no floor in sight, only a header, a legend or a full grid of our symbols settles it.
     is_full_grid = len({len(text) for text in texts}) == 1 and all(
         not text[1::2].strip() and " " not in text[::2] for text in texts
@@ -142,10 +146,11 @@ def _without_labels(source: Source, picture: Picture, given: Legend) -> Picture:
         return picture
     labelless = _part(source, picture, slice(1, None), slice(None))
     if len(top) <= 5 and not any(each.isalpha() for each in labelless.symbols):
-        raise source.error(
-            "this row could be cells, or the numbers of the columns. "
-            "Remove it, or add --legend start=2,goal=3,hole=4 to keep it.",
-            picture.offset_of((0, 0)),
+        cells = {each: NUMBERS.role_of(each) or "floor" for each in top if int(each) > 1}
+        raise AmbiguityError(
+            "this row could be cells, or the numbers of the columns. Remove it if it is not cells.",
+            source.place(picture.offset_of((0, 0))),
+            [cells | dict(given)],
         )
     return labelless.noting("skipped the numbers of the columns")
 

@@ -1,0 +1,120 @@
+"""Legends to advise. Each is tried on the file first, so that its flag works when pasted."""
+
+from collections.abc import Callable, Iterable, Iterator
+from itertools import islice
+
+from tui_rl.errors import InputError, Place
+from tui_rl.maps.legends import Legend, guessed_roles, legend_flag, legend_text
+from tui_rl.maps.model import Map, Reading
+from tui_rl.maps.reachability import is_walkable
+from tui_rl.parsers import LEGEND_ROLES
+
+Reader = Callable[[Legend], Map]
+"""Reads one file again, with another legend."""
+
+_MAX_TRIES = 40
+# A large file gets fewer tries, so that its refusal stays prompt.
+_MAX_TRIED_CHARACTERS = 2**24
+_MAX_LISTED = 12
+
+
+class AmbiguityError(InputError):
+    """A question that a legend settles. `answers` are whole legends, the likeliest first."""
+
+    def __init__(self, cause: str, place: Place, answers: list[Legend], shown: int = 3) -> None:
+        super().__init__(cause, place)
+        self.answers = answers
+        self.shown = shown
+
+
+def advised(error: AmbiguityError, read: Reader, length: int) -> str:
+    """The question, with the flags that settle it in a file of `length` characters."""
+    tries = min(_MAX_TRIES, max(error.shown, _MAX_TRIED_CHARACTERS // length))
+    walkable: dict[str, None] = {}
+    readable: dict[str, None] = {}
+    for legend, map in _readings(error.answers, read, tries):
+        (walkable if is_walkable(map) else readable)[legend_flag(legend)] = None
+        if len(walkable) == error.shown:
+            break
+    roles = f"A legend's roles are {', '.join(LEGEND_ROLES)}."
+    if flags := list(walkable or readable)[: error.shown]:
+        return f"{error.cause} Add {' or '.join(flags)} if that is what you mean. {roles}"
+    return f"{error.cause} If this is a map, give each symbol its role in a --legend. {roles}"
+
+
+def misplaced_hint(map: Map, read: Reader) -> str:
+    """For a start or a goal that does not fit `map`: its reading, and a legend that fits."""
+    for legend, other in _readings(openings(map.reading), read):
+        if is_walkable(other) or not other.is_complete:
+            return f"{how_read(map)} With {legend_flag(legend)} it would fit."
+    return how_read(map) if guessed_roles(map.reading) else ""
+
+
+def walkable_readings(legends: Iterable[Legend], read: Reader) -> Iterator[tuple[Legend, Map]]:
+    return ((legend, map) for legend, map in _readings(legends, read) if is_walkable(map))
+
+
+def how_read(map: Map) -> str:
+    legend = {symbol: role for role, symbol in map.reading.legend[:_MAX_LISTED]}
+    return f"The file was read as {map.reading.dialect} ({legend_text(legend)})."
+
+
+def openings(reading: Reading) -> list[Legend]:
+    """Legends that make floor of what may have been wrongly taken for an obstacle."""
+    roles = {symbol: role for role, symbol in reading.legend}
+    walls, floors = ([each for each in roles if roles[each] == role] for role in ("wall", "floor"))
+    doubtful = guessed_roles(reading)
+    # Ours too have other uses: C for a corridor, and x for a mark among walls of #.
+    doubtful |= {each: roles[each] for each in "Ccx" if each in roles and each not in reading.given}
+    changes = [
+        {wall: "floor", floor: "wall"}
+        for wall in walls
+        for floor in floors
+        if wall in doubtful and floor in doubtful and floor != " "
+    ]
+    for symbol, role in doubtful.items():
+        has_other_wall = role != "cliff" and any(wall != symbol for wall in walls)
+        if role in ("wall", "hole", "cliff") and (has_other_wall or not floors):
+            changes.append({symbol: "floor"})
+    return [_amended(reading, change) for change in changes]
+
+
+def markings(reading: Reading, missing: str) -> list[Legend]:
+    """Legends that make the `missing` start or goal of a symbol that was taken for another."""
+    roles = {symbol: role for role, symbol in reading.legend if role in LEGEND_ROLES}
+    open_roles = {each: role for each, role in roles.items() if each not in reading.given}
+    marks = [each for each in open_roles if each not in tuple("#. 01")]
+    changes = (change for each in marks for change in as_endpoint(each, missing, open_roles))
+    return [_amended(reading, change) for change in changes]
+
+
+def as_endpoint(symbol: str, missing: str, roles: Legend) -> list[Legend]:
+    """`symbol` as the `missing` end, or as the other: S may be a sortie, and E an entrance."""
+    other = "goal" if missing == "start" else "start"
+    holders = [each for each in roles if roles[each] == other and each != symbol]
+    exchanges = [{symbol: other, each: missing} for each in holders if each.upper() in ("S", "E")]
+    return [{symbol: missing}, *exchanges]
+
+
+def _amended(reading: Reading, change: Legend) -> Legend:
+    """A symbol stands for both cases, so the other case must be named to keep its role."""
+    twins = {symbol: role for role, symbol in reading.legend if symbol.swapcase() in change}
+    return {**twins, **reading.given, **change}
+
+
+def _readings(
+    legends: Iterable[Legend], read: Reader, tries: int = _MAX_TRIES
+) -> Iterator[tuple[Legend, Map]]:
+    """The legends that read the file, with the answers to any further question added."""
+
+    def attempts(legends: Iterable[Legend]) -> Iterator[tuple[Legend, Map] | None]:
+        for legend in legends:
+            try:
+                yield legend, read(legend)
+            except AmbiguityError as error:
+                yield None
+                yield from attempts(each for each in error.answers if each != legend)
+            except InputError:
+                yield None
+
+    return filter(None, islice(attempts(legends), tries))

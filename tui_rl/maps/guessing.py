@@ -1,0 +1,227 @@
+"""The choice of a dialect for a whole picture, and the questions that may leave it open."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.maps.advice import AmbiguityError, as_endpoint
+from tui_rl.maps.legends import (
+    DIALECTS,
+    FRAME,
+    LAYOUTS,
+    NUMBERS,
+    THIN_WALLS,
+    Dialect,
+    Legend,
+    given_role,
+)
+from tui_rl.maps.picture import Picture
+from tui_rl.maps.source import Source, quoted
+from tui_rl.maps.symbols import value_of
+
+ENDPOINTS = ("start", "goal")
+_MAX_UNKNOWN = 6
+# What the digits 2, 3 and 4 mean in the mazes that people write.
+_DIGIT_ROLES = (
+    ("start", "goal", "hole"),
+    ("goal", "hole", "start"),
+    ("start", "hole", "goal"),
+    ("hole", "start", "goal"),
+    ("hole", "goal", "start"),
+    ("goal", "start", "hole"),
+)
+
+
+class Guess(NamedTuple):
+    """The roles that the user has `settled`, and those that are `inferred` from the dialect."""
+
+    picture: Picture
+    dialect: Dialect
+    settled: Legend
+    inferred: Legend
+
+    def count(self, symbol: str) -> int:
+        return int(np.count_nonzero(self.picture.where(symbol)))
+
+
+class Question(NamedTuple):
+    """A doubt about `symbol`. Each of the `answers` adds to the user's legend."""
+
+    symbol: str
+    cause: str
+    answers: Sequence[Legend]
+    shown: int = 3
+
+
+def choose_legend(source: Source, picture: Picture, given: Legend) -> tuple[Dialect, Legend]:
+    """The picture's dialect and every symbol's role. Those that are `given` are not in doubt."""
+    settled = {symbol: role for symbol in picture.symbols if (role := given_role(given, symbol))}
+    open_symbols = [symbol for symbol in picture.symbols if symbol not in settled]
+    if picture.dialect:
+        dialects = [LAYOUTS[picture.dialect]]
+    else:
+        dialects = [dialect for dialect in DIALECTS if dialect.suits(picture.symbols)]
+
+    def known_to(dialect: Dialect) -> Legend:
+        roles = {each: dialect.role_of(each, picture.separated) for each in open_symbols}
+        return {symbol: role for symbol, role in roles.items() if role}
+
+    dialect = max(dialects, key=lambda dialect: len(known_to(dialect)))
+    guess = Guess(picture, dialect, settled, known_to(dialect))
+    for ask in _QUESTIONS:
+        if question := ask(guess):
+            place = source.place(picture.first_offset(question.symbol))
+            answers: list[Legend] = [{**given, **answer} for answer in question.answers]
+            raise AmbiguityError(question.cause, place, answers, question.shown)
+    return dialect, {**settled, **guess.inferred}
+
+
+def _unknown_symbol(guess: Guess) -> Question | None:
+    picture = guess.picture
+    is_unknown = [not (each in guess.settled or each in guess.inferred) for each in picture.symbols]
+    if not any(is_unknown):
+        return None
+    codes = picture.codes[np.array(is_unknown)[picture.codes]]
+    unknown = [picture.symbols[code] for code in dict.fromkeys(codes.tolist())]
+    symbol = unknown[0]
+    cause = f"{quoted(symbol)} has no known meaning in this picture."
+    if value_of(symbol) is not None:
+        cause += " A reward needs a sign, like +5, in a spaced picture with . for floor."
+    elif symbol == " " and picture.separated:
+        cause = "this cell is empty. Fill it in, or give empty cells a role."
+    answers = _likely_roles(guess, unknown) if len(unknown) <= _MAX_UNKNOWN else []
+    if guess.dialect is THIN_WALLS:
+        answers.append(FRAME)
+    return Question(symbol, cause, answers)
+
+
+def _likely_roles(guess: Guess, symbols: list[str]) -> list[Legend]:
+    """Legends for `symbols`, in the picture's order. The best supply the roles that it lacks."""
+    inferred = {each: role for each, role in guess.inferred.items() if each not in symbols}
+    taken = {*guess.settled.values(), *inferred.values()}
+    if "reward" in taken:
+        taken.add("goal")
+    missing = [role for role in ENDPOINTS if role not in taken]
+    counts = {symbol: guess.count(symbol) for symbol in symbols}
+    # The commonest symbol tends to be the floor, and of the lone ones the first and last the ends.
+    ranked = sorted(symbols, key=lambda each: (-counts[each], each in symbols[1:-1]))
+
+    def options(symbol: str) -> list[str]:
+        if symbol == " ":
+            return ["floor"]
+        if counts[symbol] == 1:
+            return [*missing, "floor", "wall", "hole"]
+        return ["floor", "wall", "hole", *(role for role in missing if role == "goal")]
+
+    def merit(roles: tuple[str, ...]) -> tuple[int, int, int]:
+        ends = [role for role in roles if role in ENDPOINTS]
+        return len(set(ends)), -len(ends), len({"floor", "wall"}.intersection(roles) - taken)
+
+    choices = sorted(product(*map(options, ranked)), key=merit, reverse=True)
+    answers: list[Legend] = [dict(zip(ranked, roles, strict=True)) for roles in choices]
+    if len(missing) == 1:
+        best = answers[0]
+        for symbol in (each for each in best if best[each] in missing):
+            exchanges = as_endpoint(symbol, missing[0], inferred)[1:]
+            answers[1:1] = [{**best, **exchange} for exchange in exchanges]
+    return answers
+
+
+def _two_for_a_role(guess: Guess) -> Question | None:
+    inferred = guess.inferred
+    for role in ("wall", "floor", "goal") if guess.dialect.one_each else ():
+        rivals = {each.upper(): each for each in inferred if inferred[each] == role}
+        # A + is the post between two walls, or else a step of a path that is drawn in.
+        if role == "wall" and guess.picture.has_at_corners("+"):
+            rivals.pop("+", None)
+        if len(rivals) > 1:
+            usual, rare, *_ = sorted(rivals.values(), key=lambda each: -guess.count(each))
+            if rare.upper() == "G":
+                usual, rare = rare, usual
+            cause = f"both {quoted(usual)} and {quoted(rare)} could be the {role}."
+            answers = [*_likely_roles(guess, [rare]), {rare: role}]
+            return Question(rare, cause, [{usual: role, **answer} for answer in answers])
+    return None
+
+
+def _digit_answers(guess: Guess) -> list[Legend]:
+    """The meanings of 2, 3 and 4 that agree with the user's, and give one start and a goal."""
+    answers: list[Legend] = []
+    for roles in _DIGIT_ROLES:
+        legend = {d: role for d, role in zip("234", roles, strict=True) if guess.count(d)}
+        starts = [each for each in legend if legend[each] == "start"]
+        agrees = all(guess.settled.get(each, role) == role for each, role in legend.items())
+        is_usual = roles == _DIGIT_ROLES[0]
+        has_one_start = starts and (starts[0] in guess.settled or guess.count(starts[0]) == 1)
+        if agrees and "goal" in legend.values() and (is_usual or has_one_start):
+            answers.append(legend)
+    return answers
+
+
+def _displaced_digit(guess: Guess) -> Question | None:
+    """After `wall=0`, 1 is hardly a wall too."""
+    for symbol, role in guess.settled.items():
+        vacant = guess.dialect.role_of(symbol)
+        if symbol.isdigit() and vacant not in (None, role):
+            for digit in guess.inferred:
+                if digit.isdigit() and guess.inferred[digit] == role:
+                    likely = _digit_answers(guess) if digit in "234" else []
+                    answers = [*likely, {digit: vacant or role}, *_likely_roles(guess, [digit])]
+                    cause = f"if {symbol} is the {role}, what is {digit}?"
+                    return Question(digit, cause, answers, shown=2)
+    return None
+
+
+def _lone_digit(guess: Guess) -> Question | None:
+    """Holes come in numbers and starts do not, so a lone 4 or several 2s suggest another order."""
+    if guess.dialect is not NUMBERS:
+        return None
+    has_both_ends = {*guess.settled.values()}.issuperset(ENDPOINTS)
+    if "4" in guess.inferred and guess.count("4") == 1 and not has_both_ends:
+        cause = "there is only one 4, so it could be the start or the goal as well as a hole."
+        return Question("4", cause, _digit_answers(guess) or [{"4": "hole"}], len(_DIGIT_ROLES))
+    if {"2", "3"} <= guess.inferred.keys() and guess.count("2") > 1 == guess.count("3"):
+        cause = "there are several 2s and only one 3, so either could be the start."
+        return Question("2", cause, _digit_answers(guess), len(_DIGIT_ROLES))
+    return None
+
+
+def _number_may_be_wall(guess: Guess) -> Question | None:
+    numbers = [each for each in guess.inferred if guess.inferred[each] == "reward"]
+    has_goal = "G" in map(str.upper, guess.picture.symbols)
+    if guess.dialect.rewards == "all" and numbers and (numbers == ["1"] or has_goal):
+        symbol = "1" if "1" in numbers else numbers[0]
+        cause = (
+            f"{symbol} could be a wall or a reward. "
+            "For rewards, write . for the floor and give each number a sign, like +1."
+        )
+        return Question(symbol, cause, [{symbol: role} for role in ("wall", "hole", "goal")])
+    return None
+
+
+def _zero_may_be_wall(guess: Guess) -> Question | None:
+    picture, inferred = guess.picture, guess.inferred
+    if (inferred.get("0"), inferred.get("1")) != ("floor", "wall") or min(picture.codes.shape) < 3:
+        return None
+    zeros = picture.where("0")
+    gaps = np.count_nonzero(~zeros) - np.count_nonzero(~zeros[1:-1, 1:-1])
+    # A maze's outer wall may have a way in and a way out.
+    has_doors = (
+        gaps <= 2 and picture.has_at_corners("0") and picture.where("1")[1:-1, 1:-1].mean() > 0.5
+    )
+    if gaps == 0 or has_doors:
+        answers = [{"0": "wall", "1": "floor"}, {"0": "floor", "1": "wall"}]
+        return Question("0", "0 runs around the border, so it may be the wall.", answers)
+    return None
+
+
+_QUESTIONS = (
+    _unknown_symbol,
+    _two_for_a_role,
+    _displaced_digit,
+    _number_may_be_wall,
+    _zero_may_be_wall,
+    _lone_digit,
+)
