@@ -16,17 +16,20 @@ from numpy.typing import ArrayLike, NDArray
 from tui_rl.maps.model import Map
 from tui_rl.runs import narration, reports
 from tui_rl.runs.archive import read_run
-from tui_rl.runs.findings import Finding, forecast
+from tui_rl.runs.findings import Finding
+from tui_rl.runs.forecasts import forecast
 from tui_rl.runs.problem import Problem, pose
 from tui_rl.runs.run import Run
 from tui_rl.runs.saver import Saver
 from tui_rl.runs.store import find_run
 from tui_rl.runs.trainer import extend, train_to_end
 from tui_rl.runs.verdict import Verdict, judge_run, judge_table
+from tui_rl.runs.verdict_text import describe_verdict
 from tui_rl.settings import SETTINGS, Scope, Settings, parse_choices, python_name
 from tui_rl.solving.evaluation import greedy
 from tui_rl.solving.route import Route
 from tui_rl.sources import MapSource, open_map
+from tui_rl.text import number
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
 
 if TYPE_CHECKING:
@@ -54,9 +57,13 @@ class Solution:
     def values(self) -> Floats:
         return self.problem.optimum.values
 
-    @property
+    @cached_property
     def q(self) -> Floats:
-        return self.problem.optimum.q
+        """Q*. Where rounding or a tie would hide `policy`, its action is one last digit ahead."""
+        q, policy = self.problem.optimum.q.copy(), self.policy
+        hidden = np.flatnonzero(greedy(q) != policy)
+        q[hidden, policy[hidden]] = np.nextafter(q[hidden].max(axis=1), np.inf)
+        return q
 
     @property
     def best_actions(self) -> Flags:
@@ -64,7 +71,7 @@ class Solution:
 
     @property
     def policy(self) -> Indices:
-        return self.problem.optimum.plain_policy
+        return self.problem.optimal_policy
 
     @property
     def route(self) -> Route:
@@ -75,7 +82,10 @@ class Solution:
         return forecast(self.problem)
 
     def __repr__(self) -> str:
-        return f"<Solution of {self.problem.map.name}: {narration.describe_route(self.route)}>"
+        summary = narration.describe_route(self.route)
+        if self.problem.world.dynamics.has_chance:
+            summary = f"value {number(self.value)}; one sample: {summary}"
+        return f"<Solution of {self.problem.map.name}: {summary}>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,9 +171,7 @@ class Result:
         return self.run.history.episodes[column][: self.run.position.episodes].copy()
 
     def __repr__(self) -> str:
-        return (
-            f"<Result on {self.run.problem.map.name}. {narration.describe_verdict(self.verdict)}>"
-        )
+        return f"<Result on {self.run.problem.map.name}. {describe_verdict(self.verdict)}>"
 
 
 @dataclass(frozen=True, eq=False)
@@ -196,7 +204,7 @@ class Judgement:
 
     def __repr__(self) -> str:
         name = self.verdict.problem.map.name
-        return f"<Judgement on {name}. {narration.describe_verdict(self.verdict)}>"
+        return f"<Judgement on {name}. {describe_verdict(self.verdict)}>"
 
 
 def solve(map: MapSource, **settings: Any) -> Solution:

@@ -29,6 +29,8 @@ ALGORITHMS = {
     "monte-carlo": "Monte Carlo",
 }
 
+LARGEST_CAP = 4 * 10**9
+
 Choices = Mapping[str, Any]
 """The settings that somebody chose: parsed values, by their Python names."""
 
@@ -105,7 +107,7 @@ class Settings:
         whole(0, 100_000), Scope.LIVE, "N", "Updates from the model after each real step."
     )
     max_steps: int = _declare(
-        whole(1, 4 * 10**9), Scope.RESTART, "N", "Cut an episode short at this length."
+        whole(1, LARGEST_CAP), Scope.RESTART, "N", "Cut an episode short at this length."
     )
     step_reward: float = _reward("Paid for a move; on roads, for each unit of length.")
     goal_reward: float = _reward("Paid on entering a goal.")

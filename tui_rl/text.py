@@ -20,6 +20,18 @@ def number(value: float, digits: int = 4) -> str:
     return f"{value + 0.0:.{digits}g}"
 
 
+def apart(one: float, other: float) -> tuple[str, str]:
+    """Both with enough figures to differ. Where that takes too many to read, they are alike."""
+    for digits in range(4, 9):
+        if number(one, digits) != number(other, digits):
+            return number(one, digits), number(other, digits)
+    return number(one), number(one)
+
+
+def percent(chance: float) -> str:
+    return f"{chance:.1%}"
+
+
 def brief(amount: float) -> str:
     """A count in at most five characters: 950, 12.3k, 110M."""
     for unit in ("", "k", "M", "G", "T"):

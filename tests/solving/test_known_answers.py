@@ -4,7 +4,7 @@ import pytest
 from tests.helpers import DOWN, LEFT, RIGHT, UP, corridor, drawn
 from tui_rl import api
 from tui_rl.errors import InputError
-from tui_rl.solving.evaluation import worth
+from tui_rl.solving.evaluation import evaluate
 
 
 def to_four_decimals(value):
@@ -91,15 +91,16 @@ def test_a_return_without_bound_is_refused(slip):
 )
 def test_the_worth_of_a_loop(gamma, actions, value):
     dynamics = api.solve(drawn("S.G")).problem.world.dynamics
-    found = worth(dynamics, np.array(actions, np.uint32), gamma, max_steps=10)
+    found = evaluate(dynamics, np.array(actions, np.uint32), gamma).worth(max_steps=10)
     assert (found.value, found.loops, found.goal_chance) == (value, True, 0)
 
 
 def test_a_loop_is_not_optimal_even_where_values_are_flat():
-    optimum = api.solve(corridor(100), gamma=0.5).problem.optimum
+    problem = api.solve(corridor(100), gamma=0.5).problem
+    optimum = problem.optimum
     idle = np.zeros_like(optimum.policy)
     assert optimum.worth_of(idle).value == pytest.approx(optimum.worth.value, rel=1e-15)
-    assert not optimum.is_matched_by(idle, optimum.worth_of(idle))
+    assert not problem.assess(idle).optimal
 
 
 def test_two_poor_players_who_make_the_right_value_are_not_optimal():
@@ -108,4 +109,4 @@ def test_two_poor_players_who_make_the_right_value_are_not_optimal():
     rote = solution.q.argmin(axis=1).astype(np.uint32)
     rote[played] = solution.policy[played]
     assert optimum.worth_of(rote).value == pytest.approx(solution.value)
-    assert not optimum.is_matched_by(rote, optimum.worth_of(rote))
+    assert not solution.problem.assess(rote).optimal

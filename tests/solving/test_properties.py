@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.worlds.strategies import KINDS, maps, rules, solved
-from tui_rl.runs.findings import forecast
+from tui_rl.runs.forecasts import forecast
 from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import policy_values
 from tui_rl.worlds.dynamics import ENDS
@@ -54,7 +54,7 @@ def test_the_solver_agrees_with_bellman_and_plain_value_iteration(kind, data):
         assert (values <= plain + 1e-6)[settled].all()
     else:
         np.testing.assert_allclose(values[settled], plain[settled], **close)
-    assert optimum.is_matched_by(optimum.plain_policy, optimum.worth_of(optimum.plain_policy))
+    assert problem.assess(problem.optimal_policy).optimal
     assert all(found.message for found in forecast(problem))
 
 

@@ -8,7 +8,7 @@ from tui_rl import api
 from tui_rl.errors import InputError
 
 KINDS = ("plain", "wind", "custom", "starts", "roads", "patrol", "team", "chase")
-REFUSALS = ("cannot be reached", "has no bound")
+REFUSALS = ("cannot be reached", "has no bound", "risks a trap")
 
 
 @st.composite

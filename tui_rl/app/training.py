@@ -16,11 +16,13 @@ from tui_rl.learning.learners import LEARNERS
 from tui_rl.runs import narration
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.events import Drive, Edit, Event
-from tui_rl.runs.findings import Finding, forecast
+from tui_rl.runs.findings import Finding
+from tui_rl.runs.forecasts import forecast
 from tui_rl.runs.run import FEWEST_EPISODES, NEVER, Run
 from tui_rl.runs.timeline import Timeline
 from tui_rl.runs.trainer import share_done
 from tui_rl.runs.verdict import Verdict, judge_run
+from tui_rl.runs.verdict_text import describe_verdict
 from tui_rl.solving.optimum import Optimum
 
 # A key waits for the batch in hand, and each batch costs a few hand-overs of the GIL.
@@ -180,7 +182,7 @@ class Training:
             if update and explained
             else (),
             reading=self._notes().reading,
-            verdict=narration.describe_verdict(verdict) if verdict else "",
+            verdict=describe_verdict(verdict) if verdict else "",
             optimal=bool(verdict and verdict.optimal),
             findings=tuple(verdict.findings if verdict else self._notes().findings),
             ending=run.ending,

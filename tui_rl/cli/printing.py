@@ -1,5 +1,6 @@
 """Maps, routes and tables as lines of plain text."""
 
+import math
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
 
@@ -13,6 +14,7 @@ from tui_rl.runs.findings import Finding
 from tui_rl.runs.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.runs.verdict import Verdict
+from tui_rl.runs.verdict_text import describe_optimum, describe_verdict
 from tui_rl.settings import ALGORITHMS, public_name, written_value
 from tui_rl.solving.route import Route
 from tui_rl.text import brief, columns, counted, number
@@ -115,16 +117,13 @@ def route_lines(route: Route) -> list[str]:
 
 
 def verdict_lines(verdict: Verdict) -> list[str]:
-    judgement = narration.describe_verdict(verdict)
+    judgement = describe_verdict(verdict)
     return [*route_lines(verdict.route), judgement, *_finding_lines(verdict.findings)]
 
 
 def solution_lines(solution: Solution) -> list[str]:
     problem, dynamics = solution.problem, solution.problem.world.dynamics
     size = f"{counted(dynamics.states, 'state')}, {counted(dynamics.actions, 'action')}"
-    value = f"Optimal value: {number(solution.value, 6)}."
-    if dynamics.has_chance:
-        value += f" It reaches the goal {problem.optimum.worth.goal_chance:.1%} of the time."
     return [
         *heading(problem),
         f"{size}, gamma {problem.settings.gamma:g}.",
@@ -132,8 +131,7 @@ def solution_lines(solution: Solution) -> list[str]:
         *_optimum_table(solution),
         "",
         *route_lines(solution.route),
-        f"Optimal route: {narration.describe_route(solution.route)}.",
-        value,
+        *describe_optimum(problem),
         *_finding_lines(solution.findings),
     ]
 
@@ -159,6 +157,12 @@ def _finding_lines(findings: list[Finding]) -> list[str]:
     return [f"{found.code}: {found.message}" for found in findings]
 
 
+def _table_entry(value: float) -> str:
+    if not math.isfinite(value):
+        return "trap"
+    return f"{value:.4f}" if abs(value) >= 0.01 or not value else number(value)
+
+
 def _optimum_table(solution: Solution) -> list[str]:
     world = solution.problem.world
     actions = [action.name for action in world.layout.actions]
@@ -168,7 +172,7 @@ def _optimum_table(solution: Solution) -> list[str]:
         states = np.array(list(dict.fromkeys(solution.route.states[:-1][:EXCERPT])))
     rows = [["state", "V*", *actions, "best"]]
     for state in states.tolist():
-        values = (f"{value:.4f}" for value in (solution.values[state], *solution.q[state]))
+        values = map(_table_entry, (solution.values[state], *solution.problem.optimum.q[state]))
         best = (actions[tied] for tied in np.flatnonzero(solution.best_actions[state]))
         rows.append([world.layout.state_name(state), *values, " ".join(best)])
     return columns(rows, left=(0, len(rows[0]) - 1)) + note

@@ -60,10 +60,10 @@ class Trial(Run):
     def _optimal_since(self) -> int | None:
         """The episode of the first check from which the greedy policy stayed optimal."""
         self._note_policy()
-        optimum, since = self.problem.optimum, None
+        since = None
         for episodes, noted in reversed(self._noted):
             policy = np.frombuffer(noted, np.uint8).astype(np.uint32)
-            if not optimum.is_matched_by(policy, optimum.worth_of(policy, CHECK_EFFORT)):
+            if not self.problem.assess(policy, effort=0).optimal:
                 break
             since = episodes
         return since

@@ -13,9 +13,9 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.exporting.policy_map import AS_TYPED, draw_policy
 from tui_rl.learning.history import HIGHEST, LOWEST, RETURN
-from tui_rl.runs.narration import describe_verdict
 from tui_rl.runs.run import Run
 from tui_rl.runs.verdict import judge_table
+from tui_rl.runs.verdict_text import describe_verdict
 from tui_rl.settings import ALGORITHMS, written_value
 from tui_rl.text import counted, printable
 

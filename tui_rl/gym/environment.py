@@ -11,7 +11,7 @@ from tui_rl.errors import InputError
 from tui_rl.maps.loading import bundled_names, bundled_text
 from tui_rl.maps.model import Role
 from tui_rl.maps.reading import read_map
-from tui_rl.runs.defaults import default_cap, rules_of
+from tui_rl.runs.defaults import rules_of, usual_cap
 from tui_rl.settings import parse_choices
 from tui_rl.sources import MapSource, open_map
 from tui_rl.worlds.dynamics import ENDS, Event, Floats, Indices
@@ -32,7 +32,7 @@ class MapEnv(gymnasium.Env[Any, Any]):
         if self.map.second_agent:
             raise InputError(f"{self.map.name} has two agents, and a Gymnasium environment has one")
         self.world = build_world(self.map, rules_of(self.map, self.map.settings))
-        self.max_steps: int = self.map.settings.get("max_steps", default_cap(self.world))
+        self.max_steps: int = self.map.settings.get("max_steps", usual_cap(self.world))
         dynamics = self._dynamics = self.world.dynamics
         self._chance = np.broadcast_to(dynamics.chance, dynamics.next.shape)
         self.observation_space = gymnasium.spaces.Discrete(dynamics.states)

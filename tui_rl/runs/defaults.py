@@ -3,19 +3,25 @@
 The usual constants fail on large maps. docs/learners.md gives the reason for each rule.
 """
 
+import math
 from typing import Any, NamedTuple
 
 from tui_rl.learning.learners import CHOSEN, LEARNERS
+from tui_rl.learning.monte_carlo import LONGEST_EPISODE
 from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.parsers import LARGEST_REWARD
 from tui_rl.schedules import Schedule
-from tui_rl.settings import Choices, Settings
+from tui_rl.settings import LARGEST_CAP, Choices, Settings
+from tui_rl.solving.optimum import Optimum
 from tui_rl.text import cell_name
 from tui_rl.worlds.dynamics import ENDS
 from tui_rl.worlds.moves import Rules
 from tui_rl.worlds.world import World, is_competition
 
 SMALLEST_CAP = 1000
+# Under chance, fewer than 1% of episodes last five times as long as the mean.
+LENGTHS_IN_A_CAP = 5
+LONGEST_LENGTH = LARGEST_CAP / LENGTHS_IN_A_CAP
 SMALLEST_BUDGET = 200_000_000
 # A loss of this many steps' cost is a danger, which an on-policy learner would keep away from.
 DANGER = 10
@@ -51,17 +57,15 @@ class Stakes(NamedTuple):
         return -self.worst / self.unit
 
 
-def rules_of(map: Map, chosen: Choices) -> Rules:
-    step = chosen.get("step_reward", 0.0 if is_competition(map) else -1.0)
-    longest_move = max((road.length for road in map.roads), default=1.0)
-    tolls = [-(tile.reward or 0) for tile in map.tiles if tile.role == Role.FLOOR]
-    ruin = -min(LARGEST_REWARD, max(100.0, map.grid.size * max(-step * longest_move, *tolls)))
+def rules_of(map: Map, chosen: Choices, hole: float | None = None) -> Rules:
+    """`hole` is the default reward of a hole, where solving has shown that it must be lower."""
+    hole = hole or usual_hole_reward(map, chosen)
     defaults = {
-        "step_reward": step,
+        "step_reward": _step_reward(map, chosen),
         "goal_reward": 10.0,
-        "hole_reward": ruin,
+        "hole_reward": hole,
         "cliff_reward": -100.0,
-        "bump_reward": ruin if chosen.get("bump_ends") else max(ruin, step * longest_move),
+        "bump_reward": hole if chosen.get("bump_ends") else max(hole, _longest_move(map, chosen)),
         "bump_ends": False,
         "slip": 0.0,
         "diagonal": False,
@@ -70,11 +74,38 @@ def rules_of(map: Map, chosen: Choices) -> Rules:
     return Rules(**{name: chosen.get(name, value) for name, value in defaults.items()})
 
 
-def resolve(map: Map, chosen: Choices, rules: Rules, world: World, distance: int) -> Settings:
+def usual_hole_reward(map: Map, chosen: Choices) -> float:
+    """As costly as a walk through every cell."""
+    tolls = [-(tile.reward or 0) for tile in map.tiles if tile.role == Role.FLOOR]
+    walk = map.grid.size * max(-_longest_move(map, chosen), *tolls)
+    return -min(LARGEST_REWARD, max(100.0, walk))
+
+
+def _step_reward(map: Map, chosen: Choices) -> float:
+    step: float = chosen.get("step_reward", 0.0 if is_competition(map) else -1.0)
+    return step
+
+
+def _longest_move(map: Map, chosen: Choices) -> float:
+    """What it pays."""
+    return _step_reward(map, chosen) * max((road.length for road in map.roads), default=1.0)
+
+
+def gamma_of(chosen: Choices, world: World) -> float:
+    if "gamma" in chosen:
+        return float(chosen["gamma"])
+    if world.competing:
+        return 0.95
+    # Where a move is free, only a discount gives a reason to finish.
+    return 1.0 if Stakes.of(world).best_move < 0 else 0.99
+
+
+def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance: int) -> Settings:
     """`distance` is the number of moves from the farthest start to a goal."""
+    world = optimum.world
     stakes = Stakes.of(world)
     algorithm = chosen.get("algorithm", "q-learning")
-    gamma = chosen.get("gamma", _default_gamma(world, stakes))
+    gamma = gamma_of(chosen, world)
     for_ever = stakes.best_move / (1 - gamma) if gamma < 1 else stakes.best
     ceiling = min(max(stakes.best, for_ever), LARGEST_REWARD)
     initial_q = chosen.get("initial_q", 0.0 if world.competing else ceiling)
@@ -99,7 +130,7 @@ def resolve(map: Map, chosen: Choices, rules: Rules, world: World, distance: int
         "ties": "first" if optimistic else "random",
         "lambda_": 0.5,
         "planning_steps": 10,
-        "max_steps": max(100, 8 * distance) if algorithm == "monte-carlo" else default_cap(world),
+        "max_steps": _cap(algorithm, optimum, distance),
         "start": names(map.starts),
         "goal": names(map.goals),
         "legend": (),
@@ -108,8 +139,19 @@ def resolve(map: Map, chosen: Choices, rules: Rules, world: World, distance: int
     return Settings(**defaults | rules._asdict() | dict(chosen))
 
 
-def default_cap(world: World) -> int:
+def usual_cap(world: World) -> int:
     return max(SMALLEST_CAP, 4 * world.dynamics.states)
+
+
+def _cap(algorithm: str, optimum: Optimum, distance: int) -> int:
+    usual, most = usual_cap(optimum.world), LARGEST_CAP
+    if algorithm == "monte-carlo":
+        usual, most = max(100, 8 * distance), LONGEST_EPISODE
+    if math.isinf(optimum.length):
+        return usual
+    lengths = LENGTHS_IN_A_CAP if optimum.world.dynamics.has_chance else 1
+    needed = lengths * optimum.length
+    return usual if needed <= usual else min(most, int(_rounded(1.05 * needed)))
 
 
 def step_budget(world: World, settings: Settings, distance: int) -> int:
@@ -118,13 +160,6 @@ def step_budget(world: World, settings: Settings, distance: int) -> int:
     dearness = 1 + settings.planning_steps if "planning_steps" in reads else 10 if reads else 1
     sweeps = 50 if world.dynamics.has_chance else 10
     return max(SMALLEST_BUDGET // dearness, sweeps * int(world.playable.sum()) * distance)
-
-
-def _default_gamma(world: World, stakes: Stakes) -> float:
-    if world.competing:
-        return 0.95
-    # Where a move is free, only a discount gives a reason to finish.
-    return 1.0 if stakes.best_move < 0 else 0.99
 
 
 def _alpha(

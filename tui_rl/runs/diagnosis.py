@@ -11,23 +11,25 @@ from tui_rl.runs.defaults import DANGER, Stakes
 from tui_rl.runs.findings import Finding, finding
 from tui_rl.runs.problem import Problem
 from tui_rl.runs.run import Run
+from tui_rl.runs.shortfall import describe_shortfall
 from tui_rl.settings import LENGTHS, plain_value
 from tui_rl.solving.evaluation import Worth
+from tui_rl.solving.optimality import TOLERANCE, Assessment
 from tui_rl.solving.route import Route
-from tui_rl.text import counted, number
+from tui_rl.text import apart, counted
 from tui_rl.worlds.dynamics import GOAL
 
 LEARNING = ("alpha", "epsilon", "temperature", "initial_q", "ties", "max_steps", *LENGTHS)
-BLOCKING = ("goal-cut-off", "cap-too-short", "discount-too-small")
+BLOCKING = ("goal-cut-off", "discount-too-small", "rewards-too-far-apart")
 SELDOM = 10
 NAMED_STATES = 4
 FADING_EPSILON = "exp:0.1:0:0.99"
 
 
-def diagnose(run: Run, worth: Worth, route: Route, foreseen: list[Finding]) -> list[Finding]:
+def diagnose(run: Run, found: Assessment, route: Route, foreseen: list[Finding]) -> list[Finding]:
     """For a run that is not optimal. `foreseen` are the findings from before training."""
-    blocking = [found for found in foreseen if found.code in BLOCKING]
-    causes = [] if blocking else [_cause(run, worth)]
+    blocking = [each for each in foreseen if _blocks_learning(run.problem, each)]
+    causes = [] if blocking else [_cause(run, found)]
     if route.outcome != "loop" or run.problem.optimum.worth.loops:
         return causes
     story = f"The greedy policy {_circling(route)} for ever, as the values there are still wrong."
@@ -38,6 +40,37 @@ def diagnose(run: Run, worth: Worth, route: Route, foreseen: list[Finding]) -> l
     return [*causes, Finding("greedy-loop", story, root.advice)]
 
 
+def misleading_returns(run: Run, worth: Worth) -> Finding | None:
+    """People who mean 90% greedy set ε to 0.9, and then take the returns for the policy's."""
+    problem, epsilon, at = run.problem, run.level("explore"), run.position
+    schedule = run.settings.epsilon
+    if run.settings.explore == "softmax" or problem.world.competing or problem.cut_off:
+        return None
+    mean, best = run.history.mean_of_last(at.episodes), problem.optimum.worth.expected_return
+    if mean is None or not epsilon == schedule.end > 0.5 or not math.isfinite(best):
+        return None
+    explored, earned = apart(mean, worth.expected_return)
+    if explored == earned or not best - mean > 10 * max(best - worth.expected_return, 0):
+        return None
+    story = (
+        f"The policy is fine, and the returns are low because of ε, which is the chance of a "
+        f"random move. At ε {epsilon:g}, the last episodes returned {explored} on average, while "
+        f"the greedy policy earns {earned}."
+    )
+    if epsilon < 1:
+        story += f" To be greedy {100 * epsilon:g}% of the time, use 1 - ε."
+    return finding("mostly-exploring", story, epsilon=round(1 - epsilon, 12) or 0.1)
+
+
+def _blocks_learning(problem: Problem, found: Finding) -> bool:
+    if found.code == "cap-too-short":
+        # A cut episode still bootstraps, so under chance a lucky few are enough.
+        return (
+            not problem.world.dynamics.has_chance or problem.settings.max_steps < problem.distance
+        )
+    return found.code in BLOCKING
+
+
 def _circling(route: Route) -> str:
     circle = route.states[route.states.index(route.states[-1]) : -1]
     names = [route.world.layout.state_name(state) for state in circle[:NAMED_STATES]]
@@ -46,11 +79,8 @@ def _circling(route: Route) -> str:
     return "circles " + " → ".join([*names, "…"] if len(circle) > len(names) else names)
 
 
-def _cause(run: Run, worth: Worth) -> Finding:
-    best = run.problem.optimum.worth
-    gap = f"The greedy policy is worth {number(worth.value)}, and the best {number(best.value)}"
-    if run.problem.world.competing:
-        gap = "A best response still beats the greedy policy"
+def _cause(run: Run, assessment: Assessment) -> Finding:
+    gap = f"The greedy policy falls short ({describe_shortfall(run.problem, assessment)})"
     for suspect in SUSPECTS:
         if found := suspect(run, gap):
             return found
@@ -60,7 +90,7 @@ def _cause(run: Run, worth: Worth) -> Finding:
 
 def _goal_never_reached(run: Run, gap: str) -> Finding | None:
     at = run.position
-    if at.goals or not at.episodes or run.problem.optimum.worth.goal_chance == 0:
+    if at.goals or not at.episodes or run.problem.optimum.worth.goal_chance < TOLERANCE:
         return None
     effect = "nothing leads there yet" if run.q.any() else "the Q-table is still all zero"
     story = f"No goal was seen in {_so_far(run)}, so {effect}."

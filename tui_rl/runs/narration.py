@@ -1,12 +1,11 @@
-"""Routes, verdicts and updates in words, the same for every front end."""
+"""Maps, routes and updates in words, the same for every front end."""
 
 from tui_rl.learning.learners import CHOSEN, LEARNERS
 from tui_rl.learning.tables import LastUpdate
 from tui_rl.maps.model import Map
 from tui_rl.runs.problem import Problem
-from tui_rl.runs.verdict import Verdict
 from tui_rl.solving.route import Move, Route
-from tui_rl.text import cell_name, counted, number
+from tui_rl.text import apart, cell_name, counted, number
 from tui_rl.worlds.dynamics import ENDS, Event
 from tui_rl.worlds.two_agents import AGENTS
 from tui_rl.worlds.world import World
@@ -112,20 +111,6 @@ def describe_frame(route: Route, frame: int) -> str:
     return f"{describe_move(world, move)}, reward {number(move.reward)}, {so_far}"
 
 
-def describe_verdict(verdict: Verdict) -> str:
-    worth, best = verdict.worth, verdict.problem.optimum.worth
-    values = f"value {number(worth.value)} against {number(best.value)}"
-    if verdict.problem.world.dynamics.has_chance:
-        judgement = "Optimal to within 1%" if verdict.optimal else "Not optimal"
-        return f"Greedy policy: {worth.goal_chance:.1%} reach the goal, {values}. {judgement}."
-    if verdict.problem.world.competing and not verdict.optimal:
-        values = "a best response beats it"
-    judgement = "Optimal" if verdict.optimal else f"Not optimal: {values}"
-    starts = len(verdict.problem.world.dynamics.starts)
-    origin = f" from the nearest of {starts:,} starts" if starts > 1 else ""
-    return f"Greedy route{origin}: {describe_route(verdict.route)}. {judgement}."
-
-
 def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[str, str, str]:
     """The move, its target, and the change in value. Every number is the loop's own."""
     layout, algorithm = problem.world.layout, problem.settings.algorithm
@@ -134,10 +119,10 @@ def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[s
     entry = f"Q({place} {action.name})"
     if algorithm == "monte-carlo" and not update.last:
         return moved, "no target until the episode ends", f"{entry} stays {number(update.old)}"
-    changed = (
-        f"{entry} {number(update.old)} → {number(update.new)}, by α {number(update.alpha)} × "
-        f"error {number(update.target - update.old)}"
-    )
+    old, new = apart(update.old, update.new)
+    error = update.target - update.old
+    change = f"{old} → {new}" if old != new else f"stays near {old}" if error else f"stays {old}"
+    changed = f"{entry} {change}, by α {number(update.alpha)} × error {number(error)}"
     if also := LEARNERS[algorithm].also:
         changed += f"; {also}"
     return moved, _describe_target(problem, update), changed

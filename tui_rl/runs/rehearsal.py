@@ -13,7 +13,7 @@ from tui_rl.learning.history import History
 from tui_rl.learning.loop import Orders, Variant, training_loop
 from tui_rl.learning.tables import Tables
 from tui_rl.solving import kernels
-from tui_rl.solving.evaluation import worth
+from tui_rl.solving.evaluation import evaluate
 from tui_rl.solving.search import Graph
 from tui_rl.worlds.dynamics import GOAL, Dynamics
 
@@ -29,7 +29,7 @@ def is_solver_compiled(outcomes: int) -> bool:
 
 def rehearse_solver(outcomes: int) -> None:
     dynamics = _one_state(1, outcomes)
-    worth(dynamics, Graph(dynamics).shortest(None).policy, 1.0, 1)
+    evaluate(dynamics, Graph(dynamics).shortest(None).policy, 1.0).worth(1)
 
 
 def rehearse_loop(variant: Variant) -> None:

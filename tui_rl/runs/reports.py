@@ -32,6 +32,10 @@ def route_report(route: Route, worth: Worth) -> Report:
         "return": route.total,
         "cells": cells,
         "goal_chance": worth.goal_chance,
+        "uncapped_goal_chance": worth.uncapped_goal_chance,
+        "expected_steps": finite(worth.steps),
+        "expected_return": finite(worth.uncapped_return),
+        "sample": route.world.dynamics.has_chance,
         "actions": route.actions,
         "length": route.length,
     }
@@ -69,7 +73,7 @@ def solution_report(problem: Problem, findings: list[Finding], with_q: bool) -> 
     report = reading_report(problem) | {
         "optimal_value": finite(optimum.worth.value),
         "values": values,
-        "route": route_report(problem.optimal_route, optimum.worth_of(optimum.plain_policy)),
+        "route": route_report(problem.optimal_route, problem.optimal_worth),
         "diagnosis": findings_report(findings),
     }
     if map.junctions:
@@ -84,6 +88,8 @@ def solution_report(problem: Problem, findings: list[Finding], with_q: bool) -> 
 def verdict_report(verdict: Verdict) -> Report:
     return reading_report(verdict.problem) | {
         "optimal": verdict.optimal,
+        "certain": verdict.assessment.certain,
+        "regret": finite(verdict.assessment.regret),
         "greedy_value": finite(verdict.worth.value),
         "optimal_value": finite(verdict.problem.optimum.worth.value),
         "route": route_report(verdict.route, verdict.worth),

@@ -88,7 +88,7 @@ class Run:
         """Why training cannot go on: length, optimal, budget or cut-off. Empty while it can."""
         if self.applied < len(self.events):
             return ""
-        if self.problem.cut_off is not None:
+        if self.problem.cut_off:
             return "cut-off"
         at, (steps, episodes) = self.position, self._limits()
         return "length" if at.steps >= steps or at.episodes >= episodes else self.stage.ending
@@ -140,9 +140,8 @@ class Run:
 
     def assess(self, effort: float = CHECK_EFFORT) -> tuple[Worth, bool]:
         """The greedy policy's worth, and whether it is optimal."""
-        policy, optimum = greedy(self.q), self.problem.optimum
-        worth = optimum.worth_of(policy, effort)
-        return worth, self.problem.cut_off is None and optimum.is_matched_by(policy, worth)
+        found = self.problem.assess(greedy(self.q), effort)
+        return found.worth, found.optimal
 
     def copy(self, sharing: "Run | None" = None) -> "Run":
         """A copy that will never train can be `sharing` the episodes of a later moment."""

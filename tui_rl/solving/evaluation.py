@@ -1,19 +1,23 @@
 """The exact worth of a policy. In competition it is the first agent's, and the discount is -γ."""
 
 import math
+from abc import ABC, abstractmethod
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_rl.solving import kernels
-from tui_rl.solving.kernels import LOOPS, MAGNITUDE, RETURN, STEPS, VALUE
-from tui_rl.worlds.dynamics import GOAL, Dynamics, Floats, Indices
+from tui_rl.solving.kernels import LOOPS, RETURN, STEPS, UNSEEN, VALUE
+from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Floats, Indices
+
+# What honouring max-steps under chance may cost, in states times steps.
+FULL_EFFORT = 1e9
 
 
 class Worth(NamedTuple):
-    """Means over the starts. `value` is discounted, and the two after it hold for one episode.
+    """Means over the starts. `value` is discounted, and the two after it honour max-steps.
 
-    Without chance, `magnitude` is the size of the terms in `value`, which bounds its rounding.
+    The rest have no cap. `loops` is whether an episode can go on for ever.
     """
 
     value: float
@@ -21,7 +25,128 @@ class Worth(NamedTuple):
     goal_chance: float
     loops: bool
     steps: float = math.nan
-    magnitude: float = math.nan
+    uncapped_goal_chance: float = math.nan
+    endless_chance: float = math.nan
+    uncapped_return: float = math.nan
+
+
+class Evaluation(ABC):
+    """A policy, over the `states` that it can reach from the starts."""
+
+    states: Indices
+
+    def __init__(self, dynamics: Dynamics, policy: Indices, discount: float) -> None:
+        self.dynamics, self.policy, self.discount = dynamics, policy, discount
+
+    @abstractmethod
+    def worth(self, max_steps: int, effort: float = FULL_EFFORT) -> Worth:
+        """Under chance, `max_steps` is ignored once it times the states passes `effort`."""
+
+    @abstractmethod
+    def totals(self, pay: Floats, discount: float) -> Floats:
+        """For each start, the expected sum of `pay`, which has an entry for each of `states`."""
+
+    def total(self, pay: Floats, discount: float) -> float:
+        return float(self.dynamics.start_chance @ self.totals(pay, discount))
+
+    def mean(self, by_outcome: np.ndarray) -> Floats:
+        """From an entry for each of `states` and each outcome, to one for each state."""
+        return by_outcome[:, 0].astype(np.float64)
+
+    def taken(self, table: np.ndarray) -> np.ndarray:
+        """The policy's own entries in a table by state and action."""
+        entries: np.ndarray = table[self.states, self.policy[self.states]]
+        return entries
+
+    def chance_of(self, endings: np.ndarray) -> float:
+        """Of finishing with one of the outcomes that are flagged, with no cap."""
+        return min(max(self.total(self.mean(endings), 1.0), 0.0), 1.0)
+
+    @property
+    def goal_chance(self) -> float:
+        return self.chance_of(self.taken(self.dynamics.event) == GOAL)
+
+    def longest_mean_length(self) -> float:
+        """The expected steps of an episode, from the start where that is largest."""
+        return float(self.totals(np.ones(len(self.states)), 1.0).max())
+
+
+class WithoutChance(Evaluation):
+    def __init__(self, dynamics: Dynamics, policy: Indices, discount: float) -> None:
+        super().__init__(dynamics, policy, discount)
+        found, fates = _paths(dynamics, policy, dynamics.starts, discount)
+        self.states = np.flatnonzero(fates != UNSEEN).astype(np.uint32)
+        self._found, self._fates = found[dynamics.starts], fates[dynamics.starts]
+
+    def worth(self, max_steps: int, effort: float = FULL_EFFORT) -> Worth:
+        weights, won, endless = (
+            self.dynamics.start_chance,
+            self._fates == GOAL,
+            self._fates == LOOPS,
+        )
+        # One start may gain without end while another loses, and then the loss counts.
+        with np.errstate(invalid="ignore"):
+            means = np.fmax(weights @ self._found, -np.inf)
+        value, total, steps = means[[VALUE, RETURN, STEPS]].tolist()
+        in_time, wins, never = (
+            min(float(weights @ which), 1.0)
+            for which in (won & (self._found[:, STEPS] <= max_steps), won, endless)
+        )
+        return Worth(value, total, in_time, never > 0, steps, wins, never, total)
+
+    def totals(self, pay: Floats, discount: float) -> Floats:
+        dynamics, reward = self.dynamics, np.zeros(self.dynamics.reward.shape)
+        reward[self.states, self.policy[self.states], 0] = pay
+        found, _ = _paths(dynamics._replace(reward=reward), self.policy, dynamics.starts, discount)
+        totals: Floats = found[dynamics.starts, VALUE]
+        return totals
+
+    def longest_mean_length(self) -> float:
+        return float(self._found[:, STEPS].max())
+
+
+class UnderChance(Evaluation):
+    def __init__(self, dynamics: Dynamics, policy: Indices, discount: float) -> None:
+        # SciPy is slow to import, and most worlds never need it.
+        from tui_rl.solving.chains import Chain
+
+        super().__init__(dynamics, policy, discount)
+        self._chain = Chain(dynamics, policy, dynamics.starts)
+        self.states = self._chain.states
+        self._starts = np.searchsorted(self.states, dynamics.starts)
+
+    def worth(self, max_steps: int, effort: float = FULL_EFFORT) -> Worth:
+        chain, dynamics, flip = self._chain, self.dynamics, math.copysign(1.0, self.discount)
+        reward, loops = chain.mean(chain.reward), bool(chain.stuck.any())
+        wins, whole = self.goal_chance, self.total(reward, flip)
+        if max_steps * len(self.states) <= effort:
+            mass, onward = np.zeros(dynamics.states), np.zeros(dynamics.states)
+            mass[dynamics.starts] = dynamics.start_chance
+            total, in_time = kernels.spread(
+                dynamics, self.policy, flip, max_steps, self.states, mass, onward
+            )
+        else:
+            total, in_time = whole, wins
+        return Worth(
+            self.total(reward, self.discount),
+            total,
+            min(in_time, 1.0),
+            loops,
+            self.total(np.ones(len(self.states)), 1.0),
+            wins,
+            1 - self.chance_of(chain.event >= ENDS) if loops else 0.0,
+            whole,
+        )
+
+    def totals(self, pay: Floats, discount: float) -> Floats:
+        return self._chain.totals(pay, discount)[self._starts]
+
+    def mean(self, by_outcome: np.ndarray) -> Floats:
+        return self._chain.mean(by_outcome)
+
+
+def evaluate(dynamics: Dynamics, policy: Indices, discount: float) -> Evaluation:
+    return (UnderChance if dynamics.has_chance else WithoutChance)(dynamics, policy, discount)
 
 
 def greedy(q: Floats) -> Indices:
@@ -37,54 +162,15 @@ def policy_values(dynamics: Dynamics, policy: Indices, discount: float) -> Float
     from tui_rl.solving.chains import Chain
 
     chain = Chain(dynamics, policy, everywhere)
-    return chain.totals(chain.reward, discount)
-
-
-def worth(
-    dynamics: Dynamics, policy: Indices, discount: float, max_steps: int, effort: float = 1e9
-) -> Worth:
-    """Under chance, `max_steps` is ignored once it times the states in reach passes `effort`."""
-    if dynamics.has_chance:
-        return _worth_under_chance(dynamics, policy, discount, max_steps, effort)
-    found, fates = _paths(dynamics, policy, dynamics.starts, discount)
-    rows, fates = found[dynamics.starts], fates[dynamics.starts]
-    value, total, magnitude, steps = (dynamics.start_chance @ rows)[
-        [VALUE, RETURN, MAGNITUDE, STEPS]
-    ].tolist()
-    wins = float(dynamics.start_chance @ ((fates == GOAL) & (rows[:, STEPS] <= max_steps)))
-    return Worth(value, total, min(wins, 1.0), LOOPS in fates.tolist(), steps, magnitude)
+    return chain.totals(chain.mean(chain.reward), discount)
 
 
 def _paths(
     dynamics: Dynamics, policy: Indices, roots: Indices, discount: float
 ) -> tuple[Floats, np.ndarray]:
     states = len(policy)
-    found, fates = np.empty((states, 4)), np.zeros(states, np.uint8)
+    found, fates = np.empty((states, 3)), np.zeros(states, np.uint8)
     kernels.follow_paths(
         dynamics, policy, roots, discount, found, fates, np.empty(states, np.uint32)
     )
     return found, fates
-
-
-def _worth_under_chance(
-    dynamics: Dynamics, policy: Indices, discount: float, max_steps: int, effort: float
-) -> Worth:
-    # SciPy is slow to import, and most worlds never need it.
-    from tui_rl.solving.chains import Chain
-
-    chain = Chain(dynamics, policy, dynamics.starts)
-    at_starts = np.searchsorted(chain.states, dynamics.starts)
-    flip = math.copysign(1.0, discount)
-
-    def from_starts(pay: Floats, discount: float) -> float:
-        return float(dynamics.start_chance @ chain.totals(pay, discount)[at_starts])
-
-    value = from_starts(chain.reward, discount)
-    if max_steps * len(chain.states) <= effort:
-        mass, onward = np.zeros(dynamics.states), np.zeros(dynamics.states)
-        mass[dynamics.starts] = dynamics.start_chance
-        total, wins = kernels.spread(dynamics, policy, flip, max_steps, chain.states, mass, onward)
-    else:
-        total = value if discount == flip else from_starts(chain.reward, flip)
-        wins = from_starts(chain.wins, 1.0)
-    return Worth(value, total, min(max(wins, 0.0), 1.0), bool(chain.stuck.any()))

@@ -8,9 +8,11 @@ from tui_rl.priority_queue import Queue, pop, push
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
 
 # Columns of what `follow_paths` finds for a state.
-VALUE, RETURN, MAGNITUDE, STEPS = range(4)
+VALUE, RETURN, STEPS = range(3)
 # A state's fate is one of these, or the event that ends its path.
 UNSEEN, ON_PATH, LOOPS = range(3)
+# Smaller numbers lose precision, so a smaller gain may be rounding.
+UNDERFLOW = 1e-300
 
 
 def _link_predecessors(dynamics: Dynamics, first: Indices, earlier: Indices) -> None:
@@ -69,7 +71,7 @@ def _improve(
             if chance > 0:
                 backup += chance * (reward + ahead)
                 scale += chance * (abs(reward) + abs(ahead))
-        if backup - tolerance * scale > values[state]:
+        if backup - tolerance * scale - UNDERFLOW > values[state]:
             gains += 1
             values[state], policy[state] = backup, action
             if not spent[state]:
@@ -89,7 +91,7 @@ def _follow_paths(
     flip = -1.0 if discount < 0 else 1.0
     for root in roots:
         state, depth, fate = root, 0, LOOPS
-        value = total = magnitude = steps = 0.0
+        value = total = steps = 0.0
         while fates[state] == UNSEEN:
             fates[state], path[depth] = ON_PATH, state
             depth += 1
@@ -109,18 +111,15 @@ def _follow_paths(
             # Without a discount this divides by zero, and gives the infinity of the right sign.
             value = value / (1 - weight) if value else 0.0
             total = total * np.inf if total else 0.0
-            magnitude, steps = abs(value), np.inf
+            steps = np.inf
         elif fate == LOOPS:
             fate = fates[state]
-            value, total = found[state, VALUE], found[state, RETURN]
-            magnitude, steps = found[state, MAGNITUDE], found[state, STEPS]
+            value, total, steps = found[state, VALUE], found[state, RETURN], found[state, STEPS]
         for back in range(depth - 1, -1, -1):
             state = path[back]
             reward = dynamics.reward[state, policy[state], 0]
-            value, total = reward + discount * value, reward + flip * total
-            magnitude, steps = abs(reward) + abs(discount) * magnitude, steps + 1
-            found[state, VALUE], found[state, RETURN] = value, total
-            found[state, MAGNITUDE], found[state, STEPS] = magnitude, steps
+            value, total, steps = reward + discount * value, reward + flip * total, steps + 1
+            found[state, VALUE], found[state, RETURN], found[state, STEPS] = value, total, steps
             fates[state] = fate
 
 

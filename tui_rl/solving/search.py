@@ -25,9 +25,6 @@ class Graph:
         self._earlier = np.empty(dynamics.next.size + 1, np.uint32)
         kernels.link_predecessors(dynamics, self._first, self._earlier)
 
-    def improve(self, discount: float, tolerance: float, values: Floats, policy: Indices) -> int:
-        return self._improve(self.dynamics, discount, tolerance, values, policy)
-
     def cheapest(self, rewards: Floats, done: Flags | None = None) -> Search:
         """As if the agent chose its outcomes, each paying `rewards`; -inf forbids one.
 
@@ -45,7 +42,7 @@ class Graph:
         if done is not None:
             values[done] = 0.0
         policy = np.zeros(states, np.uint32)
-        self._improve(chosen, 1.0, 0.0, values, policy)
+        self.improve(chosen, 1.0, 0.0, values, policy)
         return Search(-values, policy // np.uint32(outcomes))
 
     def shortest(self, lengths: Floats | None, safe: bool = True) -> Search:
@@ -57,6 +54,11 @@ class Graph:
             rewards[(event == Event.CLIFF) | (event == Event.HIT)] = -np.inf
             rewards[:, :, 1:] = -np.inf
         return self.cheapest(rewards)
+
+    def traps(self) -> Flags:
+        """The states from which no episode can end."""
+        trapped: Flags = np.isinf(self.cheapest(np.full(self.dynamics.event.shape, -1.0)).cost)
+        return trapped
 
     def sure_to_finish(self, done: Flags) -> Search:
         """A policy that ends or gets to `done` for certain, from every state where one does."""
@@ -71,9 +73,10 @@ class Graph:
                 return search
             alive = reached
 
-    def _improve(
+    def improve(
         self, dynamics: Dynamics, discount: float, tolerance: float, values: Floats, policy: Indices
     ) -> int:
+        """`dynamics` may differ from the graph's own in their rewards."""
         queue, spent = Queue.blank(len(values)), np.zeros(len(values), bool)
         return kernels.improve(
             dynamics, self._first, self._earlier, discount, tolerance, values, policy, queue, spent

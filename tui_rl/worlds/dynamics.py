@@ -61,6 +61,15 @@ class Dynamics(NamedTuple):
     def has_chance(self) -> bool:
         return self.outcomes > 1
 
+    def rows(self, states: Indices | slice) -> "Dynamics":
+        """The moves out of these states alone. Next states keep their numbers."""
+        return self._replace(
+            next=self.next[states],
+            reward=self.reward[states],
+            event=self.event[states],
+            chance=self.chance[states] if len(self.chance) > 1 else self.chance,
+        )
+
     def action_values(self, values: Floats, discount: float) -> Floats:
         """One Bellman backup: Q(s, a) = Σ p (r + γ V(s'))."""
         ahead = values.take(self.next)

@@ -20,7 +20,8 @@ def ask_why(desk: Desk) -> None:
 
 
 def _show(desk: Desk, verdict: Verdict) -> None:
-    from tui_rl.runs.narration import describe_reading, describe_shortest, describe_verdict
+    from tui_rl.runs.narration import describe_reading, describe_shortest
+    from tui_rl.runs.verdict_text import describe_verdict
 
     def follow(advice: Choices) -> None:
         desk.worker.ask(

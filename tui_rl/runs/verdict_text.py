@@ -1,0 +1,84 @@
+"""The verdict and the optimum in words, the same for every front end."""
+
+from tui_rl.runs.narration import describe_route
+from tui_rl.runs.problem import Problem
+from tui_rl.runs.shortfall import describe_shortfall
+from tui_rl.runs.verdict import Verdict
+from tui_rl.solving.evaluation import Worth
+from tui_rl.text import apart, number, percent
+
+RARELY = 0.5
+
+
+def describe_verdict(verdict: Verdict) -> str:
+    problem, dynamics = verdict.problem, verdict.problem.world.dynamics
+    if dynamics.has_chance:
+        reach = f"{percent(verdict.worth.goal_chance)} reach the goal{_cap(problem, verdict.worth)}"
+        subject = f"Greedy policy: {reach}"
+    else:
+        starts = len(dynamics.starts)
+        origin = f" from the nearest of {starts:,} starts" if starts > 1 else ""
+        subject = f"Greedy route{origin}: {describe_route(verdict.route)}"
+    return f"{subject}. {_judgement(verdict)}.{_rarity(problem)}"
+
+
+def describe_optimum(problem: Problem) -> list[str]:
+    """Under chance, or with several starts, a route is only a sample and the figures are means."""
+    dynamics, route = problem.world.dynamics, describe_route(problem.optimal_route)
+    best, value = problem.optimal_worth, f"Optimal value: {number(problem.optimum.worth.value, 6)}."
+    if not dynamics.has_chance and len(dynamics.starts) == 1:
+        return [f"Optimal route: {route}.", value]
+    if dynamics.has_chance:
+        sample = f"That sample: {route}."
+    else:
+        sample = f"Optimal route from the nearest of {len(dynamics.starts):,} starts: {route}."
+    value += f" It reaches the goal {percent(best.goal_chance)} of the time."
+    if _cap(problem, best):
+        value += (
+            f" That is within {problem.settings.max_steps:,} steps; with no cap it is "
+            f"{percent(best.uncapped_goal_chance)}."
+        )
+    if best.loops:
+        return [sample, f"In {percent(best.endless_chance)} of episodes it never ends.", value]
+    means = (
+        f"Expected steps: {number(best.steps)}. Expected return: {number(best.uncapped_return)}."
+    )
+    return [sample, means, value]
+
+
+def _judgement(verdict: Verdict) -> str:
+    problem, found = verdict.problem, verdict.assessment
+    worth, best = found.worth, problem.optimum.worth
+    if problem.cut_off:
+        return "Not optimal: there is no way to finish"
+    if not found.certain:
+        if found.optimal:
+            return "Optimal as far as floating point can tell"
+        return "Not proven optimal: floating point cannot tell it from the best"
+    if not found.optimal:
+        return f"Not optimal: {describe_shortfall(problem, found)}"
+    if worth.endless_chance > best.endless_chance + RARELY:
+        return "Optimal, since circling is worth as much as finishing"
+    if not problem.world.dynamics.has_chance:
+        return "Optimal"
+    ours, theirs = apart(worth.value, best.value)
+    if found.exact or problem.world.competing:
+        return f"Optimal{'' if found.exact else ' to within 1%'}: value {number(worth.value)}"
+    values = f"value {ours}" if ours == theirs else f"value {ours} against {theirs}"
+    return f"Optimal to within the margin of {number(problem.judge.margin, 2)}: {values}"
+
+
+def _cap(problem: Problem, worth: Worth) -> str:
+    if percent(worth.goal_chance) == percent(worth.uncapped_goal_chance):
+        return ""
+    return f" within {problem.settings.max_steps:,} steps"
+
+
+def _rarity(problem: Problem) -> str:
+    chance = problem.optimum.worth.uncapped_goal_chance
+    if chance >= RARELY or problem.world.competing or problem.cut_off:
+        return ""
+    if chance == 0:
+        return " The optimal policy itself never reaches a goal."
+    often = "under 0.1%" if chance < 0.001 else f"only {percent(chance)}"
+    return f" The optimal policy itself reaches a goal {often} of the time."

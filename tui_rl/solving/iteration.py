@@ -1,0 +1,143 @@
+"""Finds the optimum by policy iteration, and by the same means the surest way to a goal."""
+
+import numpy as np
+
+from tui_rl.errors import InputError
+from tui_rl.solving import shaping
+from tui_rl.solving.evaluation import evaluate, greedy, policy_values
+from tui_rl.solving.games import minimax_values
+from tui_rl.solving.optimum import TIE_WIDTH, Optimum, Shaped, rounding_in
+from tui_rl.solving.search import Graph
+from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
+from tui_rl.worlds.world import World
+
+# Under chance a pass of backups is far cheaper than a linear solve.
+PASSES_PER_SOLVE = 8
+# Values are precise enough once a tie is narrower than this share of the cheapest step.
+WIDEST_TIE = 1e-4
+MOST_REFINEMENTS = 4
+
+
+def find_optimum(world: World, graph: Graph, first: Indices, gamma: float) -> Optimum:
+    """Starts from the policy `first`, and leaves it only for what is strictly better."""
+    dynamics = world.dynamics
+    if world.competing:
+        if gamma == 1:
+            raise InputError("gamma is 1, but a chase needs less: a game may never end")
+        values = minimax_values(dynamics, -gamma)
+        policy = greedy(dynamics.action_values(values, -gamma))
+        return Optimum(world, -gamma, values, values, policy, Shaped(dynamics, values), length=0.0)
+
+    policy, wandering = first.copy(), 0.0
+    if gamma < 1:
+        move = shaping.usual_move(dynamics, world.playable)
+        dynamics = shaping.above_wandering(dynamics, gamma, move, world.playable)
+        wandering = move / (1 - gamma)
+    values = policy_values(dynamics, policy, gamma)
+    if gamma == 1 and _make_finite(graph, dynamics, policy, values):
+        values = policy_values(dynamics, policy, gamma)
+    values = _iterate(graph, dynamics, gamma, policy, values)
+    if gamma == 1:
+        _refuse_unbounded(world, values)
+    gains, shaped = _refined(graph, dynamics, gamma, policy, values)
+    if gamma == 1 and gains is not values:
+        _refuse_unbounded(world, gains)
+    values = np.where(world.playable, gains + wandering, 0.0) if wandering else gains
+    length = evaluate(world.dynamics, policy, 1.0).longest_mean_length()
+    return Optimum(world, gamma, values, gains, policy, shaped, length)
+
+
+def surest_policy(world: World, graph: Graph, first: Indices) -> Indices:
+    """One that reaches a goal as often as any can, whatever that costs and however long."""
+    dynamics = world.dynamics._replace(reward=(world.dynamics.event == GOAL).astype(np.float64))
+    policy = first.copy()
+    _iterate(graph, dynamics, 1.0, policy, policy_values(dynamics, policy, 1.0))
+    return policy
+
+
+def _iterate(
+    graph: Graph, dynamics: Dynamics, gamma: float, policy: Indices, values: Floats
+) -> Floats:
+    """Improves `policy`, whose values are `values`, in place. Returns the best values."""
+    # Rounding can bring a policy round again, so any that was seen ends the search.
+    seen = {hash(policy.tobytes())}
+    while not np.isposinf(values).any():
+        raised = values.copy()
+        for _ in range(PASSES_PER_SOLVE if dynamics.has_chance else 1):
+            if not graph.improve(dynamics, gamma, rounding_in(dynamics), raised, policy):
+                # These values meet the Bellman equation, so there is no need to solve again.
+                return raised
+        if (digest := hash(policy.tobytes())) in seen:
+            break
+        seen.add(digest)
+        values = policy_values(dynamics, policy, gamma)
+    return values
+
+
+def _refined(
+    graph: Graph, dynamics: Dynamics, gamma: float, policy: Indices, values: Floats
+) -> tuple[Floats, Shaped]:
+    """Where values dwarf a step's cost, solves again with the last values as the potential."""
+    largest = float(np.abs(values).max(where=np.isfinite(values), initial=0))
+    widest = WIDEST_TIE * max(_cheapest_step(dynamics), (1 - gamma) * largest)
+    if not 0 < widest < TIE_WIDTH * rounding_in(dynamics) * largest:
+        return values, Shaped(dynamics, values)
+    for _ in range(MOST_REFINEMENTS):
+        potential, before = np.where(np.isfinite(values), values, 0.0), policy.copy()
+        shaped, errors = shaping.shaped(dynamics, gamma, potential)
+        rest = _iterate(graph, shaped, gamma, policy, policy_values(shaped, policy, gamma))
+        values = potential + rest
+        if np.array_equal(policy, before) or np.isposinf(rest).any():
+            break
+    errors_ahead = policy_values(errors, policy, gamma)[dynamics.starts]
+    error = 2 * float(errors_ahead.max())
+    return values, Shaped(shaped, rest, error, min(error, widest))
+
+
+def _cheapest_step(dynamics: Dynamics) -> float:
+    """The size of the smallest reward of a move that goes on, of those that are not free."""
+    sizes = np.abs(dynamics.reward)
+    cheapest = float(sizes.min(where=(dynamics.event < ENDS) & (sizes > 0), initial=np.inf))
+    return cheapest if cheapest < np.inf else 0.0
+
+
+def _make_finite(graph: Graph, dynamics: Dynamics, policy: Indices, values: Floats) -> bool:
+    """Mends what improvement cannot see without a discount. Returns whether `policy` changed.
+
+    That is a loss that staying put for free would avoid, and an endless one that needs many
+    states to change at once.
+    """
+    free = _free_for_ever(dynamics)
+    can_idle = np.asarray(free.any(axis=1))
+    idle = can_idle & (values < 0)
+    lost = np.isneginf(values) & ~idle
+    if idle.any():
+        # All of them, since one that idles may pass through one that had a way out.
+        policy[can_idle] = free.argmax(axis=1)[can_idle]
+    if lost.any():
+        policy[lost] = graph.sure_to_finish(~lost).policy[lost]
+    return bool(idle.any() or lost.any())
+
+
+def _free_for_ever(dynamics: Dynamics) -> Flags:
+    """By state and action: whether it begins an endless walk that pays nothing."""
+    free: Flags = ((dynamics.reward == 0) & (dynamics.event < ENDS)).all(axis=2)
+    while free.any():
+        still_free: Flags = free & np.asarray(free.any(axis=1))[dynamics.next].all(axis=2)
+        if np.array_equal(still_free, free):
+            break
+        free = still_free
+    return free
+
+
+def _refuse_unbounded(world: World, values: Floats) -> None:
+    dynamics = world.dynamics
+    trapped = np.flatnonzero(np.isneginf(values))
+    paid = ((dynamics.reward[trapped] > 0) & (dynamics.event[trapped] < ENDS)).any(axis=(1, 2))
+    endless = np.concatenate([np.flatnonzero(np.isposinf(values)), trapped[paid]])
+    if len(endless):
+        raise InputError(
+            f"{world.layout.map.name}: the return has no bound, because with gamma 1 the agent can "
+            f"be paid for ever from {world.layout.state_name(int(endless[0]))}. "
+            "Set gamma below 1, or make going round cost something."
+        )

@@ -1,0 +1,121 @@
+"""The rule that says whether a policy is optimal. docs/verdict.md gives it in words."""
+
+import math
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.solving.evaluation import FULL_EFFORT, Evaluation, Worth, evaluate
+from tui_rl.solving.games import against_best_response
+from tui_rl.solving.optimum import PATH_ROUNDING, TIE_WIDTH, Optimum, rounding_in
+from tui_rl.solving.shaping import usual_move
+from tui_rl.worlds.dynamics import ENDS, Indices
+
+TOLERANCE = 0.01
+# Values below this are about to underflow, and then every action looks the same.
+FAINTEST_VALUE = 1e-280
+
+
+class Assessment(NamedTuple):
+    """`regret` is V* less the policy's value, worked out so that nothing large cancels.
+
+    An optimal policy is `exact`, or else within the margin. An answer that rounding could have
+    turned is not `certain`.
+    """
+
+    worth: Worth
+    optimal: bool
+    exact: bool
+    regret: float
+    certain: bool = True
+
+
+class Judge:
+    def __init__(self, optimum: Optimum) -> None:
+        self._optimum, self._dynamics = optimum, optimum.world.dynamics
+
+    def assess(self, policy: Indices, effort: float = FULL_EFFORT) -> Assessment:
+        optimum = self._optimum
+        evaluation = evaluate(self._dynamics, policy, optimum.discount)
+        worth, best = evaluation.worth(optimum.max_steps, effort), optimum.worth
+        if optimum.world.competing:
+            return self._assess_game(policy, worth)
+
+        regret, exact = self._regret(evaluation, worth)
+        if self._underflows and worth.steps > best.steps * (1 + self._steps_tolerance):
+            return Assessment(worth, False, False, regret, certain=regret > self.margin)
+        as_sure = worth.uncapped_goal_chance >= best.uncapped_goal_chance - TOLERANCE
+        close = self._dynamics.has_chance and regret <= self.margin and as_sure
+        blurred = self._dynamics.has_chance and abs(regret - self.margin) < optimum.shaped.error
+        certain = not (blurred or (self._underflows and (exact or close)))
+        return Assessment(worth, exact or close, exact, regret, certain)
+
+    @cached_property
+    def margin(self) -> float:
+        """The regret that is forgiven under chance: what being 1% slower would cost the optimum.
+
+        Under a discount it is at most 1% of what the optimum gains over wandering for ever.
+        """
+        optimum, dynamics, gamma = self._optimum, self._dynamics, self._optimum.discount
+        if not dynamics.has_chance:
+            return 0.0
+        best = evaluate(dynamics, optimum.policy, gamma)
+        move = usual_move(dynamics, optimum.world.playable)
+        # The last move of an episode has no price of its own, so it counts as a usual one.
+        paid = np.where(best.taken(dynamics.event) < ENDS, best.taken(dynamics.reward), move)
+        if gamma == 1:
+            cost = best.total(best.mean(np.abs(paid)), 1.0)
+            return TOLERANCE * cost if math.isfinite(cost) else 0.0
+        gains = optimum.gains[best.states, None]
+        cost = best.total(best.mean(np.abs((1 - gamma) * gains - (paid - move))), gamma)
+        gain = float(dynamics.start_chance @ optimum.gains[dynamics.starts])
+        return TOLERANCE * min(cost, abs(gain))
+
+    def _regret(self, evaluation: Evaluation, worth: Worth) -> tuple[float, bool]:
+        """With whether the policy takes only best actions, and collects what they promise."""
+        optimum, states = self._optimum, evaluation.states
+        gaps = optimum.gaps(states)[np.arange(len(states)), evaluation.policy[states]]
+        if optimum.discount == 1 and worth.loops:
+            # Circling for free passes up no better action, and yet never gets the reward.
+            best = optimum.worth.value
+            lost = max(best - worth.value, 0.0) if worth.value < best else 0.0
+            collected = lost <= TIE_WIDTH * rounding_in(self._dynamics) * abs(best)
+            if not collected or not gaps.any():
+                return (0.0 if collected else lost), collected
+        if not gaps.any():
+            return 0.0, True
+        regret = evaluation.total(gaps, optimum.discount)
+        # With γ 0, nothing after the first move counts.
+        return regret, optimum.discount == 0 and regret == 0
+
+    @cached_property
+    def _underflows(self) -> bool:
+        """Whether the discount shrinks the goal to nothing along the optimum's way."""
+        optimum = self._optimum
+        sizes = np.abs(optimum.gains)
+        faint = (sizes > 0) & (sizes < FAINTEST_VALUE)
+        if optimum.discount == 1 or not faint.any():
+            return False
+        return bool(faint[evaluate(self._dynamics, optimum.policy, 1.0).states].any())
+
+    @property
+    def _steps_tolerance(self) -> float:
+        return TOLERANCE if self._dynamics.has_chance else PATH_ROUNDING
+
+    def _assess_game(self, policy: Indices, worth: Worth) -> Assessment:
+        """Two poor players can make the right value between them, so each meets a perfect one."""
+        optimum, dynamics, best = self._optimum, self._dynamics, self._optimum.worth.value
+        rounding = margin = 100 * PATH_ROUNDING * float(np.abs(optimum.values).max())
+        if dynamics.has_chance:
+            # A drawn game is worth 0, so the prize sets a floor.
+            margin = TOLERANCE * max(abs(best), TOLERANCE * float(dynamics.reward.max()), rounding)
+        regret = abs(worth.value - best)
+        # Past this one of the best responses must win too, and they cost far more to find.
+        if regret <= 2 * margin:
+            answers = (
+                against_best_response(dynamics, policy, agent, optimum.discount, optimum.values)
+                for agent in (0, 1)
+            )
+            regret = max(abs(value - best) for value in answers)
+        return Assessment(worth, regret <= margin, regret <= rounding, regret)
