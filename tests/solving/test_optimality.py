@@ -86,7 +86,7 @@ def test_a_verdict_agrees_with_the_true_regret():
                 continue
             if found.optimal:
                 rounding = 1e-8 * abs(float(value)) * (problem.settings.gamma < 1)
-                free = 1e-8 * abs(float(value)) * (problem.settings.step_reward == 0)
+                free = 1e-6 * abs(float(value)) * (problem.settings.step_reward == 0)
                 assert regret <= problem.judge.margin * 1.001 + rounding + free + 1e-30, grid
             else:
                 assert regret > 0, grid

@@ -28,23 +28,40 @@ def find_optimum(world: World, graph: Graph, first: Indices, gamma: float) -> Op
         policy = greedy(dynamics.action_values(values, -gamma))
         return Optimum(world, -gamma, values, values, policy, Shaped(dynamics, values), length=0.0)
 
-    policy, wandering = first.copy(), 0.0
-    if gamma < 1:
-        move = shaping.usual_move(dynamics, world.playable)
-        dynamics = shaping.above_wandering(dynamics, gamma, move, world.playable)
-        wandering = move / (1 - gamma)
-    values = policy_values(dynamics, policy, gamma)
-    if gamma == 1 and _make_finite(graph, dynamics, policy, values):
-        values = policy_values(dynamics, policy, gamma)
-    values = _iterate(graph, dynamics, gamma, policy, values)
+    policy = first.copy()
     if gamma == 1:
-        _refuse_unbounded(world, values)
-    gains, shaped = _refined(graph, dynamics, gamma, policy, values)
-    if gamma == 1 and gains is not values:
-        _refuse_unbounded(world, gains)
-    values = np.where(world.playable, gains + wandering, 0.0) if wandering else gains
-    length = evaluate(world.dynamics, policy, 1.0).longest_mean_length()
+        values, shaped = _undiscounted(world, graph, policy)
+        gains = values
+    else:
+        values, gains, shaped = _discounted(world, graph, policy, gamma)
+    length = evaluate(dynamics, policy, 1.0).longest_mean_length()
     return Optimum(world, gamma, values, gains, policy, shaped, length)
+
+
+def _undiscounted(world: World, graph: Graph, policy: Indices) -> tuple[Floats, Shaped]:
+    dynamics = world.dynamics
+    values = policy_values(dynamics, policy, 1.0)
+    if _make_finite(graph, policy, values):
+        values = policy_values(dynamics, policy, 1.0)
+    values, shaped = _solve(graph, dynamics, 1.0, policy, values)
+    _refuse_unbounded(world, values)
+    return values, shaped
+
+
+def _discounted(
+    world: World, graph: Graph, policy: Indices, gamma: float
+) -> tuple[Floats, Floats, Shaped]:
+    """Solves for the values or for their gains over wandering, whichever are smaller."""
+    dynamics, starts = world.dynamics, world.dynamics.starts
+    move = shaping.usual_move(dynamics, world.playable)
+    wandering = move / (1 - gamma) * world.playable
+    relative = shaping.above_wandering(dynamics, gamma, move, world.playable)
+    gains = policy_values(relative, policy, gamma)
+    if (np.abs(gains[starts]) <= np.abs(gains + wandering)[starts]).any():
+        gains, shaped = _solve(graph, relative, gamma, policy, gains)
+        return gains + wandering, gains, shaped
+    values, shaped = _solve(graph, dynamics, gamma, policy, policy_values(dynamics, policy, gamma))
+    return values, values - wandering, shaped
 
 
 def surest_policy(world: World, graph: Graph, first: Indices) -> Indices:
@@ -74,13 +91,14 @@ def _iterate(
     return values
 
 
-def _refined(
+def _solve(
     graph: Graph, dynamics: Dynamics, gamma: float, policy: Indices, values: Floats
 ) -> tuple[Floats, Shaped]:
-    """Where values dwarf a step's cost, solves again with the last values as the potential."""
+    """As `_iterate`. Where values dwarf a step, goes on with those values as the potential."""
+    values = _iterate(graph, dynamics, gamma, policy, values)
     largest = float(np.abs(values).max(where=np.isfinite(values), initial=0))
     widest = WIDEST_TIE * max(_cheapest_step(dynamics), (1 - gamma) * largest)
-    if not 0 < widest < TIE_WIDTH * rounding_in(dynamics) * largest:
+    if np.isposinf(values).any() or not 0 < widest < TIE_WIDTH * rounding_in(dynamics) * largest:
         return values, Shaped(dynamics, values)
     for _ in range(MOST_REFINEMENTS):
         potential, before = np.where(np.isfinite(values), values, 0.0), policy.copy()
@@ -101,13 +119,13 @@ def _cheapest_step(dynamics: Dynamics) -> float:
     return cheapest if cheapest < np.inf else 0.0
 
 
-def _make_finite(graph: Graph, dynamics: Dynamics, policy: Indices, values: Floats) -> bool:
+def _make_finite(graph: Graph, policy: Indices, values: Floats) -> bool:
     """Mends what improvement cannot see without a discount. Returns whether `policy` changed.
 
     That is a loss that staying put for free would avoid, and an endless one that needs many
     states to change at once.
     """
-    free = _free_for_ever(dynamics)
+    free = _free_for_ever(graph.dynamics)
     can_idle = np.asarray(free.any(axis=1))
     idle = can_idle & (values < 0)
     lost = np.isneginf(values) & ~idle
