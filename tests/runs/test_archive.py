@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tests.helpers import fingerprint, finished_run, new_run
+from tests.helpers import fingerprint, finished_run, maze, new_run
 from tests.runs.stories import LAST_STEP, play_out, told
 from tui_rl.errors import InputError
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.runs.archive import read_run, write_run
 from tui_rl.runs.events import Change, Drive, Edit
-from tui_rl.runs.summary import FORMAT, HEADER, STOPPED
+from tui_rl.runs.summary import FORMAT, HEADER, STOPPED, TRAINING
 from tui_rl.runs.timeline import Timeline
 from tui_rl.runs.verdict import judge_run
 
@@ -111,3 +111,17 @@ def test_a_damaged_file_is_refused_or_else_reads_the_same(path):
         except InputError:
             refused += 1
     assert refused > 50
+
+
+def test_a_large_run_is_stored_small_and_whole(path):
+    run = new_run(maze(201))
+    run.advance(10_000)
+    assert fingerprint(reopened(run, path)) == fingerprint(run)
+    assert path.stat().st_size < (run.q.nbytes + run.tables.visits.nbytes) / 40
+
+
+def test_a_save_along_the_way_spends_no_time_on_compressing(path):
+    with path.open("wb") as file:
+        write_run(file, told(), "abc", TRAINING)
+    with zipfile.ZipFile(path) as archive:
+        assert {info.compress_type for info in archive.infolist()} == {zipfile.ZIP_STORED}

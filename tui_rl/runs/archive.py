@@ -1,10 +1,10 @@
 """The file of a saved run: a zip of `run.json`, `map.txt` and `.npy` arrays. It holds no pickle."""
 
-import io
 import json
 import time
 import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
@@ -18,11 +18,26 @@ from tui_rl.maps.reading import read_map
 from tui_rl.maps.writing import write_map
 from tui_rl.runs.arrays import named_arrays
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
+from tui_rl.runs.members import read_array, write_array
 from tui_rl.runs.problem import pose
 from tui_rl.runs.run import Check, Run, Stage
-from tui_rl.runs.summary import FORMAT, HEADER, damage_reported, read_header
+from tui_rl.runs.summary import (
+    FORMAT,
+    HEADER,
+    UNDER_WAY,
+    damage_reported,
+    read_header,
+    read_member,
+    require,
+)
+from tui_rl.runs.validation import validate_run
+from tui_rl.runs.validation_table import is_valid_table
 from tui_rl.settings import Settings, parse_choices, plain_choices
 from tui_rl.text import printable
+from tui_rl.worlds.world import MAX_OUTCOMES
+
+# The best of zlib's fast levels.
+COMPRESSION_LEVEL = 3
 
 
 def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
@@ -53,58 +68,57 @@ def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
             for name, value in map.table._asdict().items()
             if not isinstance(value, np.ndarray)
         }
-    with zipfile.ZipFile(file, "w") as archive:
+    # A save along the way is soon replaced, so it should be quick. The last one should be small.
+    packing = zipfile.ZIP_STORED if status in UNDER_WAY else zipfile.ZIP_DEFLATED
+    with zipfile.ZipFile(file, "w", packing, compresslevel=COMPRESSION_LEVEL) as archive:
         archive.writestr(HEADER, json.dumps(header))
-        archive.writestr("map.txt", _map_text(map))
+        archive.writestr("map.txt", _map_text(map).encode(errors="replace"))
         for name, array in arrays.items():
-            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-                np.lib.format.write_array(member, array, allow_pickle=False)
+            write_array(archive, name, array)
 
 
 def read_run(path: Path, like: Run | None = None) -> Run:
     """`like` is an earlier reading of the same run, whose world need not be solved again."""
-    with damage_reported(path), zipfile.ZipFile(path) as archive:
-        header = read_header(archive, path)
+    with ExitStack() as stack:
+        with damage_reported(path):
+            archive = stack.enter_context(zipfile.ZipFile(path))
+            header = read_header(archive, path)
+            events = [
+                Logged(steps, episodes, _event(plain))
+                for steps, episodes, plain in header["events"]
+            ]
+            first_settings, settings = (
+                Settings(**parse_choices(header[key])) for key in ("first_settings", "settings")
+            )
+            story = (first_settings, events, settings)
+            if like and (like.first_settings, like.events, like.settings) != story:
+                like = None
+            first_map = like.first_map if like else _first_map(archive, header)
+            map = like.problem.map if like else _after(first_map, events)
 
-        def array(name: str) -> np.ndarray:
-            # Read whole, so that the checksum is tested before NumPy believes a damaged header.
-            member = io.BytesIO(archive.read(f"{name}.npy"))
-            return np.lib.format.read_array(member, allow_pickle=False)
-
-        events = [
-            Logged(steps, episodes, _event(plain)) for steps, episodes, plain in header["events"]
-        ]
-        first_settings, settings = (
-            Settings(**parse_choices(header[key])) for key in ("first_settings", "settings")
-        )
-        story = (first_settings, events, settings)
-        if like and (like.first_settings, like.events, like.settings) == story:
-            first_map, problem = like.first_map, like.problem
-        else:
-            first_map = _first_map(archive.read("map.txt").decode(), header, array)
-            problem = pose(_after(first_map, events), settings)
-
-        run = Run(problem)
-        run.first_map, run.first_settings = first_map, first_settings
-        run.events, run.applied = events, len(events)
-        run.checks = [Check(*check) for check in header["checks"]]
-        run.stage = Stage(*header["stage"])
-        _restore_arrays(run, header["history_shift"], array)
+        # Solving and compiling can fail for reasons that are no fault of the file.
+        run = Run(like.problem if like else pose(map, settings))
+        with damage_reported(path):
+            run.first_map, run.first_settings = first_map, first_settings
+            run.events, run.applied = events, len(events)
+            run.checks = [Check(*check) for check in header["checks"]]
+            run.stage = Stage(*header["stage"])
+            fresh_knobs = run.tables.knobs.copy()
+            _restore_arrays(run, archive, header)
+            validate_run(run, fresh_knobs)
         return run
 
 
-def _restore_arrays(run: Run, history_shift: int, array: Callable[[str], np.ndarray]) -> None:
-    for _ in range(min(history_shift, 62)):
+def _restore_arrays(run: Run, archive: zipfile.ZipFile, header: dict[str, Any]) -> None:
+    while run.history.room <= header["episodes"]:
         run.history = run.history.doubled()
+    require(run.history.shift == header["history_shift"], "episodes")
     for name, blank in _arrays(run):
-        stored = array(name)
-        if (stored.shape, stored.dtype) != (blank.shape, blank.dtype):
-            raise ValueError(name)
+        stored = read_array(archive, name, blank.nbytes)
+        require((stored.shape, stored.dtype) == (blank.shape, blank.dtype), name)
         blank[...] = stored
-    # The compiled loop checks no bounds.
-    at, (states, actions) = run.position, run.q.shape
-    if not (0 <= at.state < states and at.action < actions and 0 <= at.episodes < run.history.room):
-        raise ValueError("position")
+    at = run.position
+    require((at.steps, at.episodes) == (header["steps"], header["episodes"]), "position")
 
 
 @lru_cache(maxsize=1)
@@ -112,8 +126,8 @@ def _map_text(map: Map) -> str:
     return write_map(replace(map, table=None))
 
 
-def _first_map(text: str, header: dict[str, Any], array: Callable[[str], Any]) -> Map:
-    map = read_map(text, printable(header["name"]))
+def _first_map(archive: zipfile.ZipFile, header: dict[str, Any]) -> Map:
+    map = read_map(read_member(archive, "map.txt").decode(), printable(header["name"]))
     dialect, legend, notes = header["reading"]
     reading = Reading(
         printable(dialect),
@@ -122,8 +136,13 @@ def _first_map(text: str, header: dict[str, Any], array: Callable[[str], Any]) -
     )
     table = None
     if plain := header.get("table"):
-        arrays = {name: array(f"table.{name}") for name in Table._fields if name not in plain}
+        arrays: dict[str, Any] = {
+            name: read_array(archive, f"table.{name}", 8 * MAX_OUTCOMES)
+            for name in Table._fields
+            if name not in plain
+        }
         table = Table(**arrays, **plain | {"actions": tuple(plain["actions"])})
+        require(is_valid_table(table, map), "table of transitions")
     path = Path(header["path"]) if header["path"] else None
     flags = parse_choices(header["flags"])
     return replace(

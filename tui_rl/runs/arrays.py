@@ -1,4 +1,4 @@
-"""Walks over the arrays in a nest of named tuples, which is how a run holds its state."""
+"""Walks over and tests the arrays in a nest of named tuples, which is how a run holds its state."""
 
 from collections.abc import Iterator
 from typing import Any, TypeVar, cast
@@ -6,6 +6,8 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 Nest = TypeVar("Nest")
+# Far above any sum of rewards, and far below where arithmetic overflows.
+LARGEST_VALUE = 1e150
 
 
 def named_arrays(name: str, nest: Any) -> Iterator[tuple[str, np.ndarray]]:
@@ -13,6 +15,16 @@ def named_arrays(name: str, nest: Any) -> Iterator[tuple[str, np.ndarray]]:
         yield name, nest
     for field in getattr(nest, "_fields", ()):
         yield from named_arrays(f"{name}.{field}", getattr(nest, field))
+
+
+def are_below(indices: np.ndarray, limit: int) -> bool:
+    """Whether each is from 0 up to `limit`."""
+    return indices.size == 0 or (int(indices.min()) >= 0 and int(indices.max()) < limit)
+
+
+def are_numbers(values: np.ndarray, largest: float = LARGEST_VALUE) -> bool:
+    """Whether none is NaN or further than `largest` from 0."""
+    return -largest <= float(values.min(initial=0)) and float(values.max(initial=0)) <= largest
 
 
 def copied(nest: Nest) -> Nest:
