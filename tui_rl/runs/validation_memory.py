@@ -83,7 +83,7 @@ def _are_valid_chains(sweeper: Sweeper) -> bool:
 
 
 def _is_valid_queue(queue: Queue, model: Model) -> bool:
-    queued = queue.heap[1 : queue.size[0] + 1]
+    queued = queue.heap[1:][: queue.size[0]]
     return (
         len(queued) == queue.size[0] == np.count_nonzero(queue.slots)
         and are_below(queued, len(queue.slots))
