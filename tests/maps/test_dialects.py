@@ -161,4 +161,4 @@ def test_a_broken_picture_is_refused_at_its_place(text, beginning):
 
 
 def test_escape_codes_never_reach_a_message():
-    assert "\x1b" not in refusal("S . \x1b[31m\n. . G")
+    assert "\x1b" not in refusal("S . \x1b[3C\n. . G")

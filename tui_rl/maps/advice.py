@@ -30,12 +30,18 @@ class AmbiguityError(InputError):
 def advised(error: AmbiguityError, read: Reader, length: int) -> str:
     """The question, with the flags that settle it in a file of `length` characters."""
     tries = min(_MAX_TRIES, max(error.shown, _MAX_TRIED_CHARACTERS // length))
+    readable: dict[str, Reading] = {}
     walkable: dict[str, None] = {}
-    readable: dict[str, None] = {}
     for legend, map in _readings(error.answers, read, tries):
-        (walkable if is_walkable(map) else readable)[legend_flag(legend)] = None
+        readable[legend_flag(legend)] = map.reading
+        if is_walkable(map):
+            walkable[legend_flag(legend)] = None
         if len(walkable) == error.shown:
             break
+    # The goal may be cut off by a second symbol that is misread, such as C for a corridor.
+    for reading in () if walkable else islice(readable.values(), error.shown):
+        for legend, _ in islice(walkable_readings(openings(reading), read), 1):
+            walkable[legend_flag(legend)] = None
     roles = f"A legend's roles are {', '.join(LEGEND_ROLES)}."
     if flags := list(walkable or readable)[: error.shown]:
         return f"{error.cause} Add {' or '.join(flags)} if that is what you mean. {roles}"
@@ -72,10 +78,11 @@ def openings(reading: Reading) -> list[Legend]:
         for floor in floors
         if wall in doubtful and floor in doubtful and floor != " "
     ]
-    for symbol, role in doubtful.items():
-        has_other_wall = role != "cliff" and any(wall != symbol for wall in walls)
-        if role in ("wall", "hole", "cliff") and (has_other_wall or not floors):
-            changes.append({symbol: "floor"})
+    for role in ("cliff", "hole", "wall"):
+        for symbol in (each for each in doubtful if doubtful[each] == role):
+            has_other_wall = role != "cliff" and any(wall != symbol for wall in walls)
+            if has_other_wall or not floors:
+                changes.append({symbol: "floor"})
     return [_amended(reading, change) for change in changes]
 
 

@@ -78,9 +78,16 @@ LAYOUTS = {dialect.name: dialect for dialect in (MOVING_AI, THIN_WALLS)}
 
 
 def given_role(given: Legend, symbol: str) -> str | None:
-    """A legend's symbol stands for both cases, unless the other is named too."""
+    """A legend's symbol stands for both cases, unless the other is named too. ## stands for #."""
     other_case = given.get(symbol.swapcase())
+    if symbol not in given and given.get(symbol * 2) == "wall":
+        return "wall"
     return given.get(symbol, None if other_case == "cell" else other_case)
+
+
+def doubled_walls(given: Legend) -> list[str]:
+    """The characters that a legend such as wall=## draws twice for each wall."""
+    return [each[0] for each, role in given.items() if role == "wall" and each == each[0] * 2]
 
 
 def guessed_roles(reading: Reading) -> dict[str, str]:

@@ -11,10 +11,8 @@ from numpy.typing import NDArray
 
 from tui_rl.errors import InputError
 from tui_rl.maps.model import MAX_CELLS, Cell
-from tui_rl.maps.source import MAX_SYMBOLS, Row, Source
+from tui_rl.maps.source import MAX_SYMBOLS, TOO_MANY_SYMBOLS, Row, Source
 from tui_rl.text import counted
-
-_TOO_MANY_SYMBOLS = f"a picture may have at most {MAX_SYMBOLS:,} different symbols"
 
 
 class Picture(NamedTuple):
@@ -39,6 +37,12 @@ class Picture(NamedTuple):
     def first_offset(self, symbol: str) -> int:
         return self.offset_of(divmod(int(self.where(symbol).argmax()), self.codes.shape[1]))
 
+    def respelt(self, source: Source, symbols: list[str]) -> "Picture":
+        """With these in place of its symbols. Those that are now alike become one."""
+        if len(set(symbols)) == len(symbols):
+            return self._replace(symbols=tuple(symbols))
+        return picture_of(source, symbols, self.codes, self.offset_of).noting(*self.notes)
+
     def noting(self, *notes: str) -> "Picture":
         return self._replace(notes=(*notes, *self.notes))
 
@@ -55,7 +59,7 @@ def picture_of(
         for symbol, used in zip(symbols, occurs, strict=True)
     ]
     if len(numbering) > MAX_SYMBOLS:
-        raise source.error(_TOO_MANY_SYMBOLS)
+        raise source.error(TOO_MANY_SYMBOLS)
     return Picture(tuple(numbering), np.array(renumbered, np.uint16)[codes], offset_of)
 
 
@@ -74,15 +78,15 @@ def split_characters(source: Source, rows: list[Row], width: int) -> Picture:
     """One cell to a character."""
     source.check_size(len(rows), width)
     points = characters(rows, width)
-    numbering = np.zeros(int(points.max()) + 1, np.uint32)
-    numbering[points] = 1
-    alphabet = np.flatnonzero(numbering)
+    occurs = np.zeros(int(points.max()) + 1, np.bool_)
+    occurs[points] = True
+    alphabet = np.flatnonzero(occurs)
+    if len(alphabet) > MAX_SYMBOLS:
+        raise source.error(TOO_MANY_SYMBOLS)
+    numbering = np.zeros(len(occurs), np.uint16)
     numbering[alphabet] = np.arange(len(alphabet))
-
-    def offset_of(cell: Cell) -> int:
-        return rows[cell[0]].offset + min(cell[1], len(rows[cell[0]].text))
-
-    return picture_of(source, [chr(point) for point in alphabet], numbering[points], offset_of)
+    symbols = tuple(chr(point) for point in alphabet)
+    return Picture(symbols, numbering[points], lambda cell: rows[cell[0]].at(cell[1]))
 
 
 def split_cells(
@@ -99,7 +103,7 @@ def split_cells(
         tokens = row.text.split(separator, MAX_CELLS // len(rows))
         source.check_size(len(rows), len(tokens))
         if len(tokens) > MAX_SYMBOLS < len(set(tokens)) or len(numbering) > 4 * MAX_SYMBOLS:
-            raise source.error(_TOO_MANY_SYMBOLS)
+            raise source.error(TOO_MANY_SYMBOLS)
         coded.append(np.fromiter(map(numbering.__getitem__, tokens), np.uint16, len(tokens)))
 
     def offset_of(cell: Cell) -> int:

@@ -3,7 +3,7 @@
 import re
 
 from tui_rl.maps.header import KEYS, spelt
-from tui_rl.maps.legends import DIALECTS, Legend, given_role
+from tui_rl.maps.legends import DIALECTS, OURS, Legend, given_role
 from tui_rl.maps.source import Row, Source, quoted
 from tui_rl.maps.symbols import plain_symbol, value_of
 
@@ -11,6 +11,7 @@ _SETTING = re.compile(
     r"^[ \t]*+(?:(?P<key>[a-z][\w-]++) *+(?P<sign>[=:])|\[++(?P<table>\w++)\])", re.I | re.M
 )
 _WORD = re.compile(r"[^\W\d_]{2,}")
+_HEADING = re.compile(r"(?:#++ )?(?P<word>[A-Za-z]{3,})\d*+(?: \w++){0,3}[:!?]?")
 _SEARCHED = 20_000
 _MAX_REMARKS = 40
 
@@ -48,6 +49,8 @@ def without_prose(source: Source, lines: list[Row], given: Legend) -> tuple[list
     filled = [index for index, line in enumerate(lines) if line.text.strip(" \t,;")]
     ends = {*filled[:_MAX_REMARKS], *filled[-_MAX_REMARKS:]}
     wordy = {index for index in ends if _is_wordy(lines[index].text, given)}
+    headings = _headings(lines, filled, ends, wordy, given)
+    wordy |= headings
     underlines = {index for index in ends if index - 1 in wordy and _underlines(lines, index)}
     drawn = [
         lines[index].text for index in filled if index not in wordy and index not in underlines
@@ -58,7 +61,8 @@ def without_prose(source: Source, lines: list[Row], given: Legend) -> tuple[list
         return lines, []
     alphabet = set("SGHX#.").union(*(text[:200].upper() for text in drawn[:200]))
     typical = drawn[len(drawn) // 2][:_SEARCHED]
-    prose = underlines | {at for at in wordy if not _resembles(lines[at].text, typical, alphabet)}
+    prose = {at for at in wordy if not _resembles(lines[at].text, typical, alphabet)}
+    prose |= underlines | headings
 
     rows = [index for index in filled if index not in prose]
     above = [index for index in filled if index < rows[0]]
@@ -83,6 +87,48 @@ def _is_wordy(text: str, given: Legend) -> bool:
         if not is_run and len(word) >= (3 if all(map(str.isascii, word)) else 2):
             return True
     return False
+
+
+def _headings(
+    lines: list[Row], filled: list[int], ends: set[int], wordy: set[int], given: Legend
+) -> set[int]:
+    """Lines such as `Test` or `Wall 2`, which are words although their letters could be cells."""
+    headings = {at: _HEADING.fullmatch(lines[at].text.strip(" \t,;")) for at in ends}
+    words = {
+        at: found for at, found in headings.items() if found and _is_word(found["word"], given)
+    }
+    if not words:
+        return set()
+    rows = [lines[at].text for at in filled if at not in words and at not in wordy]
+    symbols = set("".join(rows))
+    widths = {len(row.split()) for row in rows[:1]} - {1}
+    return {
+        at
+        for at, found in words.items()
+        if rows
+        and len(found[0].split()) not in widths
+        and not _may_be_cells(found["word"], symbols)
+    }
+
+
+def _is_word(letters: str, given: Legend) -> bool:
+    are_cells = all(given_role(given, char) or OURS.role_of(char) for char in letters)
+    is_named = are_cells or given_role(given, letters)
+    distinct = set(letters.lower())
+    return len(distinct) >= 3 and not distinct.isdisjoint("aeiouy") and not is_named
+
+
+def _may_be_cells(word: str, symbols: set[str]) -> bool:
+    """Whether `word` could be a row in a picture whose other rows hold `symbols`."""
+    needs_no_start = not (symbols.isdisjoint("SsAaP") and symbols.isdisjoint("012"))
+    if word.istitle():
+        holds_the_start = word[0] in "SAP" and not needs_no_start
+        return holds_the_start or 2 * sum(char in symbols for char in word) > len(word) - 1
+    # A word in one case is taken for a title only where it would add a start and new symbols.
+    ends = "SsAaGg"
+    adds_a_start = needs_no_start and not set(word).isdisjoint("SsAa")
+    is_new = symbols.isdisjoint(char for char in word if char not in ends)
+    return not (adds_a_start and is_new and (word.isupper() or word.islower()))
 
 
 def _underlines(lines: list[Row], index: int) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from tui_rl.errors import InputError
 from tui_rl.maps.advice import AmbiguityError, advised, misplaced_hint
 from tui_rl.maps.checking import find_fault
+from tui_rl.maps.colours import without_colours
 from tui_rl.maps.features import custom_symbols, with_features
 from tui_rl.maps.guessing import choose_legend
 from tui_rl.maps.header import Header
@@ -22,7 +23,7 @@ from tui_rl.maps.places import with_goals, with_starts
 from tui_rl.maps.prose import refuse_settings, skipped
 from tui_rl.maps.roads import ROAD_KEYS, read_roads
 from tui_rl.maps.source import Row, Source, quoted
-from tui_rl.maps.symbols import narrowed, number_tile, plain_symbol
+from tui_rl.maps.symbols import narrowed, number_tile, plain_symbol, without_invisibles
 from tui_rl.parsers import LEGEND_ROLES
 from tui_rl.settings import Choices, overlay, parse_choices
 from tui_rl.text import printable
@@ -61,8 +62,7 @@ def read_with(text: str, name: str, choices: Choices, legend: Legend) -> Map:
 
 
 def _read(text: str, name: str, choices: Choices) -> Map:
-    plain = text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
-    source = Source(printable(name), plain)
+    source, remarks = without_colours(Source(printable(name), without_invisibles(text)))
     if "\0" in source.text:
         raise source.error("this is not UTF-8 text. If it is a map, save it as UTF-8.")
     if not source.text or source.text.isspace():
@@ -80,7 +80,7 @@ def _read(text: str, name: str, choices: Choices) -> Map:
         map = read_roads(source, body, header)
     else:
         given = dict.fromkeys(custom_symbols(header), "cell") | _by_symbol(legend)
-        picture = read_picture(source, body, given, is_bare=top is None).noting(*notes)
+        picture = read_picture(source, body, given, is_bare=top is None).noting(*remarks, *notes)
         map = with_features(_interpret(source, picture, given), header)
 
     places = {key: settings.pop(key, ()) for key in ("start", "goal")}
@@ -158,9 +158,8 @@ def _interpret(source: Source, picture: Picture, given: Legend) -> Map:
     order = (*LEGEND_ROLES, "cell", "reward")
     pairs = sorted(legend.items(), key=lambda pair: (order.index(pair[1]), pair[0]))
     inferred = {symbol.upper() for symbol in legend if not given_role(given, symbol)}
-    used = {
-        each: role for each, role in given.items() if each in legend or each.swapcase() in legend
-    }
+    spellings = {each for symbol in legend for each in (symbol, symbol.swapcase(), symbol * 2)}
+    used = {symbol: role for symbol, role in given.items() if symbol in spellings}
     notes = (
         *picture.notes,
         *(remark for symbols, remark in dialect.remarks if inferred.intersection(symbols)),

@@ -7,6 +7,8 @@ from functools import partial
 import numpy as np
 
 from tui_rl.maps.advice import AmbiguityError
+from tui_rl.maps.double_width import WALLS, halved
+from tui_rl.maps.graphemes import canonical, condensed, is_one_grapheme
 from tui_rl.maps.legends import NUMBERS, OURS, Legend, given_role
 from tui_rl.maps.model import Cell
 from tui_rl.maps.picture import (
@@ -18,7 +20,7 @@ from tui_rl.maps.picture import (
     without_blank_ends,
 )
 from tui_rl.maps.source import Row, Source
-from tui_rl.maps.spacious import WALLS, halved, read_spacious
+from tui_rl.maps.spacious import read_spacious
 from tui_rl.maps.symbols import QUOTES, is_signed, plain_symbol, value_of
 
 _SEPARATORS = "\t;,"
@@ -26,11 +28,18 @@ _FLOORS = (".", "_", "-", "0")
 _WRAPPED_ROW = re.compile(
     rf"\s*+(?:[{QUOTES}]([^{QUOTES}]{{2,}}+)[{QUOTES}]|\[([^\[\]]++)\])[\s,;]*+"
 )
+# One that is not part of a keycap emoji.
+_DIGIT = re.compile("[0-9](?![\ufe0f\u20e3])")
 _SAMPLE = 20_000
 
 
 def spell(given: Legend, token: str) -> str:
-    return token.strip() if token.strip() in given else plain_symbol(token)
+    if token.strip() in given:
+        return token.strip()
+    symbol = plain_symbol(token)
+    # A custom symbol keeps the spelling of its header.
+    spellings = () if symbol.isascii() or symbol in given else given
+    return next((each for each in spellings if canonical(each) == symbol), symbol)
 
 
 def read_rows(source: Source, lines: list[Row], given: Legend) -> Picture:
@@ -42,10 +51,31 @@ def read_rows(source: Source, lines: list[Row], given: Legend) -> Picture:
     for separator in separators:
         if any(separator in row.text.strip(f" {separators}") for row in rows):
             return _read_table(source, without_blank_ends(lines, " "), separator, given)
-    rows = [row.cut(0, len(row.text.rstrip(f" {separators}"))) for row in rows]
-    if _is_spaced(rows, given):
-        return split_cells(source, rows, None, partial(spell, given))
+    trimmed = _trimmed(rows, separators)
+    if _is_spaced(trimmed, given):
+        return split_cells(source, trimmed, None, partial(spell, given))
 
+    lines, graphemes = condensed(source, lines, given)
+    spellings = {char: spell(given, grapheme) for char, grapheme in graphemes.items()}
+    roles = {char: given[symbol] for char, symbol in spellings.items() if symbol in given}
+    picture, is_spacious = _read_characters(source, lines, separators, {**given, **roles})
+    symbols = [
+        char if char.isascii() else spellings.get(char) or spell(given, char)
+        for char in picture.symbols
+    ]
+    picture = picture.respelt(source, symbols)
+    return halved(source, picture, given, may_guess=is_spacious)
+
+
+def _trimmed(rows: list[Row], separators: str) -> list[Row]:
+    return [row.cut(0, len(row.text.rstrip(f" {separators}"))) for row in rows]
+
+
+def _read_characters(
+    source: Source, lines: list[Row], separators: str, given: Legend
+) -> tuple[Picture, bool]:
+    """One cell to a character, and whether the space is the floor."""
+    rows = _trimmed(without_blank_ends(lines, f" {separators}"), separators)
     indent = min(len(row.text) - len(row.text.lstrip()) for row in rows if row.text)
     rows = [row.cut(min(indent, len(row.text))) for row in rows]
     if " " in given or any(" " in row.text for row in rows):
@@ -54,9 +84,9 @@ def read_rows(source: Source, lines: list[Row], given: Legend) -> Picture:
         shows_floor = _shows_floor(rows, given) or len({len(row.text) for row in rows}) == 1
     if not shows_floor:
         lines = [line.cut(0, len(line.text.rstrip(separators))) for line in lines]
-        return halved(source, read_spacious(source, lines, rows, indent), given)
-    require_equal(source, [len(row.text) for row in rows], lambda at: rows[at[0]].offset + at[1])
-    return split_characters(source, rows, len(rows[0].text))
+        return read_spacious(source, lines, rows, indent), True
+    require_equal(source, [len(row.text) for row in rows], lambda at: rows[at[0]].at(at[1]))
+    return split_characters(source, rows, len(rows[0].text)), False
 
 
 def _unwrapped(lines: list[Row]) -> list[Row]:
@@ -93,12 +123,12 @@ def _is_spaced(rows: list[Row], given: Legend) -> bool:
         are_cells = all(len(each) == 1 or each in given or is_signed(each) for each in symbols)
         return are_cells and any(len(text) > 1 for text in texts)
     tokens = Counter(" ".join(text[:_SAMPLE] for text in texts[:: len(texts) // 20 + 1]).split())
-    runs = [token for token in tokens if not _is_one_cell(spell(given, token), given)]
+    runs = [token for token in tokens if not _is_one_cell(token, given)]
     if 2 * sum(tokens[run] for run in runs) >= tokens.total():
         return False
     if _shows_floor(rows, given):
         return True
-    if any(re.search("[0-9]", text) for text in texts):
+    if any(_DIGIT.search(text) for text in texts):
         # Between Pacman's walls, digits are ghosts.
         return "cell" in given.values() or not any("%%" in text for text in texts)
     # With no floor in sight, only a header, a legend or a full grid of our symbols settles it.
@@ -110,8 +140,10 @@ def _is_spaced(rows: list[Row], given: Legend) -> bool:
     return (names_floor and not runs) or (is_full_grid and is_ours)
 
 
-def _is_one_cell(symbol: str, given: Legend) -> bool:
-    return len(symbol) == 1 or symbol in given or value_of(symbol) is not None
+def _is_one_cell(token: str, given: Legend) -> bool:
+    symbol = spell(given, token)
+    is_known = len(symbol) == 1 or symbol in given or value_of(symbol) is not None
+    return is_known or is_one_grapheme(token)
 
 
 def _read_table(source: Source, rows: list[Row], separator: str, given: Legend) -> Picture:

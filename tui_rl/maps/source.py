@@ -3,6 +3,9 @@
 from itertools import accumulate
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tui_rl.errors import InputError, Place
 from tui_rl.maps.model import MAX_CELLS
 
@@ -17,16 +20,28 @@ MAX_PATROL_STEPS = 10_000
 TOO_MANY_CELLS = (
     f"a map may have at most {MAX_CELLS:,} cells, such as 2048 by 2048, and {MAX_ROWS:,} rows"
 )
+TOO_MANY_SYMBOLS = f"a picture may have at most {MAX_SYMBOLS:,} different symbols"
 
 
 class Row(NamedTuple):
-    """A piece of the text, and where it begins."""
+    """A piece of the text, and where it begins.
+
+    Where a character of `text` stands for several, `shifts` has each one's distance from `offset`.
+    """
 
     offset: int
     text: str
+    shifts: NDArray[np.int32] | None = None
+
+    def at(self, index: int) -> int:
+        """The offset of a character, or of the row's end if it has no such character."""
+        index = min(index, len(self.text))
+        return self.offset + (index if self.shifts is None else int(self.shifts[index]))
 
     def cut(self, first: int, last: int | None = None) -> "Row":
-        return Row(self.offset + first, self.text[first:last])
+        if self.shifts is None:
+            return Row(self.offset + first, self.text[first:last])
+        return Row(self.offset, self.text[first:last], self.shifts[first:])
 
 
 class Source(NamedTuple):

@@ -2,14 +2,8 @@
 
 from itertools import pairwise
 
-import numpy as np
-
-from tui_rl.maps.legends import Legend
-from tui_rl.maps.model import Cell
-from tui_rl.maps.picture import Picture, blank_line, picture_of, split_characters
+from tui_rl.maps.picture import Picture, blank_line, split_characters
 from tui_rl.maps.source import Row, Source
-
-WALLS = tuple("#Xx*+Ww█%")
 
 
 def read_spacious(source: Source, lines: list[Row], rows: list[Row], indent: int) -> Picture:
@@ -59,24 +53,3 @@ def read_spacious(source: Source, lines: list[Row], rows: list[Row], indent: int
 def _is_closed(edge: str) -> bool:
     """Whether an edge is an outer wall, which may have a way in and a way out."""
     return edge.count(" ") <= min(4, len(edge) // 4)
-
-
-def halved(source: Source, picture: Picture, given: Legend) -> Picture:
-    """`picture` with one character to a cell, if it was drawn with two to look square."""
-    rows, cols = picture.codes.shape
-    if cols % 2 or cols < 6 or rows < 3:
-        return picture
-    walls = [given[each] == "wall" if each in given else each in WALLS for each in picture.symbols]
-    is_wall, blank = np.array(walls)[picture.codes], picture.where(" ")
-    left, right = picture.codes[:, ::2], picture.codes[:, 1::2]
-    walls_pair_up = (is_wall[:, ::2] == is_wall[:, 1::2]).all()
-    marks_fit = ((left == right) | blank[:, ::2] | blank[:, 1::2]).all()
-    if not (walls_pair_up and marks_fit and is_wall[[0, -1]].mean() > 0.5):
-        return picture
-
-    def offset_of(cell: Cell) -> int:
-        return picture.offset_of((cell[0], 2 * cell[1] + int(blank[cell[0], 2 * cell[1]])))
-
-    codes = np.where(blank[:, ::2], right, left)
-    narrow = picture_of(source, list(picture.symbols), codes, offset_of)
-    return narrow.noting(*picture.notes, "two characters make one cell")

@@ -2,6 +2,7 @@
 
 import re
 
+from tui_rl.maps.graphemes import alphabet_of, canonical
 from tui_rl.maps.model import Role, Tile
 from tui_rl.parsers import LARGEST_REWARD
 
@@ -13,13 +14,22 @@ _NARROW = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {
     "\u202f": " ",
     "\u2212": "-",
 }
-_WIDE = re.compile(f"[{''.join(_NARROW)}]")
 _TRANSLATION = str.maketrans(_NARROW)
+# A byte order mark, and the zero-width characters that come with text from a web page.
+_INVISIBLES = "\ufeff\u200b\u200e\u200f\u2060"
+
+
+def without_invisibles(text: str) -> str:
+    """`text` with plain line ends, and with nothing that takes no room."""
+    for char in _INVISIBLES:
+        text = text.replace(char, "")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def narrowed(text: str) -> str:
     """`text` with full-width and typographic characters in ASCII, each in its place."""
-    return text if text.isascii() or not _WIDE.search(text) else text.translate(_TRANSLATION)
+    is_narrow = text.isascii() or _NARROW.keys().isdisjoint(alphabet_of(text))
+    return text if is_narrow else text.translate(_TRANSLATION)
 
 
 def value_of(symbol: str) -> float | None:
@@ -35,7 +45,7 @@ def is_signed(symbol: str) -> bool:
 
 def plain_symbol(token: str) -> str:
     """A cell without its padding and quotes: `"1.0"` is `1`, and an empty one is a space."""
-    symbol = token.strip()
+    symbol = canonical(token).strip()
     if len(symbol) >= 2 and symbol[0] in QUOTES and symbol[-1] in QUOTES:
         symbol = symbol[1:-1].strip()
     # Digits alone stay as they are, because 0110 may be a row of four cells.
