@@ -154,7 +154,8 @@ def _interpret(source: Source, picture: Picture, given: Legend) -> Map:
         return indices[number_tile(rewards[symbol]).symbol if symbol in rewards else symbol]
 
     grid = np.array([index_of(symbol) for symbol in picture.symbols], np.uint16)[picture.codes]
-    is_start = np.array([legend[symbol] == "start" for symbol in picture.symbols])[picture.codes]
+    start_codes = [code for code, each in enumerate(picture.symbols) if legend[each] == "start"]
+    starts = np.flatnonzero(np.isin(picture.codes, start_codes, kind="sort")).tolist()
     order = (*LEGEND_ROLES, "cell", "reward")
     pairs = sorted(legend.items(), key=lambda pair: (order.index(pair[1]), pair[0]))
     inferred = {symbol.upper() for symbol in legend if not given_role(given, symbol)}
@@ -173,7 +174,7 @@ def _interpret(source: Source, picture: Picture, given: Legend) -> Map:
     return Map(
         source.name,
         grid,
-        starts=tuple((row, col) for row, col in np.argwhere(is_start).tolist()),
+        starts=tuple(divmod(index, grid.shape[1]) for index in starts),
         tiles=tiles,
         thin_walls=picture.thin_walls,
         reading=Reading(
