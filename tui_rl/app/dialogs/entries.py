@@ -5,8 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from tui_rl.app.dialogs.typed_paths import as_typed, typed_path
 from tui_rl.errors import InputError
-from tui_rl.files import user_path
 from tui_rl.maps.loading import bundled_names
 from tui_rl.runs.store import RUN_SUFFIX, describe, saved_paths
 from tui_rl.sources import GYM_PREFIX
@@ -43,15 +43,16 @@ def entries_for(typed: str, runs: list[Entry]) -> list[Entry]:
 
 def _files_in(folder: str, hidden: bool) -> list[Entry]:
     found = []
-    with suppress(OSError, InputError), os.scandir(user_path(folder)) as listing:
+    with suppress(OSError, InputError), os.scandir(typed_path(folder)) as listing:
         for item, _ in zip(listing, range(LISTED_FILES), strict=False):
             if item.name.startswith(".") and not hidden:
                 continue
-            if item.is_dir():
-                found.append(
-                    Entry(FOLDER, f"{item.name}/", "folder", f"{Path(folder, item.name)}/")
-                )
-            elif item.is_file():
-                kind = RUN if item.name.endswith(RUN_SUFFIX) else MAP
-                found.append(Entry(kind, item.name, "file", Path(item.path)))
+            name = as_typed(item.name)
+            # A link that leads nowhere, or in a circle, is left out.
+            with suppress(OSError):
+                if item.is_dir():
+                    found.append(Entry(FOLDER, f"{name}/", "folder", f"{Path(folder, name)}/"))
+                elif item.is_file():
+                    kind = RUN if name.endswith(RUN_SUFFIX) else MAP
+                    found.append(Entry(kind, name, "file", Path(item.path)))
     return sorted(found, key=lambda entry: (entry.kind == FOLDER, entry.label.lower()))

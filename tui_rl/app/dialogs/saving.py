@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tui_rl.app.dialogs.form import Field, Form
 from tui_rl.app.dialogs.menu import Choice, Menu
+from tui_rl.app.dialogs.typed_paths import as_typed, typed_path
 from tui_rl.errors import InputError
-from tui_rl.files import require_free, user_path
+from tui_rl.files import describe_os_error, require_free
 from tui_rl.maps.model import Map
 
 if TYPE_CHECKING:
@@ -26,7 +28,9 @@ def ask_to_save_map(desk: Desk, map: Map) -> None:
         _write(desk, [path], lambda session, force: session.save_map(path, force))
 
     field = Field(
-        "file", str(map.path or f"{map.name}.txt"), "The map and its settings, in our own format."
+        "file",
+        as_typed(map.path or f"{map.name}.txt"),
+        "The map and its settings, in our own format.",
     )
     desk.app.push_screen(Form("Save the map", "save", [field], save))
 
@@ -34,7 +38,7 @@ def ask_to_save_map(desk: Desk, map: Map) -> None:
 def ask_to_export(desk: Desk) -> None:
     if (snapshot := desk.worker.snapshot) is None:
         return
-    stem, optional = snapshot.problem.map.name.replace(":", "-"), "Leave it empty to skip it."
+    stem, optional = re.sub("[:/]", "-", snapshot.problem.map.name), "Leave it empty to skip it."
     fields = [
         Field(
             "q-table",
@@ -72,7 +76,7 @@ def ask_to_export(desk: Desk) -> None:
 def _path(text: str) -> Path:
     if not text:
         raise InputError("Name a file.")
-    path = user_path(text)
+    path = typed_path(text)
     require_free(path, force=True)
     return path
 
@@ -80,9 +84,15 @@ def _path(text: str) -> Path:
 def _write(desk: Desk, paths: Iterable[Path], write: Write) -> None:
     names = {path: str(path) for path in paths}
 
+    def write_or_explain(session: Session, force: bool) -> str | None:
+        try:
+            return write(session, force)
+        except OSError as error:
+            raise InputError(f"Nothing was written. {describe_os_error(error)}") from None
+
     def go(force: bool) -> None:
         desk.worker.ask(
-            lambda session: write(session, force),
+            lambda session: write_or_explain(session, force),
             lambda note: desk.say(f"Wrote {', '.join(names.values())}. {note or ''}"),
         )
 
