@@ -5,7 +5,7 @@ from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
 from typing import Any
 
-from tui_rl.comparing.jobs import still_wanted
+from tui_rl.comparing.jobs import OtherCodeError, describe_other_code, source_digest, still_wanted
 from tui_rl.errors import InputError
 from tui_rl.extras import require_extra
 
@@ -48,11 +48,13 @@ def cluster_executor(address: str) -> Iterator[ClusterExecutor]:
         ) from None
     try:
         yield ClusterExecutor(client)
-    except InputError:
-        raise
     except Exception as error:
+        if isinstance(error, InputError) and not isinstance(error, OtherCodeError):
+            raise
         if isinstance(error, CancelledError) or client.status != "running":
             raise ConnectionError(f"the scheduler at {address} has gone") from error
+        if workers := _workers_with_other_code(client):
+            raise ConnectionError("\n".join(map(describe_other_code, workers))) from error
         cause = f"{type(error).__name__}: {error}".splitlines()[0][:200]
         raise ConnectionError(
             f"the cluster at {address} failed ({cause}). "
@@ -60,6 +62,20 @@ def cluster_executor(address: str) -> Iterator[ClusterExecutor]:
         ) from error
     finally:
         client.close()
+
+
+def _workers_with_other_code(client: Any) -> list[str]:
+    """A worker that lacks the function to answer with counts, and one that has gone does not."""
+    try:
+        answers = client.run(source_digest, on_error="return")
+        names = {at: worker["name"] for at, worker in client.scheduler_info()["workers"].items()}
+    except OSError:
+        return []
+    return [
+        f"the worker {at}" if names.get(at, at) == at else f"the worker {names[at]} at {at}"
+        for at, answer in answers.items()
+        if answer != source_digest() and not isinstance(answer, OSError)
+    ]
 
 
 def _on_worker(work: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

@@ -1,15 +1,21 @@
 """The unit of work that an executor gets: a few seeds of one combination."""
 
+import hashlib
+import os
+import pickle
+import socket
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any, cast
 
 from tui_rl.comparing.trial import Outcome, Trial
+from tui_rl.errors import InputError
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.maps.model import Map
 from tui_rl.runs.batches import Batches
@@ -28,31 +34,67 @@ _opening_turn = threading.Lock()
 still_wanted: ContextVar[Callable[[], bool]] = ContextVar("still_wanted", default=lambda: True)
 """How a job in another process, which the `stop` event cannot reach, learns of being cancelled."""
 
+Packed = tuple[str, bytes]
+"""The sender's source digest, and a pickled map that only the same code may open."""
+
+
+class OtherCodeError(InputError):
+    """A worker could give other numbers, since its tui-rl is not the sender's."""
+
+
+@cache
+def source_digest() -> str:
+    """The same for a clone and for a wheel of it, on any system."""
+    package, digest = Path(__file__).parent.parent, hashlib.sha256()
+    for name in sorted(path.relative_to(package).as_posix() for path in package.rglob("*.py")):
+        # Only a wheel has the bundled maps here, and an editor's backups are not modules.
+        if not name.startswith("bundled/") and Path(name).stem.isidentifier():
+            digest.update(f"{name}\0{(package / name).read_text('utf-8')}\0".encode())
+    return digest.hexdigest()
+
+
+# Now, because a worker goes on running the code that it loaded even when the files are updated.
+source_digest()
+
+
+def describe_other_code(worker: str) -> str:
+    return (
+        f"{worker} has other tui-rl code than this program, so its results could differ. "
+        "Install the same code there, and restart it."
+    )
+
 
 @dataclass(frozen=True)
 class Contender:
     """A combination. Only its map travels, since a world is far larger and quick to rebuild."""
 
-    map: Map = field(compare=False)
+    map: Map | Packed = field(compare=False)
     posed: Problem | None = field(default=None, compare=False)
     stop: threading.Event = field(default_factory=threading.Event, compare=False)
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _arrived, (self.map, self.key)
+        map = self.map
+        packed = (source_digest(), pickle.dumps(map)) if isinstance(map, Map) else map
+        return _arrived, (packed, self.key)
 
     @property
     def problem(self) -> Problem:
         return self.posed or _posed_here(self)
 
 
-def _arrived(map: Map, key: str) -> Contender:
-    return Contender(map, key=key)
+def _arrived(packed: Packed, key: str) -> Contender:
+    """Checks nothing yet, since Dask reports an error in a job and not one in unpickling it."""
+    return Contender(packed, key=key)
 
 
 @lru_cache(maxsize=16)
 def _posed_here(contender: Contender) -> Problem:
-    return pose(contender.map)
+    digest, pickled = cast(Packed, contender.map)
+    if digest != source_digest():
+        worker = f"the worker with process id {os.getpid()} on {socket.gethostname()}"
+        raise OtherCodeError(describe_other_code(worker))
+    return pose(pickle.loads(pickled))
 
 
 def pose_each(maps: Iterable[Map]) -> Iterator[Problem]:
