@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tui_rl.app.background import Background
 from tui_rl.app.inks import Ink
 from tui_rl.app.pace import Pace
 from tui_rl.app.panes.plot import Series, plot
@@ -73,7 +74,9 @@ def test_one_terrible_episode_does_not_flatten_the_chart():
 
     run = finished_run("tutorial-5x5", episodes=60)
     run.history.buckets[0, [0, 3, 4]] = -1e6
-    _, low, high = chart_series(Training(run, Pace(None)).snapshot(1, ""), "return", 60, 60)
+    _, low, high = chart_series(
+        Training(run, Pace(None), Background()).snapshot(1, ""), "return", 60, 60
+    )
     assert -200 < low < high == 3
 
 

@@ -7,6 +7,7 @@ import threading
 import time
 from contextlib import suppress
 from types import FrameType
+from typing import NoReturn
 
 from tui_rl.app.opening import Launch
 from tui_rl.app.trainer import Trainer
@@ -21,8 +22,8 @@ RESTORING_PATIENCE = 0.7
 SWITCH_SECONDS = 0.0005
 
 
-def launch(what: Launch) -> int:
-    """Returns the exit status."""
+def launch(what: Launch) -> NoReturn:
+    """Ends the process, unless the first run is refused."""
     what.saving.check(what.run)
     sys.setswitchinterval(SWITCH_SECONDS)
     app = Trainer(what, needs_ascii())
@@ -32,6 +33,7 @@ def launch(what: Launch) -> int:
         # After a stall the event loop may never run again, so a thread of its own does this.
         if not caught:
             caught.append(number)
+            app.link.is_closing = True
             threading.Thread(target=_stop, args=(app, 128 + number), daemon=True).start()
 
     # Even under nohup: an app whose terminal has gone would only spin.
@@ -41,16 +43,18 @@ def launch(what: Launch) -> int:
         app.run()
     finally:
         app.worker.close(interrupted=True)
-    if app.refusal:
+    if app.refusal and not caught:
         raise app.refusal
     trouble = _say_where_it_is(app)
-    return 128 + caught[0] if caught else app.return_code or int(trouble)
+    # A thread may still be in SciPy's sparse solver, which crashes if Python shuts down under it.
+    os._exit(128 + caught[0] if caught else app.return_code or int(trouble))
 
 
 def _stop(app: Trainer, status: int) -> None:
     app.worker.close(interrupted=True, patience=SAVING_PATIENCE)
-    app.call_later(app.exit)
-    time.sleep(RESTORING_PATIENCE)
+    if not app.link.is_suspended:
+        app.call_later(app.exit)
+        time.sleep(RESTORING_PATIENCE)
     os._exit(status)
 
 

@@ -1,6 +1,7 @@
 """The way to the user's terminal: thrifty, metered, and never blocking on a stalled link."""
 
 import re
+import sys
 import time
 from contextlib import suppress
 from typing import Any, cast
@@ -23,14 +24,23 @@ _SYNCHRONIZE = "\x1b[?2026"
 class Link:
     def __init__(self, ascii_only: bool) -> None:
         self.terminal = Terminal(ascii_only)
+        self.is_closing = False
         self._paid_off_at = 0.0
         self._driver: Any = None
 
     @property
     def is_stalled(self) -> bool:
         """Textual's writer has a short queue, and a write to a full one blocks the event loop."""
-        writer = getattr(self._driver, "_writer_thread", None)
-        return writer is not None and writer._queue.qsize() > STALLED_WRITES
+        return self._writer is not None and self._writer._queue.qsize() > STALLED_WRITES
+
+    @property
+    def is_suspended(self) -> bool:
+        """Whether the shell has been given the terminal back."""
+        return self._writer is not None and not self._writer.is_alive()
+
+    @property
+    def _writer(self) -> Any:
+        return getattr(self._driver, "_writer_thread", None)
 
     @property
     def backlog(self) -> float:
@@ -52,6 +62,17 @@ class Link:
         link = self
 
         class LinkedDriver(platform_driver):  # type: ignore[misc, valid-type]
+            def start_application_mode(self) -> None:
+                # `kill` wakes a suspended job, which would only stop again at the terminal.
+                if link.is_closing and link.is_suspended:
+                    return
+                # Textual starts again at each SIGCONT, and would take raw mode for the user's own.
+                if link._writer and not link.is_suspended:
+                    self.suspend_application_mode()
+                # Textual draws on standard error, which may have been sent to a file.
+                self._file = sys.__stdout__
+                super().start_application_mode()
+
             def write(self, data: str) -> None:
                 link._driver = self
                 if data := link.filtered(data):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from tui_rl.app.background import Background, StoppedError
 from tui_rl.app.compiling import Compiler
 from tui_rl.app.keeper import FileWatch, Keeper
 from tui_rl.app.pace import Pace
@@ -14,7 +15,7 @@ from tui_rl.files import write_text
 from tui_rl.maps.model import Map
 from tui_rl.maps.writing import write_map
 from tui_rl.runs.archive import read_run
-from tui_rl.runs.events import Change, Event
+from tui_rl.runs.events import Change, Edit, Event
 from tui_rl.runs.findings import unused_settings
 from tui_rl.runs.problem import Problem, pose
 from tui_rl.runs.run import NEVER, Run
@@ -36,7 +37,9 @@ class Session:
     ) -> None:
         self._saving, self._announce, self._tell = saving, announce, tell
         self.compiler = Compiler(announce)
+        self._background = Background()
         self._training: Training | None = None
+        self._before_edit: Run | None = None
         self._run_number = 0
         self.keeper = Keeper()
         self._pace = Pace(None)
@@ -105,7 +108,7 @@ class Session:
             if saver:
                 saver.close()
             raise
-        self._replace(Training(run, self._pace), Keeper(saver, run if only_looks else None))
+        self._replace(run, Keeper(saver, run if only_looks else None))
         self.training.set_paused(only_looks)
         self._pace.chosen = choices.get("pace", self._pace.chosen)
         source = run.first_map.path
@@ -113,7 +116,7 @@ class Session:
 
     def watch_run(self, path: Path) -> None:
         watch = FileWatch(path)
-        self._replace(Training(self._read(path), self._pace), Keeper())
+        self._replace(self._read(path), Keeper())
         self.training.watching, self._file = True, watch
 
     def restart(self) -> None:
@@ -163,7 +166,7 @@ class Session:
     def apply(self, event: Event) -> None:
         if isinstance(event, Change):
             self.compiler.prepare_loop(self.training.run.problem.with_live(event.choices).variant)
-        if left := self.training.apply(event):
+        if left := self._edit(event) if isinstance(event, Edit) else self.training.apply(event):
             self._close(left)
             self.keeper = Keeper(self._saving.saver(left.problem.map.name))
             self._tell("A new run starts here. The old one stays on the chart.")
@@ -174,34 +177,49 @@ class Session:
             # The file now holds the flags, and its own saving is no reason to start again.
             self._flags, self._file = {}, FileWatch(self._file.path)
 
+    def stop(self) -> None:
+        """From any thread. Gives up on slow work, so that `close` comes soon."""
+        self.compiler.stop()
+        self._background.stop()
+
     def close(self, interrupted: bool) -> None:
         if self._training:
-            self.keeper.close(self._training.timeline.tip, interrupted)
+            self.keeper.close(self._before_edit or self._training.timeline.tip, interrupted)
+
+    def _edit(self, edit: Edit) -> Run | None:
+        training, tip = self.training, self.training.timeline.tip
+        before = tip.copy(sharing=tip)
+        try:
+            return self._background.run(lambda: training.apply(edit))
+        except StoppedError:
+            # The solver may still finish, and change the run while it is being saved.
+            self._before_edit = before
+            raise
 
     def _pose(self, map: Map) -> Problem:
         self.compiler.prepare_solver(map)
         self._announce(f"Solving {map.name}…")
-        problem = pose(map)
+        problem = self._background.run(lambda: pose(map))
         self.compiler.prepare_loop(problem.variant)
         return problem
 
     def _read(self, path: Path) -> Run:
         self._announce(f"Reading {path.name}…")
-        return read_run(path)
+        return self._background.run(lambda: read_run(path))
 
     def _read_again(self, path: Path) -> None:
         if self.training.watching:
-            self.training.follow(read_run(path, like=self.training.run))
+            like = self.training.run
+            self.training.follow(self._background.run(lambda: read_run(path, like=like)))
         else:
             self.open_map(open_map(path, self._flags))
             self._tell(f"{path.name} was saved, so a new run has started.")
 
     def _begin(self, run: Run, ghost: Curves | None = None) -> None:
-        self._replace(
-            Training(run, self._pace, ghost), Keeper(self._saving.saver(run.problem.map.name))
-        )
+        self._replace(run, Keeper(self._saving.saver(run.problem.map.name)), ghost)
 
-    def _replace(self, training: Training, keeper: Keeper) -> None:
+    def _replace(self, run: Run, keeper: Keeper, ghost: Curves | None = None) -> None:
+        training = Training(run, self._pace, self._background, ghost)
         if self._training:
             self._close(self._training.timeline.tip)
         self._training, self.keeper = training, keeper

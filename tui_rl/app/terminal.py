@@ -1,6 +1,7 @@
 """A model of the user's screen, so that only what differs from it goes down the wire."""
 
 import re
+import sys
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ _PIECES = re.compile(r"\x1b\[(\d+);(\d+)H|\x1b\[([\d;]*)m|([^\x1b\n]+)|\x1b\]8;[
 _COLOURS = re.compile(r"[34]8;2;\d+;\d+;\d+|[34]8;5;\d+|\d+")
 # Rewriting this many unchanged cells is cheaper than moving the cursor past them.
 _SHORTEST_JUMP = 5
+_RESET = "\x1b[m"
 
 
 class Pen(NamedTuple):
@@ -50,10 +52,18 @@ class Terminal:
     def __init__(self, ascii_only: bool) -> None:
         self._ascii_only = ascii_only
         self._lines: dict[int, list[Cell | None]] = {}
+        self._width = self._height = sys.maxsize
+        self._pen_is_known = True
 
     def forget(self) -> None:
-        """For when the screen holds something unknown, as after a resize."""
+        """For when the screen holds something unknown, as after another program wrote on it."""
         self._lines.clear()
+        self._pen_is_known = False
+
+    def resize(self, width: int, height: int) -> None:
+        """A frame for the old size may still come. What lies outside would land on the edge."""
+        self._width, self._height = width, height
+        self.forget()
 
     def difference(self, frame: str) -> str:
         """The fewest bytes, near enough, that have the effect of `frame`."""
@@ -66,17 +76,18 @@ class Terminal:
             for row, column, style, text in _PIECES.findall(part):
                 if row:
                     x, y = int(column) - 1, int(row) - 1
-                elif text:
+                elif text and y < self._height and x < self._width:
                     line = self._lines.setdefault(y, [])
                     if y not in before:
                         before[y] = line.copy()
-                    cells = self._cells(text, pen)
+                    cells = self._cells(text, pen)[: self._width - x]
                     line.extend([None] * (x - len(line)))
                     line[x : x + len(cells)] = cells
                     x += len(cells)
                 elif style:
                     pen = _pen(style)
-        return self._repaint(before)
+        reset, self._pen_is_known = "" if self._pen_is_known else _RESET, True
+        return reset + self._repaint(before)
 
     def _cells(self, text: str, pen: Pen) -> list[Cell]:
         text = to_ascii(text) if self._ascii_only else text
@@ -111,4 +122,4 @@ class Terminal:
                         pen = wanted
                     output.append(char)
                 cursor = x + 1
-        return "".join(output) + ("\x1b[m" if pen != Pen() else "")
+        return "".join(output) + (_RESET if pen != Pen() else "")

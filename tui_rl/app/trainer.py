@@ -1,6 +1,8 @@
 """The Textual app: it joins the worker to the screens."""
 
 import os
+import signal
+import sys
 import threading
 from collections.abc import Iterable
 from functools import partial
@@ -12,8 +14,10 @@ from textual.app import App, SystemCommand
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
 from textual.screen import Screen
+from textual.theme import ThemeProvider
 
 from tui_rl.app.desk import Desk
+from tui_rl.app.dialogs.palette import Palette
 from tui_rl.app.link import Link
 from tui_rl.app.modes.mode import keys_of
 from tui_rl.app.opening import Launch, begin
@@ -38,7 +42,11 @@ class Trainer(App[None], inherit_bindings=False):
 
     TITLE = "tui-rl"
     CSS_PATH = "trainer.tcss"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+c,ctrl+q", "quit", priority=True)]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+c,ctrl+q", "quit", priority=True),
+        Binding("ctrl+l", "repaint", priority=True),
+        Binding("ctrl+z", "suspend_process", priority=True),
+    ]
 
     def __init__(self, launch: Launch, ascii_only: bool = False) -> None:
         self.link = Link(ascii_only)
@@ -75,6 +83,28 @@ class Trainer(App[None], inherit_bindings=False):
             yield SystemCommand(f"Chart: {name}", help, partial(self._look, "chart", name))
         yield SystemCommand("Theme", "Choose among all the themes", self.action_change_theme)
 
+    def action_command_palette(self) -> None:
+        if not isinstance(self.screen, Palette):
+            self.push_screen(Palette())
+
+    def search_themes(self) -> None:
+        self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
+
+    def action_repaint(self) -> None:
+        self.link.terminal.forget()
+        self.screen.refresh()
+
+    def action_suspend_process(self) -> None:
+        """As a terminal does it: the whole job stops, and only if a shell can wake it again.
+
+        Textual's own way stops this process alone, which would hang `uv run` and `ssh -t`.
+        """
+        if sys.platform != "win32":
+            with self.suspend():
+                handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
+                os.killpg(os.getpgrp(), signal.SIGTSTP)
+                signal.signal(signal.SIGTSTP, handler)
+
     def on_mount(self) -> None:
         begin(self.desk, self.launch)
 
@@ -87,7 +117,7 @@ class Trainer(App[None], inherit_bindings=False):
         self.worker.close(interrupted=self.return_code not in (0, None))
 
     def on_resize(self, event: events.Resize) -> None:
-        self.link.terminal.forget()
+        self.link.terminal.resize(*event.size)
         self.screen.refresh()
 
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:

@@ -4,10 +4,12 @@ import math
 import time
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.app.background import Background
 from tui_rl.app.pace import Pace
 from tui_rl.app.snapshot import Curves, Snapshot
 from tui_rl.errors import InputError
@@ -39,7 +41,10 @@ class Notes(NamedTuple):
 
 
 class Training:
-    def __init__(self, run: Run, pace: Pace, ghost: Curves | None = None) -> None:
+    def __init__(
+        self, run: Run, pace: Pace, background: Background, ghost: Curves | None = None
+    ) -> None:
+        self._background = background
         self.timeline, self.pace, self.ghost = Timeline(run), pace, ghost
         self.paused = False
         self.watching = False
@@ -59,8 +64,8 @@ class Training:
 
     def work(self) -> float | None:
         """Does one batch. Returns how long to rest, or None if there is nothing to do."""
-        if self._seek:
-            self.seeking = next(self._seek, None)
+        if seek := self._seek:
+            self.seeking = self._background.run(lambda: next(seek, None))
             if self.seeking is None:
                 self._seek = None
             return 0.0
@@ -68,9 +73,7 @@ class Training:
             return None
         before = self.run.position.steps
         due = NEVER if self._until else int(min(self.pace.due(), NEVER))
-        arrived = due and self._batches.run(
-            lambda size: self.timeline.advance(size, **self._until), due
-        )
+        arrived = due and self._batches.run(self._advance, due)
         if arrived or (self._until and self.run.ending):
             self.set_paused(True)
         return 0.0 if self._until else self.pace.spend(self.run.position.steps - before)
@@ -106,7 +109,7 @@ class Training:
     def step(self) -> None:
         self._require_more()
         self.set_paused(True)
-        self.timeline.advance(1)
+        self._advance(1)
 
     def run_until(self, what: str, state: int = 0) -> None:
         """`what` is episode, goal, updated or optimal."""
@@ -151,7 +154,8 @@ class Training:
     def verdict(self) -> Verdict:
         moment = (self.run.problem, self.run.position.steps)
         if self._verdict is None or self._verdict[0] != moment:
-            self._verdict = (moment, judge_run(self.run, self._notes().findings))
+            judge = partial(judge_run, self.run, self._notes().findings)
+            self._verdict = (moment, self._background.run(judge))
         return self._verdict[1]
 
     def snapshot(self, run_number: int, saving_trouble: str) -> Snapshot:
@@ -201,6 +205,11 @@ class Training:
         """Shows a later reading of a run that another process trains."""
         self.timeline = Timeline(run)
 
+    def _advance(self, steps: int) -> bool:
+        """A replay may pass an edit, whose world is then solved again."""
+        advance = partial(self.timeline.advance, steps, **self._until)
+        return self._background.run(advance) if self.timeline.is_rewound else advance()
+
     def _notes(self) -> Notes:
         problem = self.run.problem
         if self._noted is None or self._noted.optimum is not problem.optimum:
@@ -208,7 +217,8 @@ class Training:
             is_bundled = map.path is None and map.table is None and map.description
             reading = map.description if is_bundled else narration.describe_reading(map)
             shortest = narration.describe_shortest(problem)
-            self._noted = Notes(problem.optimum, f"{reading} {shortest}", forecast(problem))
+            findings = self._background.run(lambda: forecast(problem))
+            self._noted = Notes(problem.optimum, f"{reading} {shortest}", findings)
         return self._noted
 
     def _require_more(self) -> None:

@@ -7,12 +7,14 @@ import queue
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from textual.message import Message
 
+from tui_rl.app.background import StoppedError
 from tui_rl.app.snapshot import Snapshot
 from tui_rl.errors import InputError
 from tui_rl.runs.saving import Saving
@@ -102,13 +104,12 @@ class Worker:
         self._unread = False
 
     def close(self, interrupted: bool, patience: float | None = None) -> None:
-        """Waits until the run is saved. With no run yet, there is nothing to wait for."""
+        """Waits until the run is saved. While Numba loads there is none to wait for."""
         if self._closing is None:
             self._closing = interrupted
             self._requests.put(lambda session: None)
         if self.session:
-            self.session.compiler.stop()
-        if self.snapshot:
+            self.session.stop()
             self._thread.join(patience)
 
     def _serve(self) -> None:
@@ -124,7 +125,8 @@ class Worker:
             if not self.is_busy:
                 self._announce("")
             try:
-                self._loop(session)
+                with suppress(StoppedError):
+                    self._loop(session)
             finally:
                 session.close(interrupted=self._closing is not False)
         except Exception as error:

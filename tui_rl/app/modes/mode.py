@@ -151,6 +151,10 @@ class Mode:
 
         self.desk.app.push_screen(help_dialog(type(self)))
 
+    @key("ctrl+l", "Draw the whole screen again", "Ctrl+L")
+    def repaint(self) -> None:
+        self.desk.app.call_later(self.desk.app.run_action, "repaint")
+
     @key("q", "Save the run and quit", "q or Ctrl+C")
     def quit(self) -> None:
         self.desk.app.exit()

@@ -1,0 +1,88 @@
+"""The app on a terminal that it shares with a shell and other programs."""
+
+import signal
+from contextlib import suppress
+
+import psutil
+import pyte
+
+from tests.terminals import INSTALLED, Terminal, eventually
+from tui_rl.app.terminal import Terminal as Model
+from tui_rl.runs.store import saved_runs
+
+SHELL = ["bash", "--norc", "-i", "+o", "history"]
+
+
+def damage(terminal):
+    """As another program would, leaving its colour on."""
+    terminal.received += b"\x1b[41m\x1b[2J\x1b[5;5HDAMAGE"
+    terminal.see("DAMAGE")
+
+
+def see_repainted(terminal):
+    def is_whole():
+        text, cells = terminal.text, terminal.screen.buffer
+        is_red = any(cell.bg == "red" for row in cells.values() for cell in row.values())
+        return "Optimal." in text and "q quit" in text and "DAMAGE" not in text and not is_red
+
+    eventually(is_whole, lambda: terminal.text)
+
+
+def test_ctrl_l_and_a_resize_repaint_everything_even_under_a_dialog():
+    with Terminal([INSTALLED, "--pace", "max"], env={"NO_COLOR": "1"}) as terminal:
+        terminal.see("Optimal.")
+        terminal.type("J")
+        terminal.see("Enter jump")
+        # With no shell to return to, Ctrl+Z must not stop the app for good.
+        for mend in ("\x0c", "\x1a"):
+            damage(terminal)
+            terminal.type(mend)
+            see_repainted(terminal)
+        damage(terminal)
+        terminal.resize(100, 30)
+        see_repainted(terminal)
+        damage(terminal)
+        terminal.process.send_signal(signal.SIGCONT)
+        see_repainted(terminal)
+        terminal.type("\x03")
+        assert terminal.finish() == 0
+        assert terminal.is_restored()
+
+
+def test_a_late_frame_for_a_larger_screen_leaves_nothing_on_the_edge():
+    screen, model = pyte.Screen(3, 1), Model(ascii_only=False)
+    model.resize(3, 1)
+    for frame in ("\x1b[1;1Habcd\nefgh", "\x1b[1;1Habc"):
+        pyte.Stream(screen).feed(model.difference(frame))
+    assert screen.display == ["abc"]
+
+
+def test_ctrl_z_stops_the_whole_job_which_can_go_on_or_be_killed():
+    with Terminal(SHELL) as terminal:
+        # Behind another process, as with `uv run`.
+        terminal.type(f"sh -c '{INSTALLED} --pace max; true'\n")
+        terminal.see("Optimal.")
+        app = psutil.Process(terminal.process.pid).children()[0].children()[0]
+        try:
+            terminal.type("\x1a")
+            terminal.see("Stopped")
+            damage(terminal)
+            terminal.type("fg\n")
+            see_repainted(terminal)
+            terminal.type("\x1a")
+            terminal.see("Stopped")
+            terminal.type("kill %1\n")
+            eventually(lambda: [run.status for run in saved_runs()] == ["interrupted"])
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                app.kill()
+
+
+def test_the_app_shows_while_its_errors_go_to_a_file(tmp_path):
+    command = ["sh", "-c", f"exec {INSTALLED} --pace max 2>err.log"]
+    with Terminal(command, cwd=tmp_path) as terminal:
+        terminal.see("Optimal.")
+        terminal.type("q")
+        assert terminal.finish() == 0
+        assert terminal.is_restored()
+    assert (tmp_path / "err.log").read_text().startswith("Saved.")
