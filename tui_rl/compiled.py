@@ -10,8 +10,8 @@ from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.registry import cpu_target
 from numba.extending import overload, register_jitable
-from numba.np.unsafe.ndarray import to_fixed_tuple
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -42,8 +42,9 @@ def fixed(values: Any, indices: tuple[int, ...]) -> tuple[float, ...]:
 
 
 def _compiled_fixed(values: Any, indices: Any) -> Any:
-    count, to_tuple = len(indices), cast(Any, to_fixed_tuple)
-    return lambda values, indices: to_tuple(values, count)
+    # Written out element by element. LLVM does not unroll a loop here for every processor.
+    elements = "".join(f"values[{index}], " for index in range(len(indices)))
+    return eval(f"lambda values, indices: ({elements})")
 
 
 cast(Any, overload)(fixed, jit_options={"forceinline": True, "_nrt": False}, strict=False)(
@@ -52,10 +53,21 @@ cast(Any, overload)(fixed, jit_options={"forceinline": True, "_nrt": False}, str
 
 
 class _ForgivingCache(FunctionCache):
-    """On a full disk, code that was compiled is still used, and only not kept."""
+    """A damaged entry is compiled again. On a full disk, code is still used, and only not kept.
+
+    Numba has no public way to do this, so pyproject.toml caps its version.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        try:
+            return cast(Any, super()).load_overload(sig, target_context)
+        except Exception:  # A damaged pickle can raise nearly anything.
+            with suppress(OSError):
+                cast(Any, self).flush()
+            return None
 
     def save_overload(self, sig: Any, data: Any) -> None:
-        with suppress(OSError):
+        with suppress(Exception):
             cast(Any, super()).save_overload(sig, data)
 
 
@@ -80,7 +92,9 @@ def is_cached(compiled: Any) -> bool:
 
 @cache
 def _fingerprint() -> str:
-    digest = hashlib.sha256(f"{sys.version} {numba.__version__}".encode())
+    """Of all that compiled code depends on. Machines that share a home folder differ in it."""
+    target = cast(Any, cpu_target).target_context.codegen().magic_tuple()
+    digest = hashlib.sha256(f"{sys.version} {numba.__version__} {target}".encode())
     for pattern in COMPILED_SOURCES:
         for source in sorted(Path(__file__).parent.glob(pattern)):
             digest.update(source.read_bytes())

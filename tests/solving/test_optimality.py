@@ -140,7 +140,9 @@ def test_a_fifth_more_steps_to_the_same_ending_is_never_optimal():
 
 def test_with_no_reward_given_the_optimum_goes_for_the_goal_and_has_the_time():
     lowered = 0
-    for grid, solution, _ in worlds(lambda draws: {}, symbols="......XHHHCT", slips=(0.05, 0.2, 0.5)):
+    for grid, solution, _ in worlds(
+        lambda draws: {}, symbols="......XHHHCT", slips=(0.05, 0.2, 0.5)
+    ):
         chances, settings = goal_chances(grid), solution.problem.settings
         most = chances.value(chances.best_policy())
         assert chances.value(solution.policy) >= most - Decimal("0.01"), grid

@@ -8,6 +8,7 @@ import numpy as np
 
 from tui_rl.api import Solution
 from tui_rl.learning.learners import LEARNERS
+from tui_rl.maps.doubts import guessed_legend
 from tui_rl.maps.model import Cell, Map
 from tui_rl.runs import narration
 from tui_rl.runs.findings import Finding
@@ -118,7 +119,7 @@ def route_lines(route: Route) -> list[str]:
 
 def verdict_lines(verdict: Verdict) -> list[str]:
     judgement = describe_verdict(verdict)
-    return [*route_lines(verdict.route), judgement, *_finding_lines(verdict.findings)]
+    return [*route_lines(verdict.route), judgement, *_remarks(verdict.problem, verdict.findings)]
 
 
 def solution_lines(solution: Solution) -> list[str]:
@@ -132,7 +133,7 @@ def solution_lines(solution: Solution) -> list[str]:
         "",
         *route_lines(solution.route),
         *describe_optimum(problem),
-        *_finding_lines(solution.findings),
+        *_remarks(problem, solution.findings),
     ]
 
 
@@ -153,8 +154,10 @@ def frames(route: Route, q: np.ndarray) -> Iterator[list[str]]:
     yield [f"End: {narration.describe_ending(route)}."]
 
 
-def _finding_lines(findings: list[Finding]) -> list[str]:
-    return [f"{found.code}: {found.message}" for found in findings]
+def _remarks(problem: Problem, findings: list[Finding]) -> list[str]:
+    """A verdict holds only for the map as it was read, so any guess stands beside it."""
+    guess = guessed_legend(problem.map)
+    return [guess] * bool(guess) + [f"{found.code}: {found.message}" for found in findings]
 
 
 def _table_entry(value: float) -> str:

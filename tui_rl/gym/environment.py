@@ -9,13 +9,14 @@ from gymnasium.utils import RecordConstructorArgs
 
 from tui_rl.errors import InputError
 from tui_rl.maps.loading import bundled_names, bundled_text
-from tui_rl.maps.model import Role
+from tui_rl.maps.model import Map, Role
 from tui_rl.maps.reading import read_map
 from tui_rl.runs.defaults import rules_of, usual_cap
+from tui_rl.runs.problem import pose
 from tui_rl.settings import parse_choices
 from tui_rl.sources import MapSource, open_map
 from tui_rl.worlds.dynamics import ENDS, Event, Floats, Indices
-from tui_rl.worlds.world import build_world
+from tui_rl.worlds.world import World, build_world
 
 NAMESPACE = "tui_rl"
 
@@ -31,8 +32,8 @@ class MapEnv(gymnasium.Env[Any, Any]):
         self.map = open_map(map, parse_choices(settings))
         if self.map.second_agent:
             raise InputError(f"{self.map.name} has two agents, and a Gymnasium environment has one")
-        self.world = build_world(self.map, rules_of(self.map, self.map.settings))
-        self.max_steps: int = self.map.settings.get("max_steps", usual_cap(self.world))
+        self.world, cap = _world_and_cap(self.map)
+        self.max_steps: int = self.map.settings.get("max_steps", cap)
         dynamics = self._dynamics = self.world.dynamics
         self._chance = np.broadcast_to(dynamics.chance, dynamics.next.shape)
         self.observation_space = gymnasium.spaces.Discrete(dynamics.states)
@@ -100,6 +101,17 @@ class MapEnv(gymnasium.Env[Any, Any]):
         if len(chances) == 1:
             return 0
         return int(chances[:-1].cumsum().searchsorted(self.np_random.random(), "right"))
+
+
+def _world_and_cap(map: Map) -> tuple[World, int]:
+    """With the defaults that `judge` will use, some of which take solving."""
+    try:
+        problem = pose(map)
+    except InputError:
+        # A world with no optimum under our γ can still be stepped through.
+        world = build_world(map, rules_of(map, map.settings))
+        return world, usual_cap(world)
+    return problem.world, problem.resolved_with({}).max_steps
 
 
 class AdoptTimeLimit(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):

@@ -12,10 +12,8 @@ from tui_rl.parsers import LARGEST_REWARD
 from tui_rl.text import counted
 from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.tables import reachable_states
-from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES
+from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES, MOST_BRANCHES
 
-# The loop is unrolled over actions and over outcomes, and compiling more would take minutes.
-MOST_BRANCHES = 128
 SAMPLED_STARTS = 1000
 CHANCE_ROUNDING = 1e-6
 

@@ -69,6 +69,7 @@ class Update(NamedTuple):
     target: float
     old: float
     new: float
+    alpha: float
 
 
 @inlined
@@ -100,8 +101,13 @@ def level(schedule: Record, tick: int) -> float:
 
 
 @inlined
+def is_per_visit(agent: Agent[Any]) -> bool:
+    return bool(agent.alpha["clock"] == PER_VISIT)
+
+
+@inlined
 def step_size(agent: Agent[Any], step: Step, state: State, action: Action) -> float:
     """α for any entry, which differs from the step's own only under a /visit schedule."""
-    if agent.alpha["clock"] == PER_VISIT:
+    if is_per_visit(agent):
         return level(agent.alpha, agent.visits[state, action])
     return step.alpha

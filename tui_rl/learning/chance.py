@@ -47,3 +47,16 @@ def pick(luck: Luck, chances: Floats | tuple[float, ...]) -> np.uint32:
         left -= chances[index]
         picked += left >= 0
     return np.uint32(picked)
+
+
+@inlined
+def pick_among_many(luck: Luck, cumulative: Floats) -> int:
+    """As `pick`, by bisection of the chances' running totals."""
+    drawn, low, high = uniform(luck), 0, len(cumulative) - 1
+    while low < high:
+        middle = (low + high) // 2
+        if cumulative[middle] <= drawn:
+            low = middle + 1
+        else:
+            high = middle
+    return low

@@ -17,7 +17,7 @@ from tui_rl.learning.agent import (
     level,
     row,
 )
-from tui_rl.learning.chance import OUTCOME, START, draw, pick
+from tui_rl.learning.chance import OUTCOME, START, draw, pick, pick_among_many
 from tui_rl.learning.history import History, record
 from tui_rl.learning.learners import CHOSEN, LEARNERS
 from tui_rl.learning.policies import Action, Policy, choose
@@ -121,7 +121,7 @@ def training_loop(variant: Variant) -> Loop:
         while True:
             if at["state"] == NOTHING:
                 at["state"] = world.starts[
-                    pick(draw(draw(key, steps), START), world.start_chance)
+                    pick_among_many(draw(draw(key, steps), START), world.start_cumulative)
                     if len(world.starts) > 1
                     else 0
                 ]
@@ -217,7 +217,7 @@ def training_loop(variant: Variant) -> Loop:
                 note["next_state"], note["next_action"] = next_state, next_action
                 note["explored"], note["forced"] = explored, orders.forced != NOTHING
                 note["event"], note["last"], note["episode_return"] = event, last, total
-                note["reward"], note["discount"], note["alpha"] = reward, discount, alpha
-                note["ahead"], note["target"], note["old"], note["new"] = update
+                note["reward"], note["discount"] = reward, discount
+                note["ahead"], note["target"], note["old"], note["new"], note["alpha"] = update
 
     return kernel(train, "_".join(map(str, variant)).replace("-", "_"), **LOOP_OPTIONS)

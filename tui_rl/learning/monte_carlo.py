@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from tui_rl.compiled import inlined
 from tui_rl.errors import InputError
-from tui_rl.learning.agent import Agent, Step, Update, row, step_size
-from tui_rl.learning.one_step import temporal_difference
-from tui_rl.learning.policies import expected
+from tui_rl.learning.agent import Agent, State, Step, Update, is_per_visit, row, step_size
+from tui_rl.learning.policies import Action, expected
 from tui_rl.worlds.dynamics import Floats
 
 LONGEST_EPISODE = 20_000_000
@@ -38,20 +37,37 @@ def monte_carlo(agent: Agent[Episode], step: Step) -> Update:
     An episode that was cut short is completed by the estimate of the state where it stopped.
     The update handed back is that of the episode's last move.
     """
-    q, (moves, used) = agent.q, agent.memory
+    q, visits, (moves, used) = agent.q, agent.visits, agent.memory
     move = moves[used[0]]
     move["state"], move["action"], move["reward"] = step.state, step.action, step.reward
     used[0] += 1
     if not step.last:
         old = q[step.state, step.action]
-        return Update(0.0, old, old, old)
+        return Update(0.0, old, old, old, step.alpha)
 
+    # An α by visits must count the returns that an entry has had, so count these as they come.
+    recount = is_per_visit(agent)
+    for index in range(used[0] - 1 if recount else 0):
+        visits[moves[index]["state"], moves[index]["action"]] -= 1
     ahead = expected(row(agent, step.next_state), step.policy)
-    update = temporal_difference(q, step, ahead)
-    returned = update.target
+    returned = step.reward + step.discount * ahead
+    update = _learn_return(agent, step, step.state, step.action, ahead, returned)
     for index in range(used[0] - 2, -1, -1):
-        state, action = moves[index]["state"], moves[index]["action"]
         returned = moves[index]["reward"] + agent.gamma * returned
-        q[state, action] += step_size(agent, step, state, action) * (returned - q[state, action])
+        _learn_return(agent, step, moves[index]["state"], moves[index]["action"], ahead, returned)
+    # The loop counts the last move itself.
+    visits[step.state, step.action] -= recount
     used[0] = 0
     return update
+
+
+@inlined
+def _learn_return(
+    agent: Agent[Episode], step: Step, state: State, action: Action, ahead: float, returned: float
+) -> Update:
+    alpha, old = step_size(agent, step, state, action), agent.q[state, action]
+    new = old + alpha * (returned - old)
+    agent.q[state, action] = new
+    if is_per_visit(agent):
+        agent.visits[state, action] += 1
+    return Update(ahead, returned, old, new, alpha)

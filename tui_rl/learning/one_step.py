@@ -18,7 +18,7 @@ def temporal_difference(q: Floats, step: Step, ahead: float) -> Update:
     old = q[step.state, step.action]
     new = old + step.alpha * (target - old)
     q[step.state, step.action] = new
-    return Update(ahead, target, old, new)
+    return Update(ahead, target, old, new, step.alpha)
 
 
 @inlined

@@ -106,6 +106,9 @@ def read_run(path: Path, like: Run | None = None) -> Run:
             fresh_knobs = run.tables.knobs.copy()
             _restore_arrays(run, archive, header)
             validate_run(run, fresh_knobs)
+        # The verdict is today's, whichever release stopped the run.
+        if run.stage.ending == "optimal" and not run.assess()[1]:
+            run.stage = run.stage._replace(ending="")
         return run
 
 

@@ -25,6 +25,8 @@ LONGEST_LENGTH = LARGEST_CAP / LENGTHS_IN_A_CAP
 SMALLEST_BUDGET = 200_000_000
 # A loss of this many steps' cost is a danger, which an on-policy learner would keep away from.
 DANGER = 10
+# An optimum is slow if it takes this many times the distance.
+SLOW = 3
 # Without chance, α is 1 unless the learner's target is noisy by itself.
 NOISY_ALPHAS = {"sarsa": 0.3, "sarsa-lambda": 0.3, "double-q": 0.3, "q-lambda": 0.5}
 # The first temperature in steps' costs, and its half-life in episodes. Learners whose values can
@@ -113,14 +115,19 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
     only_temperature = "temperature" in chosen and "epsilon" not in chosen
     explore = chosen.get("explore", "softmax" if only_temperature else "epsilon-greedy")
 
+    # Keeping away from holes can take the optimum many times the distance.
+    is_risky = world.dynamics.has_chance and stakes.worst_in_steps > DANGER
+    is_slow = is_risky and gamma == 1 and SLOW * distance < optimum.length < math.inf
+    horizon = optimum.length if is_slow else 0.0
+
     def names(cells: tuple[Cell, ...]) -> tuple[str, ...]:
         return tuple(map.junctions.get(cell) or cell_name(cell) for cell in cells)
 
     defaults: dict[str, Any] = {
         "algorithm": algorithm,
-        "alpha": _alpha(algorithm, explore, world, distance, stakes, optimistic),
+        "alpha": _alpha(algorithm, explore, world, distance, horizon, stakes, optimistic),
         "gamma": gamma,
-        "epsilon": _epsilon(algorithm, world, distance, stakes, optimistic),
+        "epsilon": _epsilon(algorithm, world, distance, horizon, stakes, optimistic),
         "episodes": None,
         "steps": None,
         "seed": 0,
@@ -163,12 +170,20 @@ def step_budget(world: World, settings: Settings, distance: int) -> int:
 
 
 def _alpha(
-    algorithm: str, explore: str, world: World, distance: int, stakes: Stakes, optimistic: bool
+    algorithm: str,
+    explore: str,
+    world: World,
+    distance: int,
+    horizon: float,
+    stakes: Stakes,
+    optimistic: bool,
 ) -> Schedule:
     if algorithm == "monte-carlo":
         return Schedule.constant(0.005 if explore == "softmax" else 0.02)
     if world.dynamics.has_chance:
-        return Schedule("inverse", 1.0, 0.0, max(100.0, 2.0 * distance), "visit")
+        return Schedule(
+            "inverse", 1.0, 0.0, max(100.0, 2.0 * distance, _rounded(5 * horizon)), "visit"
+        )
     if world.competing and LEARNERS[algorithm].looks_at == CHOSEN:
         # Either player's random move can turn a win into a loss, so many must be averaged.
         return Schedule.constant(0.1)
@@ -179,7 +194,7 @@ def _alpha(
 
 
 def _epsilon(
-    algorithm: str, world: World, distance: int, stakes: Stakes, optimistic: bool
+    algorithm: str, world: World, distance: int, horizon: float, stakes: Stakes, optimistic: bool
 ) -> Schedule:
     dangerous = stakes.worst_in_steps > DANGER
     if algorithm == "monte-carlo":
@@ -193,7 +208,11 @@ def _epsilon(
         # A few unlucky falls bury a good route, and optimism does not bring it back. Exploring
         # as often as moves slip anyway does not keep the agent from the goal.
         slipping = 1 - float(world.dynamics.chance.max(axis=2).min())
-        return Schedule("exp", 0.5, _rounded(max(epsilon, min(0.1, slipping))), 0.999995)
+        floor = max(epsilon, min(0.1, slipping))
+        if horizon:
+            # Each random move may be a fall, so a long episode can afford only a few.
+            floor = min(floor, 10 / horizon)
+        return Schedule("exp", 0.5, _rounded(floor), 0.999995)
     if world.competing:
         return _fading(epsilon, 100_000)
     if world.dynamics.has_chance:

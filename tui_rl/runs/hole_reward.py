@@ -1,6 +1,6 @@
 """The default reward of a hole or a crash: low enough that the optimum goes for the goal."""
 
-from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,57 +14,60 @@ from tui_rl.solving.optimum import Optimum
 from tui_rl.solving.search import Graph
 from tui_rl.worlds.dynamics import GOAL, Flags
 from tui_rl.worlds.moves import Rules
-from tui_rl.worlds.world import World, build_world
+from tui_rl.worlds.world import build_world
 
 
-def lower_hole_reward(
-    chosen: Choices, rules: Rules, optimum: Optimum, graph: Graph
-) -> tuple[Rules, Optimum]:
-    """Makes it ten times worse until the optimum falls no more often than the surest policy.
+class Attempt(NamedTuple):
+    """`falling` is the optimum's chance of an ending that pays `reward`."""
 
-    Where that would take episodes too long to run, it stops at the last one that helped.
+    reward: float
+    optimum: Optimum
+    falling: float
+
+
+def lower_hole_reward(chosen: Choices, optimum: Optimum, graph: Graph) -> tuple[Rules, Optimum]:
+    """Lowers it until the optimum falls no more often than the surest policy fails.
+
+    Where that would make episodes too long to run, it stops at the last reward that helped.
     """
-    world, gamma = optimum.world, optimum.discount
-    if world.competing or world.layout.map.table or not _endings_but_goals(world).any():
-        return rules, optimum
-    if _chance_of(_endings_but_goals(world), optimum) <= TOLERANCE:
-        return rules, optimum
-    allowed = None
-    for lower_rules in _ever_lower(world, chosen):
-        lower_world = build_world(world.layout.map, lower_rules)
-        if allowed is None:
-            # Endings whose rewards the user gave are theirs to prefer.
-            falls = _endings_but_goals(world) & (
-                lower_world.dynamics.reward != world.dynamics.reward
-            )
-            falling, latest = _chance_of(falls, optimum), optimum
-            if falling <= TOLERANCE:
-                break
-            surest = evaluate(world.dynamics, surest_policy(world, graph, optimum.policy), 1.0)
-            allowed = 1 - surest.goal_chance + TOLERANCE
-            if falling <= allowed:
-                break
-        latest = find_optimum(lower_world, graph, latest.policy, gamma)
-        if LONGEST_LENGTH < latest.length < np.inf:
-            break
-        now_falling = _chance_of(falls, latest)
-        if now_falling <= allowed:
-            return lower_rules, latest
-        if now_falling < falling - TOLERANCE:
-            rules, optimum, falling = lower_rules, latest, now_falling
-    return rules, optimum
-
-
-def _ever_lower(world: World, chosen: Choices) -> Iterator[Rules]:
-    map = world.layout.map
+    world, map = optimum.world, optimum.world.layout.map
     reward = usual_hole_reward(map, chosen)
-    while reward > -LARGEST_REWARD:
-        reward = max(10 * reward, -LARGEST_REWARD)
-        yield rules_of(map, chosen, reward)
+    falls = _default_falls(chosen, optimum, reward)
+    best = latest = Attempt(reward, optimum, _chance_of(falls, optimum) if falls.any() else 0.0)
+    if best.falling <= TOLERANCE:
+        return rules_of(map, chosen), optimum
+    surest = evaluate(world.dynamics, surest_policy(world, graph, optimum.policy), 1.0)
+    allowed = 1 - surest.goal_chance + TOLERANCE
+
+    def attempt(reward: float) -> Attempt:
+        other = build_world(map, rules_of(map, chosen, reward))
+        found = find_optimum(other, graph, latest.optimum.policy, optimum.discount)
+        return Attempt(reward, found, _chance_of(falls, found))
+
+    while best.falling > allowed and latest.reward > -LARGEST_REWARD:
+        reward, latest = latest.reward, attempt(max(10 * latest.reward, -LARGEST_REWARD))
+        if LONGEST_LENGTH < latest.optimum.length < np.inf:
+            break
+        if latest.falling <= allowed:
+            # A larger loss only adds noise to what a learner sees.
+            milder = (
+                attempt(factor * reward) for factor in (2, 5) if factor * reward > latest.reward
+            )
+            best = next((each for each in milder if each.falling <= allowed), latest)
+        elif latest.falling < best.falling - TOLERANCE:
+            best = latest
+    return rules_of(map, chosen, best.reward), best.optimum
 
 
-def _endings_but_goals(world: World) -> Flags:
-    return (world.dynamics.event > GOAL) & world.playable[:, None, None]
+def _default_falls(chosen: Choices, optimum: Optimum, reward: float) -> Flags:
+    """The endings that pay the default. Those whose rewards the user gave are theirs to prefer."""
+    world, map = optimum.world, optimum.world.layout.map
+    falls = (world.dynamics.event > GOAL) & world.playable[:, None, None]
+    if world.competing or map.table or not falls.any() or _chance_of(falls, optimum) <= TOLERANCE:
+        return np.zeros_like(falls)
+    other = build_world(map, rules_of(map, chosen, 2 * reward))
+    priced: Flags = falls & (other.dynamics.reward != world.dynamics.reward)
+    return priced
 
 
 def _chance_of(endings: Flags, optimum: Optimum) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 
 from tui_rl.errors import InputError
 from tui_rl.learning.loop import Variant
+from tui_rl.maps.doubts import unreachable_hint
 from tui_rl.maps.model import Map
 from tui_rl.runs.defaults import gamma_of, resolve, rules_of, step_budget
 from tui_rl.runs.hole_reward import lower_hole_reward
@@ -129,12 +130,13 @@ def pose(map: Map, keeping: Settings | None = None) -> Problem:
     if math.isinf(costs.max()):
         start = world.layout.state_name(farthest)
         if not keeping:
-            raise InputError(f"{map.name}: the goal cannot be reached from the start at {start}")
+            cause = f"{map.name}: the goal cannot be reached from the start at {start}."
+            raise InputError(f"{cause} {unreachable_hint(map)}".strip())
         cut_off = f"The goal cannot be reached from {start}. Open a way."
 
     optimum = find_optimum(world, graph, search.policy, gamma_of(chosen, world))
     if not keeping:
-        rules, optimum = lower_hole_reward(chosen, rules, optimum, graph)
+        rules, optimum = lower_hole_reward(chosen, optimum, graph)
         world = optimum.world
     if not cut_off and (trap := trap_on_the_way(optimum, graph, chosen)):
         if not keeping:

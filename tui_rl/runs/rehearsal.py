@@ -49,6 +49,7 @@ def _one_state(actions: int, outcomes: int) -> Dynamics:
         chance,
         np.zeros(1, np.uint32),
         np.ones(1),
+        np.ones(1),
     )
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_rl.maps.doubts import guessed_legend
 from tui_rl.runs.findings import Finding
 from tui_rl.runs.problem import Problem
 from tui_rl.runs.run import Run
@@ -55,6 +56,7 @@ def reading_report(problem: Problem) -> Report:
     return {
         "map": map.name,
         "reading": map.reading._asdict(),
+        "guessed": guessed_legend(map),
         "rows": map.rows,
         "cols": map.cols,
         "starts": map.starts,

@@ -38,7 +38,10 @@ class Timeline:
         if self.is_rewound:
             steps = min(steps, self.tip.position.steps - self.run.position.steps)
         stopped = self.run.advance(steps, **until)  # type: ignore[arg-type]
-        if self.run.position.steps == self.tip.position.steps:
+        if self.is_rewound:
+            # The release that made the run may have judged it otherwise, and gone on.
+            self.run.stage = self.run.stage._replace(ending="")
+        if self.run.ending or self.run.position.steps == self.tip.position.steps:
             self.run = self.tip
         self._spent(time.perf_counter() - began)
         return stopped

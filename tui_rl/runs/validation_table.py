@@ -7,10 +7,8 @@ from tui_rl.parsers import LARGEST_REWARD
 from tui_rl.runs.arrays import are_below, are_numbers
 from tui_rl.runs.summary import is_count
 from tui_rl.worlds.tables import TAXI_STANDS
-from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES
+from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES, MOST_BRANCHES
 
-# The loop is unrolled over actions and over outcomes, and compiling more would take minutes.
-MOST_BRANCHES = 128
 TAXI_GRID, TAXI_STRIDE = (5, 5), (len(TAXI_STANDS) + 1) * len(TAXI_STANDS)
 
 

@@ -44,6 +44,7 @@ class Dynamics(NamedTuple):
     chance: Floats
     starts: Indices
     start_chance: Floats
+    start_cumulative: Floats
 
     @property
     def states(self) -> int:

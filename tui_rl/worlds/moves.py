@@ -104,14 +104,24 @@ def _destinations(map: Map, here: Indices, reward: Floats, event: np.ndarray) ->
             destination[pads] = target
             if event[target] >= ENDS:
                 reward[pads], event[pads] = reward[target], event[target]
-    cliffs = np.flatnonzero(event == Event.CLIFF)
-    rows, cols = np.divmod(cliffs, map.cols)
-    nearest = np.full(len(cliffs), np.inf)
-    for start in map.starts if len(cliffs) else ():
-        distance = abs(rows - start[0]) + abs(cols - start[1])
-        destination[cliffs[distance < nearest]] = map.index(start)
-        nearest = np.minimum(nearest, distance)
+    if (cliffs := event == Event.CLIFF).any():
+        destination[cliffs] = _nearest_starts(map)[cliffs]
     return destination
+
+
+def _nearest_starts(map: Map) -> Indices:
+    """For each cell, by rows plus columns. Of equally near starts the first is taken."""
+    starts, count = np.array([map.index(start) for start in map.starts], np.uint32), len(map.starts)
+    # A key is distance × count + the start's number, and spreads along each axis in turn.
+    keys: np.ndarray = np.full(map.grid.shape, sum(map.grid.shape) * count, np.int64)
+    np.minimum.at(keys.ravel(), starts, np.arange(count))
+    for _ in range(2):
+        ramp = np.arange(keys.shape[1]) * count
+        from_left = np.minimum.accumulate(keys - ramp, axis=1) + ramp
+        from_right = np.minimum.accumulate((keys + ramp)[:, ::-1], axis=1)[:, ::-1] - ramp
+        keys = np.minimum(from_left, from_right).T
+    nearest: Indices = starts[keys.ravel() % count]
+    return nearest
 
 
 def _by_road(map: Map, actions: tuple[Direction, ...], here: Indices) -> Indices:

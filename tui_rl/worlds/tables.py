@@ -44,6 +44,7 @@ def table_dynamics(table: Table) -> tuple[Dynamics, Flags]:
         table.chance.copy(),
         starts,
         table.start_chance[starts],
+        table.start_chance[starts].cumsum(),
     )
     return dynamics, reachable_states(table)
 

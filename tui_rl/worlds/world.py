@@ -16,6 +16,8 @@ from tui_rl.worlds.two_agents import TwoAgentLayout, two_agent_moves
 
 MAX_STATES = 2048 * 2048
 MAX_OUTCOMES = 64_000_000
+# The loop is unrolled over actions and over outcomes, and compiling more would take minutes.
+MOST_BRANCHES = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,8 +95,9 @@ def build_world(map: Map, rules: Rules) -> World:
 
     following, reward, event = (by_outcome(part) for part in moves[:3])
     chance = np.tile(list(chances.values()), (1, len(turns), 1))
+    start_chance = np.full(len(starts), 1 / len(starts))
     dynamics = Dynamics(
-        following, reward, event, chance, starts, np.full(len(starts), 1 / len(starts))
+        following, reward, event, chance, starts, start_chance, start_chance.cumsum()
     )
     lengths = np.take(road_lengths(map, len(turns)), turns, axis=1) if map.junctions else None
     return World(dynamics, layout, moves.playable, is_competition(map), turns, lengths)
