@@ -34,20 +34,30 @@ def tables_of(map):
     return Tables(number[following[kept]], reward[kept], ~world.playable[kept], start)
 
 
-def c_rate(world, steps, folder):
-    library, source = f"{folder}/qlearning.so", Path(__file__).with_name("qlearning.c")
+def c_rate(world, settings, steps, folder):
+    """It is compiled for the way that `settings` break ties."""
+    random_ties = int(settings.ties == "random")
+    library = f"{folder}/qlearning-{random_ties}.so"
     if not Path(library).exists():
-        subprocess.run(
-            ["cc", "-O3", "-march=native", "-shared", "-fPIC", source, "-o", library], check=True
-        )
+        options = ["-O3", "-march=native", "-shared", "-fPIC", f"-DRANDOM_TIES={random_ties}"]
+        source = Path(__file__).with_name("qlearning.c")
+        subprocess.run(["cc", *options, source, "-o", library], check=True)
     train = ctypes.CDLL(library).train
     train.argtypes = [ctypes.c_void_p] * 4 + [ctypes.c_long] * 2 + [ctypes.c_double] * 3
+    constants = (settings.alpha.start, settings.gamma, settings.epsilon.start)
 
     def run():
-        arrays = (np.zeros(world.next.shape), world.next, world.reward, world.terminal)
-        train(*(array.ctypes.data for array in arrays), world.start, steps, ALPHA, GAMMA, EPSILON)
+        arrays = (first_table(world, settings), world.next, world.reward, world.terminal)
+        train(*(array.ctypes.data for array in arrays), world.start, steps, *constants)
 
     return steps / best(run)
+
+
+def first_table(world, settings):
+    q = np.zeros(world.next.shape)
+    if settings.initial_q:
+        q[~world.terminal] = settings.initial_q
+    return q
 
 
 def jax_rate(world, steps):
@@ -90,7 +100,7 @@ def numpy_rate(world, steps=100_000):
 
 def numpy_to_shortest_route(world, settings, shortest):
     """With the product's own settings, and its habit of checking after each quarter more."""
-    q = np.where(world.terminal[:, None], 0.0, np.full(world.next.shape, settings.initial_q))
+    q = first_table(world, settings)
     constants = (settings.alpha.start, settings.gamma, settings.epsilon.start)
     state, steps = world.start, 0
     while True:

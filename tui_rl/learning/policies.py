@@ -41,13 +41,17 @@ def first_best(row: Row) -> Action:
 
 @inlined
 def greedy(row: Row, random_ties: bool, luck: Luck) -> Action:
-    if not random_ties:
-        return first_best(row)
+    """One body serves both ways, and so it compiles to branches.
+
+    The processor predicts those and runs ahead, where `first_best` would make it wait.
+    """
     best, chosen, tied = row[0], 0, 1
+    # No action that is not the best can be ahead of it, so at 1 nothing ties.
+    lead_of_a_tie = 0.0 if random_ties else 1.0
     for action in range(1, len(row)):
         if row[action] > best:
             best, chosen, tied = row[action], action, 1
-        elif row[action] == best:
+        elif row[action] - best == lead_of_a_tie:
             tied += 1
             if below(draw(luck, action), tied) == 0:
                 chosen = action

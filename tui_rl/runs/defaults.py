@@ -4,7 +4,7 @@ The usual constants fail on large maps. docs/learners.md gives the reason for ea
 """
 
 import math
-from typing import Any, NamedTuple
+from typing import Any
 
 from tui_rl.learning.learners import CHOSEN, LEARNERS
 from tui_rl.learning.monte_carlo import LONGEST_EPISODE
@@ -14,8 +14,8 @@ from tui_rl.schedules import Schedule
 from tui_rl.settings import LARGEST_CAP, Choices, Settings
 from tui_rl.solving.optimum import Optimum
 from tui_rl.text import cell_name
-from tui_rl.worlds.dynamics import ENDS
 from tui_rl.worlds.moves import Rules
+from tui_rl.worlds.stakes import Stakes
 from tui_rl.worlds.world import World, is_competition
 
 SMALLEST_CAP = 1000
@@ -33,30 +33,6 @@ NOISY_ALPHAS = {"sarsa": 0.3, "sarsa-lambda": 0.3, "double-q": 0.3, "q-lambda": 
 # fall too low for good need more heat to try those actions again.
 USUAL_HEAT = (0.5, 1000)
 HEATS = {"double-q": (2, 10_000), "monte-carlo": (10, 30_000)}
-
-
-class Stakes(NamedTuple):
-    """The best and worst reward of all, and the best of those that do not end the episode."""
-
-    best: float
-    worst: float
-    best_move: float
-
-    @classmethod
-    def of(cls, world: World) -> "Stakes":
-        reward, playable = world.dynamics.reward, world.playable[:, None, None]
-        best = float(reward.max(where=playable, initial=-LARGEST_REWARD))
-        worst = float(reward.min(where=playable, initial=best))
-        return cls(best, worst, float(reward.max(where=world.dynamics.event < ENDS, initial=worst)))
-
-    @property
-    def unit(self) -> float:
-        """About what one wasted step costs."""
-        return abs(self.best_move) or abs(self.best) / 100 or 1.0
-
-    @property
-    def worst_in_steps(self) -> float:
-        return -self.worst / self.unit
 
 
 def rules_of(map: Map, chosen: Choices, hole: float | None = None) -> Rules:
@@ -99,13 +75,13 @@ def gamma_of(chosen: Choices, world: World) -> float:
     if world.competing:
         return 0.95
     # Where a move is free, only a discount gives a reason to finish.
-    return 1.0 if Stakes.of(world).best_move < 0 else 0.99
+    return 1.0 if world.stakes.best_move < 0 else 0.99
 
 
 def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance: int) -> Settings:
     """`distance` is the number of moves from the farthest start to a goal."""
     world = optimum.world
-    stakes = Stakes.of(world)
+    stakes = world.stakes
     algorithm = chosen.get("algorithm", "q-learning")
     gamma = gamma_of(chosen, world)
     for_ever = stakes.best_move / (1 - gamma) if gamma < 1 else stakes.best

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tui_rl.learning.learners import LEARNERS
-from tui_rl.runs.defaults import DANGER, Stakes
+from tui_rl.runs.defaults import DANGER
 from tui_rl.runs.findings import Finding, finding
 from tui_rl.runs.problem import Problem
 from tui_rl.runs.run import Run
@@ -98,7 +98,7 @@ def _goal_never_reached(run: Run, gap: str) -> Finding | None:
 
 
 def _no_reason_to_finish(run: Run, gap: str) -> Finding | None:
-    if run.settings.gamma < 1 or Stakes.of(run.problem.world).best_move < 0:
+    if run.settings.gamma < 1 or run.problem.world.stakes.best_move < 0:
         return None
     story = f"{gap}: with γ 1 and moves that cost nothing, dawdling looks as good as finishing."
     return finding(
@@ -121,7 +121,7 @@ def _on_policy_route(run: Run, gap: str) -> Finding | None:
     can_settle = settings.explore != "softmax" and settings.algorithm != "monte-carlo"
     if can_settle and not problem.world.dynamics.has_chance:
         # With a small α, the first episodes' falls do not spoil the values next to a danger.
-        start = 1 / max(100, Stakes.of(problem.world).worst_in_steps / DANGER)
+        start = 1 / max(100, problem.world.stakes.worst_in_steps / DANGER)
         alpha = f"inverse:{start:.1g}:10000"
         return finding("on-policy-route", story, alpha=alpha, epsilon=FADING_EPSILON, **cure)
     return finding("on-policy-route", story, algorithm="q-learning", **cure)

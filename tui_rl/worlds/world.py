@@ -1,6 +1,7 @@
 """Builds the World that a map and its rules describe."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Floats, Moves
 from tui_rl.worlds.layout import Layout
 from tui_rl.worlds.moves import Rules, action_set, cell_moves, road_lengths
 from tui_rl.worlds.patrols import PatrolLayout, patrol_moves, phases
+from tui_rl.worlds.stakes import Stakes
 from tui_rl.worlds.tables import table_dynamics, table_layout
 from tui_rl.worlds.two_agents import TwoAgentLayout, two_agent_moves
 
@@ -30,6 +32,10 @@ class World:
     competing: bool = False
     turns: np.ndarray | None = None
     lengths: Floats | None = None
+
+    @cached_property
+    def stakes(self) -> Stakes:
+        return Stakes.of(self.dynamics, self.playable)
 
 
 def is_competition(map: Map) -> bool:
