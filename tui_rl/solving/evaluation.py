@@ -12,6 +12,8 @@ from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Floats, Indices
 
 # What honouring max-steps under chance may cost, in states times steps.
 FULL_EFFORT = 1e9
+# Below this, a kernel saves less time than it takes to load.
+MANY_STATES = 100_000
 
 
 class Worth(NamedTuple):
@@ -151,7 +153,11 @@ def evaluate(dynamics: Dynamics, policy: Indices, discount: float) -> Evaluation
 
 def greedy(q: Floats) -> Indices:
     """Ties go to the lowest action."""
-    return np.asarray(q.argmax(axis=1), np.uint32)
+    if len(q) < MANY_STATES:
+        return np.asarray(q.argmax(axis=1), np.uint32)
+    policy = np.empty(len(q), np.uint32)
+    kernels.first_best_actions(np.require(q, np.float64, "CW"), policy)
+    return policy
 
 
 def policy_values(dynamics: Dynamics, policy: Indices, discount: float) -> Floats:

@@ -160,6 +160,17 @@ def _spread(
     return expected, wins
 
 
+def _first_best_actions(q: Floats, policy: Indices) -> None:
+    """NumPy's `argmax` is slow along short rows."""
+    for state in range(q.shape[0]):
+        best, first = q[state, 0], 0
+        for action in range(1, q.shape[1]):
+            if q[state, action] > best:
+                best, first = q[state, action], action
+        policy[state] = first
+
+
+first_best_actions = kernel(_first_best_actions, _nrt=False)
 link_predecessors = kernel(_link_predecessors, _nrt=False)
 improve = kernel(_improve, _nrt=False)
 follow_paths = kernel(_follow_paths, _nrt=False)
