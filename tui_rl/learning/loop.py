@@ -140,7 +140,8 @@ def training_loop(variant: Variant) -> Loop:
             )
             cut_at = began + knobs["max_steps"]
             pause_at = min(cut_at, orders.steps)
-            if moves_each_step(alphas, steps) or moves_each_step(levels, steps):
+            is_changing = moves_each_step(alphas, steps) or moves_each_step(levels, steps)
+            if is_changing or orders.watched != NOTHING:
                 pause_at = steps + 1
             action, explored = Action(chosen), exploring
             if chosen == NOTHING:
@@ -184,15 +185,15 @@ def training_loop(variant: Variant) -> Loop:
                 update = learn(agent, step)
                 visits[state, action] += 1
 
-                noticed = state == orders.watched
-                if updates_others and orders.watched != NOTHING:
-                    noticed = checksum(q[orders.watched]) != watched
-                if event >= ENDS or steps >= pause_at or noticed:
+                if event >= ENDS or steps >= pause_at:
                     break
                 state, action, explored = next_state, next_action, exploring
                 if not chooses_ahead:
                     action, explored = choose(row(agent, state), policy, draw(key, steps))
 
+            noticed = state == orders.watched
+            if updates_others and orders.watched != NOTHING:
+                noticed = checksum(q[orders.watched]) != watched
             total *= 1.0 if (steps - began) % 2 else flip
             if last:
                 record(history, at["episodes"], total, steps - began, policy.level)
