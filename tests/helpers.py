@@ -11,6 +11,7 @@ from tui_rl.runs.arrays import named_arrays
 from tui_rl.runs.run import Run
 
 COMMAND = [sys.executable, "-m", "tui_rl"]
+CPU_TARGETS = ("znver5", "znver4", "znver3", "skylake", "x86-64-v3")
 UP, RIGHT, DOWN, LEFT, WAIT = range(5)
 
 

@@ -6,7 +6,18 @@ import tempfile
 from importlib import import_module
 
 # JAX does not bear forking, so the section that loads it comes last.
-SECTIONS = ("startup", "link", "keys", "reading", "solving", "runs", "results", "learners", "loop")
+SECTIONS = (
+    "startup",
+    "link",
+    "keys",
+    "reading",
+    "solving",
+    "runs",
+    "results",
+    "learners",
+    "targets",
+    "loop",
+)
 
 
 def main(wanted):

@@ -6,6 +6,8 @@ from tests.benchmarks.tools import PEER_SETTINGS, best, file_of, maze, took, tra
 
 STEPS = 40_000_000
 SIZES = (8, 101, 1001)
+ROUNDS = 5
+RATIOS = [("`train`", "JAX"), ("`train`", "C"), ("`train`, defaults", "C, defaults")]
 
 
 def measure(folder):
@@ -13,11 +15,8 @@ def measure(folder):
     columns = [rates(maze(size), folder) for size in SIZES]
     for name in columns[0]:
         yield name, *(f"{column[name] / 1e6:.3g}" for column in columns)
-    for peer in ("JAX", "C"):
-        yield (
-            f"`train` ÷ {peer}",
-            *(f"{column['`train`'] / column[peer]:.2f}" for column in columns),
-        )
+    for ours, peer in RATIOS:
+        yield f"{ours} ÷ {peer}", *(f"{column[ours] / column[peer]:.2f}" for column in columns)
 
     map = maze(101)
     problem, world = tui_rl.solve(map).problem, peers.tables_of(map)
@@ -33,14 +32,31 @@ def measure(folder):
     )
 
 
-def rates(map, folder):
+def against_c(map, settings, folder, env=()):
+    """The best rate of each. They take turns, so that a busy moment favours neither."""
     world, path = peers.tables_of(map), file_of(map, folder)
-    seconds = min(trained(path, steps=STEPS, **PEER_SETTINGS)["train_seconds"] for _ in range(3))
+    resolved = tui_rl.solve(map, **settings).problem.settings
+    rounds = [
+        (
+            STEPS / trained(path, env=env, steps=STEPS, **settings)["train_seconds"],
+            peers.c_rate(world, resolved, STEPS, folder),
+        )
+        for _ in range(ROUNDS)
+    ]
+    return [max(rates) for rates in zip(*rounds, strict=True)]
+
+
+def rates(map, folder):
+    world = peers.tables_of(map)
+    ours, c = against_c(map, PEER_SETTINGS, folder)
+    by_default, c_by_default = against_c(map, {}, folder)
     return {
         "NumPy loop": peers.numpy_rate(world),
         "JAX": peers.jax_rate(world, STEPS),
-        "C": peers.c_rate(world, STEPS, folder),
-        "`train`": STEPS / seconds,
+        "C": c,
+        "`train`": ours,
         "`tui_rl.train`, with solving": STEPS
         / best(lambda: tui_rl.train(map, steps=STEPS, **PEER_SETTINGS)),
+        "C, defaults": c_by_default,
+        "`train`, defaults": by_default,
     }

@@ -50,7 +50,7 @@ def c_rate(world, settings, steps, folder):
         arrays = (first_table(world, settings), world.next, world.reward, world.terminal)
         train(*(array.ctypes.data for array in arrays), world.start, steps, *constants)
 
-    return steps / best(run)
+    return steps / best(run, 1)
 
 
 def first_table(world, settings):

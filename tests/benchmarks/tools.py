@@ -42,8 +42,8 @@ def command(*arguments, env=()):
     return done.stdout
 
 
-def trained(path, *arguments, **settings):
-    return json.loads(command("train", path, "--json", *arguments, *flags(**settings)))
+def trained(path, *arguments, env=(), **settings):
+    return json.loads(command("train", path, "--json", *arguments, *flags(**settings), env=env))
 
 
 def peak_megabytes(*arguments):

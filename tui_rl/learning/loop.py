@@ -23,7 +23,7 @@ from tui_rl.learning.learners import CHOSEN, LEARNERS
 from tui_rl.learning.policies import Action, Policy, choose
 from tui_rl.learning.tables import NOTHING, Tables
 from tui_rl.settings import Settings
-from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Floats
+from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Event, Floats
 
 
 class Orders(NamedTuple):
@@ -51,6 +51,8 @@ class Variant(NamedTuple):
         return cls(settings.algorithm, actions, outcomes, softmax, per_visit)
 
 
+# By event. Multiplying by this is quicker than a test.
+GOES_ON = np.array([event < ENDS for event in Event], np.float64)
 Loop = Callable[[Dynamics, Tables, History, Orders], bool]
 
 
@@ -143,32 +145,34 @@ def training_loop(variant: Variant) -> Loop:
             is_changing = moves_each_step(alphas, steps) or moves_each_step(levels, steps)
             if is_changing or orders.watched != NOTHING:
                 pause_at = steps + 1
+            luck, next_luck = draw(key, steps), draw(key, steps + 1)
             action, explored = Action(chosen), exploring
             if chosen == NOTHING:
-                action, explored = choose(row(agent, state), policy, draw(key, steps))
+                action, explored = choose(row(agent, state), policy, luck)
 
             while True:
-                luck, outcome = draw(key, steps), np.uint32(0)
+                # Drawn ahead, so that it is ready after a branch that was mispredicted.
+                later_luck, outcome = draw(key, steps + 2), np.uint32(0)
                 if outcomes > 1:
                     chances = usual_chances
                     if len(world.chance) > 1:
                         chances = fixed(world.chance[state, action], each_outcome)
                     outcome = pick(draw(luck, OUTCOME), chances)
-                entry = (state, action, outcome)
-                next_state = world.next[entry]
-                reward, event = world.reward[entry], world.event[entry]
+                # One flat index serves all of the arrays.
+                pair = state * np.uint64(actions) + action
+                entry = pair * np.uint64(outcomes) + outcome
+                next_state = world.next.flat[entry]
+                reward, event = world.reward.flat[entry], world.event.flat[entry]
                 steps += 1
                 total = reward + flip * total
                 last = event >= ENDS or steps >= cut_at
 
                 next_action = Action(0)
                 if chooses_ahead:
-                    next_action, exploring = choose(
-                        row(agent, next_state), policy, draw(key, steps)
-                    )
+                    next_action, exploring = choose(row(agent, next_state), policy, next_luck)
                 if alpha_per_visit:
                     alpha = level(alphas, visits[state, action])
-                discount = 0.0 if event >= ENDS else gamma
+                discount = gamma * GOES_ON[event]
                 step = Step(
                     state,
                     action,
@@ -183,13 +187,14 @@ def training_loop(variant: Variant) -> Loop:
                     luck,
                 )
                 update = learn(agent, step)
-                visits[state, action] += 1
+                visits.flat[pair] += 1
 
                 if event >= ENDS or steps >= pause_at:
                     break
                 state, action, explored = next_state, next_action, exploring
+                luck, next_luck = next_luck, later_luck
                 if not chooses_ahead:
-                    action, explored = choose(row(agent, state), policy, draw(key, steps))
+                    action, explored = choose(row(agent, state), policy, luck)
 
             noticed = state == orders.watched
             if updates_others and orders.watched != NOTHING:
@@ -218,7 +223,7 @@ def training_loop(variant: Variant) -> Loop:
                 note["next_state"], note["next_action"] = next_state, next_action
                 note["explored"], note["forced"] = explored, orders.forced != NOTHING
                 note["event"], note["last"], note["episode_return"] = event, last, total
-                note["reward"], note["discount"] = reward, discount
+                note["reward"], note["discount"] = reward, 0.0 if event >= ENDS else gamma
                 note["ahead"], note["target"], note["old"], note["new"], note["alpha"] = update
 
     return kernel(train, "_".join(map(str, variant)).replace("-", "_"), **LOOP_OPTIONS)

@@ -33,9 +33,13 @@ def rehearse_solver(outcomes: int) -> None:
 
 
 def rehearse_loop(variant: Variant) -> None:
+    training_loop(variant)(*loop_arguments(variant))
+
+
+def loop_arguments(variant: Variant) -> tuple[Dynamics, Tables, History, Orders]:
     dynamics = _one_state(variant.actions, variant.outcomes)
     tables = Tables.around(np.zeros((1, variant.actions)), variant.algorithm, variant.outcomes, 1)
-    training_loop(variant)(dynamics, tables, History.blank(), Orders(0, 0, 0))
+    return dynamics, tables, History.blank(), Orders(0, 0, 0)
 
 
 def _one_state(actions: int, outcomes: int) -> Dynamics:
