@@ -35,9 +35,9 @@ def train_new(source: str, flags: dict[str, Any], saving: Saving, trace: int, as
         say(f"Note: {sentence}")
     if not is_compiled(solution.problem.variant):
         say("Compiling the learner. This happens once.")
-    run = Run(solution.problem)
+    run, foreseen = Run(solution.problem), solution.findings
     with _closing(saving.saver(run.problem.map.name)) as saver:
-        return _train(run, solution.findings, saver, trace, as_json)
+        return _train(run, foreseen, saver, trace, as_json)
 
 
 def train_saved(path: Path, lengths: Choices, saving: Saving, as_json: bool) -> int:

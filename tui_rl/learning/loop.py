@@ -165,7 +165,7 @@ def training_loop(variant: Variant) -> Loop:
                 reward, event = world.reward.flat[entry], world.event.flat[entry]
                 steps += 1
                 total = reward + flip * total
-                last = event >= ENDS or steps >= cut_at
+                last = bool(event >= ENDS or steps >= cut_at)
 
                 next_action = Action(0)
                 if chooses_ahead:

@@ -147,6 +147,9 @@ def _discount_too_small(problem: Problem) -> Finding | None:
         f"floating point can hold: with it or without it, the start is worth "
         f"{number(problem.optimum.worth.value)}."
     )
+    if problem.world.stakes.best_move < 0 and not problem.world.dynamics.has_chance:
+        # This cannot be refused, so there is no need to solve a large map again.
+        return finding("discount-too-small", story, gamma=1.0)
     near_one = round(1 - 0.1 ** len(str(problem.distance)), 12)
     for gamma in (1.0, near_one) if _usual_move(problem) < 0 else (near_one,):
         if _cured_by(problem, {"gamma": gamma}, _goal_fades_away):

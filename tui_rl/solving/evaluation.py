@@ -156,7 +156,7 @@ def greedy(q: Floats) -> Indices:
     if len(q) < MANY_STATES:
         return np.asarray(q.argmax(axis=1), np.uint32)
     policy = np.empty(len(q), np.uint32)
-    kernels.first_best_actions(np.require(q, np.float64, "CW"), policy)
+    kernels.first_best_actions(np.require(q, np.float64, ["C", "W"]), policy)
     return policy
 
 

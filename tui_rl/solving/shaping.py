@@ -8,18 +8,20 @@ import math
 
 import numpy as np
 
-from tui_rl.worlds.dynamics import ENDS, Dynamics, Flags, Floats, best_of
+from tui_rl.worlds.dynamics import ENDS, Dynamics, Flags, Floats
 
 ROUNDING = 4 * math.ulp(1.0)
 # Wide enough for the rounding of a γ such as 0.999, which 1 / (1 - γ) magnifies.
 SAME_REWARD = 1e-12
+SAMPLED_STATES = 10_000
 
 
 def usual_move(dynamics: Dynamics, playable: Flags) -> float:
     """What an ordinary move pays: the median, over the states, of their best that goes on."""
-    moves = np.where(dynamics.event < ENDS, dynamics.reward, -np.inf)
-    best = best_of(moves.reshape(dynamics.states, -1))
-    best = best[playable & np.isfinite(best)]
+    states = np.flatnonzero(playable).astype(np.uint32)
+    sample = dynamics.rows(states[:: 1 + len(states) // SAMPLED_STATES])
+    best = np.where(sample.event < ENDS, sample.reward, -np.inf).max(axis=(1, 2))
+    best = best[np.isfinite(best)]
     return float(np.partition(best, len(best) // 2)[len(best) // 2]) if len(best) else 0.0
 
 
