@@ -51,7 +51,7 @@ class Solution:
     @property
     def value(self) -> float:
         """V*, as a mean over the starts."""
-        return self.problem.optimum.worth.value
+        return self.problem.optimum.uncapped.value
 
     @property
     def values(self) -> Floats:

@@ -9,9 +9,10 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from llvmlite import ir
 from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
-from numba.extending import overload, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
@@ -20,6 +21,7 @@ Result = TypeVar("Result")
 FINITE_MATH = {"nnan", "ninf", "nsz"}
 # The loop allocates nothing, and counting references to its arrays would take most of its time.
 LOOP_OPTIONS = {"_nrt": False, "fastmath": FINITE_MATH}
+_INLINE = {"forceinline": True, "_nrt": False}
 COMPILED_SOURCES = (
     "compiled.py",
     "priority_queue.py",
@@ -47,8 +49,28 @@ def _compiled_fixed(values: Any, indices: Any) -> Any:
     return eval(f"lambda values, indices: ({elements})")
 
 
-cast(Any, overload)(fixed, jit_options={"forceinline": True, "_nrt": False}, strict=False)(
-    _compiled_fixed
+cast(Any, overload)(fixed, jit_options=_INLINE, strict=False)(_compiled_fixed)
+
+
+def prefetch(array: Any, index: Any) -> None:
+    """Asks the processor to begin loading `array[index]`. It changes no result."""
+
+
+def _prefetch_instruction(context: Any, array: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        data = context.make_array(array)(context, builder, arguments[0]).data
+        address, number = builder.bitcast(data, ir.IntType(8).as_pointer()), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [address.type, number, number, number])
+        instruction = builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind)
+        # For reading, into every level of the cache, as data.
+        builder.call(instruction, [address, number(0), number(3), number(1)])
+
+    return numba.void(array), generate
+
+
+_prefetch = cast(Any, intrinsic)(_prefetch_instruction)
+cast(Any, overload)(prefetch, jit_options=_INLINE, strict=False)(
+    lambda array, index: lambda array, index: _prefetch(array[index])
 )
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.compiled import LOOP_OPTIONS, fixed, inlined, kernel
+from tui_rl.compiled import LOOP_OPTIONS, fixed, inlined, kernel, prefetch
 from tui_rl.learning.agent import (
     PER_EPISODE,
     PER_STEP,
@@ -51,6 +51,8 @@ class Variant(NamedTuple):
         return cls(settings.algorithm, actions, outcomes, softmax, per_visit)
 
 
+# The tables of a world with more Q-values than this outgrow a core's own cache.
+CACHED_ENTRIES = 50_000
 # By event. Multiplying by this is quicker than a test.
 GOES_ON = np.array([event < ENDS for event in Event], np.float64)
 Loop = Callable[[Dynamics, Tables, History, Orders], bool]
@@ -71,6 +73,15 @@ def moves_each_step(schedule: Record, steps: int) -> bool:
 @inlined
 def fits(table: np.ndarray, actions: int, outcomes: int) -> bool:
     return bool(table.shape[1] == actions and table.shape[2] == outcomes)
+
+
+@inlined
+def fetch_ahead(world: Dynamics, visits: np.ndarray, state: State) -> None:
+    """The rows of `state` can be on their way while its action is still being chosen."""
+    prefetch(world.next, state)
+    prefetch(world.reward, state)
+    prefetch(world.event, state)
+    prefetch(visits, state)
 
 
 @inlined
@@ -114,6 +125,7 @@ def training_loop(variant: Variant) -> Loop:
             knobs["planning_steps"],
         )
         usual_chances = fixed(world.chance[0, 0], each_outcome)
+        is_large = q.size > CACHED_ENTRIES
         key = draw(np.uint64(knobs["seed"]), 1)
         # In competition each reward counts against the agent who moved before.
         flip = -1.0 if gamma < 0 else 1.0
@@ -163,6 +175,8 @@ def training_loop(variant: Variant) -> Loop:
                 entry = pair * np.uint64(outcomes) + outcome
                 next_state = world.next.flat[entry]
                 reward, event = world.reward.flat[entry], world.event.flat[entry]
+                if is_large:
+                    fetch_ahead(world, visits, next_state)
                 steps += 1
                 total = reward + flip * total
                 last = bool(event >= ENDS or steps >= cut_at)

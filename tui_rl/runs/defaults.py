@@ -130,7 +130,7 @@ def _cap(algorithm: str, optimum: Optimum, distance: int) -> int:
     usual, most = usual_cap(optimum.world), LARGEST_CAP
     if algorithm == "monte-carlo":
         usual, most = max(100, 8 * distance), LONGEST_EPISODE
-    if math.isinf(optimum.length):
+    if optimum.length > LONGEST_LENGTH or optimum.lingers(distance):
         return usual
     lengths = LENGTHS_IN_A_CAP if optimum.world.dynamics.has_chance else 1
     needed = lengths * optimum.length

@@ -73,7 +73,7 @@ def _cap_too_short(problem: Problem) -> Finding | None:
     cap, length = problem.settings.max_steps, problem.optimum.length
     if cap < problem.distance:
         needed, route = problem.distance, f"the shortest route takes {problem.distance:,}"
-    elif cap < length * (1 - 1e-9) < math.inf:
+    elif cap < length * (1 - 1e-9) < math.inf and not problem.lingers:
         mean = " on average" * problem.world.dynamics.has_chance
         needed = math.ceil(length * (1 - 1e-9))
         route = f"the optimal policy takes {needed:,}{mean}"
@@ -86,25 +86,27 @@ def _cap_too_short(problem: Problem) -> Finding | None:
 
 def _shuns_the_goal(problem: Problem) -> bool:
     """Whether the optimum circles or falls, where another policy does far better at the goal."""
-    best = problem.optimum.worth
+    best = problem.optimum.uncapped
     wins, circles = best.uncapped_goal_chance, best.endless_chance > TOLERANCE
+    if problem.lingers:
+        wins, circles = 0.0, True
     if wins >= 0.5 and not circles:
         return False
     most = problem.surest_goal_chance
-    if wins == 0:
-        return most > 0
     return most - wins > TOLERANCE and (circles or wins < most / 2)
 
 
 def _goal_not_worth_it(problem: Problem) -> Finding | None:
     if not _shuns_the_goal(problem):
         return None
-    best = problem.optimum.worth
+    best = problem.optimum.uncapped
     advice, cured = _fewest_defaults(problem, _shuns_the_goal)
     rival = problem.optimum.worth_of(cured.optimum.policy if cured else problem.surest_policy, 0)
     falls = 1 - best.uncapped_goal_chance - best.endless_chance
-    if best.endless_chance > min(falls, TOLERANCE):
+    if problem.lingers or best.endless_chance > min(falls, TOLERANCE):
         habit = f"circles for ever{_how_often(best.endless_chance)}"
+        if problem.lingers:
+            habit = "circles for as long as it can"
         story = _weighing(habit, best, rival)
         hint = "" if advice else " In the map, change the reward that it collects or avoids."
         return finding("looping-is-optimal", story + hint, **advice)
@@ -136,7 +138,7 @@ def _goal_fades_away(problem: Problem) -> bool:
         return False
     rounding = 1e-10 if dynamics.has_chance else 2 * math.ulp(1.0)
     wasted_step = (1 - gamma) * float(dynamics.start_chance @ optimum.gains[dynamics.starts])
-    return abs(wasted_step) <= rounding * abs(optimum.worth.value)
+    return abs(wasted_step) <= rounding * abs(optimum.uncapped.value)
 
 
 def _discount_too_small(problem: Problem) -> Finding | None:
@@ -145,7 +147,7 @@ def _discount_too_small(problem: Problem) -> Finding | None:
     story = (
         f"At γ {problem.settings.gamma:g} a goal {problem.distance:,} steps away adds nothing that "
         f"floating point can hold: with it or without it, the start is worth "
-        f"{number(problem.optimum.worth.value)}."
+        f"{number(problem.optimum.uncapped.value)}."
     )
     if problem.world.stakes.best_move < 0 and not problem.world.dynamics.has_chance:
         # This cannot be refused, so there is no need to solve a large map again.
@@ -164,14 +166,14 @@ def _usual_move(problem: Problem) -> float:
 def _steps_vanish(problem: Problem) -> bool:
     if problem.settings.gamma < 1:
         return False
-    return 0 < abs(_usual_move(problem)) <= ROUNDING * abs(problem.optimum.worth.value)
+    return 0 < abs(_usual_move(problem)) <= ROUNDING * abs(problem.optimum.uncapped.value)
 
 
 def _rewards_too_far_apart(problem: Problem) -> Finding | None:
     if not _steps_vanish(problem):
         return None
     story = (
-        f"Beside values of {number(problem.optimum.worth.value)}, a step's reward of "
+        f"Beside values of {number(problem.optimum.uncapped.value)}, a step's reward of "
         f"{number(_usual_move(problem))} is lost in rounding, so a Q-table cannot tell a detour "
         "from the best route."
     )

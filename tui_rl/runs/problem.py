@@ -59,7 +59,7 @@ class Problem:
         """The lowest of the best actions, unless that circles or falls where it need not."""
         optimum = self.optimum
         lowest = optimum.best_actions.argmax(axis=1).astype(np.uint32)
-        found, best = self.judge.assess(lowest, effort=0), optimum.worth
+        found, best = self.judge.assess(lowest, effort=0), optimum.uncapped
         as_sure = found.worth.uncapped_goal_chance >= best.uncapped_goal_chance - 1e-9
         is_plain = found.exact and as_sure and found.worth.loops <= best.loops
         return lowest if is_plain else optimum.policy
@@ -89,6 +89,10 @@ class Problem:
     @property
     def shortest_steps(self) -> int | None:
         return self.shortest.steps if self.shortest.outcome == "goal" else None
+
+    @property
+    def lingers(self) -> bool:
+        return self.optimum.lingers(self.distance)
 
     def route(self, policy: Indices) -> Route:
         settings = self.settings

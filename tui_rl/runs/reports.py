@@ -73,7 +73,7 @@ def solution_report(problem: Problem, findings: list[Finding], with_q: bool) -> 
     if world.dynamics.states == map.grid.size:
         values = _with_nulls(optimum.values, world.playable).reshape(map.grid.shape).tolist()
     report = reading_report(problem) | {
-        "optimal_value": finite(optimum.worth.value),
+        "optimal_value": finite(optimum.uncapped.value),
         "values": values,
         "route": route_report(problem.optimal_route, problem.optimal_worth),
         "diagnosis": findings_report(findings),
@@ -93,7 +93,7 @@ def verdict_report(verdict: Verdict) -> Report:
         "certain": verdict.assessment.certain,
         "regret": finite(verdict.assessment.regret),
         "greedy_value": finite(verdict.worth.value),
-        "optimal_value": finite(verdict.problem.optimum.worth.value),
+        "optimal_value": finite(verdict.problem.optimum.uncapped.value),
         "route": route_report(verdict.route, verdict.worth),
         "diagnosis": findings_report(verdict.findings),
     }

@@ -9,7 +9,7 @@ from tui_rl.text import apart, number, percent
 
 def describe_shortfall(problem: Problem, found: Assessment) -> str:
     """A clause about a policy that is not optimal."""
-    worth, best = found.worth, problem.optimum.worth
+    worth, best = found.worth, problem.optimum.uncapped
     if problem.world.competing:
         return "a best response beats it"
     if math.isinf(worth.value):

@@ -48,7 +48,7 @@ def describe_optimum(problem: Problem) -> list[str]:
 
 def _judgement(verdict: Verdict) -> str:
     problem, found = verdict.problem, verdict.assessment
-    worth, best = found.worth, problem.optimum.worth
+    worth, best = found.worth, problem.optimum.uncapped
     if problem.cut_off:
         return "Not optimal: there is no way to finish"
     if not found.certain:
@@ -75,10 +75,11 @@ def _cap(problem: Problem, worth: Worth) -> str:
 
 
 def _rarity(problem: Problem) -> str:
-    chance = problem.optimum.worth.uncapped_goal_chance
-    if chance >= RARELY or problem.world.competing or problem.cut_off:
+    """Or else "optimal" would be taken to mean that the policy gets there."""
+    best = problem.optimum.worth
+    if best.goal_chance >= RARELY or problem.world.competing or problem.cut_off:
         return ""
-    if chance == 0:
+    if best.uncapped_goal_chance == 0:
         return " The optimal policy itself never reaches a goal."
-    often = "under 0.1%" if chance < 0.001 else f"only {percent(chance)}"
-    return f" The optimal policy itself reaches a goal {often} of the time."
+    often = "under 0.1%" if best.goal_chance < 0.001 else f"only {percent(best.goal_chance)}"
+    return f" The optimal policy itself reaches a goal{_cap(problem, best)} {often} of the time."

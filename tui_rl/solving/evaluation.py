@@ -97,10 +97,19 @@ class WithoutChance(Evaluation):
         return Worth(value, total, in_time, never > 0, steps, wins, never, total)
 
     def totals(self, pay: Floats, discount: float) -> Floats:
-        dynamics, reward = self.dynamics, np.zeros(self.dynamics.reward.shape)
-        reward[self.states, self.policy[self.states], 0] = pay
-        found, _ = _paths(dynamics._replace(reward=reward), self.policy, dynamics.starts, discount)
-        totals: Floats = found[dynamics.starts, VALUE]
+        # The paths alone make a small world of one action.
+        dynamics, shape = self.dynamics, (len(self.states), 1, 1)
+        following, starts = (
+            np.searchsorted(self.states, states).astype(np.uint32)
+            for states in (self.taken(dynamics.next), dynamics.starts)
+        )
+        paths = dynamics._replace(
+            next=following.reshape(shape),
+            reward=np.ascontiguousarray(pay).reshape(shape),
+            event=self.taken(dynamics.event).reshape(shape),
+        )
+        found, _ = _paths(paths, np.zeros(len(pay), np.uint32), starts, discount)
+        totals: Floats = found[starts, VALUE]
         return totals
 
     def longest_mean_length(self) -> float:

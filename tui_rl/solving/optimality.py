@@ -38,7 +38,7 @@ class Judge:
     def assess(self, policy: Indices, effort: float = FULL_EFFORT) -> Assessment:
         optimum = self._optimum
         evaluation = evaluate(self._dynamics, policy, optimum.discount)
-        worth, best = evaluation.worth(optimum.max_steps, effort), optimum.worth
+        worth, best = evaluation.worth(optimum.max_steps, effort), optimum.uncapped
         if optimum.world.competing:
             return self._assess_game(policy, worth)
 
@@ -78,7 +78,7 @@ class Judge:
         gaps = optimum.gaps(states)[np.arange(len(states)), evaluation.policy[states]]
         if optimum.discount == 1 and worth.loops:
             # Circling for free passes up no better action, and yet never gets the reward.
-            best = optimum.worth.value
+            best = optimum.uncapped.value
             lost = max(best - worth.value, 0.0) if worth.value < best else 0.0
             collected = lost <= TIE_WIDTH * rounding_in(self._dynamics) * abs(best)
             if not collected or not gaps.any():
@@ -93,11 +93,10 @@ class Judge:
     def _underflows(self) -> bool:
         """Whether the discount shrinks the goal to nothing along the optimum's way."""
         optimum = self._optimum
-        sizes = np.abs(optimum.gains)
-        faint = (sizes > 0) & (sizes < FAINTEST_VALUE)
-        if optimum.discount == 1 or not faint.any():
+        if optimum.discount == 1:
             return False
-        return bool(faint[evaluate(self._dynamics, optimum.policy, 1.0).states].any())
+        sizes = np.abs(optimum.gains[evaluate(self._dynamics, optimum.policy, 1.0).states])
+        return bool(((sizes > 0) & (sizes < FAINTEST_VALUE)).any())
 
     @property
     def _steps_tolerance(self) -> float:
@@ -105,7 +104,7 @@ class Judge:
 
     def _assess_game(self, policy: Indices, worth: Worth) -> Assessment:
         """Two poor players can make the right value between them, so each meets a perfect one."""
-        optimum, dynamics, best = self._optimum, self._dynamics, self._optimum.worth.value
+        optimum, dynamics, best = self._optimum, self._dynamics, self._optimum.uncapped.value
         rounding = margin = 100 * PATH_ROUNDING * float(np.abs(optimum.values).max())
         if dynamics.has_chance:
             # A drawn game is worth 0, so the prize sets a floor.

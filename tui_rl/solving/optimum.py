@@ -1,5 +1,6 @@
 """The exact optimum of a World: its values, and how far each action falls short of them."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import numpy as np
 
 from tui_rl.solving.evaluation import FULL_EFFORT, Worth, evaluate
 from tui_rl.solving.kernels import UNDERFLOW
-from tui_rl.worlds.dynamics import Dynamics, Flags, Floats, Indices, best_of
+from tui_rl.worlds.dynamics import ENDS, Dynamics, Flags, Floats, Indices, best_of
 from tui_rl.worlds.world import World
 
 # Relative differences below these are rounding: in sums along a path, and in a linear solve.
@@ -16,6 +17,8 @@ PATH_ROUNDING = 1e-13
 SOLVE_ROUNDING = 1e-10
 # The solver may pass over a gain of the size of rounding, so a tie must be wider than that.
 TIE_WIDTH = 10
+# In horizons of 1 / (1 - γ) steps, and in distances. No reward is worth a route that long.
+LINGERING = 100
 
 
 def rounding_in(dynamics: Dynamics) -> float:
@@ -55,6 +58,17 @@ class Optimum:
         return self.worth_of(self.policy)
 
     @cached_property
+    def uncapped(self) -> Worth:
+        """As `worth` with no cap, which under chance is far quicker to find."""
+        return self.worth_of(self.policy, 0) if self.world.dynamics.has_chance else self.worth
+
+    def lingers(self, distance: int) -> bool:
+        """Whether the discount has the policy put off the end for as long as chance lets it."""
+        if not self.world.dynamics.has_chance or self.discount == 1:
+            return False
+        return LINGERING * max(distance, 1 / (1 - self.discount)) < self.length < math.inf
+
+    @cached_property
     def q(self) -> Floats:
         return self.world.dynamics.action_values(self.values, self.discount)
 
@@ -71,17 +85,14 @@ class Optimum:
         rows = dynamics.rows(states)
         q = rows.action_values(values, self.discount)
         best = best_of(q)[:, None]
-        terms = rows._replace(reward=np.abs(rows.reward))
-        size = terms.action_values(self._sizes, abs(self.discount))
+        ahead = np.where((rows.event < ENDS) & (rows.chance > 0), values[rows.next], 0.0)
+        terms = np.abs(rows.reward) + np.abs(self.discount * ahead)
+        size = (rows.chance * terms).sum(axis=2)
         # In a trap every action is worth -inf, and none is worse than another.
         with np.errstate(invalid="ignore"):
             gaps = best - q
             tied = (q == best) | (gaps < TIE_WIDTH * rounding_in(dynamics) * size + slack)
         return np.where(tied, 0.0, gaps)
-
-    @cached_property
-    def _sizes(self) -> Floats:
-        return np.abs(self.shaped.values)
 
     def worth_of(self, policy: Indices, effort: float = FULL_EFFORT) -> Worth:
         return evaluate(self.world.dynamics, policy, self.discount).worth(self.max_steps, effort)
