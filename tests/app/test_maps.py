@@ -123,3 +123,11 @@ async def test_thin_walls_roads_and_patrols_are_drawn():
         await user.press("n")
         await user.see("phase 1")
         assert str(user.desk.maze.picture).index("!") != before
+
+
+async def test_a_guessed_legend_stands_below_the_verdict(ring):
+    ring.write_text("S.*.\n..*.\n...G\n")
+    async with using(pace="max") as user:
+        await user.press("o", *"ring.t", "enter")
+        await user.see("Greedy route: 5 steps")
+        await user.see("Guessed * as wall")

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -204,3 +205,17 @@ def test_escape_codes_in_names_never_reach_the_terminal(tui_rl):
     outcomes = [tui_rl(*command) for command in commands]
     assert [outcome.status for outcome in outcomes] == [0, 0, 0, 0, 2, 2]
     assert not any("\x1b" in outcome.out + outcome.err for outcome in outcomes)
+
+
+@pytest.mark.parametrize("command", [["train"], ["solve"], ["compare", "--seeds", "2"]])
+def test_a_guessed_legend_stands_beside_the_verdict(tui_rl, command):
+    Path("stars.txt").write_text("S.*.\n..*.\n...G\n")
+    last_lines = tui_rl(*command, "stars.txt").out.splitlines()[-2:]
+    assert any(line.startswith("Guessed * as wall") for line in last_lines)
+
+
+def test_a_goal_out_of_reach_comes_with_a_legend_that_reaches_it(tui_rl):
+    Path("words.txt").write_text("SCCW\nCWCC\nCCCG\n")
+    refused = tui_rl("solve", "words.txt")
+    flag = re.search(r"With --legend (\S+) the goal can be reached", refused.err)[1]
+    assert tui_rl("solve", "words.txt", "--legend", flag, "--json").json["shortest_steps"] == 5

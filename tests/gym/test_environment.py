@@ -142,3 +142,10 @@ def test_misuse_is_refused():
     env.reset()
     with pytest.raises(InputError, match="no action -1"):
         env.step(-1)
+
+
+def test_an_environment_has_the_defaults_that_judge_uses():
+    shore = "S...........G\nHHHHHHHHHHHHH\n"
+    env, settings = MapEnv(shore, slip=0.5), solve(shore, slip=0.5).problem.settings
+    assert (env.world.dynamics.reward.min(), env.max_steps) == (-500, 1600)
+    assert (settings.hole_reward, settings.max_steps) == (-500, 1600)

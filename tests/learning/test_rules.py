@@ -1,12 +1,14 @@
 """Each rule on numbers that can be checked by hand. The rules run here as plain Python."""
 
 import math
+from collections import defaultdict
 
 import numpy as np
 import pytest
 
+from tests.helpers import new_run
 from tui_rl.learning.agent import SCHEDULE, Agent, Step, level, schedule_record
-from tui_rl.learning.chance import draw
+from tui_rl.learning.chance import draw, pick, pick_among_many
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.learning.policies import Policy, choose
 from tui_rl.schedules import parse_schedule
@@ -45,7 +47,7 @@ class Pupil:
 )
 def test_one_step_rules(algorithm, ahead, new):
     pupil = Pupil(algorithm, [(2, 0), (4, 6), (0, 0)])
-    assert pupil.learn(A, 0, -1, B, then=0) == pytest.approx((ahead, -1 + 0.9 * ahead, 2, new))
+    assert pupil.learn(A, 0, -1, B, then=0) == pytest.approx((ahead, -1 + 0.9 * ahead, 2, new, 0.5))
     assert pupil.q == pytest.approx(np.array([(new, 0), (4, 6), (0, 0)]))
 
 
@@ -175,3 +177,32 @@ def test_schedules_count_from_when_they_were_set(text, levels):
 
 def test_the_random_numbers_are_splitmix64s():
     assert draw(np.uint64(0), 1) == 0xE220A8397B1DCDAF
+
+
+@pytest.mark.parametrize("world", ["four-by-three", "S..G\n....\n"])
+def test_monte_carlo_with_alpha_by_visits_takes_the_plain_average(world):
+    settings = {"alpha": "inverse:1:1/visit", "gamma": 1, "epsilon": 0.5, "max_steps": 100_000}
+    run = new_run(world, algorithm="monte-carlo", episodes=40, **settings)
+    returns, episode = defaultdict(list), []
+    while not run.ending:
+        run.advance(1)
+        update = run.last_update
+        episode.append(update)
+        if update.last:
+            assert update.new == update.old + update.alpha * (update.target - update.old)
+            for index, move in enumerate(episode):
+                returns[move.state, move.action].append(
+                    sum(each.reward for each in episode[index:])
+                )
+            episode = []
+    assert max(map(len, returns.values())) > 40
+    for entry, seen in returns.items():
+        assert run.q[entry] == pytest.approx(np.mean(seen))
+        assert run.tables.visits[entry] == len(seen)
+
+
+def test_a_start_among_many_is_drawn_as_among_few():
+    chances = np.random.default_rng(0).dirichlet(np.ones(50))
+    for step in range(500):
+        luck = draw(np.uint64(1), step)
+        assert pick_among_many(luck, chances.cumsum()) == pick(luck, chances)

@@ -1,6 +1,7 @@
 import json
 import random
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -125,3 +126,22 @@ def test_a_save_along_the_way_spends_no_time_on_compressing(path):
         write_run(file, told(), "abc", TRAINING)
     with zipfile.ZipFile(path) as archive:
         assert {info.compress_type for info in archive.infolist()} == {zipfile.ZIP_STORED}
+
+
+def test_a_run_that_a_wrong_verdict_stopped_goes_on(path, monkeypatch):
+    run = new_run("frozen-lake-8x8")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(type(run), "assess", lambda self: (run.problem.optimum.worth, True))
+        run.advance()
+    assert (run.ending, judge_run(run).optimal) == ("optimal", False)
+    run = reopened(run, path)
+    run.advance()
+    assert judge_run(run).optimal
+
+
+def test_a_run_keeps_the_hole_reward_that_it_stored(path):
+    run = new_run("S...........G\nHHHHHHHHHHHHH\n", slip=0.5, hole_reward=-100, steps=100)
+    run.first_map = replace(run.first_map, settings={"slip": 0.5}, flags={})
+    verdict = judge_run(reopened(run, path))
+    assert verdict.problem.settings.hole_reward == -100
+    assert verdict.findings[0].advice == {"hole_reward": -500}

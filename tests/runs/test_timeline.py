@@ -90,3 +90,15 @@ def test_checkpoints_thin_out_evenly_under_their_cap(cap, value, monkeypatch):
     fresh = new_run("tutorial-5x5", steps=20_000)
     fresh.advance(12_345)
     assert fingerprint(seek(timeline, steps=12_345)) == fingerprint(fresh)
+
+
+def test_a_run_that_an_earlier_verdict_kept_going_rewinds_to_any_step(monkeypatch):
+    run = new_run("four-rooms")
+    with monkeypatch.context() as earlier:
+        earlier.setattr(type(run), "assess", lambda self: (run.problem.optimum.worth, False))
+        run.advance(50_000)
+        halfway = run.q.copy()
+        run.advance(50_000)
+    rewound = seek(Timeline(run), steps=50_000)
+    assert (rewound.position.steps, rewound.ending) == (50_000, "")
+    assert np.array_equal(rewound.q, halfway)

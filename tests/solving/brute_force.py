@@ -54,8 +54,9 @@ class Grid:
         try:
             return api.solve(self.text, **self.settings)
         except InputError as error:
-            assert any(reason in str(error) for reason in REFUSALS), error
-            return None
+            if any(reason in str(error) for reason in REFUSALS):
+                return None
+            raise
 
     def cells(self, symbols):
         return [

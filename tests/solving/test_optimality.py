@@ -15,7 +15,7 @@ from tui_rl.runs.verdict_text import describe_optimum, describe_verdict
 
 pytestmark = pytest.mark.filterwarnings("error")
 
-WORLDS = int(os.environ.get("TUI_RL_TEST_WORLDS", "60"))
+WORLDS = int(os.environ.get("TUI_RL_TEST_WORLDS", "80"))
 SIZES = (1e-6, 1e-3, 1, 10, 1e3, 1e6, 1e9, 1e12)
 
 

@@ -196,3 +196,15 @@ def test_settings_without_effect_are_named():
         "lambda has no effect, because the algorithm is q-learning.",
         "epsilon has no effect, because explore is softmax.",
     ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_each_of_many_cliffs_leads_to_the_first_of_its_nearest_starts(seed):
+    grid = np.random.default_rng(seed).choice([*"..CCCS"], (9, 14))
+    grid[0, 0] = "G"
+    world = world_of(drawn("/".join(map("".join, grid))))
+    starts = world.layout.map.starts
+    for row, col in np.argwhere(grid[:, 1:] == "C") + np.array([0, 1]):
+        if world.playable[row * 14 + col - 1]:
+            nearest = min(starts, key=lambda start: abs(start[0] - row) + abs(start[1] - col))
+            assert move(world, row * 14 + col - 1, RIGHT)[0] == nearest

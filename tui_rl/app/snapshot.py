@@ -50,6 +50,7 @@ class Snapshot:
     last_update: LastUpdate | None
     explanation: tuple[str, ...]
     reading: str
+    guess: str
     verdict: str
     optimal: bool
     findings: tuple[Finding, ...]

@@ -15,6 +15,7 @@ from tui_rl.app.snapshot import Curves, Snapshot
 from tui_rl.errors import InputError
 from tui_rl.learning import history
 from tui_rl.learning.learners import LEARNERS
+from tui_rl.maps.doubts import guessed_legend
 from tui_rl.runs import narration
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.events import Drive, Edit, Event
@@ -37,6 +38,7 @@ class Notes(NamedTuple):
 
     optimum: Optimum
     reading: str
+    guess: str
     findings: list[Finding]
 
 
@@ -186,6 +188,7 @@ class Training:
             if update and explained
             else (),
             reading=self._notes().reading,
+            guess=self._notes().guess,
             verdict=describe_verdict(verdict) if verdict else "",
             optimal=bool(verdict and verdict.optimal),
             findings=tuple(verdict.findings if verdict else self._notes().findings),
@@ -218,7 +221,9 @@ class Training:
             reading = map.description if is_bundled else narration.describe_reading(map)
             shortest = narration.describe_shortest(problem)
             findings = self._background.run(lambda: forecast(problem))
-            self._noted = Notes(problem.optimum, f"{reading} {shortest}", findings)
+            self._noted = Notes(
+                problem.optimum, f"{reading} {shortest}", guessed_legend(map), findings
+            )
         return self._noted
 
     def _require_more(self) -> None:

@@ -15,6 +15,7 @@ from tui_rl.comparing.cluster import cluster_executor
 from tui_rl.comparing.comparison import Comparison, local_executor, table_rows
 from tui_rl.comparing.plan import Plan
 from tui_rl.exporting import files
+from tui_rl.maps.doubts import guessed_legend
 from tui_rl.runs.rehearsal import is_compiled
 from tui_rl.signals import noting_signals
 from tui_rl.text import columns, counted
@@ -85,6 +86,8 @@ def _report(comparison: Comparison, seconds: float, as_json: bool) -> None:
         show_json(comparison.report() | {"compare_seconds": seconds})
     elif comparison.done:
         show("", *columns(table_rows(comparison.rows())), "", comparison.conclusion())
+        if guess := guessed_legend(comparison.plan.maps[0]):
+            show(guess)
 
 
 def _runs_done(comparison: Comparison) -> str:

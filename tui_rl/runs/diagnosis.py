@@ -36,8 +36,11 @@ def diagnose(run: Run, found: Assessment, route: Route, foreseen: list[Finding])
     root = (blocking or causes)[0]
     if root.code == "needs-more-training":
         return [finding("greedy-loop", story, **root.advice)]
-    # The root's own message has given the advice already.
-    return [*causes, Finding("greedy-loop", story, root.advice)]
+    if not root.advice:
+        return [*causes, finding("greedy-loop", story)]
+    # The root's own message has given the advice already, and a short run needs more time too.
+    longer = {} if causes else _back_to_defaults(run.problem, *_gamma_if_idle(run), *LENGTHS)
+    return [*causes, Finding("greedy-loop", story, longer | root.advice)]
 
 
 def misleading_returns(run: Run, worth: Worth) -> Finding | None:
@@ -98,7 +101,7 @@ def _goal_never_reached(run: Run, gap: str) -> Finding | None:
 
 
 def _no_reason_to_finish(run: Run, gap: str) -> Finding | None:
-    if run.settings.gamma < 1 or run.problem.world.stakes.best_move < 0:
+    if not _gamma_if_idle(run):
         return None
     story = f"{gap}: with γ 1 and moves that cost nothing, dawdling looks as good as finishing."
     return finding(
@@ -188,9 +191,14 @@ def _is_risky(route: Route) -> bool:
     return bool(may_cost_more or (dynamics.event[states] > GOAL).any())
 
 
+def _gamma_if_idle(run: Run) -> tuple[str, ...]:
+    """The setting to mend where nothing gives a reason to finish."""
+    return ("gamma",) if run.settings.gamma == 1 and run.problem.world.stakes.best_move >= 0 else ()
+
+
 def _fresh_start(run: Run) -> dict[str, Any]:
     """The defaults; or where those have failed, the surest learner; or else more time."""
-    if defaults := _back_to_defaults(run.problem, *LEARNING):
+    if defaults := _back_to_defaults(run.problem, *_gamma_if_idle(run), *LEARNING):
         return defaults
     if run.ending != "budget":
         return {}

@@ -20,6 +20,7 @@ def ask_why(desk: Desk) -> None:
 
 
 def _show(desk: Desk, verdict: Verdict) -> None:
+    from tui_rl.maps.doubts import guessed_legend
     from tui_rl.runs.narration import describe_reading, describe_shortest
     from tui_rl.runs.verdict_text import describe_verdict
 
@@ -32,6 +33,8 @@ def _show(desk: Desk, verdict: Verdict) -> None:
     story: list[Paragraph] = [
         ("", describe_verdict(verdict), Ink.GOOD if verdict.optimal else Ink.BAD)
     ]
+    if guess := guessed_legend(source):
+        story.append(("", guess, Ink.WARNING))
     choices: list[Choice] = []
     for found in verdict.findings:
         story += [gap, ("", found.code, Ink.KEY), ("", found.message, Ink.PLAIN)]

@@ -92,7 +92,8 @@ def live_status(snapshot: Snapshot) -> list[Span]:
         )
     else:
         headline = (_progress(snapshot), Ink.PLAIN)
-    return [*trouble, headline, *(findings or [(snapshot.reading, Ink.DIM)])]
+    guess = [(snapshot.guess, Ink.WARNING)] if snapshot.verdict and snapshot.guess else []
+    return [*trouble, headline, *guess, *(findings or [(snapshot.reading, Ink.DIM)])]
 
 
 def explanation_lines(snapshot: Snapshot) -> list[Span]:

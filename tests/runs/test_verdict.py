@@ -1,0 +1,191 @@
+"""Worlds on which a verdict is easy to get wrong, with the right one."""
+
+import numpy as np
+import pytest
+
+from tests.helpers import LEFT, codes, corridor, drawn, ledge, new_run, room
+from tui_rl import api
+from tui_rl.errors import InputError
+from tui_rl.runs.events import Edit
+from tui_rl.runs.verdict import judge_run
+from tui_rl.runs.verdict_text import describe_optimum, describe_verdict
+from tui_rl.solving import chains
+
+TRAP = drawn("T T T T T/T S . G T/X X X X X/. . X X X", '[cells]\nT = { teleport = "3,0" }')
+TRAP_OR_HOLE = drawn("X X T X/H S . G/X X T X/. X X X", '[cells]\nT = { teleport = "3,0" }')
+
+
+def shore(length):
+    """A path between the map's edge and a row of holes."""
+    return drawn(f"S{'.' * (length - 2)}G/{'H' * length}")
+
+
+def table(*rows):
+    """The Q-table of a policy that is drawn in the letters U, R, D and L."""
+    return np.eye(4)[["URDL".index(letter) for letter in "".join(rows)]]
+
+
+def said(result):
+    return describe_verdict(result.verdict)
+
+
+@pytest.mark.parametrize(("length", "slip", "steps"), [(13, 0.5, 312), (40, 0.2, 7800)])
+def test_the_default_optimum_takes_the_safe_way_along_a_shore(length, slip, steps):
+    solution = api.solve(shore(length), slip=slip)
+    worth = solution.problem.optimum.worth
+    assert (worth.uncapped_goal_chance, worth.steps) == pytest.approx((1, steps))
+    assert worth.goal_chance > 0.99
+    assert solution.findings == []
+
+
+def test_the_usual_hole_stays_where_it_is_enough_or_was_given():
+    assert api.solve(drawn("S.../.H../...G"), slip=0.2).problem.settings.hole_reward == -100
+    given = api.solve(shore(13), slip=0.5, hole_reward=-100).problem
+    assert (given.settings.hole_reward, given.settings.max_steps) == (-100, 1000)
+
+
+def test_a_crash_is_no_bargain_either():
+    solution = api.solve(drawn(f"S{'.' * 9}G/{'C' * 11}/{'.' * 11}"), slip=0.5, bump_ends=True)
+    problem = solution.problem
+    assert problem.optimum.worth.uncapped_goal_chance >= problem.surest_goal_chance - 0.01
+
+
+def test_default_q_learning_learns_the_safe_way():
+    result = api.train(shore(13), slip=0.5)
+    assert result.optimal
+    assert result.verdict.worth.goal_chance > 0.99
+
+
+def test_a_learner_that_falls_short_on_a_long_shore_is_told_so():
+    result = api.train(shore(40), slip=0.2, episodes=2000)
+    assert "0.0% reach the goal. Not optimal" in said(result)
+    assert codes(result) == ["goal-never-reached"]
+
+
+@pytest.mark.parametrize(
+    ("map", "settings", "says"),
+    [
+        (shore(40), {"slip": 0.2, "hole_reward": -100}, "itself reaches a goal"),
+        (ledge(12), {"slip": 0.2}, "itself reaches a goal only 8.6% of the time"),
+        (drawn(f"HS{'.' * 29}G"), {"hole_reward": -10}, "itself never reaches a goal"),
+    ],
+)
+def test_the_verdict_says_when_the_optimum_rarely_reaches_a_goal(map, settings, says):
+    judgement = api.judge(map, api.solve(map, **settings).q, **settings)
+    assert judgement.optimal
+    assert says in said(judgement)
+
+
+def test_falling_is_not_optimal_where_it_is_worth_nearly_as_much_as_the_goal():
+    map, falls = drawn(f"HS{'.' * 29}G"), table("L" * 32)
+    value = api.solve(map, slip=0.1).value
+    settings = {"slip": 0.1, "hole_reward": value - 0.1}
+    judgement = api.judge(map, falls, **settings)
+    assert judgement.verdict.assessment.regret < judgement.verdict.problem.judge.margin
+    assert "Not optimal: with no cap it reaches a goal 0.0% of the time" in said(judgement)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"slip": 0.1, "goal_reward": 1000},
+        {"slip": 0.1, "goal_reward": 1000, "gamma": 0.999},
+        {"slip": 0.1, "goal_reward": 1e12},
+        {"goal_reward": 1e12},
+        {"goal_reward": 1e12, "step_reward": -1e-6},
+        {"goal_reward": 1e12, "step_reward": -1e-6, "slip": 0.1},
+    ],
+)
+def test_a_detour_is_not_optimal_however_large_the_prize(settings):
+    detour = table("RRDRU", "ULDDU", "URRRU", "UUUUU", "UUUUU")
+    assert api.judge(room(5), detour).route.steps == 12
+    judgement = api.judge(room(5), detour, **settings)
+    assert (judgement.optimal, judgement.report()["certain"]) == (False, True)
+    assert api.judge(room(5), api.solve(room(5), **settings).q, **settings).optimal
+
+
+def test_a_loss_too_small_to_show_in_the_values_is_named():
+    detour = table("RRDRU", "ULDDU", "URRRU", "UUUUU", "UUUUU")
+    judgement = api.judge(room(5), detour, goal_reward=1e12, step_reward=-1e-6)
+    assert "Not optimal: it loses 4e-06, beside a value of" in said(judgement)
+    assert judgement.report()["regret"] == pytest.approx(4e-6)
+
+
+def test_where_floating_point_cannot_tell_the_verdict_says_so():
+    settings = {"slip": 0.2, "step_reward": -1e-6, "hole_reward": -1e12}
+    judgement = api.judge(ledge(5), api.solve(ledge(5), **settings).q, **settings)
+    assert "Optimal as far as floating point can tell" in said(judgement)
+    far = api.judge(corridor(1200), table("U" * 1201), gamma=0.5)
+    assert (far.optimal, far.report()["certain"]) == (False, False)
+
+
+@pytest.mark.parametrize("slip", [0, 0.2])
+def test_a_far_goal_still_counts_under_a_discount(slip):
+    settings = {"gamma": 0.5, "slip": slip}
+    stalls = table("R" * 50, "U", "R" * 50)
+    stalls[50] = np.eye(4)[LEFT]
+    judgement = api.judge(corridor(100), stalls, **settings)
+    assert (judgement.optimal, judgement.report()["certain"]) == (False, True)
+    assert api.judge(corridor(100), table("R" * 101), **settings).optimal
+
+
+@pytest.mark.parametrize("map", [TRAP, TRAP_OR_HOLE])
+def test_a_trap_on_the_way_is_refused_with_a_way_out(map):
+    with pytest.raises(InputError, match=r"trap at 3,0.*--gamma 0\.99"):
+        api.solve(map, slip=0.2)
+    assert np.isfinite(api.solve(map, slip=0.2, gamma=0.99).value)
+
+
+def test_a_trap_that_can_be_avoided_is_no_obstacle():
+    assert api.train(TRAP).optimal
+
+
+def test_an_edit_that_leaves_only_a_way_past_a_trap_pauses_training():
+    picture = ". . . . ./. X X X ./. X T X ./S . . . G/X X T X X/. X X X X"
+    run = new_run(drawn(picture, '[cells]\nT = { teleport = "5,0" }'), slip=0.2)
+    assert run.ending == ""
+    run.apply(Edit((0, 2), "wall"))
+    verdict = judge_run(run)
+    assert (run.ending, verdict.optimal) == ("cut-off", False)
+    assert "trap at 5,0" in verdict.findings[0].message
+
+
+@pytest.mark.parametrize("slip", [0, 0.2])
+def test_circling_that_ties_with_finishing_is_optimal_at_once(slip):
+    result = api.train(corridor(4), step_reward=1, gamma=0.9, slip=slip)
+    assert (result.optimal, result.run.position.episodes) == (True, 300)
+
+
+def test_under_chance_the_optimum_is_told_by_its_means():
+    sample, means, _ = describe_optimum(api.solve(corridor(4), slip=0.2).problem)
+    assert sample.startswith("That sample")
+    assert means == "Expected steps: 5. Expected return: 6."
+
+
+def test_a_policy_that_almost_never_ends_is_not_optimal():
+    """Its chance of ending is lost in rounding, and a plain solve gives any number at all."""
+    map = drawn("/".join(["S" + "." * 28 + "G", "." * 30]))
+    uphill = table("D" * 30, "L" * 30)
+    judgement = api.judge(map, uphill, slip=0.1)
+    assert "Not optimal: its episodes last too long to count" in said(judgement)
+
+
+@pytest.mark.parametrize(
+    ("epsilon", "said_so"), [(0.9, True), (0.3, False), ("exp:1:0.01:0.99", False)]
+)
+def test_only_a_lasting_high_epsilon_is_remarked_on(epsilon, said_so):
+    result = api.train("gym:Taxi-v4", epsilon=epsilon)
+    assert (result.optimal, codes(result)) == (True, ["mostly-exploring"] * said_so)
+
+
+def test_a_poor_policy_is_not_called_fine():
+    assert "mostly-exploring" not in codes(api.train("gym:Taxi-v4", epsilon=0.9, episodes=20))
+
+
+def test_a_solver_that_runs_out_of_memory_says_so(monkeypatch):
+    def fail(*arguments, **options):
+        raise RuntimeError("SUPERLU_MALLOC fails for buf in intCalloc()")
+
+    monkeypatch.setattr(chains, "splu", fail)
+    with pytest.raises(MemoryError):
+        api.solve("four-by-three")
