@@ -111,7 +111,7 @@ def _goal_not_worth_it(problem: Problem) -> Finding | None:
         hint = "" if advice else " In the map, change the reward that it collects or avoids."
         return finding("looping-is-optimal", story + hint, **advice)
     route, dynamics = problem.route(problem.optimum.policy), problem.world.dynamics
-    habit = f"takes an ending that is no goal{_how_often(falls)}"
+    habit = f"ends without a goal{_how_often(falls)}"
     if route.outcome == "hole":
         is_only_route = not dynamics.has_chance and len(dynamics.starts) == 1
         place = problem.world.layout.place_name(route.cells[-1])

@@ -79,7 +79,7 @@ class Live(Viewing):
         if snapshot and snapshot.ending:
             return [
                 ("r", "restart"),
-                *([] if snapshot.optimal else [("y", "why")]),
+                *([] if snapshot.optimal and not snapshot.findings else [("y", "why")]),
                 *usual[:4],
                 ("w", "edit"),
                 ("C", "compare"),

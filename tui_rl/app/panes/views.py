@@ -84,8 +84,8 @@ def optimal_policy(tables: Tables, states: np.ndarray) -> Layer:
 
 
 def mistakes(tables: Tables, states: np.ndarray) -> Layer:
-    best, chosen = tables.optimal_q(states), tables.q[states].argmax(axis=1)
-    wrong = ~np.isclose(best[np.arange(len(states)), chosen], best.max(axis=1), rtol=1e-9, atol=0)
+    gaps, chosen = tables.problem.optimum.gaps(states), tables.q[states].argmax(axis=1)
+    wrong = gaps[np.arange(len(states)), chosen] > 0
     caption = f"{int(wrong.sum()):,} wrong of {len(states):,}"
     return Layer(wrong, _arrows(tables, chosen), np.full(len(states), Ink.BAD), caption=caption)
 
