@@ -6,7 +6,9 @@ import pytest
 from tests.helpers import LEFT, codes, corridor, drawn, ledge, new_run, room
 from tui_rl import api
 from tui_rl.errors import InputError
+from tui_rl.runs import defaults
 from tui_rl.runs.events import Edit
+from tui_rl.runs.narration import describe_shortest
 from tui_rl.runs.verdict import judge_run
 from tui_rl.runs.verdict_text import describe_optimum, describe_verdict
 from tui_rl.solving import chains
@@ -159,7 +161,7 @@ def test_circling_that_ties_with_finishing_is_optimal_at_once(slip):
 def test_under_chance_the_optimum_is_told_by_its_means():
     sample, means, _ = describe_optimum(api.solve(corridor(4), slip=0.2).problem)
     assert sample.startswith("That sample")
-    assert means == "Expected steps: 5. Expected return: 6."
+    assert means == "With no cap, expected steps: 5, and expected return: 6."
 
 
 def test_a_policy_that_almost_never_ends_is_not_optimal():
@@ -189,3 +191,25 @@ def test_a_solver_that_runs_out_of_memory_says_so(monkeypatch):
     monkeypatch.setattr(chains, "splu", fail)
     with pytest.raises(MemoryError):
         api.solve("four-by-three")
+
+
+LAKE = drawn("S..H../.H..../...H.H/H...../..H.HG", "slip = 0.3")
+
+
+@pytest.mark.parametrize("settings", [{"gamma": 0.99}, {"step_reward": 0}])
+def test_a_discount_that_costs_the_default_optimum_its_goals_is_named(settings):
+    (found,) = api.solve(LAKE, **settings).findings
+    assert "Reaching the goal 49.7% of the time" in found.message
+    assert api.solve(LAKE, **settings | found.advice).findings == []
+
+
+def test_a_lowered_hole_is_announced():
+    assert "A hole pays -5,000" in describe_shortest(api.solve(LAKE).problem)
+    assert "hole" not in describe_shortest(api.solve(LAKE, hole_reward=-5000).problem)
+
+
+def test_advice_to_train_longer_does_not_lead_back_to_auto(monkeypatch):
+    monkeypatch.setattr(defaults, "SMALLEST_BUDGET", 100_000)
+    first = api.train(shore(40), slip=0.2)
+    assert first.findings[0].advice == {"steps": 10 * first.run.position.steps}
+    assert api.train(shore(40), slip=0.2, **first.findings[0].advice).findings[0].advice == {}

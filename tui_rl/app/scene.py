@@ -51,14 +51,7 @@ class Tables(NamedTuple):
 
     def optimal_q(self, states: np.ndarray) -> Floats:
         """Q* for these states alone, which is quick on any map."""
-        whole, optimum = self.problem.world.dynamics, self.problem.optimum
-        chance = whole.chance[states] if len(whole.chance) > 1 else whole.chance
-        part = whole._replace(
-            next=whole.next[states],
-            reward=whole.reward[states],
-            event=whole.event[states],
-            chance=chance,
-        )
+        part, optimum = self.problem.world.dynamics.rows(states), self.problem.optimum
         return part.action_values(optimum.values, optimum.discount)
 
 

@@ -19,6 +19,7 @@ from tui_rl.runs.verdict_text import describe_optimum, describe_verdict
 from tui_rl.settings import ALGORITHMS, public_name, written_value
 from tui_rl.solving.route import Route
 from tui_rl.text import brief, columns, counted, number
+from tui_rl.worlds.dynamics import Indices
 from tui_rl.worlds.two_agents import AGENTS
 
 # Larger pictures and tables would only scroll past. `--json` and `export` have everything.
@@ -54,7 +55,9 @@ def effort_lines(run: Run, seconds: float) -> list[str]:
     amount = f"{counted(at.episodes, 'episode')}, {counted(at.steps, 'step')}"
     lines = [f"Trained {amount}, in {seconds:.2f} s."]
     if (mean := run.history.mean_of_last(at.episodes)) is not None:
-        lines[0] += f" Mean return of the last {min(100, at.episodes)}: {number(mean)}."
+        lines[0] += f" Mean return of the last {min(100, at.episodes)}: {number(mean)}"
+        is_random = run.settings.explore != "softmax" and (epsilon := run.level("explore")) >= 0.05
+        lines[0] += f", with {epsilon:.0%} of moves random." if is_random else "."
     if run.ending == "budget":
         lines.append(f"Gave up at the budget of {run.problem.budget:,} steps.")
     return lines
@@ -100,11 +103,15 @@ def _with_thin_walls(cells: list[str], walls: list[int]) -> tuple[str, str]:
     return beside, below
 
 
-def route_lines(route: Route) -> list[str]:
-    layout, cells = route.world.layout, route.cells
+def route_lines(route: Route, policy: Indices) -> list[str]:
+    world, layout, cells = route.world, route.world.layout, route.cells
+    shown = route.states[:-1]
+    if world.dynamics.has_chance and world.dynamics.states == layout.map.grid.size:
+        # Chance can lead anywhere, so the whole policy matters.
+        shown = np.flatnonzero(world.playable).tolist()
     marks = {
-        layout.cell(state): layout.actions[action].arrow
-        for state, action in zip(route.states[: WIDEST_PICTURE**2], route.actions, strict=False)
+        layout.cell(state): layout.actions[policy[state]].arrow
+        for state in shown[: WIDEST_PICTURE**2]
     }
     if not layout.map.junctions:
         marks.pop(cells[0], None)
@@ -119,7 +126,11 @@ def route_lines(route: Route) -> list[str]:
 
 def verdict_lines(verdict: Verdict) -> list[str]:
     judgement = describe_verdict(verdict)
-    return [*route_lines(verdict.route), judgement, *_remarks(verdict.problem, verdict.findings)]
+    return [
+        *route_lines(verdict.route, verdict.policy),
+        judgement,
+        *_remarks(verdict.problem, verdict.findings),
+    ]
 
 
 def solution_lines(solution: Solution) -> list[str]:
@@ -131,7 +142,7 @@ def solution_lines(solution: Solution) -> list[str]:
         "",
         *_optimum_table(solution),
         "",
-        *route_lines(solution.route),
+        *route_lines(solution.route, solution.policy),
         *describe_optimum(problem),
         *_remarks(problem, solution.findings),
     ]

@@ -19,16 +19,17 @@ from tui_rl.solving.route import Route
 from tui_rl.text import apart, counted
 from tui_rl.worlds.dynamics import GOAL
 
-LEARNING = ("alpha", "epsilon", "temperature", "initial_q", "ties", "max_steps", *LENGTHS)
+LEARNING = ("alpha", "epsilon", "temperature", "initial_q", "ties", "max_steps")
 BLOCKING = ("goal-cut-off", "discount-too-small", "rewards-too-far-apart")
 SELDOM = 10
+LONGER = 10
 NAMED_STATES = 4
 FADING_EPSILON = "exp:0.1:0:0.99"
 
 
 def diagnose(run: Run, found: Assessment, route: Route, foreseen: list[Finding]) -> list[Finding]:
     """For a run that is not optimal. `foreseen` are the findings from before training."""
-    blocking = [each for each in foreseen if _blocks_learning(run.problem, each)]
+    blocking = [each for each in foreseen if _blocks_learning(run, each)]
     causes = [] if blocking else [_cause(run, found)]
     if route.outcome != "loop" or run.problem.optimum.worth.loops:
         return causes
@@ -65,7 +66,11 @@ def misleading_returns(run: Run, worth: Worth) -> Finding | None:
     return finding("mostly-exploring", story, epsilon=round(1 - epsilon, 12) or 0.1)
 
 
-def _blocks_learning(problem: Problem, found: Finding) -> bool:
+def _blocks_learning(run: Run, found: Finding) -> bool:
+    problem = run.problem
+    if found.code in ("looping-is-optimal", "dying-is-optimal"):
+        # Such an optimum is often barely ahead of other policies, and not worth more steps.
+        return bool(found.advice) and _has_spent_budget(run)
     if found.code == "cap-too-short":
         # A cut episode still bootstraps, so under chance a lucky few are enough.
         return (
@@ -162,10 +167,19 @@ def _alpha_never_settles(run: Run, gap: str) -> Finding | None:
 
 
 def _gave_up(run: Run, gap: str) -> Finding | None:
-    if run.ending != "budget":
+    if not _has_spent_budget(run):
         return None
-    story = f"{gap}, after the whole budget of {_so_far(run)}."
-    return finding("gave-up", story, **_fresh_start(run))
+    story = f"{gap}, after the whole budget: {_so_far(run)}."
+    advice = _fresh_start(run)
+    if not advice:
+        story += " The defaults have had ten times that budget, so more steps are unlikely to help."
+    return finding("gave-up", story, **advice)
+
+
+def _has_spent_budget(run: Run) -> bool:
+    """A run of fixed length can be as long as `auto` would have been."""
+    spent = run.position.steps - run.stage.steps
+    return run.ending == "budget" or (bool(run.ending) and spent >= run.problem.budget)
 
 
 # The first that applies is the cause. `gap` says how far the policy falls short.
@@ -197,14 +211,16 @@ def _gamma_if_idle(run: Run) -> tuple[str, ...]:
 
 
 def _fresh_start(run: Run) -> dict[str, Any]:
-    """The defaults; or where those have failed, the surest learner; or else more time."""
-    if defaults := _back_to_defaults(run.problem, *_gamma_if_idle(run), *LEARNING):
+    """The defaults; or where those have failed, the surest learner; or else more time, once."""
+    is_spent = _has_spent_budget(run)
+    lengths = () if is_spent else LENGTHS
+    defaults = _back_to_defaults(run.problem, *_gamma_if_idle(run), *LEARNING, *lengths)
+    if defaults or not is_spent:
         return defaults
-    if run.ending != "budget":
-        return {}
     if run.settings.algorithm != "q-learning":
         return {"algorithm": "q-learning"}
-    return {"steps": 10 * run.position.steps}
+    longer = LONGER * run.problem.budget
+    return {"steps": run.stage.steps + longer} if run.position.steps < longer else {}
 
 
 def _back_to_defaults(problem: Problem, *names: str) -> dict[str, Any]:

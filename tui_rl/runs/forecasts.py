@@ -9,6 +9,7 @@ from dataclasses import replace
 from typing import Any
 
 from tui_rl.errors import InputError
+from tui_rl.maps.model import Role
 from tui_rl.runs.findings import Finding, finding
 from tui_rl.runs.problem import Problem, pose
 from tui_rl.settings import Choices
@@ -18,6 +19,8 @@ from tui_rl.solving.shaping import ROUNDING, usual_move
 from tui_rl.text import apart, number, percent
 
 FINEST_GAMMA = 1e-9
+# A difference in the chance of reaching a goal.
+NOTICEABLE = 0.05
 # In the order in which the user's own values are kept.
 REWARDS_AND_GAMMA = ("goal_reward", "step_reward", "bump_reward", "hole_reward", "gamma")
 
@@ -90,10 +93,19 @@ def _shuns_the_goal(problem: Problem) -> bool:
     wins, circles = best.uncapped_goal_chance, best.endless_chance > TOLERANCE
     if problem.lingers:
         wins, circles = 0.0, True
-    if wins >= 0.5 and not circles:
+    is_ours = _has_default_holes(problem)
+    if not circles and wins >= (1 - NOTICEABLE if is_ours else 0.5):
         return False
     most = problem.surest_goal_chance
-    return most - wins > TOLERANCE and (circles or wins < most / 2)
+    is_far_less = wins < most / 2 or (is_ours and most - wins > NOTICEABLE)
+    return most - wins > TOLERANCE and (circles or is_far_less)
+
+
+def _has_default_holes(problem: Problem) -> bool:
+    """Someone who has priced a fall has accepted some risk of it."""
+    map = problem.map
+    is_priced = any(tile.role == Role.HOLE and tile.reward is not None for tile in map.tiles)
+    return not (is_priced or map.table or {"hole_reward", "bump_reward"} & set(map.settings))
 
 
 def _goal_not_worth_it(problem: Problem) -> Finding | None:

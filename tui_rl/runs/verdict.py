@@ -10,13 +10,14 @@ from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import Worth, greedy
 from tui_rl.solving.optimality import Assessment
 from tui_rl.solving.route import Route
-from tui_rl.worlds.dynamics import Floats
+from tui_rl.worlds.dynamics import Floats, Indices
 
 
 class Verdict(NamedTuple):
-    """`assessment` and `route` are the greedy policy's."""
+    """`assessment` and `route` are those of the greedy `policy`."""
 
     problem: Problem
+    policy: Indices
     assessment: Assessment
     route: Route
     findings: list[Finding]
@@ -33,7 +34,7 @@ class Verdict(NamedTuple):
 def judge_table(problem: Problem, q: Floats, foreseen: list[Finding] | None = None) -> Verdict:
     policy = greedy(q)
     findings = forecast(problem) if foreseen is None else foreseen
-    return Verdict(problem, problem.assess(policy), problem.route(policy), findings)
+    return Verdict(problem, policy, problem.assess(policy), problem.route(policy), findings)
 
 
 def judge_run(run: Run, foreseen: list[Finding] | None = None) -> Verdict:

@@ -40,9 +40,7 @@ def describe_optimum(problem: Problem) -> list[str]:
         )
     if best.loops:
         return [sample, f"In {percent(best.endless_chance)} of episodes it never ends.", value]
-    means = (
-        f"Expected steps: {number(best.steps)}. Expected return: {number(best.uncapped_return)}."
-    )
+    means = f"With no cap, expected steps: {number(best.steps)}, and expected return: {number(best.uncapped_return)}."
     return [sample, means, value]
 
 

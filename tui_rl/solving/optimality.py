@@ -70,7 +70,10 @@ class Judge:
         gains = optimum.gains[best.states, None]
         cost = best.total(best.mean(np.abs((1 - gamma) * gains - (paid - move))), gamma)
         gain = float(dynamics.start_chance @ optimum.gains[dynamics.starts])
-        return TOLERANCE * min(cost, abs(gain))
+        # An optimum that circles gains next to nothing, and a learner cannot see below rounding.
+        circles = optimum.uncapped.endless_chance > TOLERANCE
+        rounding = circles * rounding_in(dynamics) * abs(optimum.uncapped.value)
+        return max(TOLERANCE * min(cost, abs(gain)), rounding)
 
     def _regret(self, evaluation: Evaluation, worth: Worth) -> tuple[float, bool]:
         """With whether the policy takes only best actions, and collects what they promise."""
