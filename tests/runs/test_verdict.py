@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.helpers import LEFT, codes, corridor, drawn, ledge, new_run, room
+from tests.helpers import DOWN, LEFT, RIGHT, codes, corridor, drawn, ledge, new_run, room
 from tui_rl import api
 from tui_rl.errors import InputError
 from tui_rl.runs import defaults
@@ -169,7 +169,7 @@ def test_a_policy_that_almost_never_ends_is_not_optimal():
     map = drawn("/".join(["S" + "." * 28 + "G", "." * 30]))
     uphill = table("D" * 30, "L" * 30)
     judgement = api.judge(map, uphill, slip=0.1)
-    assert "Not optimal: its episodes last too long to count" in said(judgement)
+    assert "Not optimal: some of its episodes last too long to count" in said(judgement)
 
 
 @pytest.mark.parametrize(
@@ -182,6 +182,8 @@ def test_only_a_lasting_high_epsilon_is_remarked_on(epsilon, said_so):
 
 def test_a_poor_policy_is_not_called_fine():
     assert "mostly-exploring" not in codes(api.train("gym:Taxi-v4", epsilon=0.9, episodes=20))
+    timid = api.train("cliff-walking", algorithm="expected-sarsa", epsilon=0.6)
+    assert codes(timid) == ["on-policy-route"]
 
 
 def test_a_solver_that_runs_out_of_memory_says_so(monkeypatch):
@@ -199,7 +201,7 @@ LAKE = drawn("S..H../.H..../...H.H/H...../..H.HG", "slip = 0.3")
 @pytest.mark.parametrize("settings", [{"gamma": 0.99}, {"step_reward": 0}])
 def test_a_discount_that_costs_the_default_optimum_its_goals_is_named(settings):
     (found,) = api.solve(LAKE, **settings).findings
-    assert "Reaching the goal 49.7% of the time" in found.message
+    assert "reaches the goal 49.7% of the time" in found.message
     assert api.solve(LAKE, **settings | found.advice).findings == []
 
 
@@ -213,3 +215,48 @@ def test_advice_to_train_longer_does_not_lead_back_to_auto(monkeypatch):
     first = api.train(shore(40), slip=0.2)
     assert first.findings[0].advice == {"steps": 10 * first.run.position.steps}
     assert api.train(shore(40), slip=0.2, **first.findings[0].advice).findings[0].advice == {}
+
+
+def test_a_corner_that_is_seldom_entered_and_almost_never_left_is_not_passed():
+    map = drawn("/".join(["GS.......", *["." * 9] * 8]), "slip = 0.01")
+    policy = api.solve(map).policy.copy()
+    for state in range(81):
+        if sum(divmod(state, 9)) >= 8:
+            policy[state] = RIGHT if state // 9 >= state % 9 else DOWN
+    judgement = api.judge(map, np.eye(4)[policy])
+    assert (judgement.optimal, judgement.report()["greedy_value"]) == (False, None)
+    assert "too long" in said(judgement)
+
+
+@pytest.mark.parametrize("settings", [{"gamma": 0.9999}, {"gamma": 0.999999, "slip": 0.001}])
+def test_a_drawn_chase_is_solved_with_gamma_near_one(settings):
+    header = 'step-reward = -1\nsecond-agent = { start = "0,3", game = "chase" }'
+    map = drawn("S...G/.X.XX/...XX", header)
+    solution = api.solve(map, **settings)
+    optimum = solution.problem.optimum
+    assert optimum.q.max(axis=1) == pytest.approx(optimum.values, abs=1e-9)
+    assert api.judge(map, solution.q, **settings).optimal
+
+
+def test_a_finding_weighs_the_cheapest_way_to_the_goal():
+    map = drawn("-1 S ~ +1/X . . .", '[cells]\n"~" = { reward = -100 }')
+    assert "reaches the goal is worth only -2. In the map" in api.solve(map).findings[0].message
+
+
+@pytest.mark.parametrize("slip", [0, 0.2])
+def test_a_patrol_that_cannot_be_avoided_does_not_make_falling_best(slip):
+    map = drawn(f"HS{'.' * 14}G", '[[patrols]]\nroute = ["0,2", "0,4"]\nends = false')
+    solution = api.solve(map, slip=slip)
+    assert solution.problem.optimum.worth.goal_chance > 0.99
+    assert "The goal pays" in describe_shortest(solution.problem)
+
+
+@pytest.mark.parametrize("goal", [10, 1e6, 9e7, 1e9])
+def test_a_slightly_longer_road_is_not_optimal_whatever_the_goal_pays(goal):
+    roads = 'start = "A"\ngoal = "D"\nroads = { A-B = 1, B-D = 1, A-C = 1, C-D = 1.00005 }'
+    assert not api.judge(drawn("A B/C D", roads), table("DD", "RR"), goal_reward=goal).optimal
+
+
+def test_a_discount_that_underflows_in_one_step_is_noticed():
+    judgement = api.judge(corridor(4), table("UUUUU"), gamma=1e-200)
+    assert (judgement.optimal, judgement.report()["certain"]) == (False, False)

@@ -13,7 +13,6 @@ from tui_rl.runs.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.runs.shortfall import describe_shortfall
 from tui_rl.settings import LENGTHS, plain_value
-from tui_rl.solving.evaluation import Worth
 from tui_rl.solving.optimality import TOLERANCE, Assessment
 from tui_rl.solving.route import Route
 from tui_rl.text import apart, counted
@@ -44,10 +43,13 @@ def diagnose(run: Run, found: Assessment, route: Route, foreseen: list[Finding])
     return [*causes, Finding("greedy-loop", story, longer | root.advice)]
 
 
-def misleading_returns(run: Run, worth: Worth) -> Finding | None:
+def misleading_returns(run: Run, found: Assessment) -> Finding | None:
     """People who mean 90% greedy set ε to 0.9, and then take the returns for the policy's."""
     problem, epsilon, at = run.problem, run.level("explore"), run.position
-    schedule = run.settings.epsilon
+    schedule, worth = run.settings.epsilon, found.worth
+    if not found.optimal and LEARNERS[run.settings.algorithm].on_policy:
+        # There ε spoils the policy too, and the diagnosis says what to do about it.
+        return None
     if run.settings.explore == "softmax" or problem.world.competing or problem.cut_off:
         return None
     mean, best = run.history.mean_of_last(at.episodes), problem.optimum.worth.expected_return
@@ -56,8 +58,9 @@ def misleading_returns(run: Run, worth: Worth) -> Finding | None:
     explored, earned = apart(mean, worth.expected_return)
     if explored == earned or not best - mean > 10 * max(best - worth.expected_return, 0):
         return None
+    opening = "The policy is fine, and the returns are" if found.optimal else "Returns are mainly"
     story = (
-        f"The policy is fine, and the returns are low because of ε, which is the chance of a "
+        f"{opening} low because of ε, which is the chance of a "
         f"random move. At ε {epsilon:g}, the last episodes returned {explored} on average, while "
         f"the greedy policy earns {earned}."
     )

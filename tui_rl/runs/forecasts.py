@@ -14,9 +14,12 @@ from tui_rl.runs.findings import Finding, finding
 from tui_rl.runs.problem import Problem, pose
 from tui_rl.settings import Choices
 from tui_rl.solving.evaluation import Worth
+from tui_rl.solving.iteration import find_optimum
 from tui_rl.solving.optimality import TOLERANCE
+from tui_rl.solving.search import Graph
 from tui_rl.solving.shaping import ROUNDING, usual_move
 from tui_rl.text import apart, number, percent
+from tui_rl.worlds.dynamics import GOAL, Indices
 
 FINEST_GAMMA = 1e-9
 # A difference in the chance of reaching a goal.
@@ -113,7 +116,9 @@ def _goal_not_worth_it(problem: Problem) -> Finding | None:
         return None
     best = problem.optimum.uncapped
     advice, cured = _fewest_defaults(problem, _shuns_the_goal)
-    rival = problem.optimum.worth_of(cured.optimum.policy if cured else problem.surest_policy, 0)
+    rival = problem.optimum.worth_of(
+        cured.optimum.policy if cured else _cheapest_to_goal(problem), 0
+    )
     falls = 1 - best.uncapped_goal_chance - best.endless_chance
     if problem.lingers or best.endless_chance > min(falls, TOLERANCE):
         habit = f"circles for ever{_how_often(best.endless_chance)}"
@@ -128,7 +133,22 @@ def _goal_not_worth_it(problem: Problem) -> Finding | None:
         is_only_route = not dynamics.has_chance and len(dynamics.starts) == 1
         place = problem.world.layout.place_name(route.cells[-1])
         habit += f", {'at' if is_only_route else 'such as at'} {place}"
-    return finding("dying-is-optimal", _weighing(habit, best, rival), **advice)
+    hint = "" if advice else " In the map, lower that ending's reward, or make the way cheaper."
+    return finding("dying-is-optimal", _weighing(habit, best, rival) + hint, **advice)
+
+
+def _cheapest_to_goal(problem: Problem) -> Indices:
+    """The optimum under a bonus for the goal, which grows until that is where it goes."""
+    world, graph = problem.world, Graph(problem.world.dynamics)
+    dynamics, policy = world.dynamics, problem.optimum.policy
+    for power in range(0, 13, 2):
+        bonus = 10.0**power * max(abs(problem.optimum.uncapped.value), world.stakes.unit)
+        paying = dynamics._replace(reward=dynamics.reward + bonus * (dynamics.event == GOAL))
+        found = find_optimum(replace(world, dynamics=paying), graph, policy, problem.settings.gamma)
+        policy = found.policy
+        if found.uncapped.uncapped_goal_chance >= problem.surest_goal_chance - TOLERANCE:
+            return policy
+    return problem.surest_policy
 
 
 def _how_often(chance: float) -> str:
@@ -136,7 +156,7 @@ def _how_often(chance: float) -> str:
 
 
 def _weighing(habit: str, best: Worth, rival: Worth) -> str:
-    going = f"Reaching the goal{_how_often(rival.uncapped_goal_chance)}"
+    going = f"A policy that reaches the goal{_how_often(rival.uncapped_goal_chance)}"
     if math.isinf(rival.value):
         return f"The optimal policy {habit}. {going} risks a trap, which costs without end."
     ours, theirs = apart(best.value, rival.value)

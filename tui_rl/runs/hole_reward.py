@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.maps.model import Map
 from tui_rl.parsers import LARGEST_REWARD
 from tui_rl.runs.defaults import LONGEST_LENGTH, rules_of, usual_hole_reward
 from tui_rl.settings import Choices
@@ -40,7 +41,7 @@ def lower_hole_reward(chosen: Choices, optimum: Optimum, graph: Graph) -> tuple[
     allowed = 1 - surest.goal_chance + TOLERANCE
 
     def attempt(reward: float) -> Attempt:
-        other = build_world(map, rules_of(map, chosen, reward))
+        other = build_world(map, _rules_with(map, chosen, reward))
         found = find_optimum(other, graph, latest.optimum.policy, optimum.discount)
         return Attempt(reward, found, _chance_of(falls, found))
 
@@ -56,7 +57,17 @@ def lower_hole_reward(chosen: Choices, optimum: Optimum, graph: Graph) -> tuple[
             best = next((each for each in milder if each.falling <= allowed), latest)
         elif latest.falling < best.falling - TOLERANCE:
             best = latest
-    return rules_of(map, chosen, best.reward), best.optimum
+    if best.optimum is optimum:
+        return rules_of(map, chosen), optimum
+    return _rules_with(map, chosen, best.reward), best.optimum
+
+
+def _rules_with(map: Map, chosen: Choices, reward: float) -> Rules:
+    # A patrol that ends nothing pays a hole's reward too, so there the goal must rise instead.
+    hurts = any(not patrol.ends and patrol.reward is None for patrol in map.patrols)
+    if hurts and "goal_reward" not in chosen:
+        return rules_of(map, chosen)._replace(goal_reward=-reward)
+    return rules_of(map, chosen, reward)
 
 
 def _default_falls(chosen: Choices, optimum: Optimum, reward: float) -> Flags:

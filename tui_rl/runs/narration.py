@@ -3,7 +3,7 @@
 from tui_rl.learning.learners import CHOSEN, LEARNERS
 from tui_rl.learning.tables import LastUpdate
 from tui_rl.maps.model import Map
-from tui_rl.runs.defaults import usual_hole_reward
+from tui_rl.runs.defaults import rules_of
 from tui_rl.runs.problem import Problem
 from tui_rl.solving.route import Move, Route
 from tui_rl.text import apart, cell_name, counted, number
@@ -46,24 +46,21 @@ def describe_reading(map: Map) -> str:
 
 
 def describe_shortest(problem: Problem) -> str:
-    route = problem.shortest
-    if problem.shortest_steps is None:
-        return "No route to a goal is certain."
-    length = f", length {number(route.length)}" if problem.map.junctions else ""
-    return (
-        f"Shortest route: {counted(route.steps, 'step')}{length}. {_describe_hole(problem)}".strip()
-    )
+    route, sentence = problem.shortest, "No route to a goal is certain."
+    if problem.shortest_steps is not None:
+        length = f", length {number(route.length)}" if problem.map.junctions else ""
+        sentence = f"Shortest route: {counted(route.steps, 'step')}{length}."
+    return f"{sentence} {_describe_unusual_reward(problem)}".strip()
 
 
-def _describe_hole(problem: Problem) -> str:
-    """Nothing, unless its default had to be lower than usual."""
-    map, reward = problem.map, problem.settings.hole_reward
-    usual = usual_hole_reward(map, map.settings)
-    if "hole_reward" in map.settings or reward >= usual:
-        return ""
-    return (
-        f"A hole pays {number(reward)}, since at the usual {number(usual)} it would be a bargain."
-    )
+def _describe_unusual_reward(problem: Problem) -> str:
+    """Nothing, unless a default had to change to keep the optimum out of the holes."""
+    usual = rules_of(problem.map, problem.map.settings)
+    for name, subject in (("hole_reward", "A hole"), ("goal_reward", "The goal")):
+        ours, theirs = apart(getattr(problem.settings, name), getattr(usual, name))
+        if ours != theirs:
+            return f"{subject} pays {ours}, since at the usual {theirs} falling would be a bargain."
+    return ""
 
 
 def describe_move(world: World, move: Move) -> str:

@@ -88,11 +88,12 @@ def solution_report(problem: Problem, findings: list[Finding], with_q: bool) -> 
 
 
 def verdict_report(verdict: Verdict) -> Report:
+    is_known = verdict.optimal or not verdict.worth.is_uncountable
     return reading_report(verdict.problem) | {
         "optimal": verdict.optimal,
         "certain": verdict.assessment.certain,
-        "regret": finite(verdict.assessment.regret),
-        "greedy_value": finite(verdict.worth.value),
+        "regret": finite(verdict.assessment.regret) if is_known else None,
+        "greedy_value": finite(verdict.worth.value) if is_known else None,
         "optimal_value": finite(verdict.problem.optimum.uncapped.value),
         "route": route_report(verdict.route, verdict.worth),
         "diagnosis": findings_report(verdict.findings),

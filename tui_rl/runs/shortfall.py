@@ -6,9 +6,6 @@ from tui_rl.runs.problem import Problem
 from tui_rl.solving.optimality import Assessment
 from tui_rl.text import apart, number, percent
 
-# The solver values a policy that takes much longer than this only roughly.
-COUNTABLE_STEPS = 1e11
-
 
 def describe_shortfall(problem: Problem, found: Assessment) -> str:
     """A clause about a policy that is not optimal."""
@@ -21,8 +18,8 @@ def describe_shortfall(problem: Problem, found: Assessment) -> str:
         if worth.endless_chance < 0.001:
             return "it can get stuck, and then never finishes"
         return f"it never finishes in {percent(worth.endless_chance)} of its episodes"
-    if problem.settings.gamma == 1 and math.inf > worth.steps > COUNTABLE_STEPS:
-        return "its episodes last too long to count"
+    if worth.is_uncountable:
+        return "some of its episodes last too long to count"
     if problem.world.dynamics.has_chance and found.regret <= problem.judge.margin:
         ours, theirs = (percent(each.uncapped_goal_chance) for each in (worth, best))
         if ours != theirs:

@@ -43,6 +43,7 @@ def judge_run(run: Run, foreseen: list[Finding] | None = None) -> Verdict:
     findings = verdict.findings.copy()
     if not verdict.optimal:
         findings += diagnose(run, verdict.assessment, verdict.route, verdict.findings)
-    if found := misleading_returns(run, verdict.worth):
+    advises_epsilon = any("epsilon" in found.advice for found in findings)
+    if not advises_epsilon and (found := misleading_returns(run, verdict.assessment)):
         findings.append(found)
     return verdict._replace(findings=findings)

@@ -40,7 +40,8 @@ def describe_optimum(problem: Problem) -> list[str]:
         )
     if best.loops:
         return [sample, f"In {percent(best.endless_chance)} of episodes it never ends.", value]
-    means = f"With no cap, expected steps: {number(best.steps)}, and expected return: {number(best.uncapped_return)}."
+    steps, total = number(best.steps), number(best.uncapped_return)
+    means = f"With no cap, expected steps: {steps}, and expected return: {total}."
     return [sample, means, value]
 
 
@@ -52,6 +53,8 @@ def _judgement(verdict: Verdict) -> str:
     if not found.certain:
         if found.optimal:
             return "Optimal as far as floating point can tell"
+        if worth.is_uncountable:
+            return "Not proven optimal: some episodes last too long for floating point to count"
         return "Not proven optimal: floating point cannot tell it from the best"
     if not found.optimal:
         return f"Not optimal: {describe_shortfall(problem, found)}"

@@ -42,6 +42,8 @@ class Chain:
         self.reward: Floats = dynamics.reward[states, policy[states]]
         self.stuck: Flags = ~self.leads_to(self.mean(self.event >= ENDS) > 0)
         self._factors: dict[float, Any] = {}
+        # The discounts under which `totals` had to cut episodes short.
+        self.cut_under: set[float] = set()
 
     def mean(self, by_outcome: np.ndarray) -> Floats:
         means: Floats = np.einsum("so,so->s", self.chance, by_outcome)
@@ -72,6 +74,7 @@ class Chain:
             if factors is None or (discount > 0 and not _ends_in_time(factors)):
                 # Such a policy is valued as if its episodes stopped at about that length.
                 factors = _factorize(steps, discount * (1 - 1 / LONGEST_MEAN))
+                self.cut_under.add(discount)
             self._factors[discount] = factors
         totals: Floats = self._factors[discount].solve(pay[among])
         return totals

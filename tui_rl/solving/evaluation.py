@@ -19,7 +19,8 @@ MANY_STATES = 100_000
 class Worth(NamedTuple):
     """Means over the starts. `value` is discounted, and the two after it honour max-steps.
 
-    The rest have no cap. `loops` is whether an episode can go on for ever.
+    The rest have no cap. `loops` is whether an episode can go on for ever. Where some last so long
+    that the value `is_uncountable`, it leaves out their later steps.
     """
 
     value: float
@@ -30,6 +31,7 @@ class Worth(NamedTuple):
     uncapped_goal_chance: float = math.nan
     endless_chance: float = math.nan
     uncapped_return: float = math.nan
+    is_uncountable: bool = False
 
 
 class Evaluation(ABC):
@@ -49,7 +51,13 @@ class Evaluation(ABC):
         """For each start, the expected sum of `pay`, which has an entry for each of `states`."""
 
     def total(self, pay: Floats, discount: float) -> float:
-        return float(self.dynamics.start_chance @ self.totals(pay, discount))
+        return float(self._over_starts(self.totals(pay, discount)))
+
+    def _over_starts(self, values: Floats) -> Floats:
+        # One start may gain without end while another loses, and then the loss counts.
+        with np.errstate(invalid="ignore"):
+            mean: Floats = np.fmax(self.dynamics.start_chance @ values, -np.inf)
+        return mean
 
     def mean(self, by_outcome: np.ndarray) -> Floats:
         """From an entry for each of `states` and each outcome, to one for each state."""
@@ -86,10 +94,7 @@ class WithoutChance(Evaluation):
             self._fates == GOAL,
             self._fates == LOOPS,
         )
-        # One start may gain without end while another loses, and then the loss counts.
-        with np.errstate(invalid="ignore"):
-            means = np.fmax(weights @ self._found, -np.inf)
-        value, total, steps = means[[VALUE, RETURN, STEPS]].tolist()
+        value, total, steps = self._over_starts(self._found)[[VALUE, RETURN, STEPS]].tolist()
         in_time, wins, never = (
             min(float(weights @ which), 1.0)
             for which in (won & (self._found[:, STEPS] <= max_steps), won, endless)
@@ -147,6 +152,7 @@ class UnderChance(Evaluation):
             wins,
             1 - self.chance_of(chain.event >= ENDS) if loops else 0.0,
             whole,
+            self.discount in chain.cut_under,
         )
 
     def totals(self, pay: Floats, discount: float) -> Floats:

@@ -1,20 +1,36 @@
 """Minimax values of a zero-sum game with strictly alternating turns."""
 
+import math
+
 import numpy as np
 
+from tui_rl.solving.evaluation import greedy, policy_values
 from tui_rl.worlds.dynamics import Dynamics, Floats, Indices, best_of
 
 SETTLED = 1e-14
+SWEEPS_PER_SOLVE = 1000
 
 
 def minimax_values(dynamics: Dynamics, discount: float, values: Floats | None = None) -> Floats:
     """Each state's value to the agent who moves there, by value iteration from `values`."""
-    previous = np.zeros(dynamics.states) if values is None else values
+
+    def sweep(values: Floats) -> tuple[Floats, float]:
+        latest = best_of(dynamics.action_values(values, discount))
+        return latest, float(np.abs(latest - values).max())
+
+    latest, change = np.zeros(dynamics.states) if values is None else values, math.inf
     while True:
-        latest: Floats = best_of(dynamics.action_values(previous, discount))
-        if np.abs(latest - previous).max() <= SETTLED * np.abs(latest).max():
+        earlier_change = change
+        for _ in range(SWEEPS_PER_SOLVE):
+            latest, change = sweep(latest)
+            if change <= SETTLED * np.abs(latest).max():
+                return latest
+        if change >= earlier_change:
+            # A contraction always shrinks the change, so what is left is rounding.
             return latest
-        previous = latest
+        # With γ near 1 a drawn game settles slowly, while the greedy policy's values are exact.
+        solved = policy_values(dynamics, greedy(dynamics.action_values(latest, discount)), discount)
+        latest, change = min((latest, change), sweep(solved), key=lambda pair: pair[1])
 
 
 def against_best_response(

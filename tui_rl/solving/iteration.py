@@ -98,6 +98,12 @@ def _solve(
     values = _iterate(graph, dynamics, gamma, policy, values)
     largest = float(np.abs(values).max(where=np.isfinite(values), initial=0))
     widest = WIDEST_TIE * max(_cheapest_step(dynamics), (1 - gamma) * largest)
+    if not dynamics.has_chance:
+        # With no margin every tie counts, but only on the way from the starts.
+        at_starts = values[dynamics.starts]
+        largest = max(
+            largest, 1000 * np.abs(at_starts).max(where=np.isfinite(at_starts), initial=0)
+        )
     if np.isposinf(values).any() or not 0 < widest < TIE_WIDTH * rounding_in(dynamics) * largest:
         return values, Shaped(dynamics, values)
     for _ in range(MOST_REFINEMENTS):

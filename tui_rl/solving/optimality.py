@@ -9,7 +9,7 @@ import numpy as np
 from tui_rl.solving.evaluation import FULL_EFFORT, Evaluation, Worth, evaluate
 from tui_rl.solving.games import against_best_response
 from tui_rl.solving.optimum import PATH_ROUNDING, TIE_WIDTH, Optimum, rounding_in
-from tui_rl.solving.shaping import usual_move
+from tui_rl.solving.shaping import ROUNDING, usual_move
 from tui_rl.worlds.dynamics import ENDS, Indices
 
 TOLERANCE = 0.01
@@ -47,6 +47,9 @@ class Judge:
             return Assessment(worth, False, False, regret, certain=regret > self.margin)
         as_sure = worth.uncapped_goal_chance >= best.uncapped_goal_chance - TOLERANCE
         close = self._dynamics.has_chance and regret <= self.margin and as_sure
+        if close and not exact and worth.is_uncountable:
+            # The regret is only a lower bound.
+            return Assessment(worth, False, False, regret, certain=False)
         blurred = self._dynamics.has_chance and abs(regret - self.margin) < optimum.shaped.error
         certain = not (blurred or (self._underflows and (exact or close)))
         return Assessment(worth, exact or close, exact, regret, certain)
@@ -98,6 +101,9 @@ class Judge:
         optimum = self._optimum
         if optimum.discount == 1:
             return False
+        if 0 < optimum.discount < 1e-20 and math.isfinite(optimum.length):
+            # One step can take a value from above the faintest to 0.
+            return bool(optimum.discount ** (optimum.length - 1) < FAINTEST_VALUE)
         sizes = np.abs(optimum.gains[evaluate(self._dynamics, optimum.policy, 1.0).states])
         return bool(((sizes > 0) & (sizes < FAINTEST_VALUE)).any())
 
@@ -108,7 +114,9 @@ class Judge:
     def _assess_game(self, policy: Indices, worth: Worth) -> Assessment:
         """Two poor players can make the right value between them, so each meets a perfect one."""
         optimum, dynamics, best = self._optimum, self._dynamics, self._optimum.uncapped.value
-        rounding = margin = 100 * PATH_ROUNDING * float(np.abs(optimum.values).max())
+        # An endless game's value is divided by 1 - γ², which magnifies its rounding.
+        relative = max(100 * PATH_ROUNDING, ROUNDING / (1 + optimum.discount))
+        rounding = margin = relative * float(np.abs(optimum.values).max())
         if dynamics.has_chance:
             # A drawn game is worth 0, so the prize sets a floor.
             margin = TOLERANCE * max(abs(best), TOLERANCE * float(dynamics.reward.max()), rounding)
