@@ -12,7 +12,7 @@ from tui_rl.runs.findings import Finding, finding
 from tui_rl.runs.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.runs.shortfall import describe_shortfall
-from tui_rl.settings import LENGTHS, plain_value
+from tui_rl.settings import LENGTHS, Choices, parse_choices, plain_value
 from tui_rl.solving.optimality import TOLERANCE, Assessment
 from tui_rl.solving.route import Route
 from tui_rl.text import apart, counted
@@ -38,9 +38,13 @@ def diagnose(run: Run, found: Assessment, route: Route, foreseen: list[Finding])
         return [finding("greedy-loop", story, **root.advice)]
     if not root.advice:
         return [*causes, finding("greedy-loop", story)]
-    # The root's own message has given the advice already, and a short run needs more time too.
-    longer = {} if causes else _back_to_defaults(run.problem, *_gamma_if_idle(run), *LENGTHS)
-    return [*causes, Finding("greedy-loop", story, longer | root.advice)]
+    # Mending the root alone can leave another setting that keeps the policy circling.
+    names = (*_gamma_if_idle(run), *LEARNING, *LENGTHS)
+    cure = _back_to_defaults(run.problem, *names, given=root.advice) | root.advice
+    if cure == root.advice:
+        # The root's own message has given the advice already.
+        return [*causes, Finding("greedy-loop", story, cure)]
+    return [*causes, finding("greedy-loop", story, **cure)]
 
 
 def misleading_returns(run: Run, found: Assessment) -> Finding | None:
@@ -51,6 +55,8 @@ def misleading_returns(run: Run, found: Assessment) -> Finding | None:
         # There ε spoils the policy too, and the diagnosis says what to do about it.
         return None
     if run.settings.explore == "softmax" or problem.world.competing or problem.cut_off:
+        return None
+    if not found.optimal and worth.goal_chance < 1 - TOLERANCE:
         return None
     mean, best = run.history.mean_of_last(at.episodes), problem.optimum.worth.expected_return
     if mean is None or not epsilon == schedule.end > 0.5 or not math.isfinite(best):
@@ -226,10 +232,12 @@ def _fresh_start(run: Run) -> dict[str, Any]:
     return {"steps": run.stage.steps + longer} if run.position.steps < longer else {}
 
 
-def _back_to_defaults(problem: Problem, *names: str) -> dict[str, Any]:
-    """The defaults of those `names` whose values in force differ from them."""
+def _back_to_defaults(
+    problem: Problem, *names: str, given: Choices | None = None
+) -> dict[str, Any]:
+    """The defaults of those `names` whose values in force differ, once advice is `given`."""
     kept = {name: value for name, value in problem.map.settings.items() if name not in names}
-    usual = problem.resolved_with(kept)
+    usual = problem.resolved_with(kept | parse_choices(given or {}))
     return {
         name: plain_value(name, getattr(usual, name))
         for name in names
