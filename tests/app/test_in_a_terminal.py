@@ -2,6 +2,7 @@
 
 import re
 import signal
+import string
 import subprocess
 import time
 
@@ -106,6 +107,11 @@ def test_keys_typed_ahead_reach_the_dialog_that_the_first_one_opens():
         terminal.see("Optimal.")
         terminal.type("omotor")
         terminal.see("Motorbike rider")
+        terminal.type("\r")
+        terminal.see("length 18")
+        # Enough of them that some arrive before the dialog is up, and some after.
+        terminal.type("o" + string.ascii_lowercase * 2)
+        terminal.see(string.ascii_lowercase * 2)
 
 
 def test_without_a_terminal_it_trains_and_mentions_ssh():

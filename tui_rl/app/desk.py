@@ -142,12 +142,7 @@ class Desk(Screen[None], inherit_bindings=False):
         if self.is_mounted:
             self.redraw()
 
-    def on_key(self, event: events.Key) -> None:
-        event.stop().prevent_default()
-        if (dialog := self.app.screen) is not self:
-            # Over a slow link, keys for a dialog arrive along with the one that opens it.
-            dialog.call_after_refresh(self.app.post_message, events.Key(event.key, event.character))
-            return
+    def take_key(self, event: events.Key) -> None:
         self.press(
             event.character
             if event.is_printable and event.character and event.key != "space"

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Iterable
 from functools import partial
 from importlib import import_module
@@ -28,6 +29,8 @@ from tui_rl.app.worker import EXPECTED, Answered, Failed, Published, Told, Worke
 from tui_rl.text import printable
 
 ERROR_SECONDS = 10
+# These work on every screen, and never wait.
+OWN_KEYS = ("ctrl+c", "ctrl+q", "ctrl+l", "ctrl+z", "ctrl+p")
 
 
 def _load_dialogs() -> None:
@@ -55,6 +58,8 @@ class Trainer(App[None], inherit_bindings=False):
         self.animation_level = "none"
         self.launch = launch
         self.refusal: Exception | None = None
+        self._opening: Screen[Any] | None = None
+        self._typed_ahead: deque[events.Key] = deque()
         self.worker = Worker(launch.saving, self.post_message)
         self._preloader = threading.Thread(target=_load_dialogs, daemon=True)
         few_colours = self.no_color or self.console.color_system in ("standard", "windows")
@@ -104,6 +109,29 @@ class Trainer(App[None], inherit_bindings=False):
                 handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
                 os.killpg(os.getpgrp(), signal.SIGTSTP)
                 signal.signal(signal.SIGTSTP, handler)
+
+    async def on_event(self, event: events.Event) -> None:
+        if isinstance(event, events.Key) and not event.is_forwarded and event.key not in OWN_KEYS:
+            self._typed_ahead.append(event)
+            await self._hand_out_keys()
+        else:
+            await super().on_event(event)
+
+    async def _hand_out_keys(self) -> None:
+        """Over a slow link, keys for a dialog arrive with the one that opens it, and must wait."""
+        while self._typed_ahead and self._opening is not self.screen:
+            key = self._typed_ahead.popleft()
+            if self.screen is not self.desk:
+                await super().on_event(key)
+                continue
+            self.desk.take_key(key)
+            if self.screen is not self.desk:
+                self._opening = self.screen
+                self.screen.call_after_refresh(self.call_later, self._opened)
+
+    async def _opened(self) -> None:
+        self._opening = None
+        await self._hand_out_keys()
 
     def on_mount(self) -> None:
         begin(self.desk, self.launch)
