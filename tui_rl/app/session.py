@@ -17,10 +17,10 @@ from tui_rl.maps.writing import write_map
 from tui_rl.runs.archive import read_run
 from tui_rl.runs.events import Change, Edit, Event
 from tui_rl.runs.findings import unused_settings
+from tui_rl.runs.locks import is_in_use
 from tui_rl.runs.problem import Problem, pose
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.runs.saving import Saving
-from tui_rl.runs.store import is_in_use
 from tui_rl.runs.trainer import extend
 from tui_rl.settings import LENGTHS, SETTINGS, Choices, Scope, overlay
 from tui_rl.sources import adjust_map, open_map

@@ -80,7 +80,8 @@ def watch(name: str | None) -> int:
 
 def _run_in_training(name: str | None) -> Path | None:
     """One that was started a moment ago has not been saved yet, so this waits a little."""
-    from tui_rl.runs.store import describe, find_run, is_in_use, is_of_map, saved_paths
+    from tui_rl.runs.locks import is_in_use
+    from tui_rl.runs.store import describe, find_run, is_of_map, saved_paths
 
     deadline, told = time.monotonic() + WAIT_FOR_A_RUN_SECONDS, False
     while time.monotonic() < deadline:

@@ -15,7 +15,6 @@ from tui_rl.settings import LARGEST_CAP, Choices, Settings
 from tui_rl.solving.optimum import Optimum
 from tui_rl.text import cell_name
 from tui_rl.worlds.moves import Rules
-from tui_rl.worlds.stakes import Stakes
 from tui_rl.worlds.world import World, is_competition
 
 SMALLEST_CAP = 1000
@@ -101,14 +100,14 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
 
     defaults: dict[str, Any] = {
         "algorithm": algorithm,
-        "alpha": _alpha(algorithm, explore, world, distance, horizon, stakes, optimistic),
+        "alpha": _alpha(algorithm, explore, world, distance, horizon, optimistic),
         "gamma": gamma,
-        "epsilon": _epsilon(algorithm, world, distance, horizon, stakes, optimistic),
+        "epsilon": _epsilon(algorithm, world, distance, horizon, optimistic),
         "episodes": None,
         "steps": None,
         "seed": 0,
         "explore": explore,
-        "temperature": _temperature(algorithm, world, stakes),
+        "temperature": _temperature(algorithm, world),
         "initial_q": initial_q,
         "ties": "first" if optimistic else "random",
         "lambda_": 0.5,
@@ -146,14 +145,9 @@ def step_budget(world: World, settings: Settings, distance: int) -> int:
 
 
 def _alpha(
-    algorithm: str,
-    explore: str,
-    world: World,
-    distance: int,
-    horizon: float,
-    stakes: Stakes,
-    optimistic: bool,
+    algorithm: str, explore: str, world: World, distance: int, horizon: float, optimistic: bool
 ) -> Schedule:
+    stakes = world.stakes
     if algorithm == "monte-carlo":
         return Schedule.constant(0.005 if explore == "softmax" else 0.02)
     if world.dynamics.has_chance:
@@ -170,9 +164,9 @@ def _alpha(
 
 
 def _epsilon(
-    algorithm: str, world: World, distance: int, horizon: float, stakes: Stakes, optimistic: bool
+    algorithm: str, world: World, distance: int, horizon: float, optimistic: bool
 ) -> Schedule:
-    dangerous = stakes.worst_in_steps > DANGER
+    dangerous = world.stakes.worst_in_steps > DANGER
     if algorithm == "monte-carlo":
         return _fading(0.5, 30_000)
     if algorithm == "double-q":
@@ -200,7 +194,8 @@ def _epsilon(
     return Schedule.constant(0.0) if dangerous else _fading(epsilon, 100)
 
 
-def _temperature(algorithm: str, world: World, stakes: Stakes) -> Schedule:
+def _temperature(algorithm: str, world: World) -> Schedule:
+    stakes = world.stakes
     steps, half_life = HEATS.get(algorithm, USUAL_HEAT)
     heat = max(steps * stakes.unit, stakes.best / 10 if world.dynamics.has_chance else 0.0)
     return _fading(_rounded(min(heat, LARGEST_REWARD)), half_life)

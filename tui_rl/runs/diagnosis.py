@@ -30,7 +30,7 @@ def diagnose(run: Run, found: Assessment, route: Route, foreseen: list[Finding])
     """For a run that is not optimal. `foreseen` are the findings from before training."""
     blocking = [each for each in foreseen if _blocks_learning(run, each)]
     causes = [] if blocking else [_cause(run, found)]
-    if route.outcome != "loop" or run.problem.optimum.worth.loops:
+    if route.outcome != "loop" or run.problem.optimum.uncapped.loops:
         return causes
     story = f"The greedy policy {_circling(route)} for ever, as the values there are still wrong."
     root = (blocking or causes)[0]

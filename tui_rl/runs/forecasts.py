@@ -16,6 +16,7 @@ from tui_rl.settings import Choices
 from tui_rl.solving.evaluation import Worth
 from tui_rl.solving.iteration import find_optimum
 from tui_rl.solving.optimality import TOLERANCE
+from tui_rl.solving.optimum import SOLVE_ROUNDING
 from tui_rl.solving.search import Graph
 from tui_rl.solving.shaping import ROUNDING, usual_move
 from tui_rl.text import apart, number, percent
@@ -45,9 +46,13 @@ def _posed(problem: Problem, chosen: Choices) -> Problem | None:
         return None
 
 
-def _cured_by(problem: Problem, advice: Choices, symptom: Symptom) -> Problem | None:
-    other = _posed(problem, {**problem.map.settings, **advice})
+def _cured_with(problem: Problem, chosen: Choices, symptom: Symptom) -> Problem | None:
+    other = _posed(problem, chosen)
     return None if other is None or symptom(other) else other
+
+
+def _cured_by(problem: Problem, advice: Choices, symptom: Symptom) -> Problem | None:
+    return _cured_with(problem, {**problem.map.settings, **advice}, symptom)
 
 
 def _fewest_defaults(problem: Problem, symptom: Symptom) -> tuple[dict[str, Any], Problem | None]:
@@ -55,8 +60,8 @@ def _fewest_defaults(problem: Problem, symptom: Symptom) -> tuple[dict[str, Any]
     chosen = problem.map.settings
 
     def cured_without(names: list[str]) -> Problem | None:
-        other = _posed(problem, {name: chosen[name] for name in chosen if name not in names})
-        return None if other is None or symptom(other) else other
+        kept = {name: chosen[name] for name in chosen if name not in names}
+        return _cured_with(problem, kept, symptom)
 
     suspects = [name for name in REWARDS_AND_GAMMA if name in chosen]
     if not (cured := cured_without(suspects)):
@@ -168,7 +173,7 @@ def _goal_fades_away(problem: Problem) -> bool:
     optimum, dynamics, gamma = problem.optimum, problem.world.dynamics, problem.settings.gamma
     if gamma ** (problem.distance - 1) > 1e-9:
         return False
-    rounding = 1e-10 if dynamics.has_chance else 2 * math.ulp(1.0)
+    rounding = SOLVE_ROUNDING if dynamics.has_chance else 2 * math.ulp(1.0)
     wasted_step = (1 - gamma) * float(dynamics.start_chance @ optimum.gains[dynamics.starts])
     return abs(wasted_step) <= rounding * abs(optimum.uncapped.value)
 

@@ -8,14 +8,14 @@ from tui_rl.maps.model import Map
 from tui_rl.parsers import LARGEST_REWARD
 from tui_rl.runs.defaults import LONGEST_LENGTH, rules_of, usual_hole_reward
 from tui_rl.settings import Choices
-from tui_rl.solving.evaluation import evaluate
+from tui_rl.solving.evaluation import Evaluation, evaluate
 from tui_rl.solving.iteration import find_optimum, surest_policy
 from tui_rl.solving.optimality import TOLERANCE
 from tui_rl.solving.optimum import Optimum
 from tui_rl.solving.search import Graph
 from tui_rl.worlds.dynamics import GOAL, Flags
 from tui_rl.worlds.moves import Rules
-from tui_rl.worlds.world import build_world
+from tui_rl.worlds.world import World, build_world
 
 
 class Attempt(NamedTuple):
@@ -32,18 +32,26 @@ def lower_hole_reward(chosen: Choices, optimum: Optimum, graph: Graph) -> tuple[
     Where that would make episodes too long to run, it stops at the last reward that helped.
     """
     world, map = optimum.world, optimum.world.layout.map
-    reward = usual_hole_reward(map, chosen)
-    falls = _default_falls(chosen, optimum, reward)
-    best = latest = Attempt(reward, optimum, _chance_of(falls, optimum) if falls.any() else 0.0)
+    reward, unchanged = usual_hole_reward(map, chosen), (rules_of(map, chosen), optimum)
+    falls = (world.dynamics.event > GOAL) & world.playable[:, None, None]
+    if world.competing or map.table or not falls.any():
+        return unchanged
+    usual = evaluate(world.dynamics, optimum.policy, 1.0)
+    if _chance_of(falls, usual) <= TOLERANCE:
+        return unchanged
+    falls = _default_falls(chosen, world, falls, reward)
+    best = latest = Attempt(reward, optimum, _chance_of(falls, usual))
     if best.falling <= TOLERANCE:
-        return rules_of(map, chosen), optimum
+        return unchanged
     surest = evaluate(world.dynamics, surest_policy(world, graph, optimum.policy), 1.0)
     allowed = 1 - surest.goal_chance + TOLERANCE
 
     def attempt(reward: float) -> Attempt:
         other = build_world(map, _rules_with(map, chosen, reward))
         found = find_optimum(other, graph, latest.optimum.policy, optimum.discount)
-        return Attempt(reward, found, _chance_of(falls, found))
+        return Attempt(
+            reward, found, _chance_of(falls, evaluate(other.dynamics, found.policy, 1.0))
+        )
 
     while best.falling > allowed and latest.reward > -LARGEST_REWARD:
         reward, latest = latest.reward, attempt(max(10 * latest.reward, -LARGEST_REWARD))
@@ -58,7 +66,7 @@ def lower_hole_reward(chosen: Choices, optimum: Optimum, graph: Graph) -> tuple[
         elif latest.falling < best.falling - TOLERANCE:
             best = latest
     if best.optimum is optimum:
-        return rules_of(map, chosen), optimum
+        return unchanged
     return _rules_with(map, chosen, best.reward), best.optimum
 
 
@@ -70,17 +78,13 @@ def _rules_with(map: Map, chosen: Choices, reward: float) -> Rules:
     return rules_of(map, chosen, reward)
 
 
-def _default_falls(chosen: Choices, optimum: Optimum, reward: float) -> Flags:
-    """The endings that pay the default. Those whose rewards the user gave are theirs to prefer."""
-    world, map = optimum.world, optimum.world.layout.map
-    falls = (world.dynamics.event > GOAL) & world.playable[:, None, None]
-    if world.competing or map.table or not falls.any() or _chance_of(falls, optimum) <= TOLERANCE:
-        return np.zeros_like(falls)
+def _default_falls(chosen: Choices, world: World, falls: Flags, reward: float) -> Flags:
+    """Those of `falls` that pay the default. Any that the user has priced are theirs to prefer."""
+    map = world.layout.map
     other = build_world(map, rules_of(map, chosen, 2 * reward))
     priced: Flags = falls & (other.dynamics.reward != world.dynamics.reward)
     return priced
 
 
-def _chance_of(endings: Flags, optimum: Optimum) -> float:
-    evaluation = evaluate(optimum.world.dynamics, optimum.policy, 1.0)
+def _chance_of(endings: Flags, evaluation: Evaluation) -> float:
     return evaluation.chance_of(evaluation.taken(endings))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from tui_rl.errors import InputError, suggestion
 from tui_rl.files import real_path, user_path
-from tui_rl.runs.locks import is_in_use as is_in_use
+from tui_rl.runs.locks import is_in_use
 from tui_rl.runs.summary import INTERRUPTED, UNDER_WAY, Summary, read_summary
 from tui_rl.text import printable
 

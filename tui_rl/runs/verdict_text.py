@@ -25,7 +25,10 @@ def describe_verdict(verdict: Verdict) -> str:
 def describe_optimum(problem: Problem) -> list[str]:
     """Under chance, or with several starts, a route is only a sample and the figures are means."""
     dynamics, route = problem.world.dynamics, describe_route(problem.optimal_route)
-    best, value = problem.optimal_worth, f"Optimal value: {number(problem.optimum.worth.value, 6)}."
+    best, value = (
+        problem.optimal_worth,
+        f"Optimal value: {number(problem.optimum.uncapped.value, 6)}.",
+    )
     if not dynamics.has_chance and len(dynamics.starts) == 1:
         return [f"Optimal route: {route}.", value]
     if dynamics.has_chance:

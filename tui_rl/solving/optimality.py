@@ -85,7 +85,7 @@ class Judge:
         if optimum.discount == 1 and worth.loops:
             # Circling for free passes up no better action, and yet never gets the reward.
             best = optimum.uncapped.value
-            lost = max(best - worth.value, 0.0) if worth.value < best else 0.0
+            lost = best - worth.value if worth.value < best else 0.0
             collected = lost <= TIE_WIDTH * rounding_in(self._dynamics) * abs(best)
             if not collected or not gaps.any():
                 return (0.0 if collected else lost), collected
