@@ -7,8 +7,8 @@ import numpy as np
 
 from tui_rl import api
 from tui_rl.maps.generating import generate_maze
-from tui_rl.runs.arrays import named_arrays
 from tui_rl.runs.run import Run
+from tui_rl.support.arrays import named_arrays
 
 COMMAND = [sys.executable, "-m", "tui_rl"]
 CPU_TARGETS = ("znver5", "znver4", "znver3", "skylake", "x86-64-v3")

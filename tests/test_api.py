@@ -62,4 +62,9 @@ def test_help_imports_nothing_heavy():
 def test_plain_training_imports_nothing_that_compares_or_exports():
     loaded = modules_after("train", "tutorial-5x5", "--no-save")
     assert "tui_rl.runs.run" in loaded
-    assert not loaded & {"tui_rl.comparing", "tui_rl.exporting", "tui_rl.gym", "tui_rl.extras"}
+    assert not loaded & {
+        "tui_rl.comparing",
+        "tui_rl.exporting",
+        "tui_rl.gym",
+        "tui_rl.support.extras",
+    }

@@ -11,7 +11,8 @@ import pytest
 from tests.helpers import COMMAND
 from tui_rl.app.modes.live import Live
 from tui_rl.app.modes.mode import keys_of
-from tui_rl.settings import ALGORITHMS, SETTINGS, public_name
+from tui_rl.settings.choices import public_name
+from tui_rl.settings.declarations import ALGORITHMS, SETTINGS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from tui_rl.api import Judgement, Result, Solution, compare, judge, load, open_run, solve, train
     from tui_rl.comparing.comparison import Comparison
-    from tui_rl.errors import InputError
     from tui_rl.maps.model import Map
+    from tui_rl.support.errors import InputError
 
 __all__ = [
     "Comparison",
@@ -23,7 +23,7 @@ __all__ = [
     "solve",
     "train",
 ]
-_HOMES = {"Comparison": "comparing.comparison", "InputError": "errors", "Map": "maps.model"}
+_HOMES = {"Comparison": "comparing.comparison", "InputError": "support.errors", "Map": "maps.model"}
 
 
 def __getattr__(name: str) -> Any:

@@ -13,23 +13,24 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tui_rl.analysis import narration, reports
+from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.problem_findings import check_problem
+from tui_rl.analysis.verdict import Verdict, judge_run, judge_table
+from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.maps.model import Map
-from tui_rl.runs import narration, reports
-from tui_rl.runs.archive import read_run
-from tui_rl.runs.findings import Finding
-from tui_rl.runs.forecasts import forecast
-from tui_rl.runs.problem import Problem, pose
+from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.sources import MapSource, open_map
 from tui_rl.runs.run import Run
-from tui_rl.runs.saver import Saver
-from tui_rl.runs.store import find_run
-from tui_rl.runs.trainer import extend, train_to_end
-from tui_rl.runs.verdict import Verdict, judge_run, judge_table
-from tui_rl.runs.verdict_text import describe_verdict
-from tui_rl.settings import SETTINGS, Scope, Settings, parse_choices, python_name
+from tui_rl.runs.training import extend, train_to_end
+from tui_rl.settings.choices import parse_choices, python_name
+from tui_rl.settings.declarations import SETTINGS, Scope, Settings
 from tui_rl.solving.evaluation import greedy
 from tui_rl.solving.route import Route
-from tui_rl.sources import MapSource, open_map
-from tui_rl.text import number
+from tui_rl.storage.archive import read_run
+from tui_rl.storage.saver import Saver
+from tui_rl.storage.store import find_run
+from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
 
 if TYPE_CHECKING:
@@ -79,7 +80,7 @@ class Solution:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return forecast(self.problem)
+        return check_problem(self.problem)
 
     def __repr__(self) -> str:
         summary = narration.describe_route(self.route)
@@ -188,7 +189,7 @@ class Judgement:
     @property
     def value(self) -> float:
         """The greedy policy's exact value, as a mean over the starts."""
-        return self.verdict.worth.value
+        return self.verdict.performance.value
 
     @property
     def route(self) -> Route:
@@ -208,12 +209,12 @@ class Judgement:
 
 
 def solve(map: MapSource, **settings: Any) -> Solution:
-    return Solution(pose(load(map, **settings)))
+    return Solution(build_problem(load(map, **settings)))
 
 
 def train(map: MapSource, **settings: Any) -> Result:
     """Nothing is written to disk, unless the result is saved."""
-    run = Run(pose(load(map, **settings)))
+    run = Run(build_problem(load(map, **settings)))
     train_to_end(run, None)
     return Result(run, judge_run(run))
 
@@ -222,7 +223,7 @@ def judge(map: MapSource, table: str | Path | ArrayLike, **settings: Any) -> Jud
     """`table` is an array, or a `.npy` or `.csv` file."""
     from tui_rl.exporting.reading import read_q_table
 
-    problem = pose(load(map, **settings))
+    problem = build_problem(load(map, **settings))
     q = read_q_table(table, problem.world)
     return Judgement(q, judge_table(problem, q))
 

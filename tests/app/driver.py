@@ -6,8 +6,8 @@ from contextlib import asynccontextmanager
 
 from tui_rl.app.opening import Launch
 from tui_rl.app.trainer import Trainer
-from tui_rl.settings import parse_choices
-from tui_rl.sources import open_map
+from tui_rl.problems.sources import open_map
+from tui_rl.settings.choices import parse_choices
 
 PATIENCE = 90
 
@@ -59,7 +59,7 @@ class User:
         await self.settle()
 
     async def set(self, name, value):
-        from tui_rl.settings import SETTINGS
+        from tui_rl.settings.declarations import SETTINGS
 
         await self.press("s", *["down"] * list(SETTINGS).index(name), *value, "enter")
 

@@ -12,8 +12,8 @@ from tui_rl.app.pace import Pace
 from tui_rl.app.panes.plot import Series, plot
 from tui_rl.app.picture import Picture
 from tui_rl.app.terminal import Terminal
-from tui_rl.glyphs import to_ascii
-from tui_rl.text import number_within
+from tui_rl.support.glyphs import to_ascii
+from tui_rl.support.text import number_within
 
 STYLES = ["", "1", "31", "1;7;92;104", "38;5;7;48;5;100", "4;38;2;1;2;3;48;2;40;41;42", "39;49"]
 paints = st.tuples(

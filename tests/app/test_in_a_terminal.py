@@ -10,7 +10,7 @@ import pytest
 
 from tests.helpers import run_python
 from tests.terminals import INSTALLED, Terminal, eventually
-from tui_rl.runs.store import saved_runs
+from tui_rl.storage.store import saved_runs
 
 ENDLESS = ["labyrinth", "--pace", "max", "--steps", "1e15"]
 
@@ -41,7 +41,7 @@ def test_it_learns_plays_back_goes_quiet_and_restores_the_terminal():
 
 
 def test_the_first_frame_needs_no_numba_and_keys_work_while_it_compiles(tmp_path):
-    loaded = "import sys, tui_rl.app.launch, tui_rl.sources; print('numba' in sys.modules)"
+    loaded = "import sys, tui_rl.app.launch, tui_rl.problems.sources; print('numba' in sys.modules)"
     assert run_python(loaded).strip() == "False"
     with Terminal([INSTALLED], env={"NUMBA_CACHE_DIR": str(tmp_path)}) as terminal:
         terminal.see("Compiling")

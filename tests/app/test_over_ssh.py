@@ -16,7 +16,7 @@ import pytest
 import tui_rl
 from tests.helpers import fingerprint, finished_run
 from tests.terminals import INSTALLED, Terminal, eventually
-from tui_rl.runs.store import saved_runs
+from tui_rl.storage.store import saved_runs
 
 SSHD = shutil.which("sshd", path=f"{os.environ['PATH']}:/usr/sbin")
 HANGUP_SECONDS = 2

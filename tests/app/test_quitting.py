@@ -10,9 +10,9 @@ from tests.app.driver import using
 from tests.helpers import fingerprint
 from tests.terminals import Terminal, eventually
 from tui_rl.app import training
-from tui_rl.runs import problem
-from tui_rl.runs.archive import read_run
-from tui_rl.runs.store import saved_runs
+from tui_rl.problems import problem
+from tui_rl.storage.archive import read_run
+from tui_rl.storage.store import saved_runs
 
 # From its Nth call on, the solver stays in SciPy's, as it does on a large slippery map.
 ENDLESS_SOLVER = """
@@ -20,7 +20,7 @@ import itertools, pathlib, sys
 from scipy import sparse
 from scipy.sparse.linalg import splu
 from tui_rl.cli import main
-from tui_rl.runs import problem
+from tui_rl.problems import problem
 
 real, calls, first_endless = problem.find_optimum, itertools.count(1), int(sys.argv.pop())
 system = sparse.eye_array(20_000, format="csc")

@@ -8,7 +8,7 @@ import pyte
 
 from tests.terminals import INSTALLED, Terminal, eventually
 from tui_rl.app.terminal import Terminal as Model
-from tui_rl.runs.store import saved_runs
+from tui_rl.storage.store import saved_runs
 
 SHELL = ["bash", "--norc", "-i", "+o", "history"]
 

@@ -4,9 +4,9 @@ import tui_rl
 from tests.app.driver import launched, using
 from tests.helpers import fingerprint, finished_run, new_run
 from tui_rl.app.opening import Launch
-from tui_rl.runs.saver import Saver
-from tui_rl.runs.store import saved_runs
-from tui_rl.runs.summary import OPEN, TRAINING
+from tui_rl.storage.saver import Saver
+from tui_rl.storage.store import saved_runs
+from tui_rl.storage.summary import OPEN, TRAINING
 
 
 def left_behind(status, steps=500):

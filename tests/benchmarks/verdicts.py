@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import tui_rl
 from tests.benchmarks.tools import SEED
 from tests.helpers import drawn
-from tui_rl.runs.defaults import usual_hole_reward
+from tui_rl.problems.defaults import usual_hole_reward
 
 MAPS = 400
 SHAPES = [(2, 8), (2, 13), (3, 10), (4, 4), (5, 5), (6, 6), (7, 7), (8, 8), (5, 10), (10, 10)]

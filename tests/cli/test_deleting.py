@@ -4,8 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tui_rl.runs.saver import Saver
-from tui_rl.runs.store import runs_folder
+from tui_rl.storage.saver import Saver
+from tui_rl.storage.store import runs_folder
 
 
 @pytest.fixture

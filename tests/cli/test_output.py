@@ -10,8 +10,8 @@ import pytest
 
 from tests.helpers import fingerprint, finished_run
 from tui_rl import api
-from tui_rl.runs.archive import read_run
 from tui_rl.runs.run import Run
+from tui_rl.storage.archive import read_run
 
 
 class Failing(io.StringIO):

@@ -11,8 +11,8 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import COMMAND, fingerprint, finished_run, new_run, run_python
-from tui_rl.runs.archive import read_run
-from tui_rl.runs.summary import INTERRUPTED, read_summary
+from tui_rl.storage.archive import read_run
+from tui_rl.storage.summary import INTERRUPTED, read_summary
 
 ENDLESS = 10**14
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}

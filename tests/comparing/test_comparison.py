@@ -11,7 +11,8 @@ from tests.comparing.support import everything
 from tui_rl import InputError, api, compare, train
 from tui_rl.comparing import comparison as comparing
 from tui_rl.comparing import jobs
-from tui_rl.comparing.comparison import Comparison, local_executor, table_rows
+from tui_rl.comparing.comparison import Comparison, local_executor
+from tui_rl.comparing.wording import table_rows
 
 
 class Backwards(Executor):
@@ -147,10 +148,10 @@ def test_a_stop_keeps_runs_that_were_waiting_for_an_earlier_seed():
 
 
 def test_each_world_is_solved_once(monkeypatch):
-    posed, pose = [], jobs.pose
-    monkeypatch.setattr(jobs, "pose", lambda map: posed.append(map) or pose(map))
+    built, build_problem = [], jobs.build_problem
+    monkeypatch.setattr(jobs, "build_problem", lambda map: built.append(map) or build_problem(map))
     compare("tutorial-5x5", alpha="0.1,0.5", gamma="0.5,0.9", episodes=5, seeds=12)
-    assert [map.settings["gamma"] for map in posed] == [0.5, 0.9]
+    assert [map.settings["gamma"] for map in built] == [0.5, 0.9]
 
 
 def test_a_combination_that_cannot_work_is_named():

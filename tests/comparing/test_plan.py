@@ -4,7 +4,7 @@ import pytest
 from tui_rl import InputError, load
 from tui_rl.comparing.plan import plan_comparison
 from tui_rl.comparing.presets import PRESETS
-from tui_rl.schedules import Schedule
+from tui_rl.settings.schedules import Schedule
 
 MAZE = load("tutorial-5x5")
 

@@ -11,8 +11,8 @@ from click.testing import CliRunner
 from tui_rl import InputError, train
 from tui_rl.cli import commands
 from tui_rl.exporting.spreadsheet import as_text
-from tui_rl.extras import EXTRAS
 from tui_rl.learning.history import KEPT_EPISODES
+from tui_rl.support.extras import EXTRAS
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from gymnasium.utils.env_checker import check_env
 
 from tests.helpers import drawn
 from tui_rl import InputError, judge, load, solve
-from tui_rl.gym import MapEnv
+from tui_rl.gym.environment import MapEnv
 from tui_rl.maps.loading import bundled_names
 
 UP, RIGHT = 0, 1

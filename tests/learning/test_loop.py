@@ -7,7 +7,7 @@ from tests.helpers import LEFT, corridor, drawn, fingerprint, finished_run, new_
 from tui_rl import api
 from tui_rl.learning.history import BUCKETS, KEPT_EPISODES
 from tui_rl.learning.learners import LEARNERS
-from tui_rl.runs.arrays import named_arrays
+from tui_rl.support.arrays import named_arrays
 from tui_rl.worlds.dynamics import ENDS
 
 RESTLESS = {

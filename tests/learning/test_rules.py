@@ -8,10 +8,10 @@ import pytest
 
 from tests.helpers import new_run
 from tui_rl.learning.agent import SCHEDULE, Agent, Step, level, schedule_record
-from tui_rl.learning.chance import draw, pick, pick_among_many
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.learning.policies import Policy, choose
-from tui_rl.schedules import parse_schedule
+from tui_rl.learning.randomness import draw, pick, pick_among_many
+from tui_rl.settings.schedules import parse_schedule
 
 # The random numbers wrap round on purpose, which NumPy's scalars warn of.
 pytestmark = pytest.mark.filterwarnings("ignore:overflow encountered")
@@ -36,8 +36,8 @@ class Pupil:
     def learn(self, state, action, reward, to, then=0, ends=False, cut=False, outcome=0, alpha=0.5):
         self.steps += 1
         move = (state, action, outcome, reward, to, then)
-        luck = draw(np.uint64(0), self.steps)
-        step = Step(*move, 0.0 if ends else 0.9, ends or cut, alpha, self.policy, luck)
+        bits = draw(np.uint64(0), self.steps)
+        step = Step(*move, 0.0 if ends else 0.9, ends or cut, alpha, self.policy, bits)
         return self.rule(self.agent, step)
 
 
@@ -204,5 +204,5 @@ def test_monte_carlo_with_alpha_by_visits_takes_the_plain_average(world):
 def test_a_start_among_many_is_drawn_as_among_few():
     chances = np.random.default_rng(0).dirichlet(np.ones(50))
     for step in range(500):
-        luck = draw(np.uint64(1), step)
-        assert pick_among_many(luck, chances.cumsum()) == pick(luck, chances)
+        bits = draw(np.uint64(1), step)
+        assert pick_among_many(bits, chances.cumsum()) == pick(bits, chances)

@@ -5,9 +5,9 @@ from dataclasses import fields
 import numpy as np
 import pytest
 
-from tui_rl.errors import InputError
 from tui_rl.maps.reading import read_map
-from tui_rl.settings import parse_choices
+from tui_rl.settings.choices import parse_choices
+from tui_rl.support.errors import InputError
 
 
 def read(text, **choices):

@@ -11,16 +11,16 @@ import pytest
 from tests.maps.dialect_writers import WITHOUT_ENDPOINTS, WRITERS
 from tests.maps.support import read, refusal, sketch
 from tui_rl.cli.options import given, setting_options
-from tui_rl.errors import InputError
 from tui_rl.maps.doubts import guessed_legend, unreachable_hint
 from tui_rl.maps.editing import edit_cell, require_endpoints
 from tui_rl.maps.model import Reading
 from tui_rl.maps.reachability import is_walkable
-from tui_rl.runs.archive import read_run, write_run
-from tui_rl.runs.problem import pose
+from tui_rl.problems.problem import build_problem
+from tui_rl.problems.sources import open_map
 from tui_rl.runs.run import Run
-from tui_rl.settings import parse_choices
-from tui_rl.sources import open_map
+from tui_rl.settings.choices import parse_choices
+from tui_rl.storage.archive import read_run, write_run
+from tui_rl.support.errors import InputError
 
 FLAG = re.compile(r"--legend (?=\S*=)(?:'[^']*'|\"'\"|\S)+|(?:--(?:start|goal) \S+ ?)+")
 MOVING_AI = "height 2\nwidth 3\nmap\n..@\n..."
@@ -54,7 +54,7 @@ def complaint(text, **choices):
 
 def restored(map, folder):
     with (folder / "a.run").open("wb") as file:
-        write_run(file, Run(pose(map)), "id", "finished")
+        write_run(file, Run(build_problem(map)), "id", "finished")
     return read_run(folder / "a.run").problem.map
 
 
@@ -116,7 +116,7 @@ def test_every_advised_flag_works_and_one_is_what_was_meant(rows, choices, meant
     text = rows.replace("/", "\n")
     maps = [read(text, **choices | flags) for flags in pasted(complaint(text, **choices))]
     assert meant in [sketch(map) for map in maps]
-    assert all(pose(map).shortest_steps for map in maps)
+    assert all(build_problem(map).shortest_steps for map in maps)
 
 
 def test_a_refusal_shows_how_the_file_was_read():

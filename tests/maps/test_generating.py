@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.ndimage import label
 
 from tests.maps.support import sketch
-from tui_rl.errors import InputError
 from tui_rl.maps.generating import generate_maze, parse_size
 from tui_rl.maps.model import Role
+from tui_rl.support.errors import InputError
 
 
 def count_loops(maze):

@@ -6,10 +6,10 @@ from pathlib import Path
 import pytest
 
 from tests.maps.support import refusal, sketch
-from tui_rl.errors import InputError
 from tui_rl.maps.loading import TEACHING_ORDER, bundled_names, load_map
 from tui_rl.maps.reading import read_map
 from tui_rl.maps.source import MAX_BYTES
+from tui_rl.support.errors import InputError
 
 MANUAL = Path(__file__).parents[2] / "docs" / "maps.md"
 

@@ -4,7 +4,7 @@ from tests.helpers import RIGHT, UP, new_run
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.runs.events import Change, Drive, Edit
 from tui_rl.runs.run import NEVER
-from tui_rl.settings import parse_choices
+from tui_rl.settings.choices import parse_choices
 
 EVENTS = [
     (0, Change(parse_choices({"alpha": 0.5}))),

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 
 from tests.helpers import RIGHT, UP, corridor, drawn, fingerprint, finished_run, new_run
-from tui_rl.errors import InputError
+from tui_rl.analysis.verdict import judge_run
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.runs.events import Change, Drive, Edit
-from tui_rl.runs.trainer import extend
-from tui_rl.runs.verdict import judge_run
-from tui_rl.settings import parse_choices
+from tui_rl.runs.training import extend
+from tui_rl.settings.choices import parse_choices
+from tui_rl.support.errors import InputError
 
 TWO_WAYS = drawn("S...G/.XXX./.....")
 

@@ -95,7 +95,7 @@ def test_checkpoints_thin_out_evenly_under_their_cap(cap, value, monkeypatch):
 def test_a_run_that_an_earlier_verdict_kept_going_rewinds_to_any_step(monkeypatch):
     run = new_run("four-rooms")
     with monkeypatch.context() as earlier:
-        earlier.setattr(type(run), "assess", lambda self: (run.problem.optimum.worth, False))
+        earlier.setattr(type(run), "assess", lambda self: (run.problem.optimum.performance, False))
         run.advance(50_000)
         halfway = run.q.copy()
         run.advance(50_000)

@@ -11,7 +11,7 @@ import numpy as np
 
 from tests.helpers import drawn
 from tui_rl import api
-from tui_rl.errors import InputError
+from tui_rl.support.errors import InputError
 
 getcontext().prec = 220
 # This stands for γ 1, so that a policy that never ends has a value, and a hopeless one.

@@ -3,8 +3,8 @@ import pytest
 
 from tests.helpers import DOWN, LEFT, RIGHT, UP, corridor, drawn
 from tui_rl import api
-from tui_rl.errors import InputError
 from tui_rl.solving.evaluation import evaluate
+from tui_rl.support.errors import InputError
 
 
 def to_four_decimals(value):
@@ -42,7 +42,9 @@ def test_the_motorbike_takes_the_shortest_road_unless_the_discount_pays_for_a_lo
     assert (junctions(usual.route), usual.route.length) == ("ADEFGH", 18)
     assert (junctions(hurried.route), hurried.route.length) == ("ADEH", 19)
     assert hurried.value == to_four_decimals(63.82)
-    assert hurried.problem.optimum.worth_of(usual.policy).value == pytest.approx(49.79, abs=0.005)
+    assert hurried.problem.optimum.performance_of(usual.policy).value == pytest.approx(
+        49.79, abs=0.005
+    )
     assert api.solve("motorbike", gamma=0.9947).route.length == 19
     assert api.solve("motorbike", gamma=0.9949).route.length == 18
 
@@ -60,7 +62,7 @@ def test_russell_and_norvigs_values():
 def test_the_frozen_lakes(map, value, wins):
     solution = api.solve(map)
     assert solution.value == pytest.approx(value, abs=5e-7)
-    assert solution.problem.optimum.worth.goal_chance == pytest.approx(wins, abs=5e-4)
+    assert solution.problem.optimum.performance.goal_chance == pytest.approx(wins, abs=5e-4)
 
 
 def test_every_tied_action_is_best():
@@ -91,7 +93,7 @@ def test_a_return_without_bound_is_refused(slip):
 )
 def test_the_worth_of_a_loop(gamma, actions, value):
     dynamics = api.solve(drawn("S.G")).problem.world.dynamics
-    found = evaluate(dynamics, np.array(actions, np.uint32), gamma).worth(max_steps=10)
+    found = evaluate(dynamics, np.array(actions, np.uint32), gamma).performance(max_steps=10)
     assert (found.value, found.loops, found.goal_chance) == (value, True, 0)
 
 
@@ -99,7 +101,7 @@ def test_a_loop_is_not_optimal_even_where_values_are_flat():
     problem = api.solve(corridor(100), gamma=0.5).problem
     optimum = problem.optimum
     idle = np.zeros_like(optimum.policy)
-    assert optimum.worth_of(idle).value == pytest.approx(optimum.worth.value, rel=1e-15)
+    assert optimum.performance_of(idle).value == pytest.approx(optimum.performance.value, rel=1e-15)
     assert not problem.assess(idle).optimal
 
 
@@ -108,5 +110,5 @@ def test_two_poor_players_who_make_the_right_value_are_not_optimal():
     optimum, played = solution.problem.optimum, solution.route.states[:-1]
     rote = solution.q.argmin(axis=1).astype(np.uint32)
     rote[played] = solution.policy[played]
-    assert optimum.worth_of(rote).value == pytest.approx(solution.value)
+    assert optimum.performance_of(rote).value == pytest.approx(solution.value)
     assert not solution.problem.assess(rote).optimal

@@ -10,8 +10,8 @@ import pytest
 
 from tests.solving.brute_force import ENDINGS, Grid, Solver, goal_chances, step_counts
 from tui_rl import api
-from tui_rl.runs.verdict import judge_table
-from tui_rl.runs.verdict_text import describe_optimum, describe_verdict
+from tui_rl.analysis.verdict import judge_table
+from tui_rl.analysis.verdict_text import describe_optimum, describe_verdict
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -173,5 +173,5 @@ def test_no_verdict_shows_infinity_or_equal_numbers_as_different():
     for _, solution, draws in worlds(any_rewards):
         assert_reads_well(" ".join(describe_optimum(solution.problem)))
         for policy in policies_near(solution.policy, solution, draws, count=4):
-            verdict = judge_table(solution.problem, np.eye(4)[policy], foreseen=[])
+            verdict = judge_table(solution.problem, np.eye(4)[policy], known=[])
             assert_reads_well(describe_verdict(verdict))

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tests.worlds.strategies import KINDS, maps, rules, solved
-from tui_rl.runs.forecasts import forecast
+from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import policy_values
 from tui_rl.worlds.dynamics import ENDS
@@ -55,7 +55,7 @@ def test_the_solver_agrees_with_bellman_and_plain_value_iteration(kind, data):
     else:
         np.testing.assert_allclose(values[settled], plain[settled], **close)
     assert problem.assess(problem.optimal_policy).optimal
-    assert all(found.message for found in forecast(problem))
+    assert all(found.message for found in check_problem(problem))
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -77,4 +77,6 @@ def test_default_q_learning_reaches_the_solvers_answer(kind, data):
     run = Run(solved(data.draw(maps(kind)), data.draw(usual)))
     run.advance()
     assert run.ending == "optimal"
-    assert run.assess()[0].value == pytest.approx(run.problem.optimum.worth.value, 0.021, 0.021)
+    assert run.assess()[0].value == pytest.approx(
+        run.problem.optimum.performance.value, 0.021, 0.021
+    )

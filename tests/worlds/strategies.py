@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import drawn
 from tui_rl import api
-from tui_rl.errors import InputError
+from tui_rl.support.errors import InputError
 
 KINDS = ("plain", "wind", "custom", "starts", "roads", "patrol", "team", "chase")
 REFUSALS = ("cannot be reached", "has no bound", "risks a trap")

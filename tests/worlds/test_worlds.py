@@ -5,9 +5,9 @@ import pytest
 
 from tests.helpers import DOWN, LEFT, RIGHT, UP, WAIT, drawn, room
 from tui_rl import api
-from tui_rl.errors import InputError
-from tui_rl.runs.defaults import rules_of
-from tui_rl.runs.findings import unused_settings
+from tui_rl.analysis.findings import unused_settings
+from tui_rl.problems.defaults import rules_of
+from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import ENDS, Event
 from tui_rl.worlds.world import build_world
 

@@ -9,7 +9,7 @@ from textual.widget import Widget
 
 from tui_rl.app.inks import Ink, palette
 from tui_rl.app.picture import Picture
-from tui_rl.text import printable
+from tui_rl.support.text import printable
 
 _PALETTES: dict[str, dict[int, Style]] = {}
 

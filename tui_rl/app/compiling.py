@@ -5,11 +5,11 @@ import subprocess
 import sys
 from collections.abc import Callable
 
-from tui_rl.errors import InputError
 from tui_rl.learning.loop import Variant
 from tui_rl.maps.model import Map
-from tui_rl.runs.defaults import rules_of
-from tui_rl.runs.rehearsal import is_compiled, is_solver_compiled
+from tui_rl.problems.defaults import rules_of
+from tui_rl.runs.precompile import is_compiled, is_solver_compiled
+from tui_rl.support.errors import InputError
 from tui_rl.worlds.world import world_shape
 
 ANNOUNCEMENT = "Compiling the learner. This happens once, and takes a few seconds."
@@ -47,7 +47,7 @@ class Compiler:
 
     def _rehearse(self, *jobs: int | Variant) -> None:
         self._announce(ANNOUNCEMENT)
-        command, silent = [sys.executable, "-P", "-m", "tui_rl.runs.rehearsal"], subprocess.DEVNULL
+        command, silent = [sys.executable, "-P", "-m", "tui_rl.runs.precompile"], subprocess.DEVNULL
         self._processes = [
             subprocess.Popen(
                 [*command, json.dumps(job)], stdin=silent, stdout=silent, stderr=silent

@@ -24,8 +24,8 @@ from tui_rl.app.panes.reward import EpisodeChosen, RewardPane
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Look
 from tui_rl.app.worker import Worker
-from tui_rl.errors import InputError
 from tui_rl.maps.model import Cell, Map
+from tui_rl.support.errors import InputError
 
 SMALLEST = (60, 16)
 FRAME_SECONDS = 0.08

@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 
 from tui_rl.runs.run import Run
-from tui_rl.runs.saver import Saver
-from tui_rl.runs.summary import FINISHED, INTERRUPTED, OPEN, STOPPED
+from tui_rl.storage.saver import Saver
+from tui_rl.storage.summary import FINISHED, INTERRUPTED, OPEN, STOPPED
 
 POLL_SECONDS = 0.25
 

@@ -11,8 +11,8 @@ from typing import NoReturn
 
 from tui_rl.app.opening import Launch
 from tui_rl.app.trainer import Trainer
-from tui_rl.glyphs import needs_ascii
-from tui_rl.signals import STOP_SIGNALS
+from tui_rl.support.glyphs import needs_ascii
+from tui_rl.support.signals import STOP_SIGNALS
 
 __all__ = ["Launch", "launch"]
 

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tui_rl.maps.model import Map
-from tui_rl.runs.saving import Saving
-from tui_rl.settings import Choices
-from tui_rl.text import counted
+from tui_rl.settings.choices import Choices
+from tui_rl.storage.saving import Saving
+from tui_rl.support.text import counted
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk
     from tui_rl.app.session import Session
-    from tui_rl.runs.summary import Summary
+    from tui_rl.storage.summary import Summary
 
 NO_MAP = Map("tui-rl", np.zeros((1, 1), np.uint16), ())
 
@@ -76,8 +76,8 @@ def _begin_map(desk: Desk, launch: Launch) -> None:
 
 
 def _interrupted_run(launch: Launch) -> Summary | None:
-    from tui_rl.runs.store import describe, saved_paths
-    from tui_rl.runs.summary import INTERRUPTED
+    from tui_rl.storage.store import describe, saved_paths
+    from tui_rl.storage.summary import INTERRUPTED
 
     if launch.saving != Saving() or not (paths := saved_paths()):
         return None

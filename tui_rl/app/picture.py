@@ -10,7 +10,7 @@ from rich.style import Style
 from textual.strip import Strip
 
 from tui_rl.app.inks import Ink
-from tui_rl.text import printable
+from tui_rl.support.text import printable
 
 # What a changed character and a change of colour come to on the wire.
 CHARACTER_BYTES, COLOUR_BYTES = 5, 20

@@ -14,7 +14,7 @@ from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.layout import Actor
 
 if TYPE_CHECKING:
-    from tui_rl.runs.problem import Problem
+    from tui_rl.problems.problem import Problem
 
 
 @dataclass

@@ -4,26 +4,27 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+from tui_rl.analysis.findings import unused_settings
 from tui_rl.app.background import Background, StoppedError
 from tui_rl.app.compiling import Compiler
 from tui_rl.app.keeper import FileWatch, Keeper
 from tui_rl.app.pace import Pace
 from tui_rl.app.snapshot import Curves, Snapshot
 from tui_rl.app.training import Training, curves_of
-from tui_rl.errors import InputError
-from tui_rl.files import write_text
 from tui_rl.maps.model import Map
 from tui_rl.maps.writing import write_map
-from tui_rl.runs.archive import read_run
+from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.sources import adjust_map, open_map
 from tui_rl.runs.events import Change, Edit, Event
-from tui_rl.runs.findings import unused_settings
-from tui_rl.runs.locks import is_in_use
-from tui_rl.runs.problem import Problem, pose
 from tui_rl.runs.run import NEVER, Run
-from tui_rl.runs.saving import Saving
-from tui_rl.runs.trainer import extend
-from tui_rl.settings import LENGTHS, SETTINGS, Choices, Scope, overlay
-from tui_rl.sources import adjust_map, open_map
+from tui_rl.runs.training import extend
+from tui_rl.settings.choices import Choices, overlay
+from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
+from tui_rl.storage.archive import read_run
+from tui_rl.storage.locks import is_in_use
+from tui_rl.storage.saving import Saving
+from tui_rl.support.errors import InputError
+from tui_rl.support.files import write_text
 
 
 class Session:
@@ -199,7 +200,7 @@ class Session:
     def _pose(self, map: Map) -> Problem:
         self.compiler.prepare_solver(map)
         self._announce(f"Solving {map.name}…")
-        problem = self._background.run(lambda: pose(map))
+        problem = self._background.run(lambda: build_problem(map))
         self.compiler.prepare_loop(problem.variant)
         return problem
 

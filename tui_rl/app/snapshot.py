@@ -10,9 +10,9 @@ import numpy as np
 from tui_rl.worlds.dynamics import Floats
 
 if TYPE_CHECKING:
+    from tui_rl.analysis.findings import Finding
     from tui_rl.learning.tables import LastUpdate, Position
-    from tui_rl.runs.findings import Finding
-    from tui_rl.runs.problem import Problem
+    from tui_rl.problems.problem import Problem
     from tui_rl.runs.run import Check
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rich.cells import cell_len
 
-from tui_rl.glyphs import to_ascii
+from tui_rl.support.glyphs import to_ascii
 
 # Textual paints with cursor moves, line feeds, and text between a style and a reset.
 _PIECES = re.compile(r"\x1b\[(\d+);(\d+)H|\x1b\[([\d;]*)m|([^\x1b\n]+)|\x1b\]8;[^\x1b]*\x1b\\")

@@ -26,7 +26,7 @@ from tui_rl.app.panes.reward import CHARTS
 from tui_rl.app.panes.views import VIEWS
 from tui_rl.app.scene import Look
 from tui_rl.app.worker import EXPECTED, Answered, Failed, Published, Told, Worker
-from tui_rl.text import printable
+from tui_rl.support.text import printable
 
 ERROR_SECONDS = 10
 # These work on every screen, and never wait.

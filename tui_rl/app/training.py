@@ -9,24 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.analysis import narration
+from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.problem_findings import check_problem
+from tui_rl.analysis.verdict import Verdict, judge_run
+from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.app.background import Background
 from tui_rl.app.pace import Pace
 from tui_rl.app.snapshot import Curves, Snapshot
-from tui_rl.errors import InputError
 from tui_rl.learning import history
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.maps.doubts import guessed_legend
-from tui_rl.runs import narration
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.events import Drive, Edit, Event
-from tui_rl.runs.findings import Finding
-from tui_rl.runs.forecasts import forecast
 from tui_rl.runs.run import FEWEST_EPISODES, NEVER, Run
 from tui_rl.runs.timeline import Timeline
-from tui_rl.runs.trainer import share_done
-from tui_rl.runs.verdict import Verdict, judge_run
-from tui_rl.runs.verdict_text import describe_verdict
+from tui_rl.runs.training import share_done
 from tui_rl.solving.optimum import Optimum
+from tui_rl.support.errors import InputError
 
 # A key waits for the batch in hand, and each batch costs a few hand-overs of the GIL.
 BATCH_SECONDS = 0.015
@@ -220,7 +220,7 @@ class Training:
             is_bundled = map.path is None and map.table is None and map.description
             reading = map.description if is_bundled else narration.describe_reading(map)
             shortest = narration.describe_shortest(problem)
-            findings = self._background.run(lambda: forecast(problem))
+            findings = self._background.run(lambda: check_problem(problem))
             self._noted = Notes(
                 problem.optimum, f"{reading} {shortest}", guessed_legend(map), findings
             )

@@ -16,8 +16,8 @@ from textual.message import Message
 
 from tui_rl.app.background import StoppedError
 from tui_rl.app.snapshot import Snapshot
-from tui_rl.errors import InputError
-from tui_rl.runs.saving import Saving
+from tui_rl.storage.saving import Saving
+from tui_rl.support.errors import InputError
 
 if TYPE_CHECKING:
     from tui_rl.app.session import Session

@@ -10,8 +10,8 @@ import click
 
 from tui_rl.cli import inspecting, opening, training
 from tui_rl.cli.output import configure_streams, outliving, say
-from tui_rl.errors import InputError, suggestion
-from tui_rl.files import describe_os_error
+from tui_rl.support.errors import InputError, suggestion
+from tui_rl.support.files import describe_os_error
 
 DEFAULT_COMMAND = "open"
 # By module. These are imported only when they are run or listed.

@@ -8,8 +8,8 @@ import click
 from tui_rl.cli import options
 from tui_rl.comparing.limits import DEFAULT_JOBS, DEFAULT_SEEDS, MOST_JOBS, MOST_SEEDS
 from tui_rl.comparing.presets import PRESETS
-from tui_rl.errors import InputError
-from tui_rl.settings import python_name
+from tui_rl.settings.choices import python_name
+from tui_rl.support.errors import InputError
 
 
 @click.command()

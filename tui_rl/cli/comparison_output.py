@@ -12,13 +12,14 @@ from typing import NamedTuple
 from tui_rl.cli.output import outliving, say, show, show_json
 from tui_rl.cli.progress import Progress
 from tui_rl.comparing.cluster import cluster_executor
-from tui_rl.comparing.comparison import Comparison, local_executor, table_rows
+from tui_rl.comparing.comparison import Comparison, local_executor
 from tui_rl.comparing.plan import Plan
+from tui_rl.comparing.wording import table_rows
 from tui_rl.exporting import files
 from tui_rl.maps.doubts import guessed_legend
-from tui_rl.runs.rehearsal import is_compiled
-from tui_rl.signals import noting_signals
-from tui_rl.text import columns, counted
+from tui_rl.runs.precompile import is_compiled
+from tui_rl.support.signals import noting_signals
+from tui_rl.support.text import columns, counted
 
 
 class Destinations(NamedTuple):

@@ -7,7 +7,7 @@ import click
 
 from tui_rl.cli import options
 from tui_rl.cli.output import say, show, show_json
-from tui_rl.errors import InputError
+from tui_rl.support.errors import InputError
 
 
 @click.command()
@@ -29,8 +29,8 @@ def export(name: str | None, force: bool, as_json: bool, **named: Path | None) -
         raise InputError("name what to write: --q-table FILE, --episodes FILE or --chart FILE")
     from tui_rl.exporting.episodes import episodes_note
     from tui_rl.exporting.files import check_run_destinations, export_run
-    from tui_rl.runs.archive import read_run
-    from tui_rl.runs.store import find_run
+    from tui_rl.storage.archive import read_run
+    from tui_rl.storage.store import find_run
 
     check_run_destinations(paths, force)
     run = read_run(source := find_run(name))

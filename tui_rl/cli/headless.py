@@ -8,24 +8,24 @@ from pathlib import Path
 from typing import Any
 
 from tui_rl import api
+from tui_rl.analysis import narration
+from tui_rl.analysis.findings import Finding, unused_settings
+from tui_rl.analysis.reports import finite
+from tui_rl.analysis.verdict import judge_run
 from tui_rl.cli import printing
 from tui_rl.cli.output import begin_json, end_json, outliving, say, show, show_json
 from tui_rl.cli.progress import Progress
 from tui_rl.learning.tables import LastUpdate
-from tui_rl.runs import narration
-from tui_rl.runs.archive import read_run
-from tui_rl.runs.findings import Finding, unused_settings
-from tui_rl.runs.rehearsal import is_compiled
-from tui_rl.runs.reports import finite
+from tui_rl.runs.precompile import is_compiled
 from tui_rl.runs.run import Run
-from tui_rl.runs.saver import Saver
-from tui_rl.runs.saving import Saving
-from tui_rl.runs.summary import TRAINING
-from tui_rl.runs.trainer import extend, share_done, train_to_end
-from tui_rl.runs.verdict import judge_run
-from tui_rl.settings import Choices
-from tui_rl.signals import noting_signals
-from tui_rl.text import brief, number
+from tui_rl.runs.training import extend, share_done, train_to_end
+from tui_rl.settings.choices import Choices
+from tui_rl.storage.archive import read_run
+from tui_rl.storage.saver import Saver
+from tui_rl.storage.saving import Saving
+from tui_rl.storage.summary import TRAINING
+from tui_rl.support.signals import noting_signals
+from tui_rl.support.text import brief, number
 
 
 def train_new(source: str, flags: dict[str, Any], saving: Saving, trace: int, as_json: bool) -> int:
@@ -35,9 +35,9 @@ def train_new(source: str, flags: dict[str, Any], saving: Saving, trace: int, as
         say(f"Note: {sentence}")
     if not is_compiled(solution.problem.variant):
         say("Compiling the learner. This happens once.")
-    run, foreseen = Run(solution.problem), solution.findings
+    run, known = Run(solution.problem), solution.findings
     with _closing(saving.saver(run.problem.map.name)) as saver:
-        return _train(run, foreseen, saver, trace, as_json)
+        return _train(run, known, saver, trace, as_json)
 
 
 def train_saved(path: Path, lengths: Choices, saving: Saving, as_json: bool) -> int:
@@ -58,16 +58,14 @@ def _closing(saver: Saver | None) -> Iterator[Saver | None]:
             saver.close()
 
 
-def _train(
-    run: Run, foreseen: list[Finding], saver: Saver | None, trace: int, as_json: bool
-) -> int:
+def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_json: bool) -> int:
     """Returns the exit status."""
     with noting_signals() as caught:
         # A reader that leaves early, as `head` does, ends the output but not a run that is saved.
         with outliving(sys.stdout) as unwritten:
             if not as_json:
                 show(*printing.heading(run.problem), printing.learning_line(run.problem))
-            for found in foreseen:
+            for found in known:
                 say(f"Warning: {found.message}")
             if trace:
                 _show_trace(run, _updates(run, trace, saver, caught), as_json)
@@ -84,7 +82,7 @@ def _train(
         raise unwritten[0]
 
     judging = time.perf_counter()
-    result = api.Result(run, judge_run(run, foreseen))
+    result = api.Result(run, judge_run(run, known))
     seconds += time.perf_counter() - judging
     # After a hangup there is no terminal to report to.
     with outliving(sys.stdout) if caught else nullcontext():

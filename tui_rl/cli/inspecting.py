@@ -9,9 +9,9 @@ import click
 
 from tui_rl.cli import options
 from tui_rl.cli.output import say, show, show_json
-from tui_rl.errors import InputError
-from tui_rl.files import require_free, write_text
-from tui_rl.text import brief, columns, counted
+from tui_rl.support.errors import InputError
+from tui_rl.support.files import require_free, write_text
+from tui_rl.support.text import brief, columns, counted
 
 # Past this, Q* would make the JSON many times larger and slower. Python's `solve` has it all.
 MOST_STATES_WITH_Q = 100_000
@@ -32,9 +32,9 @@ MOST_STATES_WITH_Q = 100_000
 def solve(source: str, save_map: Path | None, force: bool, as_json: bool, **flags: Any) -> None:
     """Show how a map was read, and its exact optimum."""
     from tui_rl import api
+    from tui_rl.analysis.reports import solution_report
     from tui_rl.cli.printing import solution_lines
     from tui_rl.maps.writing import write_map
-    from tui_rl.runs.reports import solution_report
 
     if save_map:
         require_free(save_map, force)
@@ -88,8 +88,8 @@ def runs(more: tuple[str, ...], delete: tuple[str, ...], every: bool, as_json: b
 
 
 def _delete_runs(names: list[str], every: bool, as_json: bool) -> None:
-    from tui_rl.runs.deleting import delete_runs
-    from tui_rl.runs.store import find_runs
+    from tui_rl.storage.deleting import delete_runs
+    from tui_rl.storage.store import find_runs
 
     found = [path for name in names for path in islice(find_runs(name), None if every else 1)]
     paths = [str(path) for path in delete_runs(found)]
@@ -100,7 +100,7 @@ def _delete_runs(names: list[str], every: bool, as_json: bool) -> None:
 
 
 def _list_runs(as_json: bool) -> None:
-    from tui_rl.runs.store import runs_folder, saved_runs
+    from tui_rl.storage.store import runs_folder, saved_runs
 
     found = saved_runs()
     if as_json:

@@ -9,9 +9,10 @@ import click
 
 from tui_rl.cli import options
 from tui_rl.cli.output import has_terminal, say, show
-from tui_rl.errors import InputError
-from tui_rl.runs.saving import Saving
-from tui_rl.settings import SETTINGS, parse_choices
+from tui_rl.settings.choices import parse_choices
+from tui_rl.settings.declarations import SETTINGS
+from tui_rl.storage.saving import Saving
+from tui_rl.support.errors import InputError
 
 FIRST_MAP = "tutorial-5x5"
 WAIT_FOR_A_RUN_SECONDS = 8
@@ -36,7 +37,7 @@ def open_app(source: str | None, out: Path | None, no_save: bool, force: bool, *
     if source == "-":
         raise InputError("the app reads keys from standard input, so it cannot read a map there")
     from tui_rl.app.launch import Launch, launch
-    from tui_rl.sources import open_map
+    from tui_rl.problems.sources import open_map
 
     map = open_map(source or FIRST_MAP, parse_choices(typed))
     return launch(Launch(map, saving=saving, offers_any_run=source is None))
@@ -47,7 +48,7 @@ def open_app(source: str | None, out: Path | None, no_save: bool, force: bool, *
 @options.ascii_option
 def play(name: str | None) -> int:
     """Step through a saved run's greedy policy."""
-    from tui_rl.runs.store import find_run
+    from tui_rl.storage.store import find_run
 
     path = find_run(name)
     if has_terminal():
@@ -68,7 +69,7 @@ def play(name: str | None) -> int:
 @options.ascii_option
 def watch(name: str | None) -> int:
     """Follow a run that another process is training."""
-    from tui_rl.runs.store import find_run
+    from tui_rl.storage.store import find_run
 
     if not has_terminal():
         raise InputError(f"{NO_TERMINAL} `tui-rl runs` shows how far each run has got.")
@@ -80,8 +81,8 @@ def watch(name: str | None) -> int:
 
 def _run_in_training(name: str | None) -> Path | None:
     """One that was started a moment ago has not been saved yet, so this waits a little."""
-    from tui_rl.runs.locks import is_in_use
-    from tui_rl.runs.store import describe, find_run, is_of_map, saved_paths
+    from tui_rl.storage.locks import is_in_use
+    from tui_rl.storage.store import describe, find_run, is_of_map, saved_paths
 
     deadline, told = time.monotonic() + WAIT_FOR_A_RUN_SECONDS, False
     while time.monotonic() < deadline:

@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 import click
 
 from tui_rl.cli.output import use_ascii
-from tui_rl.files import user_path
-from tui_rl.settings import SETTINGS, Scope, public_name
+from tui_rl.settings.choices import public_name
+from tui_rl.settings.declarations import SETTINGS, Scope
+from tui_rl.support.files import user_path
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 

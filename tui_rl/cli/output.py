@@ -10,8 +10,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TextIO
 
-from tui_rl.glyphs import to_ascii
-from tui_rl.text import printable
+from tui_rl.support.glyphs import to_ascii
+from tui_rl.support.text import printable
 
 _ASCII_STAND_INS = "tui-rl-ascii"
 

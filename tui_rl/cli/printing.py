@@ -6,19 +6,20 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
+from tui_rl.analysis import narration
+from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.verdict import Verdict
+from tui_rl.analysis.verdict_text import describe_optimum, describe_verdict
 from tui_rl.api import Solution
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.maps.model import Cell, Map
-from tui_rl.runs import narration
-from tui_rl.runs.findings import Finding
-from tui_rl.runs.problem import Problem
+from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
-from tui_rl.runs.verdict import Verdict
-from tui_rl.runs.verdict_text import describe_optimum, describe_verdict
-from tui_rl.settings import ALGORITHMS, public_name, written_value
+from tui_rl.settings.choices import public_name, written_value
+from tui_rl.settings.declarations import ALGORITHMS
 from tui_rl.solving.route import Route
-from tui_rl.text import brief, columns, counted, number
+from tui_rl.support.text import brief, columns, counted, number
 from tui_rl.worlds.dynamics import Indices
 from tui_rl.worlds.two_agents import AGENTS
 

@@ -7,8 +7,9 @@ import click
 
 from tui_rl.cli import options
 from tui_rl.cli.output import has_terminal
-from tui_rl.runs.saving import Saving
-from tui_rl.settings import LENGTHS, parse_choices
+from tui_rl.settings.choices import parse_choices
+from tui_rl.settings.declarations import LENGTHS
+from tui_rl.storage.saving import Saving
 
 
 @click.command()
@@ -49,7 +50,7 @@ def resume(
     name: str | None, out: Path | None, no_save: bool, force: bool, as_json: bool, **flags: Any
 ) -> int:
     """Go on with a saved run, up to a new total if one is given."""
-    from tui_rl.runs.store import find_run
+    from tui_rl.storage.store import find_run
 
     choices, saving = parse_choices(options.given(flags)), Saving(out, no_save, force)
     path = find_run(name)

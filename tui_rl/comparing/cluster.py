@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from typing import Any
 
 from tui_rl.comparing.jobs import OtherCodeError, describe_other_code, source_digest, still_wanted
-from tui_rl.errors import InputError
-from tui_rl.extras import require_extra
+from tui_rl.support.errors import InputError
+from tui_rl.support.extras import require_extra
 
 CONNECT_SECONDS = 3
 

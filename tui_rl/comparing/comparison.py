@@ -7,16 +7,16 @@ import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 
-from tui_rl.comparing.jobs import Contender, pose_each, run_seeds, seeds_per_job
+from tui_rl.analysis.findings import unused_settings
+from tui_rl.analysis.reports import Report, finite, settings_report
+from tui_rl.comparing.jobs import Contender, build_problems, run_seeds, seeds_per_job
 from tui_rl.comparing.limits import DEFAULT_JOBS, MOST_JOBS
 from tui_rl.comparing.plan import Plan, checked_count
 from tui_rl.comparing.tally import Row, Tally
 from tui_rl.comparing.trial import Outcome
 from tui_rl.comparing.wording import conclude, table_rows
-from tui_rl.errors import InputError
-from tui_rl.runs.findings import unused_settings
-from tui_rl.runs.problem import Problem
-from tui_rl.runs.reports import Report, finite, settings_report
+from tui_rl.problems.problem import Problem
+from tui_rl.support.errors import InputError
 
 __all__ = ["Comparison", "Row", "local_executor", "table_rows"]
 
@@ -50,7 +50,7 @@ class Comparison:
 
     def prepare(self, carry_on: Callable[[], bool] = lambda: True) -> None:
         """Solves each world, so that a combination that cannot work is refused before any run."""
-        posing = pose_each(self.plan.maps[len(self.problems) :])
+        posing = build_problems(self.plan.maps[len(self.problems) :])
         while len(self.problems) < len(self.plan.maps) and carry_on():
             try:
                 self.problems.append(next(posing))

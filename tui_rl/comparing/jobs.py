@@ -15,14 +15,14 @@ from pathlib import Path
 from typing import Any, cast
 
 from tui_rl.comparing.trial import Outcome, Trial
-from tui_rl.errors import InputError
 from tui_rl.learning.learners import LEARNERS
 from tui_rl.maps.model import Map
+from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.runs.batches import Batches
-from tui_rl.runs.problem import Problem, pose
 from tui_rl.runs.run import NEVER
-from tui_rl.runs.trainer import train_to_end
-from tui_rl.settings import SETTINGS, Scope
+from tui_rl.runs.training import train_to_end
+from tui_rl.settings.declarations import SETTINGS, Scope
+from tui_rl.support.errors import InputError
 
 UPDATES_PER_JOB = 100_000
 MOST_SEEDS_PER_JOB = 10
@@ -69,7 +69,7 @@ class Contender:
     """A combination. Only its map travels, since a world is far larger and quick to rebuild."""
 
     map: Map | Packed = field(compare=False)
-    posed: Problem | None = field(default=None, compare=False)
+    built: Problem | None = field(default=None, compare=False)
     stop: threading.Event = field(default_factory=threading.Event, compare=False)
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
@@ -80,7 +80,7 @@ class Contender:
 
     @property
     def problem(self) -> Problem:
-        return self.posed or _posed_here(self)
+        return self.built or _built_here(self)
 
 
 def _arrived(packed: Packed, key: str) -> Contender:
@@ -89,15 +89,15 @@ def _arrived(packed: Packed, key: str) -> Contender:
 
 
 @lru_cache(maxsize=16)
-def _posed_here(contender: Contender) -> Problem:
+def _built_here(contender: Contender) -> Problem:
     digest, pickled = cast(Packed, contender.map)
     if digest != source_digest():
         worker = f"the worker with process id {os.getpid()} on {socket.gethostname()}"
         raise OtherCodeError(describe_other_code(worker))
-    return pose(pickle.loads(pickled))
+    return build_problem(pickle.loads(pickled))
 
 
-def pose_each(maps: Iterable[Map]) -> Iterator[Problem]:
+def build_problems(maps: Iterable[Map]) -> Iterator[Problem]:
     """Combinations that differ only in how they learn share one world and its optimum."""
     shaping = [name for name, setting in SETTINGS.items() if setting.scope == Scope.WORLD]
     known: dict[tuple[Any, ...], Problem] = {}
@@ -108,7 +108,7 @@ def pose_each(maps: Iterable[Map]) -> Iterator[Problem]:
             optimum = replace(like.optimum, max_steps=settings.max_steps)
             yield replace(like, map=map, settings=settings, optimum=optimum)
         else:
-            known[key] = pose(map)
+            known[key] = build_problem(map)
             yield known[key]
 
 

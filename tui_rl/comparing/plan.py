@@ -7,23 +7,15 @@ from dataclasses import dataclass
 from typing import Any
 
 from tui_rl.comparing.limits import MOST_COMBINATIONS, MOST_SEEDS
-from tui_rl.errors import InputError
 from tui_rl.maps.model import Map
-from tui_rl.parsers import whole
-from tui_rl.runs.defaults import rules_of
-from tui_rl.schedules import Schedule
-from tui_rl.settings import (
-    ALGORITHMS,
-    LENGTHS,
-    SETTINGS,
-    Scope,
-    parse_setting,
-    public_name,
-    python_name,
-    written_value,
-)
-from tui_rl.sources import adjust_map
-from tui_rl.text import counted
+from tui_rl.problems.defaults import rules_of
+from tui_rl.problems.sources import adjust_map
+from tui_rl.settings.choices import parse_setting, public_name, python_name, written_value
+from tui_rl.settings.declarations import ALGORITHMS, LENGTHS, SETTINGS, Scope
+from tui_rl.settings.parsers import whole
+from tui_rl.settings.schedules import Schedule
+from tui_rl.support.errors import InputError
+from tui_rl.support.text import counted
 from tui_rl.worlds.world import world_shape
 
 COMMON_LENGTHS = (500, 1000, 2000, 5000, 10_000, 20_000)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.special import stdtrit
 
 from tui_rl.comparing.trial import Outcome
-from tui_rl.settings import Settings
+from tui_rl.settings.declarations import Settings
 from tui_rl.worlds.dynamics import Floats
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.learning.history import RETURN
-from tui_rl.runs.problem import Problem
+from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import CHECK_EFFORT, Run
-from tui_rl.solving.evaluation import Worth, greedy
+from tui_rl.solving.evaluation import Performance, greedy
 from tui_rl.worlds.dynamics import Floats
 
-UNJUDGED = Worth(math.nan, math.nan, math.nan, loops=False)
+UNJUDGED = Performance(math.nan, math.nan, math.nan, loops=False)
 
 
 class Outcome(NamedTuple):
@@ -36,7 +36,7 @@ class Trial(Run):
         self._noted: list[tuple[int, bytes]] = []
         super().__init__(problem)
 
-    def assess(self, effort: float = CHECK_EFFORT) -> tuple[Worth, bool]:
+    def assess(self, effort: float = CHECK_EFFORT) -> tuple[Performance, bool]:
         self._note_policy()
         return UNJUDGED, False
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 
 from tui_rl.comparing.tally import Row
-from tui_rl.text import number
+from tui_rl.support.text import number
 
 HEADING = ("settings", "seeds", "mean return", "±95%", "last 100", "optimal", "by episode")
 

@@ -2,10 +2,11 @@
 
 from typing import BinaryIO
 
-from tui_rl.comparing.comparison import Comparison, Row
+from tui_rl.analysis.reports import finite
+from tui_rl.comparing.comparison import Comparison
+from tui_rl.comparing.tally import Row
 from tui_rl.exporting.spreadsheet import as_text, write_csv
-from tui_rl.runs.reports import finite
-from tui_rl.settings import plain_value, public_name
+from tui_rl.settings.choices import plain_value, public_name
 
 FIGURES = (
     "seeds",

@@ -10,14 +10,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
+from tui_rl.analysis.verdict import judge_table
+from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.exporting.policy_map import AS_TYPED, draw_policy
 from tui_rl.learning.history import HIGHEST, LOWEST, RETURN
 from tui_rl.runs.run import Run
-from tui_rl.runs.verdict import judge_table
-from tui_rl.runs.verdict_text import describe_verdict
-from tui_rl.settings import ALGORITHMS, written_value
-from tui_rl.text import counted, printable
+from tui_rl.settings.choices import written_value
+from tui_rl.settings.declarations import ALGORITHMS
+from tui_rl.support.text import counted, printable
 
 DOTS_PER_INCH = 200
 AVERAGED_EPISODES = 100
@@ -38,7 +39,7 @@ def rendered(figure: Figure, format: str) -> bytes:
 def run_figure(run: Run) -> Figure:
     """The returns, and beside them a map of the policy for each agent."""
     map, settings, agents = run.problem.map, run.settings, run.problem.world.layout.agents
-    verdict = judge_table(run.problem, run.q, foreseen=[])
+    verdict = judge_table(run.problem, run.q, known=[])
     map_width = min(max(4.2 * map.cols / map.rows, 3.5), 7.0) + 0.8
     figure = Figure(figsize=(6 + agents * map_width, 5), layout="compressed")
     returns, *policies = figure.subplots(1, 1 + agents, width_ratios=[6] + [map_width] * agents)
@@ -97,7 +98,7 @@ def _draw_returns(axes: Axes, run: Run) -> None:
     back = np.maximum(np.arange(1, len(edges)) - window, 0)
     average = (totals[1:] - totals[back]) / (ends - edges[back])
     axes.plot(ends, average, color="C0", label=f"average of {counted(window * size, 'episode')}")
-    if math.isfinite(best := run.problem.optimum.worth.expected_return):
+    if math.isfinite(best := run.problem.optimum.performance.expected_return):
         axes.axhline(best, color="0.2", ls="--", lw=1, label="optimal policy")
     _label_returns(axes, "Return" if not run.problem.world.competing else "Return of agent @")
     axes.legend(loc="lower right", fontsize=9)

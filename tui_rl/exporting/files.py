@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from tui_rl.comparing.comparison import Comparison
-from tui_rl.errors import InputError
 from tui_rl.exporting.comparisons import write_curves, write_ranking
 from tui_rl.exporting.episodes import write_episodes
 from tui_rl.exporting.q_tables import write_q_csv, write_q_json, write_q_npy
-from tui_rl.extras import require_extra
-from tui_rl.files import Writer, real_path, require_free, user_path, write_files
 from tui_rl.runs.run import Run
+from tui_rl.support.errors import InputError
+from tui_rl.support.extras import require_extra
+from tui_rl.support.files import Writer, real_path, require_free, user_path, write_files
 
 Q_WRITERS = {".csv": write_q_csv, ".json": write_q_json, ".npy": write_q_npy}
 

@@ -14,7 +14,7 @@ from tui_rl.maps.model import STRAIGHT, Cell, Map, Role
 from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import greedy
 from tui_rl.solving.route import Route
-from tui_rl.text import number, printable
+from tui_rl.support.text import number, printable
 from tui_rl.worlds.layout import Layout
 from tui_rl.worlds.two_agents import AGENTS
 

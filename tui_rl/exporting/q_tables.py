@@ -6,8 +6,8 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from tui_rl.analysis.reports import settings_report
 from tui_rl.exporting.spreadsheet import as_text, write_csv
-from tui_rl.runs.reports import settings_report
 from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import greedy
 

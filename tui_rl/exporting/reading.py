@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tui_rl.errors import InputError, Place
 from tui_rl.exporting.q_tables import VALUE_PREFIX
-from tui_rl.files import user_path
+from tui_rl.support.errors import InputError, Place
+from tui_rl.support.files import user_path
 from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.world import World
 

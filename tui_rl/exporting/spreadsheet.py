@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any, BinaryIO
 
-from tui_rl.text import printable
+from tui_rl.support.text import printable
 
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 # What does not begin with a letter may be a formula, a number or a date. So may a few words.

@@ -1,6 +1,6 @@
 """Gymnasium, both ways. Importing this package registers our maps as environments."""
 
-from tui_rl.extras import require_extra
+from tui_rl.support.extras import require_extra
 
 require_extra("gym")
 

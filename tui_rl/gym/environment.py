@@ -7,14 +7,14 @@ import gymnasium
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 
-from tui_rl.errors import InputError
 from tui_rl.maps.loading import bundled_names, bundled_text
 from tui_rl.maps.model import Map, Role
 from tui_rl.maps.reading import read_map
-from tui_rl.runs.defaults import rules_of, usual_cap
-from tui_rl.runs.problem import pose
-from tui_rl.settings import parse_choices
-from tui_rl.sources import MapSource, open_map
+from tui_rl.problems.defaults import rules_of, usual_cap
+from tui_rl.problems.problem import build_problem
+from tui_rl.problems.sources import MapSource, open_map
+from tui_rl.settings.choices import parse_choices
+from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import ENDS, Event, Floats, Indices
 from tui_rl.worlds.world import World, build_world
 
@@ -106,7 +106,7 @@ class MapEnv(gymnasium.Env[Any, Any]):
 def _world_and_cap(map: Map) -> tuple[World, int]:
     """With the defaults that `judge` will use, some of which take solving."""
     try:
-        problem = pose(map)
+        problem = build_problem(map)
     except InputError:
         # A world with no optimum under our γ can still be stepped through.
         world = build_world(map, rules_of(map, map.settings))

@@ -5,10 +5,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.compiled import fixed, inlined
-from tui_rl.learning.chance import Luck
+from tui_rl.jit.compiled import fixed, inlined
 from tui_rl.learning.policies import Action, Policy, Row
-from tui_rl.schedules import CLOCKS, FORMS, Schedule
+from tui_rl.learning.randomness import Bits
+from tui_rl.settings.schedules import CLOCKS, FORMS, Schedule
 from tui_rl.worlds.dynamics import Floats
 
 State = np.uint32
@@ -59,7 +59,7 @@ class Step(NamedTuple):
     last: bool
     alpha: float
     policy: Policy
-    luck: Luck
+    bits: Bits
 
 
 class Update(NamedTuple):

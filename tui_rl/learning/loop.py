@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.compiled import LOOP_OPTIONS, fixed, inlined, kernel, prefetch
+from tui_rl.jit.compiled import LOOP_OPTIONS, fixed, inlined, kernel, prefetch
 from tui_rl.learning.agent import (
     PER_EPISODE,
     PER_STEP,
@@ -17,16 +17,16 @@ from tui_rl.learning.agent import (
     level,
     row,
 )
-from tui_rl.learning.chance import OUTCOME, START, draw, pick, pick_among_many
 from tui_rl.learning.history import History, record
 from tui_rl.learning.learners import CHOSEN, LEARNERS
 from tui_rl.learning.policies import Action, Policy, choose
+from tui_rl.learning.randomness import OUTCOME, START, draw, pick, pick_among_many
 from tui_rl.learning.tables import NOTHING, Tables
-from tui_rl.settings import Settings
+from tui_rl.settings.declarations import Settings
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Event, Floats
 
 
-class Orders(NamedTuple):
+class Limits(NamedTuple):
     """Go on up to these totals, or until the row of `watched` is updated. `forced` is an action."""
 
     steps: int
@@ -55,7 +55,7 @@ class Variant(NamedTuple):
 CACHED_ENTRIES = 50_000
 # By event. Multiplying by this is quicker than a test.
 GOES_ON = np.array([event < ENDS for event in Event], np.float64)
-Loop = Callable[[Dynamics, Tables, History, Orders], bool]
+Loop = Callable[[Dynamics, Tables, History, Limits], bool]
 
 
 @inlined
@@ -101,7 +101,7 @@ def training_loop(variant: Variant) -> Loop:
     learn, chooses_ahead = learner.learn, learner.looks_at == CHOSEN
     updates_others = bool(learner.also)
 
-    def train(world: Dynamics, tables: Tables, history: History, orders: Orders) -> bool:
+    def train(world: Dynamics, tables: Tables, history: History, limits: Limits) -> bool:
         q, visits, knobs, at = tables.q, tables.visits, tables.knobs[0], tables.position[0]
         # Besides guarding the arrays, this tells the compiler their strides.
         if not (
@@ -129,9 +129,9 @@ def training_loop(variant: Variant) -> Loop:
         key = draw(np.uint64(knobs["seed"]), 1)
         # In competition each reward counts against the agent who moved before.
         flip = -1.0 if gamma < 0 else 1.0
-        watched = checksum(q[orders.watched]) if updates_others else 0.0
+        watched = checksum(q[limits.watched]) if updates_others else 0.0
 
-        steps, noticed, done = at["steps"], False, at["steps"] >= orders.steps
+        steps, noticed, done = at["steps"], False, at["steps"] >= limits.steps
         while True:
             if at["state"] == NOTHING:
                 at["state"] = world.starts[
@@ -146,30 +146,30 @@ def training_loop(variant: Variant) -> Loop:
             state, began = State(at["state"]), steps - at["episode_steps"]
             total = at["episode_return"] * (1.0 if at["episode_steps"] % 2 else flip)
             chosen, exploring = at["action"], at["exploring"] != 0
-            if orders.forced != NOTHING:
-                chosen, exploring = orders.forced, False
+            if limits.forced != NOTHING:
+                chosen, exploring = limits.forced, False
             alpha = current(alphas, steps, at["episodes"])
             policy = Policy(
                 softmax, current(levels, steps, at["episodes"]), knobs["random_ties"] != 0
             )
             cut_at = began + knobs["max_steps"]
-            pause_at = min(cut_at, orders.steps)
+            pause_at = min(cut_at, limits.steps)
             is_changing = moves_each_step(alphas, steps) or moves_each_step(levels, steps)
-            if is_changing or orders.watched != NOTHING:
+            if is_changing or limits.watched != NOTHING:
                 pause_at = steps + 1
-            luck, next_luck = draw(key, steps), draw(key, steps + 1)
+            bits, next_bits = draw(key, steps), draw(key, steps + 1)
             action, explored = Action(chosen), exploring
             if chosen == NOTHING:
-                action, explored = choose(row(agent, state), policy, luck)
+                action, explored = choose(row(agent, state), policy, bits)
 
             while True:
                 # Drawn ahead, so that it is ready after a branch that was mispredicted.
-                later_luck, outcome = draw(key, steps + 2), np.uint32(0)
+                later_bits, outcome = draw(key, steps + 2), np.uint32(0)
                 if outcomes > 1:
                     chances = usual_chances
                     if len(world.chance) > 1:
                         chances = fixed(world.chance[state, action], each_outcome)
-                    outcome = pick(draw(luck, OUTCOME), chances)
+                    outcome = pick(draw(bits, OUTCOME), chances)
                 # One flat index serves all of the arrays.
                 pair = state * np.uint64(actions) + action
                 entry = pair * np.uint64(outcomes) + outcome
@@ -183,7 +183,7 @@ def training_loop(variant: Variant) -> Loop:
 
                 next_action = Action(0)
                 if chooses_ahead:
-                    next_action, exploring = choose(row(agent, next_state), policy, next_luck)
+                    next_action, exploring = choose(row(agent, next_state), policy, next_bits)
                 if alpha_per_visit:
                     alpha = level(alphas, visits[state, action])
                 discount = gamma * GOES_ON[event]
@@ -198,7 +198,7 @@ def training_loop(variant: Variant) -> Loop:
                     last,
                     alpha,
                     policy,
-                    luck,
+                    bits,
                 )
                 update = learn(agent, step)
                 visits.flat[pair] += 1
@@ -206,13 +206,13 @@ def training_loop(variant: Variant) -> Loop:
                 if event >= ENDS or steps >= pause_at:
                     break
                 state, action, explored = next_state, next_action, exploring
-                luck, next_luck = next_luck, later_luck
+                bits, next_bits = next_bits, later_bits
                 if not chooses_ahead:
-                    action, explored = choose(row(agent, state), policy, luck)
+                    action, explored = choose(row(agent, state), policy, bits)
 
-            noticed = state == orders.watched
-            if updates_others and orders.watched != NOTHING:
-                noticed = checksum(q[orders.watched]) != watched
+            noticed = state == limits.watched
+            if updates_others and limits.watched != NOTHING:
+                noticed = checksum(q[limits.watched]) != watched
             total *= 1.0 if (steps - began) % 2 else flip
             if last:
                 record(history, at["episodes"], total, steps - began, policy.level)
@@ -226,16 +226,16 @@ def training_loop(variant: Variant) -> Loop:
                 at["episode_steps"], at["episode_return"] = steps - began, total
             done = (
                 noticed
-                or steps >= orders.steps
-                or at["episodes"] >= orders.episodes
-                or at["goals"] >= orders.goals
+                or steps >= limits.steps
+                or at["episodes"] >= limits.episodes
+                or at["goals"] >= limits.goals
             )
             if done:
                 at["steps"] = steps
                 note = tables.last_update[0]
                 note["state"], note["action"], note["outcome"] = state, action, outcome
                 note["next_state"], note["next_action"] = next_state, next_action
-                note["explored"], note["forced"] = explored, orders.forced != NOTHING
+                note["explored"], note["forced"] = explored, limits.forced != NOTHING
                 note["event"], note["last"], note["episode_return"] = event, last, total
                 note["reward"], note["discount"] = reward, 0.0 if event >= ENDS else gamma
                 note["ahead"], note["target"], note["old"], note["new"], note["alpha"] = update

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.compiled import inlined
-from tui_rl.errors import InputError
+from tui_rl.jit.compiled import inlined
 from tui_rl.learning.agent import Agent, State, Step, Update, is_per_visit, row, step_size
 from tui_rl.learning.policies import Action, expected
+from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import Floats
 
 LONGEST_EPISODE = 20_000_000

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_rl.compiled import fixed, inlined
+from tui_rl.jit.compiled import fixed, inlined
 from tui_rl.learning.agent import Agent, Step, Update, row
-from tui_rl.learning.chance import COIN, below, draw
 from tui_rl.learning.policies import expected, first_best, highest
+from tui_rl.learning.randomness import COIN, below, draw
 from tui_rl.worlds.dynamics import Floats
 
 
@@ -53,7 +53,7 @@ class TwoTables(NamedTuple):
 def double_q(agent: Agent[TwoTables], step: Step) -> Update:
     """6.7: one table picks the best action and the other values it. Q is their mean."""
     tables = agent.memory.tables
-    mine = below(draw(step.luck, COIN), 2)
+    mine = below(draw(step.bits, COIN), 2)
     other = np.uint32(1 - mine)
     best = first_best(fixed(tables[step.next_state, mine], agent.actions))
     ahead = tables[step.next_state, other, best]

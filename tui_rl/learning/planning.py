@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.compiled import inlined
+from tui_rl.jit.compiled import inlined
+from tui_rl.jit.priority_queue import Queue, pop, push
 from tui_rl.learning.agent import Agent, Record, State, Step, Update, row, step_size
-from tui_rl.learning.chance import PLANNING, below, draw, uniform
 from tui_rl.learning.one_step import q_learning
 from tui_rl.learning.policies import Action, highest
-from tui_rl.priority_queue import Queue, pop, push
+from tui_rl.learning.randomness import PLANNING, below, draw, uniform
 from tui_rl.worlds.dynamics import Floats, Indices
 
 SMALLEST_PRIORITY = 1e-4
@@ -93,9 +93,9 @@ def dyna_q(agent: Agent[Model], step: Step) -> Update:
     update = q_learning(agent, step)
     remember(model, int(step.state * agent.q.shape[1] + step.action), step)
     for turn in range(agent.planning_steps):
-        luck = draw(step.luck, PLANNING + turn)
-        pair = model.tried[below(luck, model.used[0])]
-        left, outcome = uniform(luck) * times_seen(model, pair), 0
+        bits = draw(step.bits, PLANNING + turn)
+        pair = model.tried[below(bits, model.used[0])]
+        left, outcome = uniform(bits) * times_seen(model, pair), 0
         for earlier in range(model.seen.shape[1] - 1):
             left -= model.seen[pair, earlier]["count"]
             outcome += left >= 0

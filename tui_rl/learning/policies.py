@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.compiled import inlined
-from tui_rl.learning.chance import Luck, below, draw, happens, uniform
+from tui_rl.jit.compiled import inlined
+from tui_rl.learning.randomness import Bits, below, draw, happens, uniform
 
 Action = np.uint32
 Row = tuple[float, ...]
@@ -40,7 +40,7 @@ def first_best(row: Row) -> Action:
 
 
 @inlined
-def greedy(row: Row, random_ties: bool, luck: Luck) -> Action:
+def greedy(row: Row, random_ties: bool, bits: Bits) -> Action:
     """One body serves both ways, and so it compiles to branches.
 
     The processor predicts those and runs ahead, where `first_best` would make it wait.
@@ -53,7 +53,7 @@ def greedy(row: Row, random_ties: bool, luck: Luck) -> Action:
             best, chosen, tied = row[action], action, 1
         elif row[action] - best == lead_of_a_tie:
             tied += 1
-            if below(draw(luck, action), tied) == 0:
+            if below(draw(bits, action), tied) == 0:
                 chosen = action
     return Action(chosen)
 
@@ -64,20 +64,20 @@ def softmax_weight(value: float, best: float, temperature: float) -> float:
 
 
 @inlined
-def choose(row: Row, policy: Policy, luck: Luck) -> tuple[Action, bool]:
+def choose(row: Row, policy: Policy, bits: Bits) -> tuple[Action, bool]:
     """The action, and whether the agent was exploring."""
     if policy.softmax:
         best, total = highest(row), 0.0
         for action in range(len(row)):
             total += softmax_weight(row[action], best, policy.level)
-        left, chosen = uniform(luck) * total, 0
+        left, chosen = uniform(bits) * total, 0
         for action in range(len(row) - 1):
             left -= softmax_weight(row[action], best, policy.level)
             chosen += left >= 0
         return Action(chosen), row[chosen] < best
-    if happens(luck, policy.level):
-        return below(luck, len(row)), True
-    return greedy(row, policy.random_ties, luck), False
+    if happens(bits, policy.level):
+        return below(bits, len(row)), True
+    return greedy(row, policy.random_ties, bits), False
 
 
 @inlined

@@ -10,8 +10,8 @@ from tui_rl.learning.learners import LEARNERS
 from tui_rl.learning.monte_carlo import Episode
 from tui_rl.learning.one_step import TwoTables
 from tui_rl.learning.traces import Traces
-from tui_rl.schedules import Schedule
-from tui_rl.settings import Settings
+from tui_rl.settings.declarations import Settings
+from tui_rl.settings.schedules import Schedule
 from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.world import World
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.compiled import inlined
+from tui_rl.jit.compiled import inlined
 from tui_rl.learning.agent import Agent, Step, Update, row, step_size
 from tui_rl.learning.one_step import q_learning, sarsa
 from tui_rl.learning.policies import highest

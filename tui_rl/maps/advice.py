@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from tui_rl.errors import InputError, Place
 from tui_rl.maps.legends import Legend, guessed_roles, legend_flag, legend_text
 from tui_rl.maps.model import Map, Reading
 from tui_rl.maps.reachability import is_walkable
-from tui_rl.parsers import LEGEND_ROLES
+from tui_rl.settings.parsers import LEGEND_ROLES
+from tui_rl.support.errors import InputError, Place
 
 Reader = Callable[[Legend], Map]
 """Reads one file again, with another legend."""

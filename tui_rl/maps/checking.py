@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.maps.model import STRAIGHT, Cell, Map, Role
-from tui_rl.text import cell_name
+from tui_rl.support.text import cell_name
 
 _SIDE_BY_STEP = {(each.down, each.right): side for side, each in enumerate(STRAIGHT)}
 

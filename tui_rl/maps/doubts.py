@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from tui_rl.errors import InputError
 from tui_rl.maps.advice import how_read, openings, walkable_readings
 from tui_rl.maps.legends import MOVING_AI, Legend, guessed_roles, legend_flag
 from tui_rl.maps.loading import text_again
 from tui_rl.maps.model import Map
 from tui_rl.maps.reading import read_with
+from tui_rl.support.errors import InputError
 
 _MOVING_AI_DIAGONALS = (
     "Here a diagonal move is one step and may cut a corner, so lengths differ from Moving AI's "

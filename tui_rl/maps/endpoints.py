@@ -7,7 +7,7 @@ from tui_rl.maps.doubts import rereadings
 from tui_rl.maps.legends import legend_flag
 from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.maps.reachability import regions
-from tui_rl.text import cell_name
+from tui_rl.support.text import cell_name
 
 _SHOWN = 3
 

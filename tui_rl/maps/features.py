@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from tui_rl import parsers
 from tui_rl.maps.header import Header, Key
 from tui_rl.maps.model import STRAIGHT, Cell, Map, Patrol, Role, SecondAgent, Tile, Wind
 from tui_rl.maps.places import find_cell
@@ -17,7 +16,8 @@ from tui_rl.maps.source import (
     quoted,
 )
 from tui_rl.maps.symbols import QUOTES, narrowed
-from tui_rl.text import cell_name
+from tui_rl.settings import parsers
+from tui_rl.support.text import cell_name
 
 GAMES = ("team", "chase")
 MAX_WIND = 2048

@@ -6,9 +6,9 @@ from itertools import permutations
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.errors import InputError
 from tui_rl.maps.model import MAX_CELLS, Map, Role
 from tui_rl.maps.source import MAX_ROWS, TOO_MANY_CELLS, quoted
+from tui_rl.support.errors import InputError
 
 
 def parse_size(text: str) -> tuple[int, int]:
@@ -56,14 +56,14 @@ def _carve(rows: int, cols: int, random: np.random.Generator) -> NDArray[np.bool
     margined[2:-2, 2:-2] = 0
     width = cols + 4
     carved = bytearray(margined.tobytes())
-    orders = list(permutations((-width, 1, width, -1)))
-    order_at = random.integers(len(orders), size=len(carved), dtype=np.uint8).tobytes()
+    limits = list(permutations((-width, 1, width, -1)))
+    order_at = random.integers(len(limits), size=len(carved), dtype=np.uint8).tobytes()
 
     trail = [2 * width + 2]
     carved[trail[0]] = 1
     while trail:
         room = trail[-1]
-        for step in orders[order_at[room]]:
+        for step in limits[order_at[room]]:
             if not carved[room + 2 * step]:
                 carved[room + step] = carved[room + 2 * step] = 1
                 trail.append(room + 2 * step)

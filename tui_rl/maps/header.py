@@ -7,11 +7,12 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import Any
 
-from tui_rl.errors import InputError, suggestion
 from tui_rl.maps.source import MAX_HEADER_BYTES, Row, Source, quoted
-from tui_rl.parsers import Parser
-from tui_rl.settings import SETTINGS, parse_setting, public_name
-from tui_rl.text import printable
+from tui_rl.settings.choices import parse_setting, public_name
+from tui_rl.settings.declarations import SETTINGS
+from tui_rl.settings.parsers import Parser
+from tui_rl.support.errors import InputError, suggestion
+from tui_rl.support.text import printable
 
 MAP_KEYS = (
     "title",

@@ -2,7 +2,6 @@
 
 import re
 
-from tui_rl.errors import InputError
 from tui_rl.maps.advice import AmbiguityError
 from tui_rl.maps.lattice import is_lattice, read_lattice
 from tui_rl.maps.legends import FRAME, Legend
@@ -11,6 +10,7 @@ from tui_rl.maps.picture import Picture, require_equal, split_characters, withou
 from tui_rl.maps.prose import refuse_settings, skipped, without_prose
 from tui_rl.maps.rows import read_rows
 from tui_rl.maps.source import Row, Source, quoted
+from tui_rl.support.errors import InputError
 
 _MOVING_AI = re.compile(
     r"^[ \t]*+(?:type .*+\s++)?height +(?P<rows>\d{1,9})\s++width +(?P<cols>\d{1,9})\s++map\s*?\n",

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from tui_rl.maps.model import Reading
 from tui_rl.maps.symbols import is_signed, value_of
-from tui_rl.parsers import LEGEND_ROLES
-from tui_rl.settings import written_value
+from tui_rl.settings.choices import written_value
+from tui_rl.settings.parsers import LEGEND_ROLES
 
 Legend = Mapping[str, str]
 """Roles by symbol. Beside LEGEND_ROLES, a number's is "reward" and a custom symbol's is "cell"."""

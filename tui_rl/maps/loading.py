@@ -6,12 +6,12 @@ from importlib import resources
 from pathlib import Path
 from typing import BinaryIO
 
-from tui_rl.errors import InputError, Place, suggestion
 from tui_rl.maps.model import Map
 from tui_rl.maps.reading import NO_CHOICES, read_map
 from tui_rl.maps.source import MAX_BYTES
-from tui_rl.settings import Choices
-from tui_rl.text import printable
+from tui_rl.settings.choices import Choices
+from tui_rl.support.errors import InputError, Place, suggestion
+from tui_rl.support.text import printable
 
 # Bundled maps that are not named here follow in alphabetical order.
 TEACHING_ORDER = (

@@ -10,8 +10,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl import parsers
-from tui_rl.settings import Choices, overlay
+from tui_rl.settings import parsers
+from tui_rl.settings.choices import Choices, overlay
 
 MAX_CELLS = 2048 * 2048
 GIVEN_NOTE = "the legend sets "

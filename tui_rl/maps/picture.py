@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.errors import InputError
 from tui_rl.maps.model import MAX_CELLS, Cell
 from tui_rl.maps.source import MAX_SYMBOLS, TOO_MANY_SYMBOLS, Row, Source
-from tui_rl.text import counted
+from tui_rl.support.errors import InputError
+from tui_rl.support.text import counted
 
 
 class Picture(NamedTuple):

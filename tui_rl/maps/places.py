@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from tui_rl.errors import InputError, suggestion
 from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.maps.source import quoted
-from tui_rl.text import cell_name
+from tui_rl.support.errors import InputError, suggestion
+from tui_rl.support.text import cell_name
 
 
 def with_starts(map: Map, names: tuple[str, ...]) -> Map:

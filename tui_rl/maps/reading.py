@@ -8,7 +8,6 @@ from types import MappingProxyType
 
 import numpy as np
 
-from tui_rl.errors import InputError
 from tui_rl.maps.advice import AmbiguityError, advised, misplaced_hint
 from tui_rl.maps.checking import find_fault
 from tui_rl.maps.colours import without_colours
@@ -24,9 +23,10 @@ from tui_rl.maps.prose import refuse_settings, skipped
 from tui_rl.maps.roads import ROAD_KEYS, read_roads
 from tui_rl.maps.source import Row, Source, quoted
 from tui_rl.maps.symbols import narrowed, number_tile, plain_symbol, without_invisibles
-from tui_rl.parsers import LEGEND_ROLES
-from tui_rl.settings import Choices, overlay, parse_choices
-from tui_rl.text import printable
+from tui_rl.settings.choices import Choices, overlay, parse_choices
+from tui_rl.settings.parsers import LEGEND_ROLES
+from tui_rl.support.errors import InputError
+from tui_rl.support.text import printable
 
 NO_CHOICES: Choices = MappingProxyType({})
 _MAP_LINE = re.compile(r"^[ \t]*+\[ *+map *+\][ \t]*+(?:#.*)?$", re.I | re.M)

@@ -7,12 +7,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from tui_rl import parsers
 from tui_rl.maps.header import Header
 from tui_rl.maps.model import DIRECTIONS, Cell, Map, Reading, Road, Role
 from tui_rl.maps.picture import split_cells, without_blank_ends
 from tui_rl.maps.places import no_such_junction
 from tui_rl.maps.source import MAX_JUNCTIONS, MAX_SYMBOL_LENGTH, Row, Source, quoted
+from tui_rl.settings import parsers
 
 ROAD_KEYS = ("roads", "one-way-roads")
 _length = parsers.real(1e-9, 1e9)

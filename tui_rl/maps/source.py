@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.errors import InputError, Place
 from tui_rl.maps.model import MAX_CELLS
+from tui_rl.support.errors import InputError, Place
 
 MAX_BYTES = 32 * 2**20
 MAX_HEADER_BYTES = 2**20

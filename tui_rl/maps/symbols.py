@@ -4,7 +4,7 @@ import re
 
 from tui_rl.maps.graphemes import alphabet_of, canonical
 from tui_rl.maps.model import Role, Tile
-from tui_rl.parsers import LARGEST_REWARD
+from tui_rl.settings.parsers import LARGEST_REWARD
 
 QUOTES = "\"'\u2018\u2019\u201c\u201d"
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")

@@ -7,11 +7,11 @@ import numpy as np
 import tomli_w
 from numpy.typing import NDArray
 
-from tui_rl.errors import InputError
 from tui_rl.maps.model import DIRECTIONS, PLAIN_TILES, Cell, Map, Patrol, Role, Tile
 from tui_rl.maps.symbols import number_tile
-from tui_rl.settings import plain_choices
-from tui_rl.text import cell_name
+from tui_rl.settings.choices import plain_choices
+from tui_rl.support.errors import InputError
+from tui_rl.support.text import cell_name
 
 
 def write_map(map: Map) -> str:

@@ -1,1 +1,1 @@
-"""A training run: its settings, progress, verdict, past and file."""
+"""A Run, its events and its past."""

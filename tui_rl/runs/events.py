@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from tui_rl.maps.model import Cell
-from tui_rl.settings import Choices
+from tui_rl.settings.choices import Choices
 
 
 class Edit(NamedTuple):

@@ -4,17 +4,18 @@ import copy
 from dataclasses import replace
 from typing import NamedTuple
 
-from tui_rl.errors import InputError
 from tui_rl.learning.history import History
 from tui_rl.learning.learners import LEARNERS
-from tui_rl.learning.loop import Orders, current, training_loop
+from tui_rl.learning.loop import Limits, current, training_loop
 from tui_rl.learning.tables import NOTHING, LastUpdate, Position, Tables
 from tui_rl.maps.editing import edit_cell
-from tui_rl.runs.arrays import copied
+from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
-from tui_rl.runs.problem import Problem, pose
-from tui_rl.settings import LENGTHS, SETTINGS, Choices, Scope, Settings, public_name
-from tui_rl.solving.evaluation import Worth, greedy
+from tui_rl.settings.choices import Choices, public_name
+from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope, Settings
+from tui_rl.solving.evaluation import Performance, greedy
+from tui_rl.support.arrays import copied
+from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import Floats
 
 NEVER = 2**62
@@ -56,7 +57,7 @@ class Run:
         self.events: list[Logged] = []
         self.applied = 0
         self.stage = Stage(0, 0, self._check_gap(0))
-        self._train(Orders(0, 0, 0))
+        self._train(Limits(0, 0, 0))
 
     @property
     def settings(self) -> Settings:
@@ -118,14 +119,14 @@ class Run:
             plateau = self.stage.episodes + FEWEST_EPISODES
             if self.is_open_ended and at.episodes < plateau:
                 episode_limit = plateau
-            orders = Orders(
+            limits = Limits(
                 min(last_step, step_limit, self.stage.next_check),
                 min(to_episode, episode_limit),
                 to_goals,
                 watching,
             )
             checks = len(self.checks)
-            noticed = self._train(orders)
+            noticed = self._train(limits)
             at = self.position
             if noticed or (to_optimal and len(self.checks) > checks and self.checks[-1].optimal):
                 break
@@ -138,10 +139,10 @@ class Run:
         self.events = [*self.events[: self.applied], Logged(at.steps, at.episodes, event)]
         self.applied += 1
 
-    def assess(self, effort: float = CHECK_EFFORT) -> tuple[Worth, bool]:
+    def assess(self, effort: float = CHECK_EFFORT) -> tuple[Performance, bool]:
         """The greedy policy's worth, and whether it is optimal."""
         found = self.problem.assess(greedy(self.q), effort)
-        return found.worth, found.optimal
+        return found.performance, found.optimal
 
     def copy(self, sharing: "Run | None" = None) -> "Run":
         """A copy that will never train can be `sharing` the episodes of a later moment."""
@@ -164,11 +165,11 @@ class Run:
         steps, episodes = self.settings.steps, self.settings.episodes
         return NEVER if steps is None else steps, NEVER if episodes is None else episodes
 
-    def _train(self, orders: Orders) -> bool:
+    def _train(self, limits: Limits) -> bool:
         before = self.position.episodes
-        orders = orders._replace(episodes=min(orders.episodes, self.history.room))
+        limits = limits._replace(episodes=min(limits.episodes, self.history.room))
         noticed = training_loop(self.problem.variant)(
-            self.problem.world.dynamics, self.tables, self.history, orders
+            self.problem.world.dynamics, self.tables, self.history, limits
         )
         at = self.position
         if at.episodes == self.history.room:
@@ -179,8 +180,8 @@ class Run:
         return noticed
 
     def _check(self, at: Position) -> None:
-        worth, optimal = self.assess()
-        self.checks.append(Check(at.steps, at.episodes, worth.expected_return, optimal))
+        performance, optimal = self.assess()
+        self.checks.append(Check(at.steps, at.episodes, performance.expected_return, optimal))
         began_steps, began_episodes, next_check, ending = self.stage
         spent = at.steps - began_steps
         if at.steps >= next_check:
@@ -198,8 +199,8 @@ class Run:
     def _check_gap(self, spent: int) -> int:
         """Checks fall on step counts, never on the clock, and far enough apart to cost little."""
         dynamics = self.problem.world.dynamics
-        dearness = 400 if dynamics.has_chance or self.problem.world.competing else 16
-        cost = dynamics.states * min(dearness, dynamics.states / 8)
+        relative_cost = 400 if dynamics.has_chance or self.problem.world.competing else 16
+        cost = dynamics.states * min(relative_cost, dynamics.states / 8)
         return int(max(CHECK_GROWTH * spent, cost, SHORTEST_CHECK_GAP))
 
     def _replay_next(self) -> None:
@@ -212,7 +213,9 @@ class Run:
                 self._drive(action)
                 return
             case Edit(cell, paint):
-                self._move_to(pose(edit_cell(self.problem.map, cell, paint), self.settings))
+                self._move_to(
+                    build_problem(edit_cell(self.problem.map, cell, paint), self.settings)
+                )
             case Change(choices):
                 self._change(choices)
         at = self.position
@@ -230,7 +233,7 @@ class Run:
             )
         if not 0 <= action < self.q.shape[1]:
             raise InputError(f"there is no action {action}")
-        self._train(Orders(self.position.steps + 1, NEVER, NEVER, NOTHING, action))
+        self._train(Limits(self.position.steps + 1, NEVER, NEVER, NOTHING, action))
 
     def _change(self, choices: Choices) -> None:
         for name in choices:
@@ -251,4 +254,4 @@ class Run:
         self.problem = replace(problem, settings=replace(problem.settings, **lengths))
         if not playable[at.state] or at.episode_steps == 0:
             self.tables.abandon_episode()
-            self._train(Orders(0, 0, 0))
+            self._train(Limits(0, 0, 0))

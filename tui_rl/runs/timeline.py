@@ -5,11 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tui_rl.runs.arrays import named_arrays
+from tui_rl.problems.problem import build_problem
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.events import Event
-from tui_rl.runs.problem import pose
 from tui_rl.runs.run import NEVER, Run
+from tui_rl.support.arrays import named_arrays
 
 CHECKPOINT_BYTES = 96 * 2**20
 MOST_CHECKPOINTS = 256
@@ -97,7 +97,9 @@ class Timeline:
             nearest = max(earlier, key=lambda run: run.position.steps)
             run = nearest if nearest is self.run and self.is_rewound else nearest.copy()
         else:
-            run = Run(pose(tip.first_map, tip.first_settings) if tip.events else tip.problem)
+            run = Run(
+                build_problem(tip.first_map, tip.first_settings) if tip.events else tip.problem
+            )
         run.events = tip.events
         return run
 

@@ -16,7 +16,7 @@ FULL_EFFORT = 1e9
 MANY_STATES = 100_000
 
 
-class Worth(NamedTuple):
+class Performance(NamedTuple):
     """Means over the starts. `value` is discounted, and the two after it honour max-steps.
 
     The rest have no cap. `loops` is whether an episode can go on for ever. Where some last so long
@@ -43,7 +43,7 @@ class Evaluation(ABC):
         self.dynamics, self.policy, self.discount = dynamics, policy, discount
 
     @abstractmethod
-    def worth(self, max_steps: int, effort: float = FULL_EFFORT) -> Worth:
+    def performance(self, max_steps: int, effort: float = FULL_EFFORT) -> Performance:
         """Under chance, `max_steps` is ignored once it times the states passes `effort`."""
 
     @abstractmethod
@@ -88,7 +88,7 @@ class WithoutChance(Evaluation):
         self.states = np.flatnonzero(fates != UNSEEN).astype(np.uint32)
         self._found, self._fates = found[dynamics.starts], fates[dynamics.starts]
 
-    def worth(self, max_steps: int, effort: float = FULL_EFFORT) -> Worth:
+    def performance(self, max_steps: int, effort: float = FULL_EFFORT) -> Performance:
         weights, won, endless = (
             self.dynamics.start_chance,
             self._fates == GOAL,
@@ -99,7 +99,7 @@ class WithoutChance(Evaluation):
             min(float(weights @ which), 1.0)
             for which in (won & (self._found[:, STEPS] <= max_steps), won, endless)
         )
-        return Worth(value, total, in_time, never > 0, steps, wins, never, total)
+        return Performance(value, total, in_time, never > 0, steps, wins, never, total)
 
     def totals(self, pay: Floats, discount: float) -> Floats:
         # The paths alone make a small world of one action.
@@ -131,7 +131,7 @@ class UnderChance(Evaluation):
         self.states = self._chain.states
         self._starts = np.searchsorted(self.states, dynamics.starts)
 
-    def worth(self, max_steps: int, effort: float = FULL_EFFORT) -> Worth:
+    def performance(self, max_steps: int, effort: float = FULL_EFFORT) -> Performance:
         chain, dynamics, flip = self._chain, self.dynamics, math.copysign(1.0, self.discount)
         reward, loops = chain.mean(chain.reward), bool(chain.stuck.any())
         wins, whole = self.goal_chance, self.total(reward, flip)
@@ -143,7 +143,7 @@ class UnderChance(Evaluation):
             )
         else:
             total, in_time = whole, wins
-        return Worth(
+        return Performance(
             self.total(reward, self.discount),
             total,
             min(in_time, 1.0),

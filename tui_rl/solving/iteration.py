@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from tui_rl.errors import InputError
 from tui_rl.solving import shaping
 from tui_rl.solving.evaluation import evaluate, greedy, policy_values
 from tui_rl.solving.games import minimax_values
 from tui_rl.solving.optimum import TIE_WIDTH, Optimum, Shaped, rounding_in
 from tui_rl.solving.search import Graph
+from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
 from tui_rl.worlds.world import World
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.compiled import kernel
-from tui_rl.priority_queue import Queue, pop, push
+from tui_rl.jit.compiled import kernel
+from tui_rl.jit.priority_queue import Queue, pop, push
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
 
 # Columns of what `follow_paths` finds for a state.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.solving.evaluation import FULL_EFFORT, Evaluation, Worth, evaluate
+from tui_rl.solving.evaluation import FULL_EFFORT, Evaluation, Performance, evaluate
 from tui_rl.solving.games import against_best_response
 from tui_rl.solving.optimum import PATH_ROUNDING, TIE_WIDTH, Optimum, rounding_in
 from tui_rl.solving.shaping import ROUNDING, usual_move
@@ -24,7 +24,7 @@ class Assessment(NamedTuple):
     turned is not `certain`.
     """
 
-    worth: Worth
+    performance: Performance
     optimal: bool
     exact: bool
     regret: float
@@ -38,21 +38,21 @@ class Judge:
     def assess(self, policy: Indices, effort: float = FULL_EFFORT) -> Assessment:
         optimum = self._optimum
         evaluation = evaluate(self._dynamics, policy, optimum.discount)
-        worth, best = evaluation.worth(optimum.max_steps, effort), optimum.uncapped
+        performance, best = evaluation.performance(optimum.max_steps, effort), optimum.uncapped
         if optimum.world.competing:
-            return self._assess_game(policy, worth)
+            return self._assess_game(policy, performance)
 
-        regret, exact = self._regret(evaluation, worth)
-        if self._underflows and worth.steps > best.steps * (1 + self._steps_tolerance):
-            return Assessment(worth, False, False, regret, certain=regret > self.margin)
-        as_sure = worth.uncapped_goal_chance >= best.uncapped_goal_chance - TOLERANCE
+        regret, exact = self._regret(evaluation, performance)
+        if self._underflows and performance.steps > best.steps * (1 + self._steps_tolerance):
+            return Assessment(performance, False, False, regret, certain=regret > self.margin)
+        as_sure = performance.uncapped_goal_chance >= best.uncapped_goal_chance - TOLERANCE
         close = self._dynamics.has_chance and regret <= self.margin and as_sure
-        if close and not exact and worth.is_uncountable:
+        if close and not exact and performance.is_uncountable:
             # The regret is only a lower bound.
-            return Assessment(worth, False, False, regret, certain=False)
+            return Assessment(performance, False, False, regret, certain=False)
         blurred = self._dynamics.has_chance and abs(regret - self.margin) < optimum.shaped.error
         certain = not (blurred or (self._underflows and (exact or close)))
-        return Assessment(worth, exact or close, exact, regret, certain)
+        return Assessment(performance, exact or close, exact, regret, certain)
 
     @cached_property
     def margin(self) -> float:
@@ -78,14 +78,14 @@ class Judge:
         rounding = circles * rounding_in(dynamics) * abs(optimum.uncapped.value)
         return max(TOLERANCE * min(cost, abs(gain)), rounding)
 
-    def _regret(self, evaluation: Evaluation, worth: Worth) -> tuple[float, bool]:
+    def _regret(self, evaluation: Evaluation, performance: Performance) -> tuple[float, bool]:
         """With whether the policy takes only best actions, and collects what they promise."""
         optimum, states = self._optimum, evaluation.states
         gaps = optimum.gaps(states)[np.arange(len(states)), evaluation.policy[states]]
-        if optimum.discount == 1 and worth.loops:
+        if optimum.discount == 1 and performance.loops:
             # Circling for free passes up no better action, and yet never gets the reward.
             best = optimum.uncapped.value
-            lost = best - worth.value if worth.value < best else 0.0
+            lost = best - performance.value if performance.value < best else 0.0
             collected = lost <= TIE_WIDTH * rounding_in(self._dynamics) * abs(best)
             if not collected or not gaps.any():
                 return (0.0 if collected else lost), collected
@@ -111,7 +111,7 @@ class Judge:
     def _steps_tolerance(self) -> float:
         return TOLERANCE if self._dynamics.has_chance else PATH_ROUNDING
 
-    def _assess_game(self, policy: Indices, worth: Worth) -> Assessment:
+    def _assess_game(self, policy: Indices, performance: Performance) -> Assessment:
         """Two poor players can make the right value between them, so each meets a perfect one."""
         optimum, dynamics, best = self._optimum, self._dynamics, self._optimum.uncapped.value
         # An endless game's value is divided by 1 - γ², which magnifies its rounding.
@@ -120,7 +120,7 @@ class Judge:
         if dynamics.has_chance:
             # A drawn game is worth 0, so the prize sets a floor.
             margin = TOLERANCE * max(abs(best), TOLERANCE * float(dynamics.reward.max()), rounding)
-        regret = abs(worth.value - best)
+        regret = abs(performance.value - best)
         # Past this one of the best responses must win too, and they cost far more to find.
         if regret <= 2 * margin:
             answers = (
@@ -128,4 +128,4 @@ class Judge:
                 for agent in (0, 1)
             )
             regret = max(abs(value - best) for value in answers)
-        return Assessment(worth, regret <= margin, regret <= rounding, regret)
+        return Assessment(performance, regret <= margin, regret <= rounding, regret)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.solving.evaluation import FULL_EFFORT, Worth, evaluate
+from tui_rl.solving.evaluation import FULL_EFFORT, Performance, evaluate
 from tui_rl.solving.kernels import UNDERFLOW
 from tui_rl.worlds.dynamics import ENDS, Dynamics, Flags, Floats, Indices, best_of
 from tui_rl.worlds.world import World
@@ -54,13 +54,17 @@ class Optimum:
     max_steps: int = 1
 
     @cached_property
-    def worth(self) -> Worth:
-        return self.worth_of(self.policy)
+    def performance(self) -> Performance:
+        return self.performance_of(self.policy)
 
     @cached_property
-    def uncapped(self) -> Worth:
-        """As `worth` with no cap, which under chance is far quicker to find."""
-        return self.worth_of(self.policy, 0) if self.world.dynamics.has_chance else self.worth
+    def uncapped(self) -> Performance:
+        """As `performance` with no cap, which under chance is far quicker to find."""
+        return (
+            self.performance_of(self.policy, 0)
+            if self.world.dynamics.has_chance
+            else self.performance
+        )
 
     def lingers(self, distance: int) -> bool:
         """Whether the discount has the policy put off the end for as long as chance lets it."""
@@ -94,5 +98,7 @@ class Optimum:
             tied = (q == best) | (gaps < TIE_WIDTH * rounding_in(dynamics) * size + slack)
         return np.where(tied, 0.0, gaps)
 
-    def worth_of(self, policy: Indices, effort: float = FULL_EFFORT) -> Worth:
-        return evaluate(self.world.dynamics, policy, self.discount).worth(self.max_steps, effort)
+    def performance_of(self, policy: Indices, effort: float = FULL_EFFORT) -> Performance:
+        return evaluate(self.world.dynamics, policy, self.discount).performance(
+            self.max_steps, effort
+        )

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.priority_queue import Queue
+from tui_rl.jit.priority_queue import Queue
 from tui_rl.solving import kernels
 from tui_rl.worlds.dynamics import ENDS, Dynamics, Event, Flags, Floats, Indices
 

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from numpy.typing import NDArray
 
 from tui_rl.maps.model import Cell, Direction, Map
-from tui_rl.text import cell_name
+from tui_rl.support.text import cell_name
 
 Index = TypeVar("Index", int, NDArray[Any])
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tui_rl.errors import InputError
 from tui_rl.maps.model import Cell, Map, Role
-from tui_rl.text import cell_name
+from tui_rl.support.errors import InputError
+from tui_rl.support.text import cell_name
 from tui_rl.worlds.dynamics import Event, Moves
 from tui_rl.worlds.layout import Actor, Layout
 from tui_rl.worlds.moves import Rules, cell_moves

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from tui_rl.errors import InputError
 from tui_rl.maps.editing import require_endpoints
 from tui_rl.maps.model import Direction, Map
+from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Floats, Moves
 from tui_rl.worlds.layout import Layout
 from tui_rl.worlds.moves import Rules, action_set, cell_moves, road_lengths
 from tui_rl.worlds.patrols import PatrolLayout, patrol_moves, phases
-from tui_rl.worlds.stakes import Stakes
+from tui_rl.worlds.reward_range import RewardRange
 from tui_rl.worlds.tables import table_dynamics, table_layout
 from tui_rl.worlds.two_agents import TwoAgentLayout, two_agent_moves
 
@@ -34,8 +34,8 @@ class World:
     lengths: Floats | None = None
 
     @cached_property
-    def stakes(self) -> Stakes:
-        return Stakes.of(self.dynamics, self.playable)
+    def rewards(self) -> RewardRange:
+        return RewardRange.of(self.dynamics, self.playable)
 
 
 def is_competition(map: Map) -> bool:

@@ -18,14 +18,17 @@ from tui_rl.app.inks import REVERSED, SERIES_COUNT, Ink
 from tui_rl.app.panes.bars import draw_footer, draw_status
 from tui_rl.app.panes.plot import Series, plot, thinned
 from tui_rl.app.picture import Picture, Span
-from tui_rl.comparing.comparison import Comparison, Row, local_executor, table_rows
+from tui_rl.comparing.comparison import Comparison, local_executor
 from tui_rl.comparing.limits import DEFAULT_SEEDS
 from tui_rl.comparing.plan import plan_comparison
 from tui_rl.comparing.presets import PRESETS
-from tui_rl.errors import InputError
+from tui_rl.comparing.tally import Row
+from tui_rl.comparing.wording import table_rows
 from tui_rl.maps.model import Map
-from tui_rl.settings import SETTINGS, Scope, public_name
-from tui_rl.text import columns, counted
+from tui_rl.settings.choices import public_name
+from tui_rl.settings.declarations import SETTINGS, Scope
+from tui_rl.support.errors import InputError
+from tui_rl.support.text import columns, counted
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk

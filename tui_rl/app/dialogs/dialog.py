@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from tui_rl.text import printable
+from tui_rl.support.text import printable
 
 # As in the stylesheet.
 WIDTH = 80

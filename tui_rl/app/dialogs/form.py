@@ -12,7 +12,7 @@ from tui_rl.app.canvas import Canvas
 from tui_rl.app.dialogs.dialog import Dialog
 from tui_rl.app.inks import Ink
 from tui_rl.app.panes.bars import draw_status
-from tui_rl.errors import InputError
+from tui_rl.support.errors import InputError
 
 NAME_WIDTH = 18
 NOTES_HEIGHT = 4

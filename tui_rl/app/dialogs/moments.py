@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from tui_rl.app.dialogs.form import Field, Form
 from tui_rl.app.dialogs.menu import Choice, Menu
-from tui_rl.errors import InputError
+from tui_rl.support.errors import InputError
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk

@@ -24,14 +24,14 @@ from tui_rl.app.panes.maze import room_for
 from tui_rl.app.panes.maze_drawing import draw_maze
 from tui_rl.app.picture import Picture, Span
 from tui_rl.app.scene import Look, Scene
-from tui_rl.errors import InputError
 from tui_rl.maps.generating import generate_maze, parse_size
 from tui_rl.maps.model import Map
-from tui_rl.parsers import real, whole
-from tui_rl.runs.store import describe
-from tui_rl.settings import Choices, parse_choices
-from tui_rl.sources import open_map
-from tui_rl.text import brief, counted, shortened
+from tui_rl.problems.sources import open_map
+from tui_rl.settings.choices import Choices, parse_choices
+from tui_rl.settings.parsers import real, whole
+from tui_rl.storage.store import describe
+from tui_rl.support.errors import InputError
+from tui_rl.support.text import brief, counted, shortened
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk

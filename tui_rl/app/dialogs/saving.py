@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING
 from tui_rl.app.dialogs.form import Field, Form
 from tui_rl.app.dialogs.menu import Choice, Menu
 from tui_rl.app.dialogs.typed_paths import as_typed, typed_path
-from tui_rl.errors import InputError
-from tui_rl.files import describe_os_error, require_free
 from tui_rl.maps.model import Map
+from tui_rl.support.errors import InputError
+from tui_rl.support.files import describe_os_error, require_free
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk

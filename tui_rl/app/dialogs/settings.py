@@ -6,7 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tui_rl.app.dialogs.form import Field, Form
-from tui_rl.settings import LENGTHS, SETTINGS, Scope, parse_setting, public_name, written_value
+from tui_rl.settings.choices import parse_setting, public_name, written_value
+from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk

@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from tui_rl.files import user_path
+from tui_rl.support.files import user_path
 
 ESCAPES = re.compile(r"(\\x[0-9a-f]{2})+")
 

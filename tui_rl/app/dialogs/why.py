@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 from tui_rl.app.dialogs.menu import Choice, Menu, Paragraph
 from tui_rl.app.inks import Ink
 from tui_rl.app.modes.live import Live
-from tui_rl.settings import Choices, parse_choices, public_name
+from tui_rl.settings.choices import Choices, parse_choices, public_name
 
 if TYPE_CHECKING:
+    from tui_rl.analysis.verdict import Verdict
     from tui_rl.app.desk import Desk
-    from tui_rl.runs.verdict import Verdict
 
 
 def ask_why(desk: Desk) -> None:
@@ -20,9 +20,9 @@ def ask_why(desk: Desk) -> None:
 
 
 def _show(desk: Desk, verdict: Verdict) -> None:
+    from tui_rl.analysis.narration import describe_reading, describe_shortest
+    from tui_rl.analysis.verdict_text import describe_verdict
     from tui_rl.maps.doubts import guessed_legend
-    from tui_rl.runs.narration import describe_reading, describe_shortest
-    from tui_rl.runs.verdict_text import describe_verdict
 
     def follow(advice: Choices) -> None:
         desk.worker.ask(

@@ -10,11 +10,11 @@ from tui_rl.app.modes.mode import LAST_HINTS, Hint, Mode, key
 from tui_rl.app.panes.bars import live_status
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene
-from tui_rl.errors import InputError
 from tui_rl.maps.editing import edit_cell
 from tui_rl.maps.model import Map, Role
 from tui_rl.runs.events import Edit
-from tui_rl.text import cell_name
+from tui_rl.support.errors import InputError
+from tui_rl.support.text import cell_name
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk

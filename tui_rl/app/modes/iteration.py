@@ -8,7 +8,7 @@ from tui_rl.app.inks import Ink
 from tui_rl.app.modes.film import Film
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene, Tables
-from tui_rl.text import number
+from tui_rl.support.text import number
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk

@@ -10,7 +10,7 @@ from tui_rl.app.inks import Ink
 from tui_rl.app.modes.film import LAST, Film
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene, Tables, Trail
-from tui_rl.text import number
+from tui_rl.support.text import number
 
 if TYPE_CHECKING:
     from tui_rl.app.desk import Desk
@@ -60,7 +60,7 @@ class Playback(Film):
     def status(self) -> list[Span]:
         if self._reel is None:
             return [("Following the greedy policy…", Ink.DIM)]
-        from tui_rl.runs.narration import describe_ending, describe_frame
+        from tui_rl.analysis.narration import describe_ending, describe_frame
 
         tables, route, _ = self._reel
         layout, state = route.world.layout, route.states[self.frame]

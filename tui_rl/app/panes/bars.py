@@ -9,8 +9,8 @@ from rich.cells import cell_len
 from tui_rl.app.inks import Ink
 from tui_rl.app.picture import Picture, Span
 from tui_rl.app.snapshot import Snapshot
-from tui_rl.settings import ALGORITHMS
-from tui_rl.text import brief, number, shortened
+from tui_rl.settings.declarations import ALGORITHMS
+from tui_rl.support.text import brief, number, shortened
 
 BAR_WIDTH = 10
 

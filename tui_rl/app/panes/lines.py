@@ -6,7 +6,7 @@ from tui_rl.app.inks import Ink
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.picture import Picture
 from tui_rl.maps.model import DIRECTIONS, Map
-from tui_rl.text import number
+from tui_rl.support.text import number
 
 # Indexed by which walls meet at a post: 1 up, 2 right, 4 down, 8 left.
 POSTS = np.array(list("·│─└││┌├─┘─┴┐┤┬┼"))

@@ -13,7 +13,7 @@ from tui_rl.app.panes.views import VIEWS
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Look, Scene, Tables
 from tui_rl.maps.model import PLAIN_TILES, Cell, Map, Role
-from tui_rl.text import number_within
+from tui_rl.support.text import number_within
 from tui_rl.worlds.layout import Actor
 
 WALL, FLOOR, SHADES = "█", "·", np.array(list("·░▒▓"))

@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_rl.app.inks import Ink
 from tui_rl.app.picture import Picture
-from tui_rl.text import brief, number_within
+from tui_rl.support.text import brief, number_within
 from tui_rl.worlds.dynamics import Floats
 
 # Inks pass through plotext as colours of its 256, from this one on.

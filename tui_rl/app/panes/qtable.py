@@ -12,7 +12,7 @@ from tui_rl.app.panes.maze import CellChosen
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Look, Scene, Tables
 from tui_rl.maps.model import Cell
-from tui_rl.text import brief, number_within
+from tui_rl.support.text import brief, number_within
 
 WIDEST_VALUE = 12
 VISITS_WIDTH = 7

@@ -12,7 +12,7 @@ from tui_rl.app.inks import Ink
 from tui_rl.app.panes.plot import Frame, Series, plot, round_up, thinned
 from tui_rl.app.scene import Look
 from tui_rl.app.snapshot import Curves, Snapshot
-from tui_rl.text import brief, number
+from tui_rl.support.text import brief, number
 from tui_rl.worlds.dynamics import Floats
 
 CHARTS = {
@@ -125,8 +125,8 @@ def chart_series(
                 )
             )
     best = {
-        "returns": problem.optimum.worth.expected_return,
-        "steps": problem.optimum.worth.steps,
+        "returns": problem.optimum.performance.expected_return,
+        "steps": problem.optimum.performance.steps,
     }.get(column, math.nan)
     if math.isfinite(best):
         series.append(

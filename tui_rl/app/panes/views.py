@@ -7,7 +7,7 @@ import numpy as np
 
 from tui_rl.app.inks import HEAT_STEPS, Ink
 from tui_rl.app.scene import Tables
-from tui_rl.text import number
+from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats
 
 

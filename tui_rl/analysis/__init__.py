@@ -1,0 +1,1 @@
+"""The verdict and the findings for a problem and any Q-table, as data and in words."""

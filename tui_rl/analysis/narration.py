@@ -1,0 +1,161 @@
+"""Maps, routes and updates in words, the same for every front end."""
+
+from tui_rl.learning.learners import CHOSEN, LEARNERS
+from tui_rl.learning.tables import LastUpdate
+from tui_rl.maps.model import Map
+from tui_rl.problems.defaults import rules_of
+from tui_rl.problems.problem import Problem
+from tui_rl.solving.route import Move, Route
+from tui_rl.support.text import apart, cell_name, counted, number
+from tui_rl.worlds.dynamics import ENDS, Event
+from tui_rl.worlds.two_agents import AGENTS
+from tui_rl.worlds.world import World
+
+EVENTS = {
+    Event.TELEPORT: "teleported",
+    Event.CLIFF: "fell off the cliff",
+    Event.HIT: "hit a patrol",
+    Event.GOAL: "goal",
+    Event.HOLE: "hole",
+    Event.CAUGHT: "caught",
+    Event.CRASH: "crashed",
+}
+JUMPS = (Event.TELEPORT, Event.CLIFF)
+LISTED_PLACES = 6
+
+
+def describe_reading(map: Map) -> str:
+    """How the file was read, in one sentence."""
+
+    def listed(noun: str, cells: tuple[tuple[int, int], ...]) -> str:
+        names = [map.junctions.get(cell) or cell_name(cell) for cell in cells[:LISTED_PLACES]]
+        more = f" and {len(cells) - len(names):,} more" if len(cells) > len(names) else ""
+        return f"{noun}{'s' * (len(cells) > 1)} {' '.join(names)}{more}" if cells else f"no {noun}"
+
+    legend = " ".join(
+        f"{role}={symbol.replace(' ', 'space')}" for role, symbol in map.reading.legend[:12]
+    )
+    starts = listed("start", map.starts)
+    if map.table and not map.starts:
+        starts = counted(int((map.table.start_chance > 0).sum()), "starting state")
+    notes = "".join(f" {note[:1].upper()}{note[1:].rstrip('.')}." for note in map.reading.notes)
+    return (
+        f"Read as {map.reading.dialect}{f' ({legend})' if legend else ''}: {map.rows}×{map.cols}, "
+        f"{starts}, {listed('goal', map.goals)}.{notes}"
+    )
+
+
+def describe_shortest(problem: Problem) -> str:
+    route, sentence = problem.shortest, "No route to a goal is certain."
+    if problem.shortest_steps is not None:
+        length = f", length {number(route.length)}" if problem.map.junctions else ""
+        sentence = f"Shortest route: {counted(route.steps, 'step')}{length}."
+    return f"{sentence} {_describe_unusual_reward(problem)}".strip()
+
+
+def _describe_unusual_reward(problem: Problem) -> str:
+    """Nothing, unless a default had to change to keep the optimum out of the holes."""
+    usual = rules_of(problem.map, problem.map.settings)
+    for name, subject in (("hole_reward", "A hole"), ("goal_reward", "The goal")):
+        ours, theirs = apart(getattr(problem.settings, name), getattr(usual, name))
+        if ours != theirs:
+            return f"{subject} pays {ours}, since at the usual {theirs} falling would be a bargain."
+    return ""
+
+
+def describe_move(world: World, move: Move) -> str:
+    """The move chosen, and the move that happened."""
+    layout = world.layout
+    origin, landing = layout.cell(move.state), layout.landing(move.next_state)
+    chosen = happened = layout.actions[move.action]
+    notes = []
+    if world.turns is not None:
+        happened = layout.actions[world.turns[move.action, move.outcome]]
+    aimed_at = (origin[0] + happened.down, origin[1] + happened.right)
+    if happened != chosen:
+        notes.append(f"slipped {happened.name}")
+    if move.event == Event.BUMP:
+        notes.append("no road" if layout.map.junctions else "bumped")
+    elif layout.map.wind and landing != aimed_at and move.event not in JUMPS:
+        notes.append("blown by the wind")
+    if move.event in EVENTS:
+        notes.append(EVENTS[move.event])
+    who = f"{AGENTS[layout.mover(move.state)].value} " if layout.agents > 1 else ""
+    remarks = f" ({', '.join(notes)})" if notes else ""
+    return f"{who}{layout.place_name(origin)} {chosen.name} → {layout.place_name(landing)}{remarks}"
+
+
+def describe_returns(world: World, total: float) -> str:
+    if world.layout.agents == 1:
+        return f"return {number(total)}"
+    first, second = (agent.value for agent in AGENTS)
+    other = -total if world.competing else total
+    return f"return {first} {number(total)}, {second} {number(other)}"
+
+
+def describe_ending(route: Route) -> str:
+    layout, steps = route.world.layout, counted(route.steps, "step")
+    place = layout.place_name(layout.landing(route.states[-1]))
+    if route.outcome == "loop":
+        first = route.states.index(route.states[-1])
+        return f"a loop at {layout.state_name(route.states[-1])}, first entered at step {first:,}"
+    if route.outcome == "cut-short":
+        return f"cut short at {place} after {steps}"
+    return f"{EVENTS[route.move(route.steps - 1).event]} at {place} after {steps}"
+
+
+def describe_route(route: Route) -> str:
+    total = describe_returns(route.world, route.total)
+    if route.outcome != "goal":
+        return f"{describe_ending(route)}, {total}"
+    length = f", length {number(route.length)}" if route.world.lengths is not None else ""
+    return f"{counted(route.steps, 'step')}{length}, {total}"
+
+
+def describe_frame(route: Route, frame: int) -> str:
+    """What playback says once `frame` moves have been made."""
+    world = route.world
+    if frame == 0:
+        return f"start at {world.layout.state_name(route.states[0])}"
+    move = route.move(frame - 1)
+    so_far = describe_returns(world, route.returns[frame])
+    return f"{describe_move(world, move)}, reward {number(move.reward)}, {so_far}"
+
+
+def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[str, str, str]:
+    """The move, its target, and the change in value. Every number is the loop's own."""
+    layout, algorithm = problem.world.layout, problem.settings.algorithm
+    moved = f"Step {steps:,}, {_describe_choice(problem.world, update)}"
+    place, action = layout.place_name(layout.cell(update.state)), layout.actions[update.action]
+    entry = f"Q({place} {action.name})"
+    if algorithm == "monte-carlo" and not update.last:
+        return moved, "no target until the episode ends", f"{entry} stays {number(update.old)}"
+    old, new = apart(update.old, update.new)
+    error = update.target - update.old
+    change = f"{old} → {new}" if old != new else f"stays near {old}" if error else f"stays {old}"
+    changed = f"{entry} {change}, by α {number(update.alpha)} × error {number(error)}"
+    if also := LEARNERS[algorithm].also:
+        changed += f"; {also}"
+    return moved, _describe_target(problem, update), changed
+
+
+def _describe_choice(world: World, update: LastUpdate) -> str:
+    entry = (update.state, update.action, update.outcome)
+    move = Move(*entry, update.reward, update.next_state, Event(update.event))
+    manner = "driven" if update.forced else "explored" if update.explored else "exploited"
+    cut = ", cut short" if update.last and update.event < ENDS else ""
+    return f"{manner}: {describe_move(world, move)}, reward {number(update.reward)}{cut}"
+
+
+def _describe_target(problem: Problem, update: LastUpdate) -> str:
+    if update.event >= ENDS:
+        return f"target {number(update.target)} = the reward, as the episode ended"
+    source = LEARNERS[problem.settings.algorithm].looks_at
+    if source == CHOSEN:
+        source += f", {problem.world.layout.actions[update.next_action].name}"
+    discount, ahead = (
+        f"({number(factor)})" if factor < 0 else number(factor)
+        for factor in (update.discount, update.ahead)
+    )
+    arithmetic = f"{number(update.reward)} + {discount} × {ahead}"
+    return f"target {number(update.target)} = {arithmetic} [{source}]"

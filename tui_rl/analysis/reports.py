@@ -1,0 +1,117 @@
+"""Results as plain data: what `--json` prints."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.verdict import Verdict
+from tui_rl.maps.doubts import guessed_legend
+from tui_rl.problems.problem import Problem
+from tui_rl.runs.run import Run
+from tui_rl.settings.choices import plain_choices
+from tui_rl.settings.declarations import Settings
+from tui_rl.solving.evaluation import Performance
+from tui_rl.solving.route import Route
+
+Report = dict[str, Any]
+
+
+def finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
+
+
+def settings_report(settings: Settings) -> Report:
+    return plain_choices({name: value for name, value in vars(settings).items() if name != "pace"})
+
+
+def route_report(route: Route, performance: Performance) -> Report:
+    layout, cells = route.world.layout, route.cells
+    report = {
+        "outcome": route.outcome,
+        "steps": route.steps,
+        "return": route.total,
+        "cells": cells,
+        "goal_chance": performance.goal_chance,
+        "uncapped_goal_chance": performance.uncapped_goal_chance,
+        "expected_steps": finite(performance.steps),
+        "expected_return": finite(performance.uncapped_return),
+        "sample": route.world.dynamics.has_chance,
+        "actions": route.actions,
+        "length": route.length,
+    }
+    if layout.map.junctions:
+        report["names"] = [layout.place_name(cell) for cell in cells]
+    if layout.agents > 1:
+        report["returns"] = [route.total, -route.total if route.world.competing else route.total]
+    return report
+
+
+def findings_report(findings: list[Finding]) -> list[Report]:
+    return [found._replace(advice=plain_choices(found.advice))._asdict() for found in findings]
+
+
+def reading_report(problem: Problem) -> Report:
+    map = problem.map
+    return {
+        "map": map.name,
+        "reading": map.reading._asdict(),
+        "guessed": guessed_legend(map),
+        "rows": map.rows,
+        "cols": map.cols,
+        "starts": map.starts,
+        "goals": map.goals,
+        "states": problem.world.dynamics.states,
+        "shortest_steps": problem.shortest_steps,
+        "settings": settings_report(problem.settings),
+    }
+
+
+def solution_report(problem: Problem, findings: list[Finding], with_q: bool) -> Report:
+    optimum, world, map = problem.optimum, problem.world, problem.map
+    values = None
+    if world.dynamics.states == map.grid.size:
+        values = _with_nulls(optimum.values, world.playable).reshape(map.grid.shape).tolist()
+    report = reading_report(problem) | {
+        "optimal_value": finite(optimum.uncapped.value),
+        "values": values,
+        "route": route_report(problem.optimal_route, problem.optimal_performance),
+        "diagnosis": findings_report(findings),
+    }
+    if map.junctions:
+        report["shortest_length"] = problem.shortest.length
+    if with_q:
+        report["q"] = _with_nulls(optimum.q, world.playable[:, None]).tolist()
+        best = optimum.best_actions & world.playable[:, None]
+        report["best_actions"] = [np.flatnonzero(tied).tolist() for tied in best]
+    return report
+
+
+def verdict_report(verdict: Verdict) -> Report:
+    is_known = verdict.optimal or not verdict.performance.is_uncountable
+    return reading_report(verdict.problem) | {
+        "optimal": verdict.optimal,
+        "certain": verdict.assessment.certain,
+        "regret": finite(verdict.assessment.regret) if is_known else None,
+        "greedy_value": finite(verdict.performance.value) if is_known else None,
+        "optimal_value": finite(verdict.problem.optimum.uncapped.value),
+        "route": route_report(verdict.route, verdict.performance),
+        "diagnosis": findings_report(verdict.findings),
+    }
+
+
+def training_report(run: Run, verdict: Verdict) -> Report:
+    at = run.position
+    return verdict_report(verdict) | {
+        "episodes": at.episodes,
+        "steps": at.steps,
+        "goals_reached": at.goals,
+        "mean_return_last_100": run.history.mean_of_last(at.episodes),
+        "epsilon": run.level("explore"),
+        "stopped_by": run.ending or "request",
+    }
+
+
+def _with_nulls(values: np.ndarray, playable: np.ndarray) -> np.ndarray:
+    return np.where(playable & np.isfinite(values), values, np.array(None))

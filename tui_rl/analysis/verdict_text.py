@@ -1,0 +1,89 @@
+"""The verdict and the optimum in words, the same for every front end."""
+
+from tui_rl.analysis.narration import describe_route
+from tui_rl.analysis.shortfall import describe_shortfall
+from tui_rl.analysis.verdict import Verdict
+from tui_rl.problems.problem import Problem
+from tui_rl.solving.evaluation import Performance
+from tui_rl.support.text import apart, number, percent
+
+RARELY = 0.5
+
+
+def describe_verdict(verdict: Verdict) -> str:
+    problem, dynamics = verdict.problem, verdict.problem.world.dynamics
+    if dynamics.has_chance:
+        reach, cap = percent(verdict.performance.goal_chance), _cap(problem, verdict.performance)
+        subject = f"Greedy policy: {reach} reach the goal{cap}"
+    else:
+        starts = len(dynamics.starts)
+        origin = f" from the nearest of {starts:,} starts" if starts > 1 else ""
+        subject = f"Greedy route{origin}: {describe_route(verdict.route)}"
+    return f"{subject}. {_judgement(verdict)}.{_rarity(problem)}"
+
+
+def describe_optimum(problem: Problem) -> list[str]:
+    """Under chance, or with several starts, a route is only a sample and the figures are means."""
+    dynamics, route = problem.world.dynamics, describe_route(problem.optimal_route)
+    best, value = (
+        problem.optimal_performance,
+        f"Optimal value: {number(problem.optimum.uncapped.value, 6)}.",
+    )
+    if not dynamics.has_chance and len(dynamics.starts) == 1:
+        return [f"Optimal route: {route}.", value]
+    if dynamics.has_chance:
+        sample = f"That sample: {route}."
+    else:
+        sample = f"Optimal route from the nearest of {len(dynamics.starts):,} starts: {route}."
+    value += f" It reaches the goal {percent(best.goal_chance)} of the time."
+    if _cap(problem, best):
+        value += (
+            f" That is within {problem.settings.max_steps:,} steps; with no cap it is "
+            f"{percent(best.uncapped_goal_chance)}."
+        )
+    if best.loops:
+        return [sample, f"In {percent(best.endless_chance)} of episodes it never ends.", value]
+    steps, total = number(best.steps), number(best.uncapped_return)
+    means = f"With no cap, expected steps: {steps}, and expected return: {total}."
+    return [sample, means, value]
+
+
+def _judgement(verdict: Verdict) -> str:
+    problem, found = verdict.problem, verdict.assessment
+    performance, best = found.performance, problem.optimum.uncapped
+    if problem.cut_off:
+        return "Not optimal: there is no way to finish"
+    if not found.certain:
+        if found.optimal:
+            return "Optimal as far as floating point can tell"
+        if performance.is_uncountable:
+            return "Not proven optimal: some episodes last too long for floating point to count"
+        return "Not proven optimal: floating point cannot tell it from the best"
+    if not found.optimal:
+        return f"Not optimal: {describe_shortfall(problem, found)}"
+    if performance.endless_chance > best.endless_chance + RARELY:
+        return "Optimal, since circling is worth as much as finishing"
+    if not problem.world.dynamics.has_chance:
+        return "Optimal"
+    ours, theirs = apart(performance.value, best.value)
+    if found.exact or problem.world.competing:
+        return f"Optimal{'' if found.exact else ' to within 1%'}: value {number(performance.value)}"
+    values = f"value {ours}" if ours == theirs else f"value {ours} against {theirs}"
+    return f"Optimal to within the margin of {number(problem.judge.margin, 2)}: {values}"
+
+
+def _cap(problem: Problem, performance: Performance) -> str:
+    if percent(performance.goal_chance) == percent(performance.uncapped_goal_chance):
+        return ""
+    return f" within {problem.settings.max_steps:,} steps"
+
+
+def _rarity(problem: Problem) -> str:
+    """Or else "optimal" would be taken to mean that the policy gets there."""
+    best = problem.optimum.performance
+    if best.goal_chance >= RARELY or problem.world.competing or problem.cut_off:
+        return ""
+    if best.uncapped_goal_chance == 0:
+        return " The optimal policy itself never reaches a goal."
+    often = "under 0.1%" if best.goal_chance < 0.001 else f"only {percent(best.goal_chance)}"
+    return f" The optimal policy itself reaches a goal{_cap(problem, best)} {often} of the time."

@@ -1,0 +1,1 @@
+"""Compiling. No other package imports Numba, and this one does so only when first needed."""

@@ -1,0 +1,163 @@
+"""A map with all that follows from it: the settings in force, the world and its optimum."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tui_rl.learning.loop import Variant
+from tui_rl.maps.doubts import unreachable_hint
+from tui_rl.maps.model import Map
+from tui_rl.problems.defaults import gamma_of, resolve, rules_of, step_budget
+from tui_rl.problems.hole_reward import lower_hole_reward
+from tui_rl.problems.traps import trap_on_the_way
+from tui_rl.settings.choices import Choices, overlay
+from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope, Settings
+from tui_rl.solving.evaluation import FULL_EFFORT, Performance
+from tui_rl.solving.iteration import find_optimum, surest_policy
+from tui_rl.solving.optimality import Assessment, Judge
+from tui_rl.solving.optimum import Optimum
+from tui_rl.solving.route import MAX_ROUTE_STEPS, Route, follow
+from tui_rl.solving.search import Graph, Search
+from tui_rl.support.errors import InputError
+from tui_rl.worlds.dynamics import Indices
+from tui_rl.worlds.moves import Rules
+from tui_rl.worlds.world import World, build_world
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`shortest` is the safe route from the nearest start.
+
+    `distance` counts the moves from the farthest start.
+    `cut_off` says why there is nothing to learn. Only an edit leaves a world like that.
+    """
+
+    map: Map
+    settings: Settings
+    world: World
+    optimum: Optimum
+    shortest: Route
+    distance: int
+    cut_off: str = ""
+
+    @cached_property
+    def variant(self) -> Variant:
+        return Variant.of(self.settings, self.world.dynamics.actions, self.world.dynamics.outcomes)
+
+    @cached_property
+    def budget(self) -> int:
+        return step_budget(self.world, self.settings, self.distance)
+
+    @cached_property
+    def judge(self) -> Judge:
+        return Judge(self.optimum)
+
+    @cached_property
+    def optimal_policy(self) -> Indices:
+        """The lowest of the best actions, unless that circles or falls where it need not."""
+        optimum = self.optimum
+        lowest = optimum.best_actions.argmax(axis=1).astype(np.uint32)
+        found, best = self.judge.assess(lowest, effort=0), optimum.uncapped
+        as_sure = found.performance.uncapped_goal_chance >= best.uncapped_goal_chance - 1e-9
+        is_plain = found.exact and as_sure and found.performance.loops <= best.loops
+        return lowest if is_plain else optimum.policy
+
+    @cached_property
+    def optimal_performance(self) -> Performance:
+        return self.optimum.performance_of(self.optimal_policy)
+
+    @cached_property
+    def optimal_route(self) -> Route:
+        return self.route(self.optimal_policy)
+
+    @cached_property
+    def surest_policy(self) -> Indices:
+        """One that reaches a goal as often as any can."""
+        graph = Graph(self.world.dynamics)
+        return surest_policy(self.world, graph, _towards_goal(self.world, graph).policy)
+
+    @cached_property
+    def surest_goal_chance(self) -> float:
+        return self.optimum.performance_of(self.surest_policy, effort=0).uncapped_goal_chance
+
+    def assess(self, policy: Indices, effort: float = FULL_EFFORT) -> Assessment:
+        found = self.judge.assess(policy, effort)
+        return found._replace(optimal=False, exact=False) if self.cut_off else found
+
+    @property
+    def shortest_steps(self) -> int | None:
+        return self.shortest.steps if self.shortest.outcome == "goal" else None
+
+    @property
+    def lingers(self) -> bool:
+        return self.optimum.lingers(self.distance)
+
+    def route(self, policy: Indices) -> Route:
+        settings = self.settings
+        return follow(
+            self.world, policy, self.shortest.states[0], settings.max_steps, settings.seed
+        )
+
+    def resolved_with(self, chosen: Choices) -> Settings:
+        """The settings that would be in force in this same world, had `chosen` been chosen."""
+        rules = Rules(*(getattr(self.settings, name) for name in Rules._fields))
+        return resolve(self.map, chosen, rules, self.optimum, self.distance)
+
+    def with_live(self, choices: Choices) -> "Problem":
+        """With settings that change neither the world nor its optimum."""
+        values: dict[str, Any] = dict.fromkeys(LENGTHS) | overlay(vars(self.settings), choices)
+        return replace(self, map=self.map.with_settings(choices), settings=Settings(**values))
+
+
+def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
+    """Builds and solves the world of `map`.
+
+    A run that is under way is `keeping` its settings, so that neither an edit nor a new release
+    moves a default. Only then may the goal be out of reach.
+    """
+    chosen = map.settings
+    if keeping:
+        chosen = {
+            name: value
+            for name, value in vars(keeping).items()
+            if SETTINGS[name].scope != Scope.READING
+        }
+    rules = rules_of(map, chosen)
+    world = build_world(map, rules)
+    dynamics, graph = world.dynamics, Graph(world.dynamics)
+    search = _towards_goal(world, graph)
+    costs = search.cost[dynamics.starts]
+    nearest, farthest = int(dynamics.starts[costs.argmin()]), int(dynamics.starts[costs.argmax()])
+    cut_off = ""
+    if math.isinf(costs.max()):
+        start = world.layout.state_name(farthest)
+        if not keeping:
+            cause = f"{map.name}: the goal cannot be reached from the start at {start}."
+            raise InputError(f"{cause} {unreachable_hint(map)}".strip())
+        cut_off = f"The goal cannot be reached from {start}. Open a way."
+
+    optimum = find_optimum(world, graph, search.policy, gamma_of(chosen, world))
+    if not keeping:
+        rules, optimum = lower_hole_reward(chosen, optimum, graph)
+        world = optimum.world
+    if not cut_off and (trap := trap_on_the_way(optimum, graph, chosen)):
+        if not keeping:
+            raise InputError(f"{map.name}: {trap} Open a way out of it, or try --gamma 0.99.")
+        cut_off = f"Now {trap} Open a way out of it."
+
+    shortest = follow(world, search.policy, nearest, MAX_ROUTE_STEPS, seed=None)
+    by_steps = world.lengths is None and math.isfinite(costs.max())
+    distance = int(costs.max()) if by_steps else shortest.steps
+    settings = resolve(map, chosen, rules, optimum, distance)
+    optimum = replace(optimum, max_steps=settings.max_steps)
+    return Problem(map, settings, world, optimum, shortest, distance, cut_off)
+
+
+def _towards_goal(world: World, graph: Graph) -> Search:
+    search = graph.shortest(world.lengths)
+    if np.isinf(search.cost[world.dynamics.starts]).any():
+        return graph.shortest(world.lengths, safe=False)
+    return search

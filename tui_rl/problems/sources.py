@@ -1,0 +1,47 @@
+"""Turns what a user names as MAP into a Map."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from tui_rl.maps.editing import place
+from tui_rl.maps.loading import load_map
+from tui_rl.maps.model import Map
+from tui_rl.maps.reading import read_map
+from tui_rl.settings.choices import Choices, overlay, public_name
+from tui_rl.settings.declarations import SETTINGS, Scope
+from tui_rl.support.errors import InputError
+from tui_rl.support.extras import require_extra
+
+GYM_PREFIX = "gym:"
+
+MapSource = str | Path | Map
+
+
+def open_map(source: MapSource, choices: Choices) -> Map:
+    """A path, a bundled map's name, `gym:ID`, `-` for standard input, a map's text, or a Map."""
+    if isinstance(source, Map):
+        return adjust_map(source, choices)
+    if isinstance(source, str) and "\n" in source:
+        return read_map(source, "map", choices)
+    if isinstance(source, str) and source.startswith(GYM_PREFIX):
+        require_extra("gym")
+        from tui_rl.problems.environments.importing import import_environment
+
+        return adjust_map(import_environment(source), choices)
+    return replace(load_map(source, choices), flags=choices)
+
+
+def adjust_map(map: Map, choices: Choices) -> Map:
+    """A map that has been read already, with `choices` on top of its own settings."""
+    if map.table:
+        for name in choices:
+            if SETTINGS[name].scope in (Scope.READING, Scope.WORLD) and name != "gamma":
+                raise InputError(
+                    f"{public_name(name)} cannot be set for {map.name}, "
+                    "whose moves and rewards are the environment's own"
+                )
+    rest = dict(choices)
+    if rest.pop("legend", None):
+        raise InputError("legend says how to read a file, and this map has been read already")
+    placed = place(map, rest.pop("start", ()), rest.pop("goal", ())).with_settings(rest)
+    return replace(placed, flags=overlay(map.flags, choices))

@@ -1,0 +1,1 @@
+"""Each setting, declared once, and how its value is read and written."""

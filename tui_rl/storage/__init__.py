@@ -1,0 +1,1 @@
+"""The file of a saved run, its migrations, and the folder that holds the runs."""

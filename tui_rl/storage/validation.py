@@ -1,0 +1,118 @@
+"""Refuses a saved run that training could not have produced. The compiled loop checks no bounds."""
+
+from typing import Any
+
+import numpy as np
+
+from tui_rl.learning.history import EMPTY_BUCKET, History
+from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.tables import NOTHING, LastUpdate, Position
+from tui_rl.runs.events import Change, Drive, Edit
+from tui_rl.runs.run import NEVER, Run
+from tui_rl.settings.declarations import SETTINGS, Scope
+from tui_rl.storage.summary import is_count, require
+from tui_rl.storage.validation_memory import is_valid_memory
+from tui_rl.support.arrays import are_below, are_numbers
+from tui_rl.worlds.dynamics import Dynamics, Event
+
+# An edit moves the start or a goal, so the settings of reading are not among these.
+FIXED = [name for name, each in SETTINGS.items() if each.scope in (Scope.WORLD, Scope.RESTART)]
+CHANGEABLE = {name for name, each in SETTINGS.items() if each.scope in (Scope.LIVE, Scope.DISPLAY)}
+
+
+def validate_run(run: Run, fresh_knobs: np.ndarray) -> None:
+    """`fresh_knobs` are those of a new run with the same settings."""
+    at, tables = run.position, run.tables
+    require(_is_valid_position(at, run), "position")
+    require(are_numbers(tables.q), "Q-table")
+    require(are_below(tables.visits, at.steps + 1), "visit counts")
+    require(is_valid_memory(tables.memory, tables.q.shape, at), "learner's memory")
+    require(_are_valid_knobs(tables.knobs[0], fresh_knobs[0], at), "schedules or settings")
+    update = LastUpdate(*tables.last_update.item())
+    require(_is_valid_update(update, run.problem.world.dynamics), "last update")
+    require(_is_valid_history(run.history, at.episodes), "episodes")
+    require(_are_valid_events(run), "events")
+    require(_are_valid_checks(run), "checks")
+
+
+def _is_valid_position(at: Position, run: Run) -> bool:
+    states, actions = run.q.shape
+    return (
+        is_count(at.steps)
+        and 0 <= at.goals <= at.episodes <= at.steps - at.episode_steps
+        and 0 <= at.episode_steps < run.settings.max_steps
+        and 0 <= at.state < states
+        and NOTHING <= at.action < actions
+        and are_numbers(np.array(at.episode_return))
+    )
+
+
+def _are_valid_knobs(knobs: Any, fresh: Any, at: Position) -> bool:
+    """They follow from the settings, except for the tick at which each schedule was set."""
+    expected = fresh.copy()
+    for name in ("alpha", "explore"):
+        stored = knobs[name]
+        # In the order of CLOCKS.
+        now = (at.episodes, at.steps, 0)[fresh[name]["clock"]]
+        # This comes from a logarithm, which another machine may round the other way.
+        is_close = np.isclose(stored["settles_at"], fresh[name]["settles_at"], atol=1)
+        if not (is_close and 0 <= stored["origin"] <= now):
+            return False
+        for field in ("origin", "settles_at"):
+            expected[name][field] = stored[field]
+    return bool(knobs == expected)
+
+
+def _is_valid_update(update: LastUpdate, world: Dynamics) -> bool:
+    return (
+        are_below(np.array([update.state, update.next_state]), world.states)
+        and are_below(np.array([update.action, update.next_action]), world.actions)
+        and 0 <= update.outcome < world.outcomes
+        and 0 <= update.event < len(Event)
+        and are_numbers(np.array(update))
+    )
+
+
+def _is_valid_history(history: History, episodes: int) -> bool:
+    filled = -(-episodes >> history.shift)
+    columns = (history.episodes[name] for name in ("return", "epsilon"))
+    return all(map(are_numbers, (*columns, history.recent, history.buckets[:filled]))) and bool(
+        (history.buckets[filled:] == EMPTY_BUCKET).all()
+    )
+
+
+def _are_valid_events(run: Run) -> bool:
+    """Rewinding replays them from the first settings, and must arrive at the present ones."""
+    may_be_driven = not LEARNERS[run.settings.algorithm].on_policy
+    for *_, event in run.events:
+        match event:
+            case Drive(action):
+                is_valid = may_be_driven and is_count(action) and action < run.q.shape[1]
+            case Edit(cell, _):
+                is_valid = all(map(is_count, cell))
+            case Change(choices):
+                is_valid = set(choices) <= CHANGEABLE
+        if not is_valid:
+            return False
+    return _are_in_order(run.events, run.position) and all(
+        getattr(run.first_settings, name) == getattr(run.settings, name) for name in FIXED
+    )
+
+
+def _are_valid_checks(run: Run) -> bool:
+    stage = run.stage
+    return (
+        all(isinstance(check.expected_return, int | float) for check in run.checks)
+        and all(isinstance(check.optimal, bool) for check in run.checks)
+        and _are_in_order(run.checks, run.position)
+        and _are_in_order([stage], run.position)
+        and isinstance(stage.next_check, int)
+        and 0 <= stage.next_check <= NEVER
+        and stage.ending.isprintable()
+    )
+
+
+def _are_in_order(moments: list[Any], at: Position) -> bool:
+    """Each has `steps` and `episodes`, and none is later than `at`."""
+    columns = ([getattr(each, name) for each in [*moments, at]] for name in ("steps", "episodes"))
+    return all(all(map(is_count, column)) and column == sorted(column) for column in columns)

@@ -1,0 +1,57 @@
+"""What the solver and the loop take for granted about a saved Gymnasium table."""
+
+import numpy as np
+
+from tui_rl.maps.model import Map, Table
+from tui_rl.settings.parsers import LARGEST_REWARD
+from tui_rl.storage.summary import is_count
+from tui_rl.support.arrays import are_below, are_numbers
+from tui_rl.worlds.tables import TAXI_STANDS
+from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES, MOST_BRANCHES
+
+TAXI_GRID, TAXI_STRIDE = (5, 5), (len(TAXI_STANDS) + 1) * len(TAXI_STANDS)
+
+
+def is_valid_table(table: Table, map: Map) -> bool:
+    return (
+        _has_valid_shapes(table)
+        and _fits_picture(table, map)
+        and all(name and name.isprintable() for name in table.actions)
+        and are_below(table.next, len(table.next))
+        and are_numbers(table.reward, LARGEST_REWARD)
+        and _are_chances(table.chance)
+        and _are_chances(table.start_chance)
+        and bool((table.chance[:, :, 0] > 0).all())
+        and not (table.wins & ~table.ends).any()
+    )
+
+
+def _has_valid_shapes(table: Table) -> bool:
+    states, actions, outcomes = shape = table.next.shape
+    expected: list[object] = [(shape, np.dtype(kind)) for kind in ("u4", "f8", "f8", "?", "?")]
+    expected.append(((states,), np.dtype("f8")))
+    arrays = (table.next, table.reward, table.chance, table.ends, table.wins, table.start_chance)
+    return bool(
+        [(array.shape, array.dtype) for array in arrays] == expected
+        and 0 < table.next.size <= MAX_OUTCOMES
+        and states <= MAX_STATES
+        and max(actions, outcomes) <= MOST_BRANCHES
+        and actions == len(table.actions)
+    )
+
+
+def _fits_picture(table: Table, map: Map) -> bool:
+    is_taxi = (table.kind, map.grid.shape, table.stride) == ("taxi", TAXI_GRID, TAXI_STRIDE)
+    return (
+        is_count(table.stride)
+        and map.grid.size * table.stride == len(table.next)
+        and (table.kind == "" or is_taxi)
+        and not (map.patrols or map.second_agent or map.junctions)
+    )
+
+
+def _are_chances(chances: np.ndarray) -> bool:
+    """Along the last axis."""
+    return bool(
+        are_numbers(chances, largest=1) and chances.min() >= 0 and np.allclose(chances.sum(-1), 1)
+    )

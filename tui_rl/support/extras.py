@@ -1,0 +1,28 @@
+"""The optional packages, and what to tell someone who lacks one."""
+
+import importlib.util
+import shlex
+import sys
+
+from tui_rl.support.errors import InputError
+
+# Each extra's module, its requirement as in pyproject.toml, and what it is for.
+EXTRAS = {
+    "cluster": ("distributed", "distributed>=2025.1", "a Dask cluster"),
+    "gym": ("gymnasium", "gymnasium>=1.3", "a Gymnasium environment"),
+    "plots": ("matplotlib", "matplotlib>=3.9", "a chart"),
+}
+
+
+def require_extra(extra: str) -> None:
+    module, requirement, purpose = EXTRAS[extra]
+    if importlib.util.find_spec(module) is not None:
+        return
+    # Environments made by uv or pipx have no pip of their own.
+    if importlib.util.find_spec("pip") is None:
+        command = ["uv", "pip", "install", "--python", sys.executable, requirement]
+    else:
+        command = [sys.executable, "-m", "pip", "install", requirement]
+    raise InputError(
+        f"{purpose} needs {module}, from the extra `{extra}`. Install it: {shlex.join(command)}"
+    )

@@ -1,0 +1,30 @@
+"""The range of a world's rewards, from which several defaults follow."""
+
+from typing import NamedTuple
+
+from tui_rl.settings.parsers import LARGEST_REWARD
+from tui_rl.worlds.dynamics import ENDS, Dynamics, Flags
+
+
+class RewardRange(NamedTuple):
+    """The best and worst reward of all, and the best of those that do not end the episode."""
+
+    best: float
+    worst: float
+    best_move: float
+
+    @classmethod
+    def of(cls, dynamics: Dynamics, playable: Flags) -> "RewardRange":
+        reward, playable = dynamics.reward, playable[:, None, None]
+        best = float(reward.max(where=playable, initial=-LARGEST_REWARD))
+        worst = float(reward.min(where=playable, initial=best))
+        return cls(best, worst, float(reward.max(where=dynamics.event < ENDS, initial=worst)))
+
+    @property
+    def unit(self) -> float:
+        """About what one wasted step costs."""
+        return abs(self.best_move) or abs(self.best) / 100 or 1.0
+
+    @property
+    def worst_in_steps(self) -> float:
+        return -self.worst / self.unit
