@@ -11,8 +11,9 @@ import pytest
 from tests.helpers import COMMAND
 from tui_rl.app.modes.live import Live
 from tui_rl.app.modes.mode import keys_of
+from tui_rl.settings.algorithms import ALGORITHMS
 from tui_rl.settings.choices import public_name
-from tui_rl.settings.declarations import ALGORITHMS, SETTINGS
+from tui_rl.settings.declarations import SETTINGS
 
 ROOT = Path(__file__).parent.parent
 PAGES = {page.name: page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

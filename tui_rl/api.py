@@ -15,8 +15,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from tui_rl.analysis import narration, reports
 from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.problem_findings import check_problem
-from tui_rl.analysis.verdict import Verdict, judge_run, judge_table
+from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem, build_problem
@@ -28,7 +29,7 @@ from tui_rl.settings.declarations import SETTINGS, Scope, Settings
 from tui_rl.solving.evaluation import greedy
 from tui_rl.solving.route import Route
 from tui_rl.storage.archive import read_run
-from tui_rl.storage.saver import Saver
+from tui_rl.storage.saver import Saver, train_and_save
 from tui_rl.storage.store import find_run
 from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
@@ -90,27 +91,58 @@ class Solution:
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
-    """A run as it stands, with the solver's verdict on it."""
+class Judgement:
+    """The solver's verdict on a Q-table."""
+
+    verdict: Verdict
+
+    @property
+    def q(self) -> Floats:
+        return self.verdict.q
+
+    @property
+    def policy(self) -> Indices:
+        return self.verdict.policy
+
+    @property
+    def optimal(self) -> bool:
+        return self.verdict.optimal
+
+    @property
+    def value(self) -> float:
+        """The greedy policy's exact value, as a mean over the starts."""
+        return self.verdict.performance.value
+
+    @property
+    def route(self) -> Route:
+        return self.verdict.route
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.verdict.findings
+
+    def report(self) -> reports.Report:
+        """What `--json` prints."""
+        return reports.verdict_report(self.verdict)
+
+    def __repr__(self) -> str:
+        name = self.verdict.problem.map.name
+        return f"<{type(self).__name__} on {name}. {describe_verdict(self.verdict)}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result(Judgement):
+    """A run as it stands, with the verdict on its table."""
 
     run: Run
-    verdict: Verdict
 
     @property
     def settings(self) -> Settings:
         return self.run.settings
 
     @property
-    def q(self) -> Floats:
-        return self.run.q
-
-    @property
     def visits(self) -> NDArray[np.int64]:
         return self.run.tables.visits
-
-    @property
-    def policy(self) -> Indices:
-        return greedy(self.q)
 
     @property
     def returns(self) -> Floats:
@@ -125,32 +157,16 @@ class Result:
     def epsilons(self) -> NDArray[np.float32]:
         return self._by_episode("epsilon")
 
-    @property
-    def optimal(self) -> bool:
-        return self.verdict.optimal
-
-    @property
-    def route(self) -> Route:
-        return self.verdict.route
-
-    @property
-    def findings(self) -> list[Finding]:
-        return self.verdict.findings
-
-    def report(self) -> reports.Report:
-        """What `tui-rl train --json` prints."""
-        return reports.training_report(self.run, self.verdict)
-
     def resume(self, *, episodes: int | str | None = None, steps: int | None = None) -> "Result":
         """A copy that has trained on, up to a new total if one is given."""
         run, lengths = self.run.copy(), {"episodes": episodes, "steps": steps}
         extend(run, parse_choices({name: n for name, n in lengths.items() if n is not None}))
-        train_to_end(run, None)
-        return Result(run, judge_run(run))
+        train_to_end(run)
+        return Result(run.judge(), run)
 
     def save(self, path: str | Path, force: bool = False) -> None:
         saver = Saver.new(self.run.problem.map.name, Path(path), force)
-        train_to_end(self.run, saver, carry_on=lambda: False)
+        train_and_save(self.run, saver, carry_on=lambda: False)
         if saver.trouble:
             raise OSError(saver.trouble)
 
@@ -171,42 +187,6 @@ class Result:
     def _by_episode(self, column: str) -> NDArray[Any]:
         return self.run.history.episodes[column][: self.run.position.episodes].copy()
 
-    def __repr__(self) -> str:
-        return f"<Result on {self.run.problem.map.name}. {describe_verdict(self.verdict)}>"
-
-
-@dataclass(frozen=True, eq=False)
-class Judgement:
-    """The solver's verdict on a Q-table from elsewhere."""
-
-    q: Floats
-    verdict: Verdict
-
-    @property
-    def optimal(self) -> bool:
-        return self.verdict.optimal
-
-    @property
-    def value(self) -> float:
-        """The greedy policy's exact value, as a mean over the starts."""
-        return self.verdict.performance.value
-
-    @property
-    def route(self) -> Route:
-        return self.verdict.route
-
-    @property
-    def findings(self) -> list[Finding]:
-        return self.verdict.findings
-
-    def report(self) -> reports.Report:
-        """What `tui-rl judge --json` prints."""
-        return reports.verdict_report(self.verdict)
-
-    def __repr__(self) -> str:
-        name = self.verdict.problem.map.name
-        return f"<Judgement on {name}. {describe_verdict(self.verdict)}>"
-
 
 def solve(map: MapSource, **settings: Any) -> Solution:
     return Solution(build_problem(load(map, **settings)))
@@ -215,8 +195,8 @@ def solve(map: MapSource, **settings: Any) -> Solution:
 def train(map: MapSource, **settings: Any) -> Result:
     """Nothing is written to disk, unless the result is saved."""
     run = Run(build_problem(load(map, **settings)))
-    train_to_end(run, None)
-    return Result(run, judge_run(run))
+    train_to_end(run)
+    return Result(run.judge(), run)
 
 
 def judge(map: MapSource, table: str | Path | ArrayLike, **settings: Any) -> Judgement:
@@ -224,8 +204,7 @@ def judge(map: MapSource, table: str | Path | ArrayLike, **settings: Any) -> Jud
     from tui_rl.exporting.reading import read_q_table
 
     problem = build_problem(load(map, **settings))
-    q = read_q_table(table, problem.world)
-    return Judgement(q, judge_table(problem, q))
+    return Judgement(judge_table(problem, read_q_table(table, problem.world)))
 
 
 def plan(map: MapSource, *, seeds: int | None = None, **lists: Any) -> "Plan":
@@ -259,4 +238,4 @@ def compare(
 def open_run(run: str | Path | None = None) -> Result:
     """A saved run's path or id, or a map, meaning its latest run. By default the latest of all."""
     opened = read_run(find_run(run))
-    return Result(opened, judge_run(opened))
+    return Result(opened.judge(), opened)

@@ -10,7 +10,6 @@ from tests.helpers import codes, corridor, drawn, maze, new_run
 from tests.solving.brute_force import Grid
 from tui_rl import api
 from tui_rl.analysis import problem_findings, training_findings
-from tui_rl.analysis.verdict import judge_run
 from tui_rl.problems import defaults
 from tui_rl.runs.events import Edit
 
@@ -117,10 +116,10 @@ def test_a_finding_appears_and_its_advice_cures_the_run(code, map, settings, say
 def test_a_goal_that_an_edit_cuts_off():
     run = new_run(corridor(3))
     run.apply(Edit((0, 1), "wall"))
-    assert codes(judge_run(run))[0] == "goal-cut-off"
+    assert codes(run.judge())[0] == "goal-cut-off"
     run.apply(Edit((0, 1), "floor"))
     run.advance()
-    assert codes(judge_run(run)) == []
+    assert codes(run.judge()) == []
 
 
 def test_every_code_has_a_case_and_a_row_in_the_manual():

@@ -6,7 +6,6 @@ import pytest
 from tests.helpers import DOWN, LEFT, RIGHT, codes, corridor, drawn, ledge, new_run, room
 from tui_rl import api
 from tui_rl.analysis.narration import describe_shortest
-from tui_rl.analysis.verdict import judge_run
 from tui_rl.analysis.verdict_text import describe_optimum, describe_verdict
 from tui_rl.problems import defaults
 from tui_rl.runs.events import Edit
@@ -147,7 +146,7 @@ def test_an_edit_that_leaves_only_a_way_past_a_trap_pauses_training():
     run = new_run(drawn(picture, '[cells]\nT = { teleport = "5,0" }'), slip=0.2)
     assert run.ending == ""
     run.apply(Edit((0, 2), "wall"))
-    verdict = judge_run(run)
+    verdict = run.judge()
     assert (run.ending, verdict.optimal) == ("cut-off", False)
     assert "trap at 5,0" in verdict.findings[0].message
 

@@ -9,8 +9,8 @@ import pytest
 from tests.app.driver import using
 from tests.helpers import fingerprint
 from tests.terminals import Terminal, eventually
-from tui_rl.app import training
 from tui_rl.problems import problem
+from tui_rl.runs.run import Run
 from tui_rl.storage.archive import read_run
 from tui_rl.storage.store import saved_runs
 
@@ -59,7 +59,7 @@ def test_the_process_ends_cleanly_with_its_run_saved(tmp_path, solved, by_signal
         ("r", problem, "find_optimum"),
         ("w home w", problem, "find_optimum"),
         ("J 0 enter", problem, "find_optimum"),
-        ("y", training, "judge_run"),
+        ("y", Run, "judge"),
     ],
     ids=["another map", "a restart", "an edit", "a replay", "a verdict"],
 )

@@ -2,7 +2,7 @@
 
 import tui_rl
 from tests.benchmarks.tools import PEER_SETTINGS, best, maze
-from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.runs.run import Run
 
 WORLDS = ((8, 0), (101, 0), (321, 0), (8, 0.2), (101, 0.2))

@@ -14,18 +14,17 @@ from tests.helpers import CPU_TARGETS, run_python
 
 # One small kernel stands for all: it calls a rule that lives in another file.
 PROBE = """
-from tui_rl.jit.compiled import kernel
+from tui_rl.jit.kernels import Kernel
 from tui_rl.learning.policies import highest
 
 def _best(row):
     return highest(row)
 
-best = kernel(_best)
+best = Kernel(_best)
 """
 REPORT = """
-from tui_rl.jit.compiled import is_cached
 from tui_rl.probe import best
-print(is_cached(best), best((1.0, 3.0)), len(best.stats.cache_misses))
+print(best.is_cached(), best((1.0, 3.0)), len(best.compiled().stats.cache_misses))
 """
 COMPILED, LOADED = "False 3.0 1", "True 3.0 0"
 
@@ -119,7 +118,7 @@ from numba.core.caching import NullCache
 from tui_rl.learning.loop import Variant, training_loop
 from tui_rl.runs.precompile import loop_arguments
 variant = Variant("q-learning", 4, 3, False, True)
-loop = training_loop(variant)
+loop = training_loop(variant).compiled()
 loop._cache = NullCache()
 signature = tuple(map(numba.typeof, loop_arguments(variant)))
 loop.compile(signature)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.helpers import LEFT, corridor, drawn, fingerprint, finished_run, new_run
 from tui_rl import api
 from tui_rl.learning.history import BUCKETS, KEPT_EPISODES
-from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.support.arrays import named_arrays
 from tui_rl.worlds.dynamics import ENDS
 
@@ -119,8 +119,8 @@ def test_a_table_of_zeros_breaks_ties_at_random():
 def test_a_schedule_advances_by_episode_unless_asked():
     by_episode = finished_run("tutorial-5x5", epsilon="exp:1:0.01:0.995", episodes=10)
     by_step = finished_run("tutorial-5x5", epsilon="exp:1:0.01:0.995/step", steps=10)
-    assert by_episode.level("explore") == pytest.approx(0.9511, abs=5e-5)
-    assert by_step.level("explore") == by_episode.level("explore")
+    assert by_episode.exploration == pytest.approx(0.9511, abs=5e-5)
+    assert by_step.exploration == by_episode.exploration
 
 
 @pytest.mark.parametrize("algorithm", ["q-learning", "dyna-q", "monte-carlo"])

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 
 from tests.helpers import new_run
-from tui_rl.learning.agent import SCHEDULE, Agent, Step, level, schedule_record
-from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.agent import Agent, Step
 from tui_rl.learning.policies import Policy, choose
 from tui_rl.learning.randomness import draw, pick, pick_among_many
+from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.schedules import SCHEDULE, level, schedule_record
 from tui_rl.settings.schedules import parse_schedule
 
 # The random numbers wrap round on purpose, which NumPy's scalars warn of.
@@ -23,15 +24,16 @@ def schedule(text, origin=0):
     return np.array([schedule_record(parse_schedule(text), origin)], SCHEDULE)[0]
 
 
-class Pupil:
+class ByHand:
     """Three states and two actions, with α 0.5, γ 0.9 and λ 0.5."""
 
     def __init__(self, algorithm, rows=((0, 0),) * 3, planning_steps=0, policy=EPSILON_GREEDY):
         self.q, self.policy, self.steps = np.array(rows, float), policy, 0
-        self.rule = LEARNERS[algorithm].learn
-        self.memory = LEARNERS[algorithm].memory(self.q, 2, 10)
-        visits, alpha = np.zeros(self.q.shape, np.int64), schedule("0.5")
-        self.agent = Agent(self.q, visits, self.memory, (0, 1), alpha, 0.9, 0.5, planning_steps)
+        self.rule = LEARNERS[algorithm].update
+        settings = {"alpha": schedule("0.5"), "lambda_": 0.5, "planning_steps": planning_steps}
+        self.memory = LEARNERS[algorithm].memory.blank(self.q, 2, {"max_steps": 10})
+        visits = np.zeros(self.q.shape, np.int64)
+        self.agent = Agent(self.q, visits, self.memory, settings, 0.9, (0, 1), None)
 
     def learn(self, state, action, reward, to, then=0, ends=False, cut=False, outcome=0, alpha=0.5):
         self.steps += 1
@@ -46,104 +48,106 @@ class Pupil:
     [("q-learning", 6, 3.2), ("sarsa", 4, 2.3), ("expected-sarsa", 0.9 * 6 + 0.1 * 4, 3.11)],
 )
 def test_one_step_rules(algorithm, ahead, new):
-    pupil = Pupil(algorithm, [(2, 0), (4, 6), (0, 0)])
-    assert pupil.learn(A, 0, -1, B, then=0) == pytest.approx((ahead, -1 + 0.9 * ahead, 2, new, 0.5))
-    assert pupil.q == pytest.approx(np.array([(new, 0), (4, 6), (0, 0)]))
+    by_hand = ByHand(algorithm, [(2, 0), (4, 6), (0, 0)])
+    assert by_hand.learn(A, 0, -1, B, then=0) == pytest.approx(
+        (ahead, -1 + 0.9 * ahead, 2, new, 0.5)
+    )
+    assert by_hand.q == pytest.approx(np.array([(new, 0), (4, 6), (0, 0)]))
 
 
 @pytest.mark.parametrize("algorithm", LEARNERS)
 def test_no_rule_looks_past_an_ending(algorithm):
-    update = Pupil(algorithm, [(2, 0), (4, 6), (0, 0)]).learn(A, 0, 10, B, ends=True)
+    update = ByHand(algorithm, [(2, 0), (4, 6), (0, 0)]).learn(A, 0, 10, B, ends=True)
     assert (update.target, update.new) == (10, 6)
 
 
 def test_expected_sarsa_under_softmax():
     odds_of_three_to_one = Policy(True, 2 / math.log(3), False)
-    pupil = Pupil("expected-sarsa", [(0, 0), (4, 6), (0, 0)], policy=odds_of_three_to_one)
-    assert pupil.learn(A, 0, 0, B).ahead == pytest.approx(0.25 * 4 + 0.75 * 6)
+    by_hand = ByHand("expected-sarsa", [(0, 0), (4, 6), (0, 0)], policy=odds_of_three_to_one)
+    assert by_hand.learn(A, 0, 0, B).ahead == pytest.approx(0.25 * 4 + 0.75 * 6)
 
 
 def test_double_q_values_one_tables_choice_by_the_other():
-    pupil, found = Pupil("double-q"), set()
-    tables = pupil.memory.tables
+    by_hand, found = ByHand("double-q"), set()
+    tables = by_hand.memory.tables
     tables[B] = [(1, 8), (6, 2)]
     for _ in range(20):
         tables[A] = 0
-        pupil.learn(A, 0, 0, B)
-        found.add((*tables[A, :, 0], pupil.q[A, 0]))
+        by_hand.learn(A, 0, 0, B)
+        found.add((*tables[A, :, 0], by_hand.q[A, 0]))
     assert found == {(0.9, 0, 0.45), (0, 0.45, 0.225)}
 
 
 @pytest.mark.parametrize("algorithm", ["sarsa-lambda", "q-lambda"])
 def test_traces_share_an_error_and_end_with_the_episode(algorithm):
-    pupil = Pupil(algorithm)
-    pupil.learn(A, 0, 0, B)
-    pupil.learn(B, 0, 0, C)
-    pupil.learn(C, 0, 8, A, ends=True)
-    pupil.learn(A, 1, 100, B, ends=True)
-    assert pupil.q[:, 0] == pytest.approx([4 * 0.45**2, 4 * 0.45, 4])
+    by_hand = ByHand(algorithm)
+    by_hand.learn(A, 0, 0, B)
+    by_hand.learn(B, 0, 0, C)
+    by_hand.learn(C, 0, 8, A, ends=True)
+    by_hand.learn(A, 1, 100, B, ends=True)
+    assert by_hand.q[:, 0] == pytest.approx([4 * 0.45**2, 4 * 0.45, 4])
 
 
 def test_a_second_visit_replaces_a_trace():
-    pupil = Pupil("sarsa-lambda")
-    pupil.learn(A, 0, 0, A)
-    pupil.learn(A, 0, 0, B)
-    pupil.learn(B, 0, 8, C, ends=True)
-    assert pupil.q[A, 0] == pytest.approx(4 * 0.45)
+    by_hand = ByHand("sarsa-lambda")
+    by_hand.learn(A, 0, 0, A)
+    by_hand.learn(A, 0, 0, B)
+    by_hand.learn(B, 0, 8, C, ends=True)
+    assert by_hand.q[A, 0] == pytest.approx(4 * 0.45)
 
 
 def test_an_exploring_move_cuts_watkins_traces():
-    pupil = Pupil("q-lambda", [(0, 0), (0, -2), (0, 0)])
-    pupil.learn(A, 0, 0, B)
-    pupil.learn(B, 1, 8, C, ends=True)
-    assert (pupil.q[A, 0], pupil.q[B, 1]) == (0, 3)
+    by_hand = ByHand("q-lambda", [(0, 0), (0, -2), (0, 0)])
+    by_hand.learn(A, 0, 0, B)
+    by_hand.learn(B, 1, 8, C, ends=True)
+    assert (by_hand.q[A, 0], by_hand.q[B, 1]) == (0, 3)
 
 
 def test_monte_carlo_waits_for_the_return():
-    pupil = Pupil("monte-carlo", [(0, 0), (0, 50), (0, 0)])
-    pupil.learn(A, 0, -1, B)
-    assert pupil.q[A, 0] == 0
-    pupil.learn(B, 0, 10, C, ends=True)
-    assert pupil.q[:, 0].tolist() == [0.5 * (-1 + 9), 5, 0]
+    by_hand = ByHand("monte-carlo", [(0, 0), (0, 50), (0, 0)])
+    by_hand.learn(A, 0, -1, B)
+    assert by_hand.q[A, 0] == 0
+    by_hand.learn(B, 0, 10, C, ends=True)
+    assert by_hand.q[:, 0].tolist() == [0.5 * (-1 + 9), 5, 0]
 
 
 def test_monte_carlo_bootstraps_where_an_episode_was_cut():
-    pupil = Pupil("monte-carlo", [(0, 0), (0, 0), (10, 10)])
-    pupil.learn(A, 0, -1, B)
-    pupil.learn(B, 0, -1, C, cut=True)
-    assert pupil.q[:2, 0] == pytest.approx([0.5 * (-1 + 0.9 * 8), 0.5 * 8])
+    by_hand = ByHand("monte-carlo", [(0, 0), (0, 0), (10, 10)])
+    by_hand.learn(A, 0, -1, B)
+    by_hand.learn(B, 0, -1, C, cut=True)
+    assert by_hand.q[:2, 0] == pytest.approx([0.5 * (-1 + 0.9 * 8), 0.5 * 8])
 
 
 def test_dyna_replays_what_it_has_seen():
-    pupil = Pupil("dyna-q", planning_steps=2)
-    pupil.learn(A, 0, 8, B, ends=True)
-    assert pupil.q[A, 0] == 4 + 2 + 1
+    by_hand = ByHand("dyna-q", planning_steps=2)
+    by_hand.learn(A, 0, 8, B, ends=True)
+    assert by_hand.q[A, 0] == 4 + 2 + 1
 
 
 def test_dyna_replays_outcomes_as_often_as_it_saw_them():
-    pupil = Pupil("dyna-q", planning_steps=1000)
+    by_hand = ByHand("dyna-q", planning_steps=1000)
     for outcome in (0, 0, 0, 1):
-        pupil.learn(A, 0, outcome, B, ends=True, outcome=outcome, alpha=0.005)
-    assert pupil.q[A, 0] == pytest.approx(0.25, abs=0.06)
+        by_hand.learn(A, 0, outcome, B, ends=True, outcome=outcome, alpha=0.005)
+    assert by_hand.q[A, 0] == pytest.approx(0.25, abs=0.06)
 
 
 def test_prioritized_sweeping_works_backwards_from_the_largest_change():
-    pupil = Pupil("prioritized-sweeping", planning_steps=2)
-    pupil.learn(A, 0, 0, B)
-    pupil.learn(B, 0, 0, C)
-    pupil.learn(C, 0, 10, C, ends=True)
+    by_hand = ByHand("prioritized-sweeping", planning_steps=2)
+    by_hand.learn(A, 0, 0, B)
+    by_hand.learn(B, 0, 0, C)
+    by_hand.learn(C, 0, 10, C, ends=True)
     # C's own error of 5 goes before B's of 4.5, and A is left in the queue.
-    assert pupil.q[:, 0] == pytest.approx([0, 0.5 * 0.9 * 7.5, 7.5])
+    assert by_hand.q[:, 0] == pytest.approx([0, 0.5 * 0.9 * 7.5, 7.5])
 
 
 def test_prioritized_sweeping_follows_a_move_that_now_leads_elsewhere():
-    pupil = Pupil("prioritized-sweeping", planning_steps=1)
-    pupil.learn(A, 0, 0, B)
-    pupil.learn(A, 0, 0, C)
-    pupil.learn(B, 0, 10, A, ends=True)
-    assert pupil.q[A, 0] == 0
-    pupil.learn(C, 0, 100, A, ends=True)
-    assert pupil.q[A, 0] == 0.5 * 0.9 * 50
+    by_hand = ByHand("prioritized-sweeping", planning_steps=1)
+    by_hand.learn(A, 0, 0, B)
+    by_hand.learn(A, 0, 0, C)
+    by_hand.learn(B, 0, 10, A, ends=True)
+    assert by_hand.q[A, 0] == 0
+    by_hand.learn(C, 0, 100, A, ends=True)
+    assert by_hand.q[A, 0] == 0.5 * 0.9 * 50
 
 
 @pytest.mark.parametrize(

@@ -68,10 +68,10 @@ def test_a_classic_looks_like_the_bundled_map_and_has_its_value(id, ours):
 @pytest.mark.parametrize("id", ["FrozenLake-v1", "Taxi-v4"])
 def test_arrows_and_walls_agree_with_the_moves(id):
     world = solve(f"gym:{id}").problem.world
-    layout, map = world.layout, world.layout.map
+    layout, map = world.layout, world.map
     for state in np.flatnonzero(world.playable).tolist():
         row, col = layout.cell(state)
-        for action, (name, _, down, right) in enumerate(layout.actions[:4]):
+        for action, (name, _, down, right) in enumerate(world.actions[:4]):
             edge = 1 << ("up", "right", "down", "left").index(name)
             walled = map.thin_walls is not None and map.thin_walls[row, col] & edge
             moves = 0 <= row + down < map.rows and 0 <= col + right < map.cols and not walled

@@ -1,7 +1,7 @@
 """A run with every kind of event in it."""
 
 from tests.helpers import RIGHT, UP, new_run
-from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.runs.events import Change, Drive, Edit
 from tui_rl.runs.run import NEVER
 from tui_rl.settings.choices import parse_choices

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import RIGHT, UP, corridor, drawn, fingerprint, finished_run, new_run
-from tui_rl.analysis.verdict import judge_run
-from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.runs.events import Change, Drive, Edit
 from tui_rl.runs.training import extend
 from tui_rl.settings.choices import parse_choices
@@ -14,7 +13,7 @@ TWO_WAYS = drawn("S...G/.XXX./.....")
 
 def greedy_steps(run):
     run.advance()
-    verdict = judge_run(run)
+    verdict = run.judge()
     assert verdict.optimal
     return verdict.route.steps
 
@@ -76,7 +75,7 @@ def test_a_new_schedule_starts_from_the_moment_of_the_change():
     run.apply(Change(parse_choices({"epsilon": "linear:1:0:10"})))
     run.advance(to_episode=52)
     run.apply(Change(parse_choices({"alpha": 0.7})))
-    assert (run.level("explore"), run.level("alpha")) == (0.8, 0.7)
+    assert (run.exploration, run.alpha) == (0.8, 0.7)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import fingerprint, new_run
 from tests.runs.stories import EVENTS, LAST_STEP, blank, play_out, told
-from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.runs import timeline as timelines
 from tui_rl.runs.events import Edit
 from tui_rl.runs.timeline import Timeline

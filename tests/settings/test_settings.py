@@ -7,6 +7,7 @@ import pytest
 
 from tests.helpers import drawn
 from tui_rl import api
+from tui_rl.settings.algorithms import ALGORITHMS
 from tui_rl.settings.choices import (
     overlay,
     parse_choices,
@@ -15,7 +16,7 @@ from tui_rl.settings.choices import (
     public_name,
     written_value,
 )
-from tui_rl.settings.declarations import ALGORITHMS, SETTINGS, Settings
+from tui_rl.settings.declarations import SETTINGS, Settings
 from tui_rl.settings.schedules import parse_schedule
 from tui_rl.support.errors import InputError
 

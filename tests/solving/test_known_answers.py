@@ -12,7 +12,7 @@ def to_four_decimals(value):
 
 
 def junctions(route):
-    return "".join(route.world.layout.place_name(cell) for cell in route.cells)
+    return "".join(route.world.map.junctions[cell] for cell in route.cells)
 
 
 @pytest.mark.parametrize(

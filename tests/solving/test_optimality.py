@@ -10,7 +10,7 @@ import pytest
 
 from tests.solving.brute_force import ENDINGS, Grid, Solver, goal_chances, step_counts
 from tui_rl import api
-from tui_rl.analysis.verdict import judge_table
+from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict_text import describe_optimum, describe_verdict
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -9,12 +9,12 @@ import pytest
 
 from tests.helpers import fingerprint, finished_run, maze, new_run
 from tests.runs.stories import LAST_STEP, play_out, told
-from tui_rl.analysis.verdict import judge_run
-from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.runs.events import Change, Drive, Edit
 from tui_rl.runs.timeline import Timeline
 from tui_rl.storage.archive import read_run, write_run
-from tui_rl.storage.summary import FORMAT, HEADER, STOPPED, TRAINING
+from tui_rl.storage.migrations import FORMAT
+from tui_rl.storage.summary import HEADER, STOPPED, TRAINING
 from tui_rl.support.errors import InputError
 
 # Written by the first release, and never to be written again.
@@ -81,7 +81,7 @@ def test_a_run_of_format_1_opens_rewinds_and_goes_on():
     list(timeline.seek(steps=1000))
     assert np.array_equal(timeline.run.q, told(steps=1000).q)
     run.advance()
-    assert judge_run(run).optimal
+    assert run.judge().optimal
 
 
 def test_a_run_from_a_newer_release_says_so(path):
@@ -133,15 +133,15 @@ def test_a_run_that_a_wrong_verdict_stopped_goes_on(path, monkeypatch):
     with monkeypatch.context() as earlier:
         earlier.setattr(type(run), "assess", lambda self: (run.problem.optimum.performance, True))
         run.advance()
-    assert (run.ending, judge_run(run).optimal) == ("optimal", False)
+    assert (run.ending, run.judge().optimal) == ("optimal", False)
     run = reopened(run, path)
     run.advance()
-    assert judge_run(run).optimal
+    assert run.judge().optimal
 
 
 def test_a_run_keeps_the_hole_reward_that_it_stored(path):
     run = new_run("S...........G\nHHHHHHHHHHHHH\n", slip=0.5, hole_reward=-100, steps=100)
     run.first_map = replace(run.first_map, settings={"slip": 0.5}, flags={})
-    verdict = judge_run(reopened(run, path))
+    verdict = reopened(run, path).judge()
     assert verdict.problem.settings.hole_reward == -100
     assert verdict.findings[0].advice == {"hole_reward": -500}

@@ -7,12 +7,11 @@ import pytest
 
 from tests.disks import full_disk
 from tests.helpers import fingerprint, finished_run, new_run, run_python
-from tui_rl.runs.training import train_to_end
 from tui_rl.storage import locks
 from tui_rl.storage import saver as savers
 from tui_rl.storage.archive import read_run
 from tui_rl.storage.deleting import delete_runs
-from tui_rl.storage.saver import Saver
+from tui_rl.storage.saver import Saver, train_and_save
 from tui_rl.storage.store import describe, find_run, runs_folder, saved_runs
 from tui_rl.storage.summary import FINISHED, INTERRUPTED, TRAINING
 from tui_rl.support.errors import InputError
@@ -20,7 +19,7 @@ from tui_rl.support.errors import InputError
 
 def saved(map, out=None):
     saver = Saver.new(map, out)
-    train_to_end(new_run(map), saver)
+    train_and_save(new_run(map), saver)
     return saver
 
 
@@ -32,7 +31,7 @@ def test_a_full_disk_keeps_the_last_good_file_and_training_goes_on(tmp_path, mon
     saver.save(run, TRAINING)
     good = fingerprint(run)
     with full_disk():
-        train_to_end(run, saver)
+        train_and_save(run, saver)
     assert saver.trouble.startswith(f"Cannot save to {saver.path}")
     assert fingerprint(run) == fingerprint(finished_run("tutorial-5x5"))
     assert fingerprint(read_run(saver.path)) == good
@@ -45,7 +44,7 @@ def test_saving_recovers_once_the_folder_can_be_written(state_home):
     saver.save(run, TRAINING)
     assert "Cannot save" in saver.trouble
     state_home.unlink()
-    train_to_end(run, saver)
+    train_and_save(run, saver)
     assert (saver.trouble, describe(saver.path).status) == ("", FINISHED)
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.storage.tampering import members_of, mid_episode, write_edited, write_members
-from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.storage import archive
 from tui_rl.storage.archive import read_run
 from tui_rl.storage.store import DAMAGED, describe
@@ -46,8 +46,7 @@ def repeat_the_first(array):
         ("sarsa", "tables.q", put(np.nan, 0, 0), "Q-table"),
         ("sarsa", "tables.q", lambda q: q[1:], "tables.q"),
         ("sarsa", "tables.visits", put(-1, 0, 0), "visit counts"),
-        ("sarsa", "tables.knobs", put(10**6, "max_steps", 0), "schedules"),
-        ("sarsa", "tables.knobs", put(FAR, "alpha", "origin", 0), "schedules"),
+        ("sarsa", HEADER, put(FAR, "origins", 0), "schedules"),
         ("sarsa", "tables.last_update", put(FAR, "next_state", 0), "last update"),
         ("sarsa", "history.buckets", put(np.inf, 0, 0), "episodes"),
         ("double-q", "tables.memory.tables", put(np.inf, 0, 0, 0), "memory"),
@@ -92,15 +91,6 @@ def test_a_chain_that_runs_in_a_circle_is_refused(tmp_path):
     write_members(tmp_path / "a.run", members_of(run))
     with pytest.raises(InputError, match="memory"):
         read_run(tmp_path / "a.run")
-
-
-def test_a_schedule_that_another_machine_rounded_otherwise_is_kept(tmp_path):
-    def later(knobs):
-        knobs["explore"]["settles_at"] += 1
-
-    write_edited(tmp_path / "a.run", members("sarsa"), "tables.knobs.npy", later)
-    kept, own = (run.tables.knobs for run in (read_run(tmp_path / "a.run"), mid_episode("sarsa")))
-    assert kept["explore"]["settles_at"] == own["explore"]["settles_at"] + 1
 
 
 def test_a_member_that_is_too_large_is_not_unpacked(tmp_path, monkeypatch):

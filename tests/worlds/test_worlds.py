@@ -8,8 +8,8 @@ from tui_rl import api
 from tui_rl.analysis.findings import unused_settings
 from tui_rl.problems.defaults import rules_of
 from tui_rl.support.errors import InputError
+from tui_rl.worlds.building import build_world
 from tui_rl.worlds.dynamics import ENDS, Event
-from tui_rl.worlds.world import build_world
 
 UP_RIGHT = 4
 
@@ -27,7 +27,7 @@ def move(world, state, action, outcome=0):
 
 
 def two_agent_state(world, turn, mover, other):
-    map = world.layout.map
+    map = world.map
     return (turn * map.grid.size + map.index(other)) * map.grid.size + map.index(mover)
 
 
@@ -101,7 +101,7 @@ def test_the_patrol_map_needs_timing():
     hasty = solution.problem.route(np.full(world.dynamics.states, RIGHT, np.uint32))
     assert hasty.move(hasty.steps - 1).event == Event.CAUGHT
     assert solution.route.outcome == "goal"
-    assert solution.route.steps > world.layout.map.cols - 1
+    assert solution.route.steps > world.map.cols - 1
 
 
 @pytest.mark.parametrize("idle", [0, 1])
@@ -112,10 +112,10 @@ def test_in_a_team_neither_earns_alone(idle):
     while frontier:
         if (state := frontier.pop()) not in seen:
             seen.add(state)
-            actions = [WAIT] if world.layout.mover(state) == idle else list(range(WAIT + 1))
+            actions = [WAIT] if world.space.mover(state) == idle else list(range(WAIT + 1))
             assert (dynamics.reward[state, actions] < 0).all()
             frontier += dynamics.next[state, actions, 0].tolist()
-    assert set(world.layout.map.goals) <= {world.layout.cell(state) for state in seen}
+    assert set(world.map.goals) <= {world.layout.cell(state) for state in seen}
     assert api.solve("team").route.outcome == "goal"
 
 
@@ -203,7 +203,7 @@ def test_each_of_many_cliffs_leads_to_the_first_of_its_nearest_starts(seed):
     grid = np.random.default_rng(seed).choice([*"..CCCS"], (9, 14))
     grid[0, 0] = "G"
     world = world_of(drawn("/".join(map("".join, grid))))
-    starts = world.layout.map.starts
+    starts = world.map.starts
     for row, col in np.argwhere(grid[:, 1:] == "C") + np.array([0, 1]):
         if world.playable[row * 14 + col - 1]:
             nearest = min(starts, key=lambda start: abs(start[0] - row) + abs(start[1] - col))

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from tui_rl.learning.learners import LEARNERS
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.problems.problem import Problem
 from tui_rl.settings.choices import Choices, public_name
 
@@ -27,8 +27,9 @@ def unused_settings(problem: Problem, choices: Choices) -> list[str]:
     settings = problem.settings
     reasons = {
         name: f"the algorithm is {settings.algorithm}"
-        for name in ("lambda_", "planning_steps")
-        if name not in LEARNERS[settings.algorithm].reads
+        for learner in LEARNERS.values()
+        for name in learner.settings
+        if name not in problem.learner.settings
     }
     idle = "epsilon" if settings.explore == "softmax" else "temperature"
     reasons[idle] = f"explore is {settings.explore}"

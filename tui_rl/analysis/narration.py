@@ -1,14 +1,14 @@
 """Maps, routes and updates in words, the same for every front end."""
 
-from tui_rl.learning.learners import CHOSEN, LEARNERS
-from tui_rl.learning.tables import LastUpdate
+from tui_rl.learning.learner import Estimate
+from tui_rl.learning.position import LastUpdate
 from tui_rl.maps.model import Map
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.route import Move, Route
 from tui_rl.support.text import apart, cell_name, counted, number
 from tui_rl.worlds.dynamics import ENDS, Event
-from tui_rl.worlds.two_agents import AGENTS
+from tui_rl.worlds.states import AGENTS
 from tui_rl.worlds.world import World
 
 EVENTS = {
@@ -19,6 +19,7 @@ EVENTS = {
     Event.HOLE: "hole",
     Event.CAUGHT: "caught",
     Event.CRASH: "crashed",
+    Event.END: "the end",
 }
 JUMPS = (Event.TELEPORT, Event.CLIFF)
 LISTED_PLACES = 6
@@ -46,6 +47,8 @@ def describe_reading(map: Map) -> str:
 
 
 def describe_shortest(problem: Problem) -> str:
+    if not problem.world.has_goal:
+        return ""
     route, sentence = problem.shortest, "No route to a goal is certain."
     if problem.shortest_steps is not None:
         length = f", length {number(route.length)}" if problem.map.junctions else ""
@@ -65,28 +68,28 @@ def _describe_unusual_reward(problem: Problem) -> str:
 
 def describe_move(world: World, move: Move) -> str:
     """The move chosen, and the move that happened."""
-    layout = world.layout
-    origin, landing = layout.cell(move.state), layout.landing(move.next_state)
-    chosen = happened = layout.actions[move.action]
-    notes = []
+    space, notes = world.space, []
+    chosen = happened = world.actions[move.action]
     if world.turns is not None:
-        happened = layout.actions[world.turns[move.action, move.outcome]]
-    aimed_at = (origin[0] + happened.down, origin[1] + happened.right)
+        happened = world.actions[world.turns[move.action, move.outcome]]
     if happened != chosen:
         notes.append(f"slipped {happened.name}")
     if move.event == Event.BUMP:
-        notes.append("no road" if layout.map.junctions else "bumped")
-    elif layout.map.wind and landing != aimed_at and move.event not in JUMPS:
-        notes.append("blown by the wind")
+        notes.append("no road" if world.map.junctions else "bumped")
+    elif world.map.wind and move.event not in JUMPS:
+        row, col = world.layout.cell(move.state)
+        if world.layout.landing(move.next_state) != (row + happened.down, col + happened.right):
+            notes.append("blown by the wind")
     if move.event in EVENTS:
         notes.append(EVENTS[move.event])
-    who = f"{AGENTS[layout.mover(move.state)].value} " if layout.agents > 1 else ""
+    who = f"{AGENTS[space.mover(move.state)].value} " if space.agents > 1 else ""
+    origin, landing = space.place_name(move.state), space.landing_name(move.next_state)
     remarks = f" ({', '.join(notes)})" if notes else ""
-    return f"{who}{layout.place_name(origin)} {chosen.name} → {layout.place_name(landing)}{remarks}"
+    return f"{who}{origin} {chosen.name} → {landing}{remarks}"
 
 
 def describe_returns(world: World, total: float) -> str:
-    if world.layout.agents == 1:
+    if world.space.agents == 1:
         return f"return {number(total)}"
     first, second = (agent.value for agent in AGENTS)
     other = -total if world.competing else total
@@ -94,11 +97,11 @@ def describe_returns(world: World, total: float) -> str:
 
 
 def describe_ending(route: Route) -> str:
-    layout, steps = route.world.layout, counted(route.steps, "step")
-    place = layout.place_name(layout.landing(route.states[-1]))
+    space, steps = route.world.space, counted(route.steps, "step")
+    place = space.landing_name(route.states[-1])
     if route.outcome == "loop":
         first = route.states.index(route.states[-1])
-        return f"a loop at {layout.state_name(route.states[-1])}, first entered at step {first:,}"
+        return f"a loop at {space.name(route.states[-1])}, first entered at step {first:,}"
     if route.outcome == "cut-short":
         return f"cut short at {place} after {steps}"
     return f"{EVENTS[route.move(route.steps - 1).event]} at {place} after {steps}"
@@ -116,7 +119,7 @@ def describe_frame(route: Route, frame: int) -> str:
     """What playback says once `frame` moves have been made."""
     world = route.world
     if frame == 0:
-        return f"start at {world.layout.state_name(route.states[0])}"
+        return f"start at {world.space.name(route.states[0])}"
     move = route.move(frame - 1)
     so_far = describe_returns(world, route.returns[frame])
     return f"{describe_move(world, move)}, reward {number(move.reward)}, {so_far}"
@@ -124,18 +127,17 @@ def describe_frame(route: Route, frame: int) -> str:
 
 def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[str, str, str]:
     """The move, its target, and the change in value. Every number is the loop's own."""
-    layout, algorithm = problem.world.layout, problem.settings.algorithm
-    moved = f"Step {steps:,}, {_describe_choice(problem.world, update)}"
-    place, action = layout.place_name(layout.cell(update.state)), layout.actions[update.action]
-    entry = f"Q({place} {action.name})"
-    if algorithm == "monte-carlo" and not update.last:
+    world, learner = problem.world, problem.learner
+    moved = f"Step {steps:,}, {_describe_choice(world, update)}"
+    entry = f"Q({world.space.place_name(update.state)} {world.actions[update.action].name})"
+    if learner.waits_for_return and not update.last:
         return moved, "no target until the episode ends", f"{entry} stays {number(update.old)}"
     old, new = apart(update.old, update.new)
     error = update.target - update.old
     change = f"{old} → {new}" if old != new else f"stays near {old}" if error else f"stays {old}"
     changed = f"{entry} {change}, by α {number(update.alpha)} × error {number(error)}"
-    if also := LEARNERS[algorithm].also:
-        changed += f"; {also}"
+    if learner.afterwards:
+        changed += f"; {learner.afterwards}"
     return moved, _describe_target(problem, update), changed
 
 
@@ -150,9 +152,9 @@ def _describe_choice(world: World, update: LastUpdate) -> str:
 def _describe_target(problem: Problem, update: LastUpdate) -> str:
     if update.event >= ENDS:
         return f"target {number(update.target)} = the reward, as the episode ended"
-    source = LEARNERS[problem.settings.algorithm].looks_at
-    if source == CHOSEN:
-        source += f", {problem.world.layout.actions[update.next_action].name}"
+    source = problem.learner.estimate_caption
+    if problem.learner.estimate == Estimate.NEXT_ACTION:
+        source += f", {problem.world.actions[update.next_action].name}"
     discount, ahead = (
         f"({number(factor)})" if factor < 0 else number(factor)
         for factor in (update.discount, update.ahead)

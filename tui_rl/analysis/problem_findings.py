@@ -34,7 +34,7 @@ Symptom = Callable[[Problem], bool]
 def check_problem(problem: Problem) -> list[Finding]:
     if problem.cut_off:
         return [finding("goal-cut-off", problem.cut_off)]
-    checks = [_cap_too_short] if problem.world.competing else CHECKS
+    checks = [_cap_too_short] if problem.world.competing else PROBLEM_CHECKS
     return [found for check in checks if (found := check(problem))]
 
 
@@ -82,7 +82,7 @@ def _fewest_defaults(problem: Problem, symptom: Symptom) -> tuple[dict[str, Any]
 
 def _cap_too_short(problem: Problem) -> Finding | None:
     cap, length = problem.settings.max_steps, problem.optimum.length
-    if cap < problem.distance:
+    if problem.world.has_goal and cap < problem.distance:
         needed, route = problem.distance, f"the shortest route takes {problem.distance:,}"
     elif cap < length * (1 - 1e-9) < math.inf and not problem.lingers:
         mean = " on average" * problem.world.dynamics.has_chance
@@ -95,7 +95,7 @@ def _cap_too_short(problem: Problem) -> Finding | None:
     return finding("cap-too-short", f"Episodes are cut at {cap:,} steps, but {route}.", **advice)
 
 
-def _shuns_the_goal(problem: Problem) -> bool:
+def _avoids_the_goal(problem: Problem) -> bool:
     """Whether the optimum circles or falls, where another policy does far better at the goal."""
     best = problem.optimum.uncapped
     wins, circles = best.uncapped_goal_chance, best.endless_chance > TOLERANCE
@@ -117,10 +117,10 @@ def _has_default_holes(problem: Problem) -> bool:
 
 
 def _goal_not_worth_it(problem: Problem) -> Finding | None:
-    if not _shuns_the_goal(problem):
+    if not (problem.world.has_goal and _avoids_the_goal(problem)):
         return None
     best = problem.optimum.uncapped
-    advice, cured = _fewest_defaults(problem, _shuns_the_goal)
+    advice, cured = _fewest_defaults(problem, _avoids_the_goal)
     rival = problem.optimum.performance_of(
         cured.optimum.policy if cured else _cheapest_to_goal(problem), 0
     )
@@ -129,17 +129,17 @@ def _goal_not_worth_it(problem: Problem) -> Finding | None:
         habit = f"circles for ever{_how_often(best.endless_chance)}"
         if problem.lingers:
             habit = "circles for as long as it can"
-        story = _weighing(habit, best, rival)
+        story = _comparison(habit, best, rival)
         hint = "" if advice else " In the map, change the reward that it collects or avoids."
         return finding("looping-is-optimal", story + hint, **advice)
     route, dynamics = problem.route(problem.optimum.policy), problem.world.dynamics
     habit = f"ends without a goal{_how_often(falls)}"
     if route.outcome == "hole":
         is_only_route = not dynamics.has_chance and len(dynamics.starts) == 1
-        place = problem.world.layout.place_name(route.cells[-1])
+        place = problem.world.space.landing_name(route.states[-1])
         habit += f", {'at' if is_only_route else 'such as at'} {place}"
     hint = "" if advice else " In the map, lower that ending's reward, or make the way cheaper."
-    return finding("dying-is-optimal", _weighing(habit, best, rival) + hint, **advice)
+    return finding("dying-is-optimal", _comparison(habit, best, rival) + hint, **advice)
 
 
 def _cheapest_to_goal(problem: Problem) -> Indices:
@@ -160,7 +160,7 @@ def _how_often(chance: float) -> str:
     return "" if chance > 1 - 1e-9 else f" {percent(chance)} of the time"
 
 
-def _weighing(habit: str, best: Performance, rival: Performance) -> str:
+def _comparison(habit: str, best: Performance, rival: Performance) -> str:
     going = f"A policy that reaches the goal{_how_often(rival.uncapped_goal_chance)}"
     if math.isinf(rival.value):
         return f"The optimal policy {habit}. {going} risks a trap, which costs without end."
@@ -179,7 +179,7 @@ def _goal_fades_away(problem: Problem) -> bool:
 
 
 def _discount_too_small(problem: Problem) -> Finding | None:
-    if not _goal_fades_away(problem):
+    if not (problem.world.has_goal and _goal_fades_away(problem)):
         return None
     story = (
         f"At γ {problem.settings.gamma:g} a goal {problem.distance:,} steps away adds nothing that "
@@ -263,7 +263,7 @@ def _least_gamma_for(problem: Problem, length: float) -> float:
     return high
 
 
-CHECKS: list[Callable[[Problem], Finding | None]] = [
+PROBLEM_CHECKS: list[Callable[[Problem], Finding | None]] = [
     _cap_too_short,
     _goal_not_worth_it,
     _discount_too_small,

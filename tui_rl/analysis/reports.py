@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from tui_rl.analysis.findings import Finding
-from tui_rl.analysis.verdict import Verdict
+from tui_rl.analysis.verdict import TrainingRecord, Verdict
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.problems.problem import Problem
-from tui_rl.runs.run import Run
 from tui_rl.settings.choices import plain_choices
 from tui_rl.settings.declarations import Settings
 from tui_rl.solving.evaluation import Performance
@@ -27,24 +26,24 @@ def settings_report(settings: Settings) -> Report:
 
 
 def route_report(route: Route, performance: Performance) -> Report:
-    layout, cells = route.world.layout, route.cells
+    world = route.world
     report = {
         "outcome": route.outcome,
         "steps": route.steps,
         "return": route.total,
-        "cells": cells,
-        "goal_chance": performance.goal_chance,
-        "uncapped_goal_chance": performance.uncapped_goal_chance,
+        "cells": route.cells if world.map.has_picture else None,
+        "goal_chance": performance.goal_chance if world.has_goal else None,
+        "uncapped_goal_chance": performance.uncapped_goal_chance if world.has_goal else None,
         "expected_steps": finite(performance.steps),
         "expected_return": finite(performance.uncapped_return),
-        "sample": route.world.dynamics.has_chance,
+        "sample": world.dynamics.has_chance,
         "actions": route.actions,
         "length": route.length,
     }
-    if layout.map.junctions:
-        report["names"] = [layout.place_name(cell) for cell in cells]
-    if layout.agents > 1:
-        report["returns"] = [route.total, -route.total if route.world.competing else route.total]
+    if world.map.junctions or not world.map.has_picture:
+        report["names"] = [world.space.places.name(place) for place in route.places.tolist()]
+    if world.space.agents > 1:
+        report["returns"] = [route.total, -route.total if world.competing else route.total]
     return report
 
 
@@ -90,7 +89,7 @@ def solution_report(problem: Problem, findings: list[Finding], with_q: bool) -> 
 
 def verdict_report(verdict: Verdict) -> Report:
     is_known = verdict.optimal or not verdict.performance.is_uncountable
-    return reading_report(verdict.problem) | {
+    report = reading_report(verdict.problem) | {
         "optimal": verdict.optimal,
         "certain": verdict.assessment.certain,
         "regret": finite(verdict.assessment.regret) if is_known else None,
@@ -99,17 +98,18 @@ def verdict_report(verdict: Verdict) -> Report:
         "route": route_report(verdict.route, verdict.performance),
         "diagnosis": findings_report(verdict.findings),
     }
+    return report | (_training_report(verdict.training) if verdict.training else {})
 
 
-def training_report(run: Run, verdict: Verdict) -> Report:
-    at = run.position
-    return verdict_report(verdict) | {
+def _training_report(training: TrainingRecord) -> Report:
+    at = training.position
+    return {
         "episodes": at.episodes,
         "steps": at.steps,
         "goals_reached": at.goals,
-        "mean_return_last_100": run.history.mean_of_last(at.episodes),
-        "epsilon": run.level("explore"),
-        "stopped_by": run.ending or "request",
+        "mean_return_last_100": training.mean_return,
+        "epsilon": training.exploration,
+        "stopped_by": training.ending or "request",
     }
 
 

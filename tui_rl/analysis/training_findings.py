@@ -1,4 +1,4 @@
-"""Why a run's greedy policy is not optimal, and which settings would cure it."""
+"""Why a trained table's greedy policy is not optimal, and which settings would cure it."""
 
 import math
 from collections.abc import Callable
@@ -8,16 +8,17 @@ import numpy as np
 
 from tui_rl.analysis.findings import Finding, finding
 from tui_rl.analysis.shortfall import describe_shortfall
-from tui_rl.learning.learners import LEARNERS
-from tui_rl.problems.defaults import DANGER
+from tui_rl.analysis.verdict import TrainingRecord, Verdict
+from tui_rl.learning.position import Position
 from tui_rl.problems.problem import Problem
-from tui_rl.runs.run import Run
+from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, parse_choices, plain_value
 from tui_rl.settings.declarations import LENGTHS
-from tui_rl.solving.optimality import TOLERANCE, Assessment
+from tui_rl.solving.optimality import TOLERANCE
 from tui_rl.solving.route import Route
 from tui_rl.support.text import apart, counted
 from tui_rl.worlds.dynamics import GOAL
+from tui_rl.worlds.reward_range import DANGER
 
 LEARNING = ("alpha", "epsilon", "temperature", "initial_q", "ties", "max_steps")
 BLOCKING = ("goal-cut-off", "discount-too-small", "rewards-too-far-apart")
@@ -27,11 +28,13 @@ NAMED_STATES = 4
 FADING_EPSILON = "exp:0.1:0:0.99"
 
 
-def diagnose(run: Run, found: Assessment, route: Route, known: list[Finding]) -> list[Finding]:
-    """For a run that is not optimal. `known` are the findings from before training."""
-    blocking = [each for each in known if _blocks_learning(run, each)]
-    causes = [] if blocking else [_cause(run, found)]
-    if route.outcome != "loop" or run.problem.optimum.uncapped.loops:
+def diagnose(verdict: Verdict) -> list[Finding]:
+    problem, training, route = verdict.problem, verdict.training, verdict.route
+    if verdict.optimal or training is None:
+        return []
+    blocking = [each for each in verdict.findings if _blocks_learning(problem, training, each)]
+    causes = [] if blocking else [_cause(verdict, training)]
+    if route.outcome != "loop" or problem.optimum.uncapped.loops:
         return causes
     story = f"The greedy policy {_circling(route)} for ever, as the values there are still wrong."
     root = (blocking or causes)[0]
@@ -40,31 +43,37 @@ def diagnose(run: Run, found: Assessment, route: Route, known: list[Finding]) ->
     if not root.advice:
         return [*causes, finding("greedy-loop", story)]
     # Mending the root alone can leave another setting that keeps the policy circling.
-    names = (*_gamma_if_idle(run), *LEARNING, *LENGTHS)
-    cure = _back_to_defaults(run.problem, *names, given=root.advice) | root.advice
+    names = (*_gamma_if_idle(problem), *LEARNING, *LENGTHS)
+    cure = _back_to_defaults(problem, *names, given=root.advice) | root.advice
     if cure == root.advice:
         # The root's own message has given the advice already.
         return [*causes, Finding("greedy-loop", story, cure)]
     return [*causes, finding("greedy-loop", story, **cure)]
 
 
-def misleading_returns(run: Run, found: Assessment) -> Finding | None:
+def misleading_returns(verdict: Verdict) -> list[Finding]:
     """People who mean 90% greedy set ε to 0.9, and then take the returns for the policy's."""
-    problem, epsilon, at = run.problem, run.level("explore"), run.position
-    schedule, performance = run.settings.epsilon, found.performance
-    if not found.optimal and LEARNERS[run.settings.algorithm].on_policy:
+    problem, training, found = verdict.problem, verdict.training, verdict.assessment
+    if training is None or any("epsilon" in each.advice for each in verdict.findings):
+        return []
+    schedule, epsilon, performance = (
+        problem.settings.epsilon,
+        training.exploration,
+        found.performance,
+    )
+    if not found.optimal and problem.learner.on_policy:
         # There ε spoils the policy too, and the diagnosis says what to do about it.
-        return None
-    if run.settings.explore == "softmax" or problem.world.competing or problem.cut_off:
-        return None
+        return []
+    if problem.settings.explore == "softmax" or problem.world.competing or problem.cut_off:
+        return []
     if not found.optimal and performance.goal_chance < 1 - TOLERANCE:
-        return None
-    mean, best = run.history.mean_of_last(at.episodes), problem.optimum.performance.expected_return
+        return []
+    mean, best = training.mean_return, problem.optimum.performance.expected_return
     if mean is None or not epsilon == schedule.end > 0.5 or not math.isfinite(best):
-        return None
+        return []
     explored, earned = apart(mean, performance.expected_return)
     if explored == earned or not best - mean > 10 * max(best - performance.expected_return, 0):
-        return None
+        return []
     opening = "The policy is fine, and the returns are" if found.optimal else "Returns are mainly"
     story = (
         f"{opening} low because of ε, which is the chance of a "
@@ -73,14 +82,13 @@ def misleading_returns(run: Run, found: Assessment) -> Finding | None:
     )
     if epsilon < 1:
         story += f" To be greedy {100 * epsilon:g}% of the time, use 1 - ε."
-    return finding("mostly-exploring", story, epsilon=round(1 - epsilon, 12) or 0.1)
+    return [finding("mostly-exploring", story, epsilon=round(1 - epsilon, 12) or 0.1)]
 
 
-def _blocks_learning(run: Run, found: Finding) -> bool:
-    problem = run.problem
+def _blocks_learning(problem: Problem, training: TrainingRecord, found: Finding) -> bool:
     if found.code in ("looping-is-optimal", "dying-is-optimal"):
         # Such an optimum is often barely ahead of other policies, and not worth more steps.
-        return bool(found.advice) and _has_spent_budget(run)
+        return bool(found.advice) and _has_spent_budget(problem, training)
     if found.code == "cap-too-short":
         # A cut episode still bootstraps, so under chance a lucky few are enough.
         return (
@@ -91,42 +99,44 @@ def _blocks_learning(run: Run, found: Finding) -> bool:
 
 def _circling(route: Route) -> str:
     circle = route.states[route.states.index(route.states[-1]) : -1]
-    names = [route.world.layout.state_name(state) for state in circle[:NAMED_STATES]]
+    names = [route.world.space.name(state) for state in circle[:NAMED_STATES]]
     if len(circle) == 1:
         return f"stays at {names[0]}"
     return "circles " + " → ".join([*names, "…"] if len(circle) > len(names) else names)
 
 
-def _cause(run: Run, assessment: Assessment) -> Finding:
-    gap = f"The greedy policy falls short ({describe_shortfall(run.problem, assessment)})"
-    for suspect in SUSPECTS:
-        if found := suspect(run, gap):
+def _cause(verdict: Verdict, training: TrainingRecord) -> Finding:
+    problem, assessment = verdict.problem, verdict.assessment
+    gap = f"The greedy policy falls short ({describe_shortfall(problem, assessment)})"
+    for cause in CAUSES:
+        if found := cause(verdict, training, gap):
             return found
-    longer = _back_to_defaults(run.problem, *LENGTHS) if run.ending else {}
-    return finding("needs-more-training", f"{gap}, after {_so_far(run)}.", **longer)
+    longer = _back_to_defaults(problem, *LENGTHS) if training.ending else {}
+    return finding("needs-more-training", f"{gap}, after {_so_far(training.position)}.", **longer)
 
 
-def _goal_never_reached(run: Run, gap: str) -> Finding | None:
-    at = run.position
-    if at.goals or not at.episodes or run.problem.optimum.performance.goal_chance < TOLERANCE:
+def _goal_never_reached(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
+    problem = verdict.problem
+    at = training.position
+    if at.goals or not at.episodes or problem.optimum.performance.goal_chance < TOLERANCE:
         return None
-    effect = "nothing leads there yet" if run.q.any() else "the Q-table is still all zero"
-    story = f"No goal was seen in {_so_far(run)}, so {effect}."
-    return finding("goal-never-reached", story, **_fresh_start(run))
+    effect = "nothing leads there yet" if verdict.q.any() else "the Q-table is still all zero"
+    story = f"No goal was seen in {_so_far(training.position)}, so {effect}."
+    return finding("goal-never-reached", story, **_fresh_start(problem, training))
 
 
-def _no_reason_to_finish(run: Run, gap: str) -> Finding | None:
-    if not _gamma_if_idle(run):
+def _no_reason_to_finish(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
+    problem = verdict.problem
+    if not _gamma_if_idle(problem):
         return None
     story = f"{gap}: with γ 1 and moves that cost nothing, dawdling looks as good as finishing."
-    return finding(
-        "no-reason-to-finish", story, **_back_to_defaults(run.problem, "gamma", *LENGTHS)
-    )
+    return finding("no-reason-to-finish", story, **_back_to_defaults(problem, "gamma", *LENGTHS))
 
 
-def _on_policy_route(run: Run, gap: str) -> Finding | None:
-    problem, settings = run.problem, run.settings
-    fears_exploring = LEARNERS[settings.algorithm].on_policy and run.level("explore") > 0
+def _on_policy_route(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
+    problem = verdict.problem
+    settings = problem.settings
+    fears_exploring = problem.learner.on_policy and training.exploration > 0
     if not (fears_exploring and _is_risky(problem.route(problem.optimum.policy))):
         return None
     story = (
@@ -136,64 +146,66 @@ def _on_policy_route(run: Run, gap: str) -> Finding | None:
     cure = _back_to_defaults(problem, "initial_q", *LENGTHS)
     if cure.get("initial_q", math.inf) < settings.initial_q:
         del cure["initial_q"]
-    can_settle = settings.explore != "softmax" and settings.algorithm != "monte-carlo"
+    can_settle = settings.explore != "softmax" and not problem.learner.waits_for_return
     if can_settle and not problem.world.dynamics.has_chance:
         # With a small α, the first episodes' falls do not spoil the values next to a danger.
         start = 1 / max(100, problem.world.rewards.worst_in_steps / DANGER)
         alpha = f"inverse:{start:.1g}:10000"
         return finding("on-policy-route", story, alpha=alpha, epsilon=FADING_EPSILON, **cure)
-    return finding("on-policy-route", story, algorithm="q-learning", **cure)
+    return finding("on-policy-route", story, algorithm=DEFAULT_ALGORITHM, **cure)
 
 
-def _better_route_untried(run: Run, gap: str) -> Finding | None:
-    problem, layout = run.problem, run.problem.world.layout
+def _better_route_untried(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
+    problem = verdict.problem
     best = problem.route(problem.optimum.policy)
-    tries = run.tables.visits[best.states[:-1], best.actions]
+    tries = training.visits[best.states[:-1], best.actions]
     neglected = best.move(int(tries.argmin()))
     optimism = _back_to_defaults(problem, "initial_q", "ties")
-    if tries.min() >= SELDOM or run.position.goals < SELDOM or not optimism:
+    if tries.min() >= SELDOM or training.position.goals < SELDOM or not optimism:
         return None
     untried = (
-        f"A better route goes {layout.actions[neglected.action].name} from "
-        f"{layout.state_name(neglected.state)}, which was tried {counted(tries.min(), 'time')}."
+        f"A better route goes {best.world.actions[neglected.action].name} from "
+        f"{best.world.space.name(neglected.state)}, which was tried {counted(tries.min(), 'time')}."
     )
     cure = optimism | _back_to_defaults(problem, *LENGTHS)
-    schedule = run.settings.exploration
-    if schedule.end >= schedule.start or run.level("explore") > schedule.end:
+    schedule = problem.settings.exploration
+    if schedule.end >= schedule.start or training.exploration > schedule.end:
         return finding("better-route-untried", f"{gap}. {untried}", **cure)
-    symbol = "The temperature" if run.settings.explore == "softmax" else "ε"
-    floor_at = int(run.tables.knobs[0]["explore"]["origin"]) + schedule.settles_at
+    symbol = "The temperature" if problem.settings.explore == "softmax" else "ε"
+    floor_at = training.exploration_origin + schedule.settles_at
     story = f"{symbol} reached its floor of {schedule.end:g} at {schedule.clock} {floor_at:,.0f}."
     return finding("exploration-ended-early", f"{story} {untried}", **cure)
 
 
-def _alpha_never_settles(run: Run, gap: str) -> Finding | None:
-    alpha = run.settings.alpha
-    cure = _back_to_defaults(run.problem, "alpha", *LENGTHS)
-    if not (run.problem.world.dynamics.has_chance and alpha.form == "constant" and "alpha" in cure):
+def _alpha_never_settles(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
+    problem = verdict.problem
+    alpha = problem.settings.alpha
+    cure = _back_to_defaults(problem, "alpha", *LENGTHS)
+    if not (problem.world.dynamics.has_chance and alpha.form == "constant" and "alpha" in cure):
         return None
     story = f"{gap}: under chance, a constant α of {alpha} keeps the values moving."
     return finding("alpha-never-settles", story, **cure)
 
 
-def _gave_up(run: Run, gap: str) -> Finding | None:
-    if not _has_spent_budget(run):
+def _gave_up(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
+    problem = verdict.problem
+    if not _has_spent_budget(problem, training):
         return None
-    story = f"{gap}, after the whole budget: {_so_far(run)}."
-    advice = _fresh_start(run)
+    story = f"{gap}, after the whole budget: {_so_far(training.position)}."
+    advice = _fresh_start(problem, training)
     if not advice:
         story += " The defaults have had ten times that budget, so more steps are unlikely to help."
     return finding("gave-up", story, **advice)
 
 
-def _has_spent_budget(run: Run) -> bool:
+def _has_spent_budget(problem: Problem, training: TrainingRecord) -> bool:
     """A run of fixed length can be as long as `auto` would have been."""
-    spent = run.position.steps - run.stage.steps
-    return run.ending == "budget" or (bool(run.ending) and spent >= run.problem.budget)
+    spent = training.position.steps - training.changed_at
+    return training.ending == "budget" or (bool(training.ending) and spent >= problem.budget)
 
 
 # The first that applies is the cause. `gap` says how far the policy falls short.
-SUSPECTS: list[Callable[[Run, str], Finding | None]] = [
+CAUSES: list[Callable[[Verdict, TrainingRecord, str], Finding | None]] = [
     _goal_never_reached,
     _no_reason_to_finish,
     _on_policy_route,
@@ -203,8 +215,8 @@ SUSPECTS: list[Callable[[Run, str], Finding | None]] = [
 ]
 
 
-def _so_far(run: Run) -> str:
-    return f"{counted(run.position.episodes, 'episode')} and {counted(run.position.steps, 'step')}"
+def _so_far(at: Position) -> str:
+    return f"{counted(at.episodes, 'episode')} and {counted(at.steps, 'step')}"
 
 
 def _is_risky(route: Route) -> bool:
@@ -212,27 +224,27 @@ def _is_risky(route: Route) -> bool:
     dynamics, states = route.world.dynamics, route.states[:-1]
     largest_cost = float(np.abs(np.diff(route.returns)[:-1]).max(initial=0))
     may_cost_more = (dynamics.reward[states] < -5 * largest_cost).any()
-    return bool(may_cost_more or (dynamics.event[states] > GOAL).any())
+    return bool(may_cost_more or (route.world.has_goal and (dynamics.event[states] > GOAL).any()))
 
 
-def _gamma_if_idle(run: Run) -> tuple[str, ...]:
+def _gamma_if_idle(problem: Problem) -> tuple[str, ...]:
     """The setting to mend where nothing gives a reason to finish."""
     return (
-        ("gamma",) if run.settings.gamma == 1 and run.problem.world.rewards.best_move >= 0 else ()
+        ("gamma",) if problem.settings.gamma == 1 and problem.world.rewards.best_move >= 0 else ()
     )
 
 
-def _fresh_start(run: Run) -> dict[str, Any]:
+def _fresh_start(problem: Problem, training: TrainingRecord) -> dict[str, Any]:
     """The defaults; or where those have failed, the surest learner; or else more time, once."""
-    is_spent = _has_spent_budget(run)
+    is_spent = _has_spent_budget(problem, training)
     lengths = () if is_spent else LENGTHS
-    defaults = _back_to_defaults(run.problem, *_gamma_if_idle(run), *LEARNING, *lengths)
+    defaults = _back_to_defaults(problem, *_gamma_if_idle(problem), *LEARNING, *lengths)
     if defaults or not is_spent:
         return defaults
-    if run.settings.algorithm != "q-learning":
-        return {"algorithm": "q-learning"}
-    longer = LONGER * run.problem.budget
-    return {"steps": run.stage.steps + longer} if run.position.steps < longer else {}
+    if problem.settings.algorithm != DEFAULT_ALGORITHM:
+        return {"algorithm": DEFAULT_ALGORITHM}
+    longer = LONGER * problem.budget
+    return {"steps": training.changed_at + longer} if training.position.steps < longer else {}
 
 
 def _back_to_defaults(

@@ -2,25 +2,44 @@
 
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tui_rl.analysis.findings import Finding
-from tui_rl.analysis.problem_findings import check_problem
-from tui_rl.analysis.training_findings import diagnose, misleading_returns
+from tui_rl.learning.position import Position
 from tui_rl.problems.problem import Problem
-from tui_rl.runs.run import Run
-from tui_rl.solving.evaluation import Performance, greedy
+from tui_rl.solving.evaluation import Performance
 from tui_rl.solving.optimality import Assessment
 from tui_rl.solving.route import Route
 from tui_rl.worlds.dynamics import Floats, Indices
 
 
+class TrainingRecord(NamedTuple):
+    """What is known of a table's past, where it was trained here.
+
+    `exploration` is ε or the temperature now, and its schedule was set at `exploration_origin`.
+    `ending` is why training has stopped, if it has. The last edit or change was at `changed_at`.
+    """
+
+    position: Position
+    visits: NDArray[np.int64]
+    mean_return: float | None
+    exploration: float
+    exploration_origin: int
+    ending: str
+    changed_at: int
+
+
 class Verdict(NamedTuple):
-    """`assessment` and `route` are those of the greedy `policy`."""
+    """`assessment` and `route` are those of the greedy `policy` of `q`."""
 
     problem: Problem
+    q: Floats
     policy: Indices
     assessment: Assessment
     route: Route
     findings: list[Finding]
+    training: TrainingRecord | None
 
     @property
     def optimal(self) -> bool:
@@ -29,21 +48,3 @@ class Verdict(NamedTuple):
     @property
     def performance(self) -> Performance:
         return self.assessment.performance
-
-
-def judge_table(problem: Problem, q: Floats, known: list[Finding] | None = None) -> Verdict:
-    policy = greedy(q)
-    findings = check_problem(problem) if known is None else known
-    return Verdict(problem, policy, problem.assess(policy), problem.route(policy), findings)
-
-
-def judge_run(run: Run, known: list[Finding] | None = None) -> Verdict:
-    """`known` saves working out the problem's `check_problem` again."""
-    verdict = judge_table(run.problem, run.q, known)
-    findings = verdict.findings.copy()
-    if not verdict.optimal:
-        findings += diagnose(run, verdict.assessment, verdict.route, verdict.findings)
-    advises_epsilon = any("epsilon" in found.advice for found in findings)
-    if not advises_epsilon and (found := misleading_returns(run, verdict.assessment)):
-        findings.append(found)
-    return verdict._replace(findings=findings)

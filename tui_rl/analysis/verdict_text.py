@@ -12,6 +12,8 @@ RARELY = 0.5
 
 def describe_verdict(verdict: Verdict) -> str:
     problem, dynamics = verdict.problem, verdict.problem.world.dynamics
+    if dynamics.has_chance and not problem.world.has_goal:
+        return f"{_judgement(verdict)}."
     if dynamics.has_chance:
         reach, cap = percent(verdict.performance.goal_chance), _cap(problem, verdict.performance)
         subject = f"Greedy policy: {reach} reach the goal{cap}"
@@ -35,7 +37,8 @@ def describe_optimum(problem: Problem) -> list[str]:
         sample = f"That sample: {route}."
     else:
         sample = f"Optimal route from the nearest of {len(dynamics.starts):,} starts: {route}."
-    value += f" It reaches the goal {percent(best.goal_chance)} of the time."
+    if problem.world.has_goal:
+        value += f" It reaches the goal {percent(best.goal_chance)} of the time."
     if _cap(problem, best):
         value += (
             f" That is within {problem.settings.max_steps:,} steps; with no cap it is "
@@ -80,8 +83,8 @@ def _cap(problem: Problem, performance: Performance) -> str:
 
 def _rarity(problem: Problem) -> str:
     """Or else "optimal" would be taken to mean that the policy gets there."""
-    best = problem.optimum.performance
-    if best.goal_chance >= RARELY or problem.world.competing or problem.cut_off:
+    world, best = problem.world, problem.optimum.performance
+    if best.goal_chance >= RARELY or world.competing or problem.cut_off or not world.has_goal:
         return ""
     if best.uncapped_goal_chance == 0:
         return " The optimal policy itself never reaches a goal."

@@ -11,7 +11,7 @@ from tui_rl.app.inks import Ink
 from tui_rl.app.snapshot import Snapshot
 from tui_rl.maps.model import Cell, Map
 from tui_rl.worlds.dynamics import Floats
-from tui_rl.worlds.layout import Actor
+from tui_rl.worlds.states import Actor
 
 if TYPE_CHECKING:
     from tui_rl.problems.problem import Problem
@@ -81,18 +81,20 @@ class Scene:
 
 
 def live_scene(snapshot: Snapshot) -> Scene:
-    from tui_rl.learning.learners import BEST, CHOSEN, LEARNERS
+    from tui_rl.learning.learner import Estimate
 
     problem, update, state = snapshot.problem, snapshot.last_update, snapshot.position.state
     marks: dict[tuple[int, int], int] = {}
     if update and snapshot.explanation:
-        looks_at, ahead = (
-            LEARNERS[problem.settings.algorithm].looks_at,
+        estimate, ahead = (
+            problem.learner.estimate,
             snapshot.q[update.next_state],
         )
         if not update.last or update.discount:
             best = int(np.abs(ahead - update.ahead).argmin())
-            used = {BEST: [best], CHOSEN: [update.next_action]}.get(looks_at, range(len(ahead)))
+            used = {Estimate.BEST: [best], Estimate.NEXT_ACTION: [update.next_action]}.get(
+                estimate, range(len(ahead))
+            )
             marks = {(update.next_state, action): Ink.LOOKED_AT for action in used}
         marks[update.state, update.action] = Ink.UPDATED
     if update and update.last and snapshot.is_slow and not snapshot.ending:

@@ -11,7 +11,7 @@ from tui_rl.worlds.dynamics import Floats
 
 if TYPE_CHECKING:
     from tui_rl.analysis.findings import Finding
-    from tui_rl.learning.tables import LastUpdate, Position
+    from tui_rl.learning.position import LastUpdate, Position
     from tui_rl.problems.problem import Problem
     from tui_rl.runs.run import Check
 

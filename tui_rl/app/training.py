@@ -12,19 +12,19 @@ import numpy as np
 from tui_rl.analysis import narration
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.problem_findings import check_problem
-from tui_rl.analysis.verdict import Verdict, judge_run
+from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.app.background import Background
 from tui_rl.app.pace import Pace
 from tui_rl.app.snapshot import Curves, Snapshot
 from tui_rl.learning import history
-from tui_rl.learning.learners import LEARNERS
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.events import Drive, Edit, Event
 from tui_rl.runs.run import FEWEST_EPISODES, NEVER, Run
 from tui_rl.runs.timeline import Timeline
 from tui_rl.runs.training import share_done
+from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.solving.optimum import Optimum
 from tui_rl.support.errors import InputError
 
@@ -101,10 +101,10 @@ class Training:
         """Pauses for the user to drive."""
         self.finish_seeking()
         algorithm = self.run.settings.algorithm
-        if LEARNERS[algorithm].on_policy:
+        if self.run.problem.learner.on_policy:
             raise InputError(
                 f"{algorithm} learns from its own moves alone. "
-                "To drive, choose an off-policy learner such as q-learning."
+                f"To drive, choose an off-policy learner such as {DEFAULT_ALGORITHM}."
             )
         self.set_paused(True)
 
@@ -156,7 +156,7 @@ class Training:
     def verdict(self) -> Verdict:
         moment = (self.run.problem, self.run.position.steps)
         if self._verdict is None or self._verdict[0] != moment:
-            judge = partial(judge_run, self.run, self._notes().findings)
+            judge = partial(self.run.judge, self._notes().findings)
             self._verdict = (moment, self._background.run(judge))
         return self._verdict[1]
 
@@ -175,8 +175,8 @@ class Training:
             q=_read_only(run.q),
             visits=_read_only(run.tables.visits),
             position=at,
-            alpha=run.level("alpha"),
-            exploration=run.level("explore"),
+            alpha=run.alpha,
+            exploration=run.exploration,
             curves=curves_of(run),
             ghost=curves_of(timeline.tip) if timeline.is_rewound else self.ghost,
             checks=tuple(run.checks),

@@ -11,17 +11,16 @@ from tui_rl import api
 from tui_rl.analysis import narration
 from tui_rl.analysis.findings import Finding, unused_settings
 from tui_rl.analysis.reports import finite
-from tui_rl.analysis.verdict import judge_run
 from tui_rl.cli import printing
 from tui_rl.cli.output import begin_json, end_json, outliving, say, show, show_json
 from tui_rl.cli.progress import Progress
-from tui_rl.learning.tables import LastUpdate
+from tui_rl.learning.position import LastUpdate
 from tui_rl.runs.precompile import is_compiled
 from tui_rl.runs.run import Run
 from tui_rl.runs.training import extend, share_done, train_to_end
 from tui_rl.settings.choices import Choices
 from tui_rl.storage.archive import read_run
-from tui_rl.storage.saver import Saver
+from tui_rl.storage.saver import Saver, train_and_save
 from tui_rl.storage.saving import Saving
 from tui_rl.storage.summary import TRAINING
 from tui_rl.support.signals import noting_signals
@@ -82,7 +81,7 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
         raise unwritten[0]
 
     judging = time.perf_counter()
-    result = api.Result(run, judge_run(run, known))
+    result = api.Result(run.judge(known), run)
     seconds += time.perf_counter() - judging
     # After a hangup there is no terminal to report to.
     with outliving(sys.stdout) if caught else nullcontext():
@@ -137,4 +136,4 @@ def _train_with_progress(run: Run, saver: Saver | None, caught: list[int]) -> fl
         return not caught
 
     with Progress(status) as progress:
-        return train_to_end(run, saver, carry_on)
+        return train_and_save(run, saver, carry_on) if saver else train_to_end(run, carry_on)

@@ -11,17 +11,15 @@ from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_optimum, describe_verdict
 from tui_rl.api import Solution
-from tui_rl.learning.learners import LEARNERS
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.maps.model import Cell, Map
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.settings.choices import public_name, written_value
-from tui_rl.settings.declarations import ALGORITHMS
 from tui_rl.solving.route import Route
 from tui_rl.support.text import brief, columns, counted, number
 from tui_rl.worlds.dynamics import Indices
-from tui_rl.worlds.two_agents import AGENTS
+from tui_rl.worlds.states import AGENTS
 
 # Larger pictures and tables would only scroll past. `--json` and `export` have everything.
 WIDEST_PICTURE = 60
@@ -41,14 +39,14 @@ def learning_line(problem: Problem) -> str:
     settings = problem.settings
     exploring = "temperature" if settings.explore == "softmax" else "epsilon"
     length = "episodes" if settings.steps is None else "steps"
-    rule = ["alpha", "gamma", exploring, *LEARNERS[settings.algorithm].reads]
+    rule = ["alpha", "gamma", exploring, *problem.learner.settings]
     values = ", ".join(
         f"{public_name(name)} {written_value(name, getattr(settings, name))}"
         for name in [*rule, "initial_q", "ties", "max_steps", "seed", length]
     )
     if getattr(settings, length) is None:
         values += f" (at most {brief(problem.budget)} steps)"
-    return f"{ALGORITHMS[settings.algorithm]} with {values}."
+    return f"{problem.learner.title} with {values}."
 
 
 def effort_lines(run: Run, seconds: float) -> list[str]:
@@ -57,7 +55,7 @@ def effort_lines(run: Run, seconds: float) -> list[str]:
     lines = [f"Trained {amount}, in {seconds:.2f} s."]
     if (mean := run.history.mean_of_last(at.episodes)) is not None:
         lines[0] += f" Mean return of the last {min(100, at.episodes)}: {number(mean)}"
-        is_random = run.settings.explore != "softmax" and (epsilon := run.level("explore")) >= 0.05
+        is_random = run.settings.explore != "softmax" and (epsilon := run.exploration) >= 0.05
         lines[0] += f", with {epsilon:.0%} of moves random." if is_random else "."
     if run.ending == "budget":
         lines.append(f"Gave up at the budget of {run.problem.budget:,} steps.")
@@ -107,22 +105,22 @@ def _with_thin_walls(cells: list[str], walls: list[int]) -> tuple[str, str]:
 def route_lines(route: Route, policy: Indices) -> list[str]:
     world, layout, cells = route.world, route.world.layout, route.cells
     shown = route.states[:-1]
-    if world.dynamics.has_chance and world.dynamics.states == layout.map.grid.size:
+    if world.dynamics.has_chance and world.dynamics.states == world.map.grid.size:
         # Chance can lead anywhere, so the whole policy matters.
         shown = np.flatnonzero(world.playable).tolist()
     marks = {
-        layout.cell(state): layout.actions[policy[state]].arrow
+        layout.cell(state): world.actions[policy[state]].arrow
         for state in shown[: WIDEST_PICTURE**2]
     }
-    if not layout.map.junctions:
+    if not world.map.junctions:
         marks.pop(cells[0], None)
-    start, *landings = (layout.place_name(cell) for cell in cells[:LONGEST_ROUTE])
-    if layout.agents > 1:
+    start, *landings = map(world.space.places.name, route.places[:LONGEST_ROUTE].tolist())
+    if world.space.agents > 1:
         landings = [AGENTS[turn % 2].value + name for turn, name in enumerate(landings)]
     if len(cells) > LONGEST_ROUTE:
-        landings += ["…", layout.place_name(cells[-1])]
+        landings += ["…", world.space.landing_name(route.states[-1])]
     label = "One sample" if route.world.dynamics.has_chance else "Route"
-    return [*picture(layout.map, marks), f"{label}: {start} {' '.join(landings)}"]
+    return [*picture(world.map, marks), f"{label}: {start} {' '.join(landings)}"]
 
 
 def verdict_lines(verdict: Verdict) -> list[str]:
@@ -150,19 +148,19 @@ def solution_lines(solution: Solution) -> list[str]:
 
 
 def frames(route: Route, q: np.ndarray) -> Iterator[list[str]]:
-    layout = route.world.layout
+    world, layout = route.world, route.world.layout
     trail: dict[Cell, str] = {}
     for frame, state in enumerate(route.states):
         lines = [f"frame {frame}/{route.steps}: {narration.describe_frame(route, frame)}"]
         if frame < route.steps or route.outcome in ("loop", "cut-short"):
-            row = zip(layout.actions, q[state], strict=True)
+            row = zip(world.actions, q[state], strict=True)
             values = "  ".join(f"{action.name} {number(value)}" for action, value in row)
-            lines.append(f"Q at {layout.state_name(state)}: {values}")
+            lines.append(f"Q at {world.space.name(state)}: {values}")
         here = layout.cell(state)
         actors = {cell: actor.value for cell, actor in layout.actors(state)}
-        yield lines + picture(layout.map, ChainMap(actors, trail), here)
+        yield lines + picture(world.map, ChainMap(actors, trail), here)
         if frame < route.steps:
-            trail[here] = layout.actions[route.actions[frame]].arrow
+            trail[here] = world.actions[route.actions[frame]].arrow
     yield [f"End: {narration.describe_ending(route)}."]
 
 
@@ -180,7 +178,7 @@ def _table_entry(value: float) -> str:
 
 def _optimum_table(solution: Solution) -> list[str]:
     world = solution.problem.world
-    actions = [action.name for action in world.layout.actions]
+    actions = [action.name for action in world.actions]
     states, note = np.flatnonzero(world.playable), []
     if len(states) > LONGEST_TABLE:
         note = [f"These begin the route, out of {len(states):,} states. `--json` has them all."]
@@ -189,5 +187,5 @@ def _optimum_table(solution: Solution) -> list[str]:
     for state in states.tolist():
         values = map(_table_entry, (solution.values[state], *solution.problem.optimum.q[state]))
         best = (actions[tied] for tied in np.flatnonzero(solution.best_actions[state]))
-        rows.append([world.layout.state_name(state), *values, " ".join(best)])
+        rows.append([world.space.name(state), *values, " ".join(best)])
     return columns(rows, left=(0, len(rows[0]) - 1)) + note

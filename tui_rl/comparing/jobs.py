@@ -15,7 +15,6 @@ from pathlib import Path
 from typing import Any, cast
 
 from tui_rl.comparing.trial import Outcome, Trial
-from tui_rl.learning.learners import LEARNERS
 from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.runs.batches import Batches
@@ -116,8 +115,7 @@ def seeds_per_job(problem: Problem) -> int:
     """Short runs go several to a job, so that handing jobs out costs little beside them."""
     settings = problem.settings
     steps = settings.steps or (settings.episodes or 0) * problem.distance
-    plans = "planning_steps" in LEARNERS[settings.algorithm].reads
-    updates = steps * (1 + plans * settings.planning_steps) + problem.world.dynamics.states
+    updates = steps * problem.learner.step_cost(settings) + problem.world.dynamics.states
     return max(1, min(MOST_SEEDS_PER_JOB, UPDATES_PER_JOB // updates))
 
 
@@ -140,7 +138,7 @@ def run_seeds(contender: Contender, seeds: range) -> list[Outcome]:
             if run.ending:
                 outcomes.append(run.outcome())
                 continue
-        train_to_end(run, None, carry_on)
+        train_to_end(run, carry_on)
         if not run.ending:
             break
         outcomes.append(run.outcome())

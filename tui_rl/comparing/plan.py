@@ -7,16 +7,18 @@ from dataclasses import dataclass
 from typing import Any
 
 from tui_rl.comparing.limits import MOST_COMBINATIONS, MOST_SEEDS
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.maps.model import Map
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.sources import adjust_map
+from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import parse_setting, public_name, python_name, written_value
-from tui_rl.settings.declarations import ALGORITHMS, LENGTHS, SETTINGS, Scope
+from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
 from tui_rl.settings.parsers import whole
 from tui_rl.settings.schedules import Schedule
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import counted
-from tui_rl.worlds.world import world_shape
+from tui_rl.worlds.building import world_shape
 
 COMMON_LENGTHS = (500, 1000, 2000, 5000, 10_000, 20_000)
 EPISODES_PER_STATE = 5
@@ -105,7 +107,7 @@ def _episodes_for(map: Map) -> int:
 
 def _label(map: Map, varied: tuple[str, ...]) -> str:
     return ", ".join(
-        ALGORITHMS[map.settings.get(name, "q-learning")]
+        LEARNERS[map.settings.get(name, DEFAULT_ALGORITHM)].title
         if name == "algorithm"
         else f"{public_name(name)} {written_value(name, map.settings[name])}"
         for name in varied or ("algorithm",)

@@ -10,14 +10,13 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
-from tui_rl.analysis.verdict import judge_table
+from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.exporting.policy_map import AS_TYPED, draw_policy
 from tui_rl.learning.history import HIGHEST, LOWEST, RETURN
 from tui_rl.runs.run import Run
 from tui_rl.settings.choices import written_value
-from tui_rl.settings.declarations import ALGORITHMS
 from tui_rl.support.text import counted, printable
 
 DOTS_PER_INCH = 200
@@ -38,7 +37,7 @@ def rendered(figure: Figure, format: str) -> bytes:
 
 def run_figure(run: Run) -> Figure:
     """The returns, and beside them a map of the policy for each agent."""
-    map, settings, agents = run.problem.map, run.settings, run.problem.world.layout.agents
+    map, settings, agents = run.problem.map, run.settings, run.problem.world.space.agents
     verdict = judge_table(run.problem, run.q, known=[])
     map_width = min(max(4.2 * map.cols / map.rows, 3.5), 7.0) + 0.8
     figure = Figure(figsize=(6 + agents * map_width, 5), layout="compressed")
@@ -48,7 +47,7 @@ def run_figure(run: Run) -> Figure:
         f"{name} {written_value(name, getattr(settings, name))}"
         for name in ("alpha", "gamma", exploring, "seed")
     )
-    learner = f"{ALGORITHMS[settings.algorithm]}, {values}"
+    learner = f"{run.problem.learner.title}, {values}"
     _caption(figure, map.title or map.name, learner, describe_verdict(verdict))
     _draw_returns(returns, run)
     for agent, axes in enumerate(policies):

@@ -15,8 +15,8 @@ from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import greedy
 from tui_rl.solving.route import Route
 from tui_rl.support.text import number, printable
-from tui_rl.worlds.layout import Layout
-from tui_rl.worlds.two_agents import AGENTS
+from tui_rl.worlds.states import AGENTS
+from tui_rl.worlds.world import World
 
 # Users' text is neither mathtext nor TeX.
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -38,9 +38,9 @@ MOST_MARKERS = 100
 def draw_policy(axes: Axes, run: Run, route: Route, agent: int) -> None:
     """Where a state is more than a cell, the rest stays as at this agent's first move."""
     world = run.problem.world
-    layout, map = world.layout, world.layout.map
+    map = world.map
     first = route.states[min(agent, route.steps)]
-    states = layout.in_slice(first, np.arange(map.grid.size))
+    states = world.space.with_place(first, np.arange(map.grid.size))
     open_cells = world.playable[states].reshape(map.grid.shape)
     side = max(map.grid.shape)
     letter_size = min(13.0, 170 / side)
@@ -49,16 +49,16 @@ def draw_policy(axes: Axes, run: Run, route: Route, agent: int) -> None:
     _draw_thin_walls(axes, map, min(2.5, 60 / side))
     _draw_route(axes, route, agent, max(1.4, min(5.0, 70 / side)))
     if side <= LARGEST_WITH_ARROWS:
-        _draw_actions(axes, layout, _by_cell(map, greedy(run.q[states])), open_cells, letter_size)
+        _draw_actions(axes, world, _by_cell(map, greedy(run.q[states])), open_cells, letter_size)
         _draw_roads(axes, map, letter_size)
-        _draw_letters(axes, layout, first, letter_size)
+        _draw_letters(axes, world, first, letter_size)
     else:
         for cells, marker in ((map.starts, "o"), (map.goals, "*")):
             rows, cols = np.reshape(cells[:MOST_MARKERS], (-1, 2)).T
             colour = ROLE_COLOURS[Role.GOAL]
             axes.plot(cols, rows, marker, ms=9, mfc=colour, mec="black", clip_on=False, zorder=5)
 
-    situation = layout.slice_name(first)
+    situation = world.space.situation(first)
     shown = "Greedy policy and route" if side <= LARGEST_WITH_ARROWS else "Greedy route"
     axes.set_title(f"{shown}\n{situation}".strip(), fontsize=10, **AS_TYPED)
     axes.set(xlim=(-0.5, map.cols - 0.5), ylim=(map.rows - 0.5, -0.5))
@@ -97,17 +97,17 @@ def _draw_thin_walls(axes: Axes, map: Map, width: float) -> None:
 
 
 def _draw_route(axes: Axes, route: Route, agent: int, width: float) -> None:
-    layout = route.world.layout
-    start = layout.cell_index(route.states[min(agent, route.steps)])
-    cells = np.append(start, route.cell_indices[1 + agent :: layout.agents])
-    rows, cols = np.divmod(cells, layout.map.cols)
+    world = route.world
+    start = world.space.place(route.states[min(agent, route.steps)])
+    cells = np.append(start, route.places[1 + agent :: world.space.agents])
+    rows, cols = np.divmod(cells, world.map.cols)
     axes.plot(cols, rows, color=ROUTE_COLOUR, lw=width, alpha=0.8, solid_capstyle="round", zorder=2)
 
 
 def _draw_actions(
-    axes: Axes, layout: Layout, policy: np.ndarray, open_cells: np.ndarray, letter_size: float
+    axes: Axes, world: World, policy: np.ndarray, open_cells: np.ndarray, letter_size: float
 ) -> None:
-    for index, action in enumerate(layout.actions):
+    for index, action in enumerate(world.actions):
         rows, cols = np.nonzero(open_cells & (policy == index))
         if not (action.down or action.right):
             for cell in zip(rows.tolist(), cols.tolist(), strict=True):
@@ -122,10 +122,10 @@ def _draw_actions(
                 angles="xy",
                 units="xy",
                 scale_units="xy",
-                scale=np.hypot(action.down, action.right) / (0.4 if layout.map.junctions else 0.5),
-                width=0.025 if layout.map.junctions else 0.045,
+                scale=np.hypot(action.down, action.right) / (0.4 if world.map.junctions else 0.5),
+                width=0.025 if world.map.junctions else 0.045,
                 headwidth=4.5,
-                pivot="tail" if layout.map.junctions else "middle",
+                pivot="tail" if world.map.junctions else "middle",
                 zorder=3,
             )
 
@@ -146,16 +146,16 @@ def _draw_roads(axes: Axes, map: Map, letter_size: float) -> None:
         _write(axes, cell, shown, size, bbox={"boxstyle": "round", "fc": "white", "lw": 0.8})
 
 
-def _draw_letters(axes: Axes, layout: Layout, state: int, letter_size: float) -> None:
+def _draw_letters(axes: Axes, world: World, state: int, letter_size: float) -> None:
     """Special tiles are named, and a corner shows the starts and whatever else moves."""
-    map = layout.map
+    map = world.map
     corners: dict[tuple[float, float], str] = {}
-    if layout.agents == 1:
+    if world.space.agents == 1:
         corners = dict.fromkeys(
-            map.starts or [layout.cell(state)], "start" if map.junctions else "S"
+            map.starts or [world.layout.cell(state)], "start" if map.junctions else "S"
         )
-    for cell, actor in layout.actors(state):
-        if layout.agents > 1 or actor not in AGENTS:
+    for cell, actor in world.layout.actors(state):
+        if world.space.agents > 1 or actor not in AGENTS:
             corners[cell] = corners.get(cell, "") + actor.value
     for (row, col), tile_index in np.ndenumerate(map.grid):
         tile = map.tiles[tile_index]
@@ -163,7 +163,7 @@ def _draw_letters(axes: Axes, layout: Layout, state: int, letter_size: float) ->
             continue
         if map.junctions:
             corners[row, col] = tile.role.name.lower()
-        elif tile.role == Role.FLOOR or layout.slice_name(state):
+        elif tile.role == Role.FLOOR or world.space.situation(state):
             corners[row, col] = printable(tile.symbol) + corners.get((row, col), "")
         else:
             _write(axes, (row, col), printable(tile.symbol), letter_size, weight="bold")

@@ -31,7 +31,7 @@ def write_q_json(file: BinaryIO, run: Run) -> None:
         "settings": settings_report(run.settings),
         "episodes": run.position.episodes,
         "steps": run.position.steps,
-        "actions": [action.name for action in world.layout.actions],
+        "actions": [action.name for action in world.actions],
         "policy": policy.tolist(),
         "q": run.q.tolist(),
     }
@@ -49,17 +49,17 @@ def write_q_csv(file: BinaryIO, run: Run) -> None:
 
 def _columns(run: Run, states: np.ndarray) -> dict[str, list[Any]]:
     world, q = run.problem.world, run.q[states]
-    layout, map = world.layout, world.layout.map
-    rows, cols = (part.tolist() for part in np.divmod(layout.cell_index(states), map.cols))
+    space, map = world.space, world.map
+    rows, cols = (part.tolist() for part in np.divmod(space.place(states), map.cols))
     columns = {"state": states.tolist(), "row": rows, "col": cols}
     if map.junctions:
         cells = zip(rows, cols, strict=True)
         columns["junction"] = [as_text(map.junctions.get(cell, "")) for cell in cells]
-    if layout.slice_name(0):
-        columns["situation"] = [as_text(layout.slice_name(state)) for state in states.tolist()]
-    for action, values in zip(layout.actions, q.T, strict=True):
+    if space.situation(0):
+        columns["situation"] = [as_text(space.situation(state)) for state in states.tolist()]
+    for action, values in zip(world.actions, q.T, strict=True):
         columns[VALUE_PREFIX + action.name] = values.tolist()
-    names = np.array([as_text(action.name) for action in layout.actions])
+    names = np.array([as_text(action.name) for action in world.actions])
     columns["policy"] = np.where(world.playable[states], names[greedy(q)], "").tolist()
     columns["visits"] = run.tables.visits[states].sum(axis=1).tolist()
     return columns

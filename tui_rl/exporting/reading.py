@@ -38,13 +38,13 @@ def read_q_table(source: str | Path | ArrayLike, world: World) -> Floats:
 
 
 def _shapes(world: World) -> list[tuple[int, ...]]:
-    states, actions, map = world.dynamics.states, world.dynamics.actions, world.layout.map
+    states, actions, map = world.dynamics.states, world.dynamics.actions, world.map
     return [(states, actions)] + [(map.rows, map.cols, actions)] * (states == map.grid.size)
 
 
 def _expectation(world: World) -> str:
     shapes = " or ".join(map(str, _shapes(world)))
-    return f"{world.layout.map.name} needs {shapes}: states, walls counted, by actions"
+    return f"{world.map.name} needs {shapes}: states, walls counted, by actions"
 
 
 def _checked(given: ArrayLike, world: World, place: Place | None) -> Floats:
@@ -164,7 +164,7 @@ def _find_columns(
     heading: list[str], filled: list[int], world: World
 ) -> tuple[int | None, list[int]]:
     """The column that numbers the states, if one does, and that of each action."""
-    names = [action.name for action in world.layout.actions]
+    names = [action.name for action in world.actions]
     state_column = heading.index("state") if "state" in heading else None
     for prefix in (VALUE_PREFIX, ""):
         if all(prefix + name in heading for name in names):

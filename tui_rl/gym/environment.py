@@ -7,16 +7,18 @@ import gymnasium
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 
+from tui_rl.learning.defaults import usual_cap
 from tui_rl.maps.loading import bundled_names, bundled_text
 from tui_rl.maps.model import Map, Role
 from tui_rl.maps.reading import read_map
-from tui_rl.problems.defaults import rules_of, usual_cap
+from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.problem import build_problem
 from tui_rl.problems.sources import MapSource, open_map
 from tui_rl.settings.choices import parse_choices
 from tui_rl.support.errors import InputError
+from tui_rl.worlds.building import build_world
 from tui_rl.worlds.dynamics import ENDS, Event, Floats, Indices
-from tui_rl.worlds.world import World, build_world
+from tui_rl.worlds.world import World
 
 NAMESPACE = "tui_rl"
 
@@ -92,7 +94,7 @@ class MapEnv(gymnasium.Env[Any, Any]):
         following[unused] = unused[:, None, None]
         # A crash or a catch ends on ordinary floor. A state of its own would change the shape of
         # a Q-table, so it borrows an unused one, which is a goal only if there is no other.
-        is_goal = self.map.roles.ravel()[self.world.layout.cell_index(unused)] == Role.GOAL
+        is_goal = self.map.roles.ravel()[self.world.space.place(unused)] == Role.GOAL
         if len(unused):
             following[(dynamics.event >= ENDS) & playable[following]] = unused[is_goal.argmin()]
         return following

@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.jit.compiled import inlined
+from tui_rl.jit.kernels import inlined
+from tui_rl.support.arrays import are_below, are_numbers
 
 
 class Queue(NamedTuple):
@@ -20,6 +21,15 @@ class Queue(NamedTuple):
     def blank(cls, items: int) -> "Queue":
         heap, slots = np.zeros(items + 1, np.uint32), np.zeros(items, np.uint32)
         return cls(heap, slots, np.zeros(items), np.zeros(1, np.int64))
+
+    def is_valid(self) -> bool:
+        queued = self.heap[1:][: self.size[0]]
+        return (
+            len(queued) == self.size[0] == np.count_nonzero(self.slots)
+            and are_below(queued, len(self.slots))
+            and np.array_equal(self.slots[queued], np.arange(len(queued)) + 1)
+            and are_numbers(self.priority)
+        )
 
 
 @inlined

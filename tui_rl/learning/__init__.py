@@ -1,1 +1,1 @@
-"""The learners, and the one compiled loop that runs them."""
+"""The learners, and the one loop that runs them. Sections are Sutton and Barto's (2018)."""

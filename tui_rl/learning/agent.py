@@ -1,52 +1,41 @@
-"""What a learner is given, and what it hands back."""
+"""What a learner is given, what it hands back, and the update that all learners share."""
 
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.jit.compiled import fixed, inlined
+from tui_rl.jit.kernels import inlined
+from tui_rl.jit.primitives import fixed
 from tui_rl.learning.policies import Action, Policy, Row
 from tui_rl.learning.randomness import Bits
-from tui_rl.settings.schedules import CLOCKS, FORMS, Schedule
+from tui_rl.learning.schedules import PER_VISIT, Record, level
 from tui_rl.worlds.dynamics import Floats
 
 State = np.uint32
-Record = Any
-"""One element of a structured array."""
-
-EXP, LINEAR, INVERSE = range(len(FORMS))
-PER_EPISODE, PER_STEP, PER_VISIT = range(len(CLOCKS))
-
-# `origin` is the tick at which the schedule was set.
-SCHEDULE = np.dtype(
-    [
-        *((name, "f8") for name in ("start", "end", "pace", "settles_at")),
-        *((name, "i8") for name in ("form", "clock", "origin")),
-    ]
-)
-
-Memory = TypeVar("Memory")
+Kept = TypeVar("Kept")
 
 
-class Agent(NamedTuple, Generic[Memory]):
-    """`memory` is whatever else one kind of learner keeps."""
+class Agent(NamedTuple, Generic[Kept]):
+    """`memory` is whatever else one kind of learner keeps.
+
+    An action that is not allowed has a Q of -inf. Where there are any, `row` gives them `floor`.
+    """
 
     q: Floats
     visits: NDArray[np.int64]
-    memory: Memory
-    actions: tuple[int, ...]
-    alpha: Record
+    memory: Kept
+    settings: Record
     gamma: float
-    lambda_: float
-    planning_steps: int
+    actions: tuple[int, ...]
+    floor: float | None
 
 
 class Step(NamedTuple):
     """One move. `discount` is γ, or 0 where the move ended the episode.
 
-    `last` also holds where the episode was only cut short. `next_action` is chosen ahead for
-    on-policy learners alone.
+    `last` also holds where the episode was only cut short. `next_action` is chosen ahead for the
+    learners alone whose target needs it.
     """
 
     state: State
@@ -75,39 +64,37 @@ class Update(NamedTuple):
 @inlined
 def row(agent: Agent[Any], state: State) -> Row:
     """Q(state, ·)"""
-    return fixed(agent.q[state], agent.actions)
-
-
-def schedule_record(schedule: Schedule, origin: int) -> tuple[float, ...]:
-    form = list(FORMS).index(schedule.form) if schedule.form in FORMS else EXP
-    shape = (schedule.start, schedule.end, schedule.pace, min(schedule.settles_at, 1e300))
-    return (*shape, form, CLOCKS.index(schedule.clock), origin)
+    return fixed(agent.q[state], agent.actions, agent.floor)
 
 
 @inlined
-def level(schedule: Record, tick: int) -> float:
-    """A schedule's value at one tick of its clock."""
-    elapsed = float(tick - schedule["origin"])
-    start: float = schedule["start"]
-    end: float = schedule["end"]
-    pace: float = schedule["pace"]
-    if elapsed >= schedule["settles_at"]:
-        return end
-    if schedule["form"] == INVERSE:
-        return start * pace / (pace + elapsed)
-    if schedule["form"] == LINEAR:
-        return start + (end - start) * elapsed / pace
-    return max(end, start * float(pace**elapsed))
+def temporal_difference(q: Floats, step: Step, ahead: float) -> Update:
+    """Q(S, A) ← Q(S, A) + α [R + γ ahead - Q(S, A)]"""
+    target = step.reward + step.discount * ahead
+    old = q[step.state, step.action]
+    new = old + step.alpha * (target - old)
+    q[step.state, step.action] = new
+    return Update(ahead, target, old, new, step.alpha)
+
+
+@inlined
+def move_towards(
+    agent: Agent[Any], step: Step, state: State, action: Action, target: float
+) -> Update:
+    """Q(s, a) ← Q(s, a) + α [target - Q(s, a)], for any entry."""
+    alpha, old = step_size(agent, step, state, action), agent.q[state, action]
+    agent.q[state, action] = new = old + alpha * (target - old)
+    return Update(0.0, target, old, new, alpha)
 
 
 @inlined
 def is_per_visit(agent: Agent[Any]) -> bool:
-    return bool(agent.alpha["clock"] == PER_VISIT)
+    return bool(agent.settings["alpha"]["clock"] == PER_VISIT)
 
 
 @inlined
 def step_size(agent: Agent[Any], step: Step, state: State, action: Action) -> float:
     """α for any entry, which differs from the step's own only under a /visit schedule."""
     if is_per_visit(agent):
-        return level(agent.alpha, agent.visits[state, action])
+        return level(agent.settings["alpha"], agent.visits[state, action])
     return step.alpha

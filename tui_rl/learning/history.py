@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.jit.compiled import inlined
+from tui_rl.jit.kernels import inlined
 from tui_rl.worlds.dynamics import Floats
 
 KEPT_EPISODES = 2**20

@@ -5,20 +5,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.jit.compiled import inlined
+from tui_rl.jit.kernels import inlined
 from tui_rl.learning.randomness import Bits, below, draw, happens, uniform
 
 Action = np.uint32
 Row = tuple[float, ...]
-COLDEST = 1e-12
+LOWEST_TEMPERATURE = 1e-12
+# In a row, an action that is not allowed. Compiled code takes every value to be finite.
+DISALLOWED = -1e200
 
 
 class Policy(NamedTuple):
-    """`level` is ε, or under softmax the temperature."""
+    """`level` is ε, or under softmax the temperature. It `disallows` if rows hold DISALLOWED."""
 
     softmax: bool
     level: float
     random_ties: bool
+    disallows: bool = False
 
 
 @inlined
@@ -60,7 +63,7 @@ def greedy(row: Row, random_ties: bool, bits: Bits) -> Action:
 
 @inlined
 def softmax_weight(value: float, best: float, temperature: float) -> float:
-    return math.exp((value - best) / max(temperature, COLDEST))
+    return math.exp((value - best) / max(temperature, LOWEST_TEMPERATURE))
 
 
 @inlined
@@ -76,7 +79,17 @@ def choose(row: Row, policy: Policy, bits: Bits) -> tuple[Action, bool]:
             chosen += left >= 0
         return Action(chosen), row[chosen] < best
     if happens(bits, policy.level):
-        return below(bits, len(row)), True
+        if not policy.disallows:
+            return below(bits, len(row)), True
+        # Counts off the allowed actions, up to a random one of them.
+        allowed = 0
+        for action in range(len(row)):
+            allowed += row[action] > DISALLOWED
+        left, chosen = float(below(bits, allowed)), 0
+        for action in range(len(row) - 1):
+            left -= row[action] > DISALLOWED
+            chosen += left >= 0
+        return Action(chosen), True
     return greedy(row, policy.random_ties, bits), False
 
 
@@ -90,5 +103,6 @@ def expected(row: Row, policy: Policy) -> float:
             total, weights = total + weight * row[action], weights + weight
         return total / weights
     for action in range(len(row)):
-        total += row[action]
-    return (1 - policy.level) * best + policy.level / len(row) * total
+        if not policy.disallows or row[action] > DISALLOWED:
+            total, weights = total + row[action], weights + 1
+    return (1 - policy.level) * best + policy.level / weights * total

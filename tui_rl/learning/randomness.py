@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from tui_rl.jit.compiled import inlined
+from tui_rl.jit.kernels import inlined
 from tui_rl.worlds.dynamics import Floats
 
 Bits = np.uint64
 """64 random bits."""
 
-# What a step's luck is split for. Ties take one stream for each action, and planning one a turn.
+# What a step's bits are split for. Ties take one stream for each action, and planning one a turn.
 OUTCOME, START, COIN, PLANNING = range(1000, 1004)
 
 

@@ -1,18 +1,20 @@
-"""Learners with replacing eligibility traces (Sutton and Barto, chapter 12)."""
+"""Replacing eligibility traces (chapter 12)."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.jit.compiled import inlined
-from tui_rl.learning.agent import Agent, Step, Update, row, step_size
-from tui_rl.learning.one_step import q_learning, sarsa
-from tui_rl.learning.policies import highest
+from tui_rl.jit.kernels import inlined
+from tui_rl.learning.agent import Agent, Step, Update, step_size
+from tui_rl.learning.learner import Memory, are_moves
+from tui_rl.learning.position import Position
+from tui_rl.learning.schedules import Record
+from tui_rl.support.arrays import are_numbers
 from tui_rl.worlds.dynamics import Floats
 
-# Dropping fainter traces keeps a step's cost apart from the table's size.
-FAINTEST = 1e-6
+# Dropping smaller traces keeps a step's cost apart from the table's size.
+SMALLEST_TRACE = 1e-6
 TRACE = np.dtype([("state", "u4"), ("action", "u4"), ("weight", "f8")])
 
 
@@ -23,19 +25,31 @@ class Traces(NamedTuple):
     used: NDArray[np.int64]
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, max_steps: int) -> "Traces":
-        return cls(np.zeros(min(q.size, max_steps), TRACE), np.zeros(1, np.int64))
+    def blank(cls, q: Floats, outcomes: int, settings: Record) -> "Traces":
+        return cls(np.zeros(min(q.size, settings["max_steps"]), TRACE), np.zeros(1, np.int64))
+
+    def is_valid(self, q: Floats, at: Position) -> bool:
+        alive = self.entries[: self.used[0]]
+        return (
+            are_moves(alive, self.used[0], q, at)
+            and are_numbers(alive["weight"], largest=1)
+            # There is room for one trace of each entry.
+            and len(np.unique(alive[["state", "action"]])) == len(alive)
+        )
+
+
+TRACES = Memory(Traces.blank, Traces.is_valid, drop_episode=lambda traces: traces.used.fill(0))
 
 
 @inlined
 def share_error(agent: Agent[Traces], step: Step, update: Update) -> Update:
-    """e ← γ λ e and Q ← Q + α δ e for the earlier entries; then the step's own trace is 1."""
-    entries, used = agent.memory
+    """z ← γ λ z and Q ← Q + α δ z for the earlier entries; then the step's own trace is 1."""
+    (entries, used), lambda_ = agent.memory, agent.settings["lambda_"]
     kept = 0
     for index in range(used[0]):
         state, action = entries[index]["state"], entries[index]["action"]
-        weight = entries[index]["weight"] * agent.gamma * agent.lambda_
-        if abs(weight) >= FAINTEST and (state != step.state or action != step.action):
+        weight = entries[index]["weight"] * agent.gamma * lambda_
+        if abs(weight) >= SMALLEST_TRACE and (state != step.state or action != step.action):
             alpha = step_size(agent, step, state, action)
             agent.q[state, action] += alpha * (update.target - update.old) * weight
             trace = entries[kept]
@@ -45,17 +59,3 @@ def share_error(agent: Agent[Traces], step: Step, update: Update) -> Update:
     trace["state"], trace["action"], trace["weight"] = step.state, step.action, 1.0
     used[0] = 0 if step.last else kept + 1
     return update
-
-
-@inlined
-def sarsa_lambda(agent: Agent[Traces], step: Step) -> Update:
-    """12.7: SARSA, with each error shared among the moves that led to it."""
-    return share_error(agent, step, sarsa(agent, step))
-
-
-@inlined
-def q_lambda(agent: Agent[Traces], step: Step) -> Update:
-    """12.10, Watkins: a move that is not greedy cuts off the moves before it."""
-    if agent.q[step.state, step.action] < highest(row(agent, step.state)):
-        agent.memory.used[0] = 0
-    return share_error(agent, step, q_learning(agent, step))

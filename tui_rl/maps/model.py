@@ -108,9 +108,10 @@ class Reading(NamedTuple):
 
 
 class Table(NamedTuple):
-    """Another program's transitions, by state, action and outcome, used as they are.
+    """Transitions by state, action and outcome, used as they are. `wins` are the endings at a goal.
 
-    A state's cell is `state // stride`. `kind` picks names and markers for its states.
+    On a picture a state's cell is `state // stride`, and `kind` says what else the state holds.
+    With no picture, `states` may name them. `allowed` is by state and action; None allows all.
     """
 
     next: NDArray[np.uint32]
@@ -122,6 +123,8 @@ class Table(NamedTuple):
     actions: tuple[str, ...]
     stride: int = 1
     kind: str = ""
+    states: tuple[str, ...] = ()
+    allowed: NDArray[np.bool_] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,6 +154,14 @@ class Map:
     path: Path | None = None
     flags: Choices = field(default_factory=dict)
     text: str = field(default="", repr=False)
+
+    @classmethod
+    def of_table(cls, name: str, table: Table) -> "Map":
+        return cls(name, np.zeros((0, 0), np.uint16), (), table=table)
+
+    @property
+    def has_picture(self) -> bool:
+        return self.grid.size > 0
 
     @property
     def rows(self) -> int:

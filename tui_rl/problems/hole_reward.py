@@ -1,5 +1,6 @@
 """The default reward of a hole or a crash: low enough that the optimum goes for the goal."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -7,15 +8,16 @@ import numpy as np
 from tui_rl.maps.model import Map
 from tui_rl.problems.defaults import LONGEST_LENGTH, rules_of, usual_hole_reward
 from tui_rl.settings.choices import Choices
+from tui_rl.settings.declarations import Rules
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.solving.evaluation import Evaluation, evaluate
 from tui_rl.solving.iteration import find_optimum, surest_policy
 from tui_rl.solving.optimality import TOLERANCE
 from tui_rl.solving.optimum import Optimum
 from tui_rl.solving.search import Graph
+from tui_rl.worlds.building import build_world
 from tui_rl.worlds.dynamics import GOAL, Flags
-from tui_rl.worlds.moves import Rules
-from tui_rl.worlds.world import World, build_world
+from tui_rl.worlds.world import World
 
 
 class Attempt(NamedTuple):
@@ -31,7 +33,7 @@ def lower_hole_reward(chosen: Choices, optimum: Optimum, graph: Graph) -> tuple[
 
     Where that would make episodes too long to run, it stops at the last reward that helped.
     """
-    world, map = optimum.world, optimum.world.layout.map
+    world, map = optimum.world, optimum.world.map
     reward, unchanged = usual_hole_reward(map, chosen), (rules_of(map, chosen), optimum)
     falls = (world.dynamics.event > GOAL) & world.playable[:, None, None]
     if world.competing or map.table or not falls.any():
@@ -74,13 +76,13 @@ def _rules_with(map: Map, chosen: Choices, reward: float) -> Rules:
     # A patrol that ends nothing pays a hole's reward too, so there the goal must rise instead.
     hurts = any(not patrol.ends and patrol.reward is None for patrol in map.patrols)
     if hurts and "goal_reward" not in chosen:
-        return rules_of(map, chosen)._replace(goal_reward=-reward)
+        return replace(rules_of(map, chosen), goal_reward=-reward)
     return rules_of(map, chosen, reward)
 
 
 def _default_falls(chosen: Choices, world: World, falls: Flags, reward: float) -> Flags:
     """Those of `falls` that pay the default. Any that the user has priced are theirs to prefer."""
-    map = world.layout.map
+    map = world.map
     other = build_world(map, rules_of(map, chosen, 2 * reward))
     priced: Flags = falls & (other.dynamics.reward != world.dynamics.reward)
     return priced

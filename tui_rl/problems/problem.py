@@ -3,33 +3,34 @@
 import math
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
+from tui_rl.learning.learner import Learner
 from tui_rl.learning.loop import Variant
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.maps.doubts import unreachable_hint
 from tui_rl.maps.model import Map
 from tui_rl.problems.defaults import gamma_of, resolve, rules_of, step_budget
 from tui_rl.problems.hole_reward import lower_hole_reward
 from tui_rl.problems.traps import trap_on_the_way
 from tui_rl.settings.choices import Choices, overlay
-from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope, Settings
-from tui_rl.solving.evaluation import FULL_EFFORT, Performance
+from tui_rl.settings.declarations import SETTINGS, Scope, Settings
+from tui_rl.solving.evaluation import FULL_EFFORT, Performance, greedy
 from tui_rl.solving.iteration import find_optimum, surest_policy
 from tui_rl.solving.optimality import Assessment, Judge
 from tui_rl.solving.optimum import Optimum
 from tui_rl.solving.route import MAX_ROUTE_STEPS, Route, follow
 from tui_rl.solving.search import Graph, Search
 from tui_rl.support.errors import InputError
-from tui_rl.worlds.dynamics import Indices
-from tui_rl.worlds.moves import Rules
-from tui_rl.worlds.world import World, build_world
+from tui_rl.worlds.building import build_world
+from tui_rl.worlds.dynamics import Floats, Indices
+from tui_rl.worlds.world import World
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`shortest` is the safe route from the nearest start.
+    """`shortest` is the safe route from the nearest start to a goal, or with none to any ending.
 
     `distance` counts the moves from the farthest start.
     `cut_off` says why there is nothing to learn. Only an edit leaves a world like that.
@@ -43,9 +44,16 @@ class Problem:
     distance: int
     cut_off: str = ""
 
+    @property
+    def learner(self) -> Learner:
+        return LEARNERS[self.settings.algorithm]
+
     @cached_property
     def variant(self) -> Variant:
-        return Variant.of(self.settings, self.world.dynamics.actions, self.world.dynamics.outcomes)
+        settings, (_, actions, outcomes) = self.settings, self.world.dynamics.next.shape
+        softmax, per_visit = settings.explore == "softmax", settings.alpha.clock == "visit"
+        disallows = self.world.allowed is not None
+        return Variant(settings.algorithm, actions, outcomes, softmax, per_visit, disallows)
 
     @cached_property
     def budget(self) -> int:
@@ -83,6 +91,10 @@ class Problem:
     def surest_goal_chance(self) -> float:
         return self.optimum.performance_of(self.surest_policy, effort=0).uncapped_goal_chance
 
+    def greedy_policy(self, q: Floats) -> Indices:
+        """Of any table. What it holds for an action that is not allowed does not count."""
+        return self.world.permitted(greedy(self.world.masked(q)))
+
     def assess(self, policy: Indices, effort: float = FULL_EFFORT) -> Assessment:
         found = self.judge.assess(policy, effort)
         return found._replace(optimal=False, exact=False) if self.cut_off else found
@@ -103,13 +115,12 @@ class Problem:
 
     def resolved_with(self, chosen: Choices) -> Settings:
         """The settings that would be in force in this same world, had `chosen` been chosen."""
-        rules = Rules(*(getattr(self.settings, name) for name in Rules._fields))
-        return resolve(self.map, chosen, rules, self.optimum, self.distance)
+        return resolve(self.map, chosen, self.settings, self.optimum, self.distance)
 
     def with_live(self, choices: Choices) -> "Problem":
         """With settings that change neither the world nor its optimum."""
-        values: dict[str, Any] = dict.fromkeys(LENGTHS) | overlay(vars(self.settings), choices)
-        return replace(self, map=self.map.with_settings(choices), settings=Settings(**values))
+        settings = Settings(**overlay(vars(self.settings), choices))
+        return replace(self, map=self.map.with_settings(choices), settings=settings)
 
 
 def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
@@ -132,8 +143,8 @@ def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
     costs = search.cost[dynamics.starts]
     nearest, farthest = int(dynamics.starts[costs.argmin()]), int(dynamics.starts[costs.argmax()])
     cut_off = ""
-    if math.isinf(costs.max()):
-        start = world.layout.state_name(farthest)
+    if world.has_goal and math.isinf(costs.max()):
+        start = world.space.name(farthest)
         if not keeping:
             cause = f"{map.name}: the goal cannot be reached from the start at {start}."
             raise InputError(f"{cause} {unreachable_hint(map)}".strip())
@@ -143,12 +154,17 @@ def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
     if not keeping:
         rules, optimum = lower_hole_reward(chosen, optimum, graph)
         world = optimum.world
+    if not world.has_goal and np.isinf(optimum.values[dynamics.starts]).any():
+        raise InputError(
+            f"{map.name}: the return has no bound, because with gamma 1 an episode that never ends "
+            "costs for ever. Set gamma below 1."
+        )
     if not cut_off and (trap := trap_on_the_way(optimum, graph, chosen)):
         if not keeping:
             raise InputError(f"{map.name}: {trap} Open a way out of it, or try --gamma 0.99.")
         cut_off = f"Now {trap} Open a way out of it."
 
-    shortest = follow(world, search.policy, nearest, MAX_ROUTE_STEPS, seed=None)
+    shortest = follow(world, world.permitted(search.policy), nearest, MAX_ROUTE_STEPS, seed=None)
     by_steps = world.lengths is None and math.isfinite(costs.max())
     distance = int(costs.max()) if by_steps else shortest.steps
     settings = resolve(map, chosen, rules, optimum, distance)
@@ -157,6 +173,8 @@ def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
 
 
 def _towards_goal(world: World, graph: Graph) -> Search:
+    if not world.has_goal:
+        return graph.nearest_ending()
     search = graph.shortest(world.lengths)
     if np.isinf(search.cost[world.dynamics.starts]).any():
         return graph.shortest(world.lengths, safe=False)

@@ -10,7 +10,6 @@ from tui_rl.maps.reading import read_map
 from tui_rl.settings.choices import Choices, overlay, public_name
 from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.support.errors import InputError
-from tui_rl.support.extras import require_extra
 
 GYM_PREFIX = "gym:"
 
@@ -24,7 +23,6 @@ def open_map(source: MapSource, choices: Choices) -> Map:
     if isinstance(source, str) and "\n" in source:
         return read_map(source, "map", choices)
     if isinstance(source, str) and source.startswith(GYM_PREFIX):
-        require_extra("gym")
         from tui_rl.problems.environments.importing import import_environment
 
         return adjust_map(import_environment(source), choices)

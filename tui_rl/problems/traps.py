@@ -23,7 +23,7 @@ def trap_on_the_way(optimum: Optimum, graph: Graph, chosen: Choices) -> str:
     surest = evaluate(dynamics, surest_policy(world, graph, optimum.policy), 1.0)
     if not lost[dynamics.starts].any():
         best = evaluate(dynamics, optimum.policy, 1.0)
-        is_users = world.layout.map.table or not {"gamma", "hole_reward"}.isdisjoint(chosen)
+        is_users = world.map.table or not {"gamma", "hole_reward"}.isdisjoint(chosen)
         if is_users or surest.goal_chance - best.goal_chance <= TOLERANCE:
             return ""
     entries = _entries(dynamics, graph.traps())
@@ -32,7 +32,7 @@ def trap_on_the_way(optimum: Optimum, graph: Graph, chosen: Choices) -> str:
         return ""
     trap = int((on_the_way if len(on_the_way) else entries)[0])
     return (
-        f"the way to the goal risks a trap at {world.layout.state_name(trap)}, where "
+        f"the way to the goal risks a trap at {world.space.name(trap)}, where "
         "no episode can end. With gamma 1, the costs there add up without bound."
     )
 

@@ -1,65 +1,75 @@
 """Compiles all that a run needs, on a world of one state.
 
-Compiling holds the GIL, so the app has it done by `python -m tui_rl.runs.precompile`.
+Compiling holds the GIL, so the app has it done by `python -m tui_rl.runs.precompile JOB`.
 """
 
 import json
 import sys
+from typing import Any
 
 import numpy as np
 
-from tui_rl.jit.compiled import is_cached
 from tui_rl.learning.history import History
-from tui_rl.learning.loop import Limits, Variant, training_loop
+from tui_rl.learning.loop import Variant, training_loop
+from tui_rl.learning.parameters import parameters_type
+from tui_rl.learning.position import Limits
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.learning.tables import Tables
+from tui_rl.maps.model import Map
+from tui_rl.problems.defaults import explore_of, rules_of
+from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.solving import kernels
 from tui_rl.solving.evaluation import evaluate
 from tui_rl.solving.search import Graph
+from tui_rl.worlds.building import world_shape
 from tui_rl.worlds.dynamics import GOAL, Dynamics
 
-
-def is_compiled(variant: Variant) -> bool:
-    return is_cached(training_loop(variant))
-
-
-def is_solver_compiled(outcomes: int) -> bool:
-    walk = kernels.spread if outcomes > 1 else kernels.follow_paths
-    return all(map(is_cached, (kernels.link_predecessors, kernels.improve, walk)))
+Job = int | Variant
+"""The solver for actions with that many outcomes, or one variant of the loop."""
 
 
-def rehearse_solver(outcomes: int) -> None:
-    dynamics = _one_state(1, outcomes)
-    evaluate(dynamics, Graph(dynamics).shortest(None).policy, 1.0).performance(1)
+def likely_jobs(map: Map) -> list[Job]:
+    """The solver; and the loop, which depends on what the solver finds, but can be guessed."""
+    chosen = map.settings
+    _, actions, outcomes = world_shape(map, rules_of(map, chosen))
+    algorithm, softmax = chosen.get("algorithm", DEFAULT_ALGORITHM), explore_of(chosen) == "softmax"
+    per_visit = chosen["alpha"].clock == "visit" if "alpha" in chosen else outcomes > 1
+    return [outcomes, Variant(algorithm, actions, outcomes, softmax, per_visit)]
 
 
-def rehearse_loop(variant: Variant) -> None:
-    training_loop(variant)(*loop_arguments(variant))
-
-
-def loop_arguments(variant: Variant) -> tuple[Dynamics, Tables, History, Limits]:
-    dynamics = _one_state(variant.actions, variant.outcomes)
-    tables = Tables.around(np.zeros((1, variant.actions)), variant.algorithm, variant.outcomes, 1)
-    return dynamics, tables, History.blank(), Limits(0, 0, 0)
-
-
-def _one_state(actions: int, outcomes: int) -> Dynamics:
-    shape = (1, actions, outcomes)
-    ending = np.full(shape, GOAL, np.uint8)
-    chance = np.full(shape, 1 / outcomes)
-    return Dynamics(
-        np.zeros(shape, np.uint32),
-        np.zeros(shape),
-        ending,
-        chance,
-        np.zeros(1, np.uint32),
-        np.ones(1),
-        np.ones(1),
+def is_compiled(job: Job) -> bool:
+    if isinstance(job, Variant):
+        return training_loop(job).is_cached()
+    walk = kernels.spread if job > 1 else kernels.follow_paths
+    return (
+        kernels.link_predecessors.is_cached() and kernels.improve.is_cached() and walk.is_cached()
     )
 
 
+def compile_job(job: Job) -> None:
+    if isinstance(job, Variant):
+        training_loop(job)(*loop_arguments(job))
+    else:
+        dynamics = _one_state(1, job)
+        evaluate(dynamics, Graph(dynamics).shortest(None).policy, 1.0).performance(1)
+
+
+def loop_arguments(variant: Variant) -> tuple[Any, ...]:
+    learner, parameters = (
+        LEARNERS[variant.algorithm],
+        np.ones(1, parameters_type(variant.algorithm)),
+    )
+    tables = Tables.around(np.zeros((1, variant.actions)), learner, variant.outcomes, parameters)
+    dynamics = _one_state(variant.actions, variant.outcomes)
+    return dynamics, tables, parameters, History.blank(), Limits(0, 0, 0)
+
+
+def _one_state(actions: int, outcomes: int) -> Dynamics:
+    shape, start, sure = (1, actions, outcomes), np.zeros(1, np.uint32), np.ones(1)
+    ending, chance = np.full(shape, GOAL, np.uint8), np.full(shape, 1 / outcomes)
+    return Dynamics(np.zeros(shape, np.uint32), np.zeros(shape), ending, chance, start, sure, sure)
+
+
 if __name__ == "__main__":
-    match json.loads(sys.argv[1]):
-        case int(outcomes):
-            rehearse_solver(outcomes)
-        case fields:
-            rehearse_loop(Variant(*fields))
+    plain = json.loads(sys.argv[1])
+    compile_job(plain if isinstance(plain, int) else Variant(*plain))

@@ -4,13 +4,21 @@ import copy
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
+from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.judging import judge_table
+from tui_rl.analysis.verdict import TrainingRecord, Verdict
 from tui_rl.learning.history import History
-from tui_rl.learning.learners import LEARNERS
-from tui_rl.learning.loop import Limits, current, training_loop
-from tui_rl.learning.tables import NOTHING, LastUpdate, Position, Tables
+from tui_rl.learning.loop import training_loop
+from tui_rl.learning.parameters import Origins, parameters_of
+from tui_rl.learning.position import NOTHING, LastUpdate, Limits, Position
+from tui_rl.learning.schedules import current
+from tui_rl.learning.tables import Tables
 from tui_rl.maps.editing import edit_cell
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
+from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, public_name
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope, Settings
 from tui_rl.solving.evaluation import Performance, greedy
@@ -49,8 +57,13 @@ class Run:
     def __init__(self, problem: Problem) -> None:
         self.first_map, self.first_settings = problem.map, problem.settings
         self.problem = problem
-        self.tables = Tables.blank(problem.world, problem.settings)
-        self.tables.tune(problem.settings, problem.optimum.discount)
+        self.set_origins(Origins())
+        world, initial_q = problem.world, problem.settings.initial_q
+        q = np.zeros((world.dynamics.states, world.dynamics.actions))
+        if initial_q:
+            q[world.playable] = initial_q
+        outcomes = world.dynamics.outcomes
+        self.tables = Tables.around(world.masked(q), problem.learner, outcomes, self._parameters)
         self.history = History.blank()
         self.checks: list[Check] = []
         # After a rewind, the events from `applied` on are still to come again.
@@ -75,10 +88,14 @@ class Run:
     def last_update(self) -> LastUpdate | None:
         return LastUpdate(*self.tables.last_update.item()) if self.position.steps else None
 
-    def level(self, knob: str) -> float:
-        """The present value of the schedule "alpha" or "explore"."""
-        at = self.position
-        return float(current(self.tables.knobs[0][knob], at.steps, at.episodes))
+    @property
+    def alpha(self) -> float:
+        return float(current(self._parameters[0]["alpha"], self.tables.position[0]))
+
+    @property
+    def exploration(self) -> float:
+        """ε, or under softmax the temperature."""
+        return float(current(self._parameters[0]["exploration"], self.tables.position[0]))
 
     @property
     def is_open_ended(self) -> bool:
@@ -144,6 +161,24 @@ class Run:
         found = self.problem.assess(greedy(self.q), effort)
         return found.performance, found.optimal
 
+    def judge(self, known: list[Finding] | None = None) -> Verdict:
+        """The verdict on its table, with the findings that its training adds."""
+        at = self.position
+        training = TrainingRecord(
+            at,
+            self.tables.visits,
+            self.history.mean_of_last(at.episodes),
+            self.exploration,
+            self.origins.exploration,
+            self.ending,
+            self.stage.steps,
+        )
+        return judge_table(self.problem, self.q, training, known)
+
+    def set_origins(self, origins: Origins) -> None:
+        self.origins = origins
+        self._parameters = parameters_of(self.settings, self.problem.optimum.discount, origins)
+
     def copy(self, sharing: "Run | None" = None) -> "Run":
         """A copy that will never train can be `sharing` the episodes of a later moment."""
         twin = copy.copy(self)
@@ -169,7 +204,7 @@ class Run:
         before = self.position.episodes
         limits = limits._replace(episodes=min(limits.episodes, self.history.room))
         noticed = training_loop(self.problem.variant)(
-            self.problem.world.dynamics, self.tables, self.history, limits
+            self.problem.world.dynamics, self.tables, self._parameters, self.history, limits
         )
         at = self.position
         if at.episodes == self.history.room:
@@ -226,12 +261,12 @@ class Run:
             self.stage = self.stage._replace(ending="")
 
     def _drive(self, action: int) -> None:
-        if LEARNERS[self.settings.algorithm].on_policy:
+        if self.problem.learner.on_policy:
             raise InputError(
                 f"{self.settings.algorithm} learns the value of its own moves, so it cannot be "
-                "driven. Choose an off-policy learner, such as q-learning."
+                f"driven. Choose an off-policy learner, such as {DEFAULT_ALGORITHM}."
             )
-        if not 0 <= action < self.q.shape[1]:
+        if not self.problem.world.allows(self.position.state, action):
             raise InputError(f"there is no action {action}")
         self._train(Limits(self.position.steps + 1, NEVER, NEVER, NOTHING, action))
 
@@ -240,12 +275,13 @@ class Run:
             if SETTINGS[name].scope not in (Scope.LIVE, Scope.DISPLAY):
                 raise InputError(f"{public_name(name)} cannot change in the middle of a run")
         before, self.problem = self.settings, self.problem.with_live(choices)
-        self.tables.tune(self.settings, self.problem.optimum.discount, before)
+        self.set_origins(self.origins.after_change(before, self.settings, self.position))
 
     def _move_to(self, problem: Problem) -> None:
         """Keeps the Q-table, and gives the agent the run's first length again to adapt in."""
         at, playable = self.position, problem.world.playable
-        self.tables.open_states(playable & ~self.problem.world.playable, self.settings.initial_q)
+        opened = playable & ~self.problem.world.playable
+        self.tables.open_states(problem.learner, opened, self.settings.initial_q)
         lengths = {
             name: max(limit, getattr(at, name) + (getattr(self.first_settings, name) or limit))
             for name in LENGTHS
@@ -253,5 +289,5 @@ class Run:
         }
         self.problem = replace(problem, settings=replace(problem.settings, **lengths))
         if not playable[at.state] or at.episode_steps == 0:
-            self.tables.abandon_episode()
+            self.tables.drop_episode(problem.learner)
             self._train(Limits(0, 0, 0))

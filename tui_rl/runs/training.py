@@ -1,4 +1,4 @@
-"""Trains a run to its end with no app, saving on the way."""
+"""Trains a run to its end with no app."""
 
 import time
 from collections.abc import Callable
@@ -8,31 +8,16 @@ from tui_rl.runs.events import Change
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.declarations import LENGTHS
-from tui_rl.storage.saver import Saver
-from tui_rl.storage.summary import FINISHED, INTERRUPTED, TRAINING
 
 BATCH_SECONDS = 0.05
 
 
-def train_to_end(
-    run: Run, saver: Saver | None, carry_on: Callable[[], bool] = lambda: True
-) -> float:
-    """Asks `carry_on` after each batch, and saves however it ends. Returns the seconds trained."""
-    began, batches, whole = time.perf_counter(), Batches(BATCH_SECONDS), True
-    try:
-        while not run.ending and carry_on():
-            whole = False
-            batches.run(run.advance, NEVER)
-            whole = True
-            if saver:
-                saver.save_if_due(run, TRAINING)
-        return time.perf_counter() - began
-    finally:
-        if saver:
-            # An exception from inside a batch may have left the run half changed.
-            if whole:
-                saver.save(run, FINISHED if run.ending else INTERRUPTED)
-            saver.close()
+def train_to_end(run: Run, carry_on: Callable[[], bool] = lambda: True) -> float:
+    """Asks `carry_on` before each batch. Returns the seconds trained."""
+    began, batches = time.perf_counter(), Batches(BATCH_SECONDS)
+    while not run.ending and carry_on():
+        batches.run(run.advance, NEVER)
+    return time.perf_counter() - began
 
 
 def extend(run: Run, lengths: Choices) -> None:

@@ -1,30 +1,21 @@
 """Every setting, declared once: as a flag, a map's key, a keyword in Python and a field in the app.
 
-A setting that is left out gets its value from `tui_rl.problems.defaults`.
+A run that was saved before a setting existed gets its `default`, so a new setting needs one, and it
+must be the value under which such a run goes on as it would have. A new run gets it too, unless
+`tui_rl.problems.defaults` derives a value from the world.
 """
 
 # The helpers below return `dataclasses.field`, so no default is shared between instances.
 # ruff: noqa: RUF009
 
-from dataclasses import dataclass, field, fields
+from dataclasses import MISSING, dataclass, field, fields
 from enum import Enum
 from typing import Any, NamedTuple
 
 from tui_rl.settings import parsers
+from tui_rl.settings.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
 from tui_rl.settings.parsers import Parser, real, reward, schedule, switch, whole
 from tui_rl.settings.schedules import Schedule
-
-ALGORITHMS = {
-    "q-learning": "Q-learning",
-    "sarsa": "SARSA",
-    "expected-sarsa": "Expected SARSA",
-    "double-q": "Double Q",
-    "sarsa-lambda": "SARSA(λ)",
-    "q-lambda": "Q(λ)",
-    "dyna-q": "Dyna-Q",
-    "prioritized-sweeping": "Prioritized sweeping",
-    "monte-carlo": "Monte Carlo",
-}
 
 LARGEST_CAP = 4 * 10**9
 
@@ -47,28 +38,29 @@ class Setting(NamedTuple):
     options: tuple[str, ...] = ()
 
 
-def _declare(parse: Parser, scope: Scope, metavar: str, help: str) -> Any:
-    return field(metadata={"setting": Setting(parse, scope, metavar, help)})
+def _declare(parse: Parser, scope: Scope, metavar: str, help: str, default: Any = MISSING) -> Any:
+    return field(default=default, metadata={"setting": Setting(parse, scope, metavar, help)})
 
 
-def _choice(options: tuple[str, ...], scope: Scope, help: str) -> Any:
+def _choice(options: tuple[str, ...], scope: Scope, help: str, default: Any = MISSING) -> Any:
     setting = Setting(parsers.one_of(options), scope, "NAME", help, options)
-    return field(metadata={"setting": setting})
+    return field(default=default, metadata={"setting": setting})
 
 
-def _reward(help: str) -> Any:
-    return _declare(reward, Scope.WORLD, "X", help)
+def _reward(help: str, default: Any = MISSING) -> Any:
+    return _declare(reward, Scope.WORLD, "X", help, default)
 
 
 def _switch(help: str) -> Any:
-    return field(metadata={"setting": Setting(switch, Scope.WORLD, "", help, ("false", "true"))})
+    setting = Setting(switch, Scope.WORLD, "", help, ("false", "true"))
+    return field(default=False, metadata={"setting": setting})
 
 
-@dataclass(frozen=True)
-class Settings:
-    """The values in force in one run."""
+@dataclass(frozen=True, kw_only=True)
+class Hyperparameters:
+    """The settings of learning."""
 
-    algorithm: str = _choice(tuple(ALGORITHMS), Scope.RESTART, "The learner.")
+    algorithm: str = _choice(ALGORITHMS, Scope.RESTART, "The learner.", DEFAULT_ALGORITHM)
     alpha: Schedule = _declare(
         schedule(1, per_visit=True), Scope.LIVE, "SCHEDULE", "Step size: a number or a schedule."
     )
@@ -85,33 +77,58 @@ class Settings:
         Scope.LIVE,
         "N",
         "Train this many episodes; auto trains until the greedy policy is optimal.",
+        default=None,
     )
     steps: int | None = _declare(
-        whole(0, word="auto"), Scope.LIVE, "N", "Train this many steps, or auto."
+        whole(0, word="auto"), Scope.LIVE, "N", "Train this many steps, or auto.", default=None
     )
-    seed: int = _declare(whole(0), Scope.RESTART, "N", "The same seed gives the same run.")
+    seed: int = _declare(
+        whole(0), Scope.RESTART, "N", "The same seed gives the same run.", default=0
+    )
     explore: str = _choice(("epsilon-greedy", "softmax"), Scope.RESTART, "How to explore.")
     temperature: Schedule = _declare(
         schedule(1e12), Scope.LIVE, "SCHEDULE", "For softmax: higher explores more."
     )
     initial_q: float = _declare(reward, Scope.RESTART, "X", "The value that every entry starts at.")
     ties: str = _choice(("first", "random"), Scope.LIVE, "Which of equal actions training takes.")
-    lambda_: float = _declare(real(0, 1), Scope.LIVE, "X", "Decay of eligibility traces.")
+    lambda_: float = _declare(
+        real(0, 1), Scope.LIVE, "X", "Decay of eligibility traces.", default=0.5
+    )
     planning_steps: int = _declare(
-        whole(0, 100_000), Scope.LIVE, "N", "Updates from the model after each real step."
+        whole(0, 100_000),
+        Scope.LIVE,
+        "N",
+        "Updates from the model after each real step.",
+        default=10,
     )
     max_steps: int = _declare(
         whole(1, LARGEST_CAP), Scope.RESTART, "N", "Cut an episode short at this length."
     )
+
+    @property
+    def exploration(self) -> Schedule:
+        return self.temperature if self.explore == "softmax" else self.epsilon
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rules:
+    """The settings that shape a world."""
+
     step_reward: float = _reward("Paid for a move; on roads, for each unit of length.")
-    goal_reward: float = _reward("Paid on entering a goal.")
+    goal_reward: float = _reward("Paid on entering a goal.", default=10.0)
     hole_reward: float = _reward("Paid on entering a hole.")
-    cliff_reward: float = _reward("Paid on stepping off a cliff.")
+    cliff_reward: float = _reward("Paid on stepping off a cliff.", default=-100.0)
     bump_reward: float = _reward("Paid for a move into a wall, or with no road.")
     bump_ends: bool = _switch("A bump ends the episode.")
-    slip: float = _declare(real(0, 1), Scope.WORLD, "P", "Chance of moving sideways.")
+    slip: float = _declare(real(0, 1), Scope.WORLD, "P", "Chance of moving sideways.", default=0.0)
     diagonal: bool = _switch("Add four diagonal moves.")
     wait: bool = _switch("Add an action that stays put.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Rules, Hyperparameters):
+    """The values in force in one run."""
+
     start: tuple[str, ...] = _declare(
         parsers.places, Scope.READING, "ROW,COL", "Replaces the picture's starts. Repeatable."
     )
@@ -119,14 +136,13 @@ class Settings:
         parsers.places, Scope.READING, "ROW,COL", "Replaces the picture's goals. Repeatable."
     )
     legend: tuple[tuple[str, str], ...] = _declare(
-        parsers.legend, Scope.READING, "ROLES", "What symbols mean: wall=0,floor=1."
+        parsers.legend, Scope.READING, "ROLES", "What symbols mean: wall=0,floor=1.", default=()
     )
-    pace: float | None = _declare(parsers.pace, Scope.DISPLAY, "N", "Steps a second, or max.")
-
-    @property
-    def exploration(self) -> Schedule:
-        return self.temperature if self.explore == "softmax" else self.epsilon
+    pace: float | None = _declare(
+        parsers.pace, Scope.DISPLAY, "N", "Steps a second, or max.", default=None
+    )
 
 
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings)}
+RULES = tuple(each.name for each in fields(Rules))
 LENGTHS = ("episodes", "steps")

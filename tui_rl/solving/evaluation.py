@@ -1,4 +1,4 @@
-"""The exact worth of a policy. In competition it is the first agent's, and the discount is -γ."""
+"""A policy's exact performance. In competition it is the first agent's, and the discount is -γ."""
 
 import math
 from abc import ABC, abstractmethod

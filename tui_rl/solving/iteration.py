@@ -34,6 +34,7 @@ def find_optimum(world: World, graph: Graph, first: Indices, gamma: float) -> Op
         gains = values
     else:
         values, gains, shaped = _discounted(world, graph, policy, gamma)
+    policy = world.permitted(policy)
     length = evaluate(dynamics, policy, 1.0).longest_mean_length()
     return Optimum(world, gamma, values, gains, policy, shaped, length)
 
@@ -161,7 +162,7 @@ def _refuse_unbounded(world: World, values: Floats) -> None:
     endless = np.concatenate([np.flatnonzero(np.isposinf(values)), trapped[paid]])
     if len(endless):
         raise InputError(
-            f"{world.layout.map.name}: the return has no bound, because with gamma 1 the agent can "
-            f"be paid for ever from {world.layout.state_name(int(endless[0]))}. "
+            f"{world.map.name}: the return has no bound, because with gamma 1 the agent can "
+            f"be paid for ever from {world.space.name(int(endless[0]))}. "
             "Set gamma below 1, or make going round cost something."
         )

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.jit.compiled import kernel
+from tui_rl.jit.kernels import Kernel
 from tui_rl.jit.priority_queue import Queue, pop, push
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
 
@@ -15,7 +15,8 @@ UNSEEN, ON_PATH, LOOPS = range(3)
 UNDERFLOW = 1e-300
 
 
-def _link_predecessors(dynamics: Dynamics, first: Indices, earlier: Indices) -> None:
+@Kernel
+def link_predecessors(dynamics: Dynamics, first: Indices, earlier: Indices) -> None:
     """Chains the outcomes that lead to each state. Links count from 1, and 0 ends a chain."""
     states, actions, outcomes = dynamics.next.shape
     link = 0
@@ -29,7 +30,8 @@ def _link_predecessors(dynamics: Dynamics, first: Indices, earlier: Indices) -> 
                     first[following] = link
 
 
-def _improve(
+@Kernel
+def improve(
     dynamics: Dynamics,
     first: Indices,
     earlier: Indices,
@@ -78,7 +80,8 @@ def _improve(
                 push(queue, state, backup)
 
 
-def _follow_paths(
+@Kernel
+def follow_paths(
     dynamics: Dynamics,
     policy: Indices,
     roots: Indices,
@@ -123,7 +126,8 @@ def _follow_paths(
             fates[state] = fate
 
 
-def _spread(
+@Kernel
+def spread(
     dynamics: Dynamics,
     policy: Indices,
     flip: float,
@@ -160,7 +164,8 @@ def _spread(
     return expected, wins
 
 
-def _first_best_actions(q: Floats, policy: Indices) -> None:
+@Kernel
+def first_best_actions(q: Floats, policy: Indices) -> None:
     """NumPy's `argmax` is slow along short rows."""
     for state in range(q.shape[0]):
         best, first = q[state, 0], 0
@@ -168,10 +173,3 @@ def _first_best_actions(q: Floats, policy: Indices) -> None:
             if q[state, action] > best:
                 best, first = q[state, action], action
         policy[state] = first
-
-
-first_best_actions = kernel(_first_best_actions, _nrt=False)
-link_predecessors = kernel(_link_predecessors, _nrt=False)
-improve = kernel(_improve, _nrt=False)
-follow_paths = kernel(_follow_paths, _nrt=False)
-spread = kernel(_spread, _nrt=False)

@@ -74,13 +74,13 @@ class Optimum:
 
     @cached_property
     def q(self) -> Floats:
-        return self.world.dynamics.action_values(self.values, self.discount)
+        return self.world.masked(self.world.dynamics.action_values(self.values, self.discount))
 
     @cached_property
     def best_actions(self) -> Flags:
         """By state and action: whether it ties for the best."""
         best: Flags = self.gaps(slice(None)) == 0
-        return best
+        return best if self.world.allowed is None else best & self.world.allowed
 
     def gaps(self, states: Indices | slice) -> Floats:
         """V*(s) - Q*(s, a) for these states, which is exactly 0 for every best action."""

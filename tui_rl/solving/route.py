@@ -26,7 +26,10 @@ class Move(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Route:
-    """`outcome` is goal, hole (any other ending), loop or cut-short. The start is in `states`."""
+    """`outcome` is goal, hole (any other ending), loop or cut-short. The start is in `states`.
+
+    In a world with no goal, an ending's outcome is end.
+    """
 
     world: World
     outcome: str
@@ -66,17 +69,14 @@ class Route:
         return self.steps if lengths is None else math.fsum(self._along(lengths))
 
     @cached_property
-    def cell_indices(self) -> np.ndarray:
+    def places(self) -> np.ndarray:
         """The start, then where each move left the agent that made it."""
-        layout = self.world.layout
-        states = np.array(self.states)
-        if layout.agents == 2:
-            states[1:] //= layout.map.grid.size
-        return layout.cell_index(states)
+        space, states = self.world.space, np.array(self.states)
+        return np.concatenate([space.place(states[:1]), space.landing(states[1:])])
 
     @property
     def cells(self) -> list[Cell]:
-        return [divmod(index, self.world.layout.map.cols) for index in self.cell_indices.tolist()]
+        return [divmod(place, self.world.layout.map.cols) for place in self.places.tolist()]
 
     def _along(self, table: Floats) -> Floats:
         entries = np.array([self.states[:-1], self.actions, self.outcomes], np.intp)
@@ -110,7 +110,7 @@ def follow(world: World, policy: Indices, start: int, max_steps: int, seed: int 
         actions.append(action)
         outcomes.append(outcome)
         if event >= ENDS:
-            ending = "goal" if event == Event.GOAL else "hole"
+            ending = {Event.GOAL: "goal", Event.END: "end"}.get(Event(event), "hole")
             break
         if state in seen and (stuck is None or state in stuck):
             ending = "loop"

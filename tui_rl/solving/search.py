@@ -55,9 +55,12 @@ class Graph:
             rewards[:, :, 1:] = -np.inf
         return self.cheapest(rewards)
 
+    def nearest_ending(self) -> Search:
+        return self.cheapest(np.full(self.dynamics.event.shape, -1.0))
+
     def traps(self) -> Flags:
         """The states from which no episode can end."""
-        trapped: Flags = np.isinf(self.cheapest(np.full(self.dynamics.event.shape, -1.0)).cost)
+        trapped: Flags = np.isinf(self.nearest_ending().cost)
         return trapped
 
     def sure_to_finish(self, done: Flags) -> Search:

@@ -24,6 +24,7 @@ class Sweeps:
 
     def __init__(self, optimum: Optimum) -> None:
         self._dynamics, self._discount = optimum.world.dynamics, optimum.discount
+        self._masked = optimum.world.masked
         self._bounded = np.isfinite(optimum.values)
         self._kept = {0: np.zeros(self._dynamics.states)}
         self._spacing = 1
@@ -32,7 +33,7 @@ class Sweeps:
     def towards(self, wanted: int, seconds: float) -> Sweep:
         """Sweep `wanted`, or an earlier one if the values settle or the time runs out."""
         if wanted == 0:
-            return Sweep(0, np.zeros(self._dynamics.next.shape[:2]), 0.0, False)
+            return Sweep(0, self._masked(np.zeros(self._dynamics.next.shape[:2])), 0.0, False)
         deadline = time.monotonic() + seconds
         known = [each for each in (*self._kept.items(), self._latest) if each[0] < wanted]
         number, values = max(known, key=lambda each: each[0])
@@ -43,7 +44,7 @@ class Sweeps:
             change = float(np.abs(values - before).max(where=self._bounded, initial=0))
             settled = bool(change <= SETTLED * np.abs(values).max())
             if settled or number == wanted or time.monotonic() > deadline:
-                return Sweep(number, q, change, settled)
+                return Sweep(number, self._masked(q), change, settled)
 
     def _keep(self, number: int, values: Floats) -> None:
         self._latest = (number, values)

@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from tui_rl.learning.parameters import Origins
 from tui_rl.maps.editing import edit_cell
 from tui_rl.maps.model import Map, Reading, Table
 from tui_rl.maps.reading import read_map
@@ -19,22 +20,18 @@ from tui_rl.maps.writing import write_map
 from tui_rl.problems.problem import build_problem
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
 from tui_rl.runs.run import Check, Run, Stage
-from tui_rl.settings.choices import parse_choices, plain_choices
-from tui_rl.settings.declarations import Settings
-from tui_rl.storage.members import read_array, write_array
-from tui_rl.storage.summary import (
-    FORMAT,
-    HEADER,
-    UNDER_WAY,
-    damage_reported,
-    read_header,
-    read_member,
-    require,
-)
+from tui_rl.settings.algorithms import ALGORITHMS
+from tui_rl.settings.choices import parse_choices, plain_choices, public_name
+from tui_rl.settings.declarations import SETTINGS, Settings
+from tui_rl.storage.contents import MAP_TEXT, Contents, write_array
+from tui_rl.storage.damage import damage_reported, require
+from tui_rl.storage.migrations import FORMAT, migrate
+from tui_rl.storage.summary import HEADER, UNDER_WAY, read_header
 from tui_rl.storage.validation import validate_run
 from tui_rl.storage.validation_table import is_valid_table
 from tui_rl.support.arrays import named_arrays
-from tui_rl.support.text import printable
+from tui_rl.support.errors import InputError, Place
+from tui_rl.support.text import printable, shortened
 from tui_rl.worlds.world import MAX_OUTCOMES
 
 # The best of zlib's fast levels.
@@ -59,6 +56,7 @@ def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
         "events": [[steps, episodes, _plain_event(event)] for steps, episodes, event in past],
         "checks": run.checks,
         "stage": run.stage,
+        "origins": run.origins,
         "history_shift": run.history.shift,
     }
     arrays = dict(_arrays(run))
@@ -73,7 +71,8 @@ def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
     packing = zipfile.ZIP_STORED if status in UNDER_WAY else zipfile.ZIP_DEFLATED
     with zipfile.ZipFile(file, "w", packing, compresslevel=COMPRESSION_LEVEL) as archive:
         archive.writestr(HEADER, json.dumps(header))
-        archive.writestr("map.txt", _map_text(map).encode(errors="replace"))
+        if map.has_picture:
+            archive.writestr(MAP_TEXT, _map_text(map).encode(errors="replace"))
         for name, array in arrays.items():
             write_array(archive, name, array)
 
@@ -83,7 +82,10 @@ def read_run(path: Path, like: Run | None = None) -> Run:
     with ExitStack() as stack:
         with damage_reported(path):
             archive = stack.enter_context(zipfile.ZipFile(path))
-            header = read_header(archive, path)
+            contents = Contents(archive, read_header(archive, path))
+            migrate(contents)
+            header = contents.header
+            _refuse_unknown_settings(header["settings"], path)
             events = [
                 Logged(steps, episodes, _event(plain))
                 for steps, episodes, plain in header["events"]
@@ -94,7 +96,7 @@ def read_run(path: Path, like: Run | None = None) -> Run:
             story = (first_settings, events, settings)
             if like and (like.first_settings, like.events, like.settings) != story:
                 like = None
-            first_map = like.first_map if like else _first_map(archive, header)
+            first_map = like.first_map if like else _first_map(contents)
             map = like.problem.map if like else _after(first_map, events)
 
         # Solving and compiling can fail for reasons that are no fault of the file.
@@ -104,21 +106,35 @@ def read_run(path: Path, like: Run | None = None) -> Run:
             run.events, run.applied = events, len(events)
             run.checks = [Check(*check) for check in header["checks"]]
             run.stage = Stage(*header["stage"])
-            fresh_knobs = run.tables.knobs.copy()
-            _restore_arrays(run, archive, header)
-            validate_run(run, fresh_knobs)
+            run.set_origins(Origins(*header["origins"]))
+            _restore_arrays(run, contents)
+            validate_run(run)
         # The verdict is today's, whichever release stopped the run.
         if run.stage.ending == "optimal" and not run.assess()[1]:
             run.stage = run.stage._replace(ending="")
         return run
 
 
-def _restore_arrays(run: Run, archive: zipfile.ZipFile, header: dict[str, Any]) -> None:
+def _refuse_unknown_settings(stored: dict[str, Any], path: Path) -> None:
+    """A new setting or learner comes with no new format, so this is how a newer run shows."""
+    unknown = [f"the setting {key}" for key in stored if key not in map(public_name, SETTINGS)]
+    if (algorithm := stored["algorithm"]) not in ALGORITHMS and isinstance(algorithm, str):
+        unknown.append(f"the algorithm {algorithm}")
+    if unknown:
+        raise InputError(
+            f"this run has {shortened(unknown[0], 60)}, which this release of tui-rl lacks. "
+            "If it is from a newer release, upgrade to open it.",
+            Place(str(path)),
+        )
+
+
+def _restore_arrays(run: Run, contents: Contents) -> None:
+    header = contents.header
     while run.history.room <= header["episodes"]:
         run.history = run.history.doubled()
     require(run.history.shift == header["history_shift"], "episodes")
     for name, blank in _arrays(run):
-        stored = read_array(archive, name, blank.nbytes)
+        stored = contents.array(name, blank.nbytes)
         require((stored.shape, stored.dtype) == (blank.shape, blank.dtype), name)
         blank[...] = stored
     at = run.position
@@ -130,28 +146,34 @@ def _map_text(map: Map) -> str:
     return write_map(replace(map, table=None))
 
 
-def _first_map(archive: zipfile.ZipFile, header: dict[str, Any]) -> Map:
-    map = read_map(read_member(archive, "map.txt").decode(), printable(header["name"]))
+def _first_map(contents: Contents) -> Map:
+    header, name = contents.header, printable(contents.header["name"])
+    table = _table(contents) if header.get("table") else None
+    if table and not contents.map_text:
+        map = Map.of_table(name, table)
+    else:
+        map = read_map(contents.map_text, name)
+    require(table is None or is_valid_table(table, map), "table of transitions")
     dialect, legend, notes = header["reading"]
     reading = Reading(
         printable(dialect),
         tuple((printable(role), printable(symbol)) for role, symbol in legend),
         tuple(printable(note) for note in notes),
     )
-    table = None
-    if plain := header.get("table"):
-        arrays: dict[str, Any] = {
-            name: read_array(archive, f"table.{name}", 8 * MAX_OUTCOMES)
-            for name in Table._fields
-            if name not in plain
-        }
-        table = Table(**arrays, **plain | {"actions": tuple(plain["actions"])})
-        require(is_valid_table(table, map), "table of transitions")
     path = Path(header["path"]) if header["path"] else None
     flags = parse_choices(header["flags"])
-    return replace(
-        map, name=printable(header["name"]), reading=reading, table=table, path=path, flags=flags
-    )
+    return replace(map, name=name, reading=reading, table=table, path=path, flags=flags)
+
+
+def _table(contents: Contents) -> Table:
+    parts: dict[str, Any] = {
+        name: tuple(value) if isinstance(value, list) else value
+        for name, value in contents.header["table"].items()
+    }
+    for name in Table._fields:
+        if contents.has_array(f"table.{name}"):
+            parts[name] = contents.array(f"table.{name}", 8 * MAX_OUTCOMES)
+    return Table(**parts)
 
 
 def _after(map: Map, events: list[Logged]) -> Map:

@@ -3,15 +3,17 @@
 import os
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tui_rl.runs.run import Run
+from tui_rl.runs.training import train_to_end
 from tui_rl.storage import locks
 from tui_rl.storage.archive import write_run
 from tui_rl.storage.store import LINK_SUFFIX, RUN_SUFFIX, runs_folder
-from tui_rl.storage.summary import read_summary
+from tui_rl.storage.summary import FINISHED, INTERRUPTED, TRAINING, read_summary
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import remove_partials, require_free, user_path, write_files
 from tui_rl.support.text import printable
@@ -105,3 +107,25 @@ class Saver:
 
     def _report(self, error: OSError) -> None:
         self.trouble = printable(f"Cannot save to {self.path}: {error.strerror or error}.")
+
+
+def train_and_save(run: Run, saver: Saver, carry_on: Callable[[], bool] = lambda: True) -> float:
+    """As `train_to_end`. It saves on the way and however it ends, and then closes `saver`."""
+    in_batch = False
+
+    def between_batches() -> bool:
+        nonlocal in_batch
+        in_batch = False
+        saver.save_if_due(run, TRAINING)
+        in_batch = carry_on()
+        return in_batch
+
+    try:
+        seconds = train_to_end(run, between_batches)
+        in_batch = False
+        return seconds
+    finally:
+        # An exception from inside a batch may have left the run half changed.
+        if not in_batch:
+            saver.save(run, FINISHED if run.ending else INTERRUPTED)
+        saver.close()

@@ -5,14 +5,13 @@ from typing import Any
 import numpy as np
 
 from tui_rl.learning.history import EMPTY_BUCKET, History
-from tui_rl.learning.learners import LEARNERS
-from tui_rl.learning.tables import NOTHING, LastUpdate, Position
+from tui_rl.learning.parameters import tick_of
+from tui_rl.learning.position import NOTHING, LastUpdate, Position
 from tui_rl.runs.events import Change, Drive, Edit
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.settings.declarations import SETTINGS, Scope
-from tui_rl.storage.summary import is_count, require
-from tui_rl.storage.validation_memory import is_valid_memory
-from tui_rl.support.arrays import are_below, are_numbers
+from tui_rl.storage.damage import is_count, require
+from tui_rl.support.arrays import are_below, are_numbers, is_q_table
 from tui_rl.worlds.dynamics import Dynamics, Event
 
 # An edit moves the start or a goal, so the settings of reading are not among these.
@@ -20,47 +19,36 @@ FIXED = [name for name, each in SETTINGS.items() if each.scope in (Scope.WORLD, 
 CHANGEABLE = {name for name, each in SETTINGS.items() if each.scope in (Scope.LIVE, Scope.DISPLAY)}
 
 
-def validate_run(run: Run, fresh_knobs: np.ndarray) -> None:
-    """`fresh_knobs` are those of a new run with the same settings."""
-    at, tables = run.position, run.tables
+def validate_run(run: Run) -> None:
+    at, tables, problem = run.position, run.tables, run.problem
     require(_is_valid_position(at, run), "position")
-    require(are_numbers(tables.q), "Q-table")
+    require(is_q_table(tables.q, problem.world.allowed), "Q-table")
     require(are_below(tables.visits, at.steps + 1), "visit counts")
-    require(is_valid_memory(tables.memory, tables.q.shape, at), "learner's memory")
-    require(_are_valid_knobs(tables.knobs[0], fresh_knobs[0], at), "schedules or settings")
+    require(problem.learner.memory.is_valid(tables.memory, tables.q, at), "learner's memory")
+    require(_are_valid_origins(run), "schedules")
     update = LastUpdate(*tables.last_update.item())
-    require(_is_valid_update(update, run.problem.world.dynamics), "last update")
+    require(_is_valid_update(update, problem.world.dynamics), "last update")
     require(_is_valid_history(run.history, at.episodes), "episodes")
     require(_are_valid_events(run), "events")
     require(_are_valid_checks(run), "checks")
 
 
 def _is_valid_position(at: Position, run: Run) -> bool:
-    states, actions = run.q.shape
     return (
         is_count(at.steps)
         and 0 <= at.goals <= at.episodes <= at.steps - at.episode_steps
         and 0 <= at.episode_steps < run.settings.max_steps
-        and 0 <= at.state < states
-        and NOTHING <= at.action < actions
+        and 0 <= at.state < len(run.q)
+        and (at.action == NOTHING or run.problem.world.allows(at.state, at.action))
         and are_numbers(np.array(at.episode_return))
     )
 
 
-def _are_valid_knobs(knobs: Any, fresh: Any, at: Position) -> bool:
-    """They follow from the settings, except for the tick at which each schedule was set."""
-    expected = fresh.copy()
-    for name in ("alpha", "explore"):
-        stored = knobs[name]
-        # In the order of CLOCKS.
-        now = (at.episodes, at.steps, 0)[fresh[name]["clock"]]
-        # This comes from a logarithm, which another machine may round the other way.
-        is_close = np.isclose(stored["settles_at"], fresh[name]["settles_at"], atol=1)
-        if not (is_close and 0 <= stored["origin"] <= now):
-            return False
-        for field in ("origin", "settles_at"):
-            expected[name][field] = stored[field]
-    return bool(knobs == expected)
+def _are_valid_origins(run: Run) -> bool:
+    return all(
+        is_count(origin) and origin <= tick_of(getattr(run.settings, name), run.position)
+        for name, origin in run.origins._asdict().items()
+    )
 
 
 def _is_valid_update(update: LastUpdate, world: Dynamics) -> bool:
@@ -83,7 +71,7 @@ def _is_valid_history(history: History, episodes: int) -> bool:
 
 def _are_valid_events(run: Run) -> bool:
     """Rewinding replays them from the first settings, and must arrive at the present ones."""
-    may_be_driven = not LEARNERS[run.settings.algorithm].on_policy
+    may_be_driven = not run.problem.learner.on_policy
     for *_, event in run.events:
         match event:
             case Drive(action):

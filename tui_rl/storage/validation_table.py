@@ -1,28 +1,32 @@
-"""What the solver and the loop take for granted about a saved Gymnasium table."""
+"""What the solver and the loop take for granted about a saved table of transitions."""
+
+import math
 
 import numpy as np
 
 from tui_rl.maps.model import Map, Table
 from tui_rl.settings.parsers import LARGEST_REWARD
-from tui_rl.storage.summary import is_count
+from tui_rl.storage.damage import is_count
 from tui_rl.support.arrays import are_below, are_numbers
-from tui_rl.worlds.tables import TAXI_STANDS
+from tui_rl.worlds.tables import reachable_states
+from tui_rl.worlds.taxi import TAXI_AXES
 from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES, MOST_BRANCHES
 
-TAXI_GRID, TAXI_STRIDE = (5, 5), (len(TAXI_STANDS) + 1) * len(TAXI_STANDS)
+TAXI_GRID, TAXI_STRIDE = (5, 5), math.prod(axis.size for axis in TAXI_AXES)
 
 
 def is_valid_table(table: Table, map: Map) -> bool:
     return (
         _has_valid_shapes(table)
         and _fits_picture(table, map)
-        and all(name and name.isprintable() for name in table.actions)
+        and all(name and name.isprintable() for name in (*table.actions, *table.states))
         and are_below(table.next, len(table.next))
         and are_numbers(table.reward, LARGEST_REWARD)
         and _are_chances(table.chance)
         and _are_chances(table.start_chance)
         and bool((table.chance[:, :, 0] > 0).all())
         and not (table.wins & ~table.ends).any()
+        and (table.allowed is None or _are_valid_allowed(table, table.allowed))
     )
 
 
@@ -37,10 +41,18 @@ def _has_valid_shapes(table: Table) -> bool:
         and states <= MAX_STATES
         and max(actions, outcomes) <= MOST_BRANCHES
         and actions == len(table.actions)
+        and len(table.states) in (0, states)
     )
 
 
+def _are_valid_allowed(table: Table, allowed: np.ndarray) -> bool:
+    fits = (allowed.shape, allowed.dtype) == (table.next.shape[:2], np.dtype("?"))
+    return fits and bool(allowed[reachable_states(table)].any(axis=1).all())
+
+
 def _fits_picture(table: Table, map: Map) -> bool:
+    if not map.has_picture:
+        return table.kind == ""
     is_taxi = (table.kind, map.grid.shape, table.stride) == ("taxi", TAXI_GRID, TAXI_STRIDE)
     return (
         is_count(table.stride)

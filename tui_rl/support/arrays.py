@@ -1,4 +1,4 @@
-"""Walks over and tests the arrays in a nest of named tuples, which is how a run holds its state."""
+"""Copying, naming and checking arrays, alone or in nested named tuples."""
 
 from collections.abc import Iterator
 from typing import Any, TypeVar, cast
@@ -25,6 +25,13 @@ def are_below(indices: np.ndarray, limit: int) -> bool:
 def are_numbers(values: np.ndarray, largest: float = LARGEST_VALUE) -> bool:
     """Whether none is NaN or further than `largest` from 0."""
     return -largest <= float(values.min(initial=0)) and float(values.max(initial=0)) <= largest
+
+
+def is_q_table(q: np.ndarray, allowed: np.ndarray | None) -> bool:
+    """Whether it has -inf for each action that is not allowed, and a number for each other."""
+    if allowed is None or allowed.all():
+        return are_numbers(q)
+    return are_numbers(q[allowed]) and bool(np.isneginf(q[~allowed]).all())
 
 
 def copied(nest: Nest) -> Nest:

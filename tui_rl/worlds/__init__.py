@@ -1,1 +1,1 @@
-"""Map to World: a finite decision process, and how its states look on the map."""
+"""Map to World: a finite decision process, and how its states are named and drawn."""

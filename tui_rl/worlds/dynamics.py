@@ -24,6 +24,8 @@ class Event(IntEnum):
     HOLE = 6
     CAUGHT = 7
     CRASH = 8
+    # In a world with no goal, where an ending is neither a win nor a loss.
+    END = 9
 
 
 # Plain integers, which compiled code compares without a conversion.
@@ -88,12 +90,3 @@ def best_of(q: Floats) -> Floats:
     """Each row's maximum. Column by column, since NumPy is slow along short rows."""
     best: Floats = reduce(np.maximum, q.T)
     return best
-
-
-class Moves(NamedTuple):
-    """A world before chance: where each action leads from each state, and which states exist."""
-
-    next: Indices
-    reward: Floats
-    event: NDArray[np.uint8]
-    playable: Flags

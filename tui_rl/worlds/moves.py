@@ -1,28 +1,62 @@
 """Where one agent's moves lead on a map, and what they pay."""
 
+from abc import abstractmethod
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_rl.maps.model import DIRECTIONS, STRAIGHT, Direction, Map, Role, Wind
-from tui_rl.worlds.dynamics import ENDS, Event, Flags, Floats, Indices, Moves
+from tui_rl.settings.declarations import Rules
+from tui_rl.worlds.dynamics import ENDS, Event, Flags, Floats, Indices
+from tui_rl.worlds.states import Axis
 
 WAIT = Direction("wait", "○", 0, 0)
 ROLE_EVENTS = {Role.GOAL: Event.GOAL, Role.HOLE: Event.HOLE, Role.CLIFF: Event.CLIFF}
 
 
-class Rules(NamedTuple):
-    """The settings that shape a world."""
+class Moves(NamedTuple):
+    """A world before chance: where each action leads from each state, and which states exist."""
 
-    step_reward: float
-    goal_reward: float
-    hole_reward: float
-    cliff_reward: float
-    bump_reward: float
-    bump_ends: bool
-    slip: float
-    diagonal: bool
-    wait: bool
+    next: Indices
+    reward: Floats
+    event: np.ndarray
+    playable: Flags
+
+    @classmethod
+    def flattened(
+        cls, next: Indices, reward: Floats, event: np.ndarray, playable: Flags
+    ) -> "Moves":
+        """From arrays with several axes for the state."""
+        shape = (playable.size, -1)
+        return cls(
+            next.reshape(shape), reward.reshape(shape), event.reshape(shape), playable.ravel()
+        )
+
+
+class GridAxis(Axis):
+    """What a map adds to the agent's cell. Episodes start with the value `first`."""
+
+    # What its values are, for the message on too many states.
+    counts: str
+    first = 0
+    # If not, a goal is plain floor in the moves that it extends, and it decides what wins.
+    goals_end = True
+
+    def __init__(self, map: Map, rules: Rules) -> None:
+        self.map, self.rules = map, rules
+
+    @staticmethod
+    @abstractmethod
+    def is_needed(map: Map, rules: Rules) -> bool: ...
+
+    @abstractmethod
+    def extend(self, moves: Moves) -> Moves:
+        """With this axis added: state = value × the states of `moves` + one of those."""
+
+    def cells_of(self, moves: Moves) -> tuple[Indices, Indices]:
+        """By state and action: the cell that a move starts from, and the one that it leads to."""
+        cells = np.uint32(self.map.grid.size)
+        return np.arange(len(moves.next), dtype=np.uint32)[:, None] % cells, moves.next % cells
 
 
 def action_set(map: Map, rules: Rules) -> tuple[Direction, ...]:
@@ -38,7 +72,7 @@ def road_lengths(map: Map, actions: int) -> Floats:
     return lengths
 
 
-def cell_moves(map: Map, rules: Rules, goals_end: bool = True) -> Moves:
+def cell_moves(map: Map, rules: Rules, goals_end: bool) -> Moves:
     """Without `goals_end`, a goal is plain floor."""
     actions = action_set(map, rules)
     here = np.arange(map.grid.size, dtype=np.uint32)

@@ -5,6 +5,9 @@ from typing import NamedTuple
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.worlds.dynamics import ENDS, Dynamics, Flags
 
+# A loss of this many steps' cost is a danger, which an on-policy learner would keep away from.
+DANGER = 10
+
 
 class RewardRange(NamedTuple):
     """The best and worst reward of all, and the best of those that do not end the episode."""
@@ -28,3 +31,7 @@ class RewardRange(NamedTuple):
     @property
     def worst_in_steps(self) -> float:
         return -self.worst / self.unit
+
+    @property
+    def has_danger(self) -> bool:
+        return self.worst_in_steps > DANGER

@@ -1,20 +1,16 @@
-"""Builds the World that a map and its rules describe."""
+"""A finite decision process, with names for its states and actions."""
 
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from tui_rl.maps.editing import require_endpoints
 from tui_rl.maps.model import Direction, Map
 from tui_rl.support.errors import InputError
-from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Floats, Moves
+from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Floats, Indices
 from tui_rl.worlds.layout import Layout
-from tui_rl.worlds.moves import Rules, action_set, cell_moves, road_lengths
-from tui_rl.worlds.patrols import PatrolLayout, patrol_moves, phases
 from tui_rl.worlds.reward_range import RewardRange
-from tui_rl.worlds.tables import table_dynamics, table_layout
-from tui_rl.worlds.two_agents import TwoAgentLayout, two_agent_moves
+from tui_rl.worlds.states import StateSpace
 
 MAX_STATES = 2048 * 2048
 MAX_OUTCOMES = 64_000_000
@@ -24,11 +20,21 @@ MOST_BRANCHES = 128
 
 @dataclass(frozen=True, eq=False)
 class World:
-    """`turns[action, outcome]` is the action whose move then happens. `lengths` is for roads."""
+    """`allowed` is by state and action, or None where every action is allowed everywhere.
 
+    In `dynamics` an action that is not allowed repeats its state's first allowed one. That changes
+    no value, so the solver need not know of it.
+
+    `turns[action, outcome]` is the action whose move then happens. `lengths` is for roads.
+    """
+
+    map: Map
     dynamics: Dynamics
-    layout: Layout
+    space: StateSpace
+    actions: tuple[Direction, ...]
     playable: Flags
+    allowed: Flags | None = None
+    has_goal: bool = True
     competing: bool = False
     turns: np.ndarray | None = None
     lengths: Floats | None = None
@@ -37,90 +43,29 @@ class World:
     def rewards(self) -> RewardRange:
         return RewardRange.of(self.dynamics, self.playable)
 
+    @cached_property
+    def layout(self) -> Layout:
+        if not self.map.has_picture:
+            raise InputError(f"{self.map.name} has no picture, so its states have no cells")
+        return Layout(self.map, self.space)
 
-def is_competition(map: Map) -> bool:
-    return map.second_agent is not None and map.second_agent.game == "chase"
+    def allows(self, state: int, action: int) -> bool:
+        is_action = 0 <= action < len(self.actions)
+        return is_action and (self.allowed is None or bool(self.allowed[state, action]))
 
+    def masked(self, q: Floats) -> Floats:
+        """With -inf for each action that is not allowed."""
+        return q if self.allowed is None else np.where(self.allowed, q, -np.inf)
 
-def world_shape(map: Map, rules: Rules) -> tuple[int, int, int]:
-    """States, actions and outcomes, without building anything. Refuses a world past the limits."""
-    if map.table:
-        states, actions, outcomes = map.table.next.shape
-        return states, actions, outcomes
-    cells, actions = map.grid.size, action_set(map, rules)
-    slices, reason = (
-        (2 * cells, "turns and places of the other agent")
-        if map.second_agent
-        else (phases(map), "phases of the patrols")
-    )
-    states, outcomes = cells * slices, len(_slip_chances(rules.slip))
-    if states > MAX_STATES:
-        raise InputError(
-            f"{map.name} has {states:,} states ({cells:,} cells × {slices:,} {reason}), "
-            f"and the limit is {MAX_STATES:,}"
-        )
-    if (size := states * len(actions) * outcomes) > MAX_OUTCOMES:
-        raise InputError(
-            f"{map.name} has {size:,} outcomes ({states:,} states × {len(actions)} actions × "
-            f"{outcomes}), and the limit is {MAX_OUTCOMES:,}"
-        )
-    return states, len(actions), outcomes
+    def permitted(self, policy: Indices) -> Indices:
+        """With the first allowed action in place of each that is not."""
+        if self.allowed is None:
+            return policy
+        is_allowed = self.allowed[np.arange(len(policy)), policy]
+        return np.where(is_allowed, policy, self.allowed.argmax(axis=1)).astype(np.uint32)
 
 
-def layout_of(map: Map, rules: Rules) -> Layout:
-    if map.table:
-        return table_layout(map, map.table)
-    kind = TwoAgentLayout if map.second_agent else PatrolLayout if map.patrols else Layout
-    return kind(map, action_set(map, rules))
-
-
-def build_world(map: Map, rules: Rules) -> World:
-    world_shape(map, rules)
-    layout = layout_of(map, rules)
-    if map.table:
-        dynamics, playable = table_dynamics(map.table)
-        _close(dynamics, playable)
-        return World(dynamics, layout, playable)
-
-    require_endpoints(map)
-    starts = np.array([map.index(start) for start in map.starts], np.uint32)
-    if map.second_agent:
-        moves = two_agent_moves(map, rules, is_competition(map))
-        starts += map.index(map.second_agent.start) * map.grid.size
-    else:
-        moves = patrol_moves(map, rules) if map.patrols else cell_moves(map, rules)
-    _close(moves, moves.playable)
-
-    chances = _slip_chances(rules.slip)
-    turns = np.array(
-        [[_turned(layout.actions, action, side) for side in chances] for action in layout.actions]
-    )
-
-    def by_outcome(part: np.ndarray) -> np.ndarray:
-        return np.take(part, turns, axis=1) if rules.slip else part[:, :, None]
-
-    following, reward, event = (by_outcome(part) for part in moves[:3])
-    chance = np.tile(list(chances.values()), (1, len(turns), 1))
-    start_chance = np.full(len(starts), 1 / len(starts))
-    dynamics = Dynamics(
-        following, reward, event, chance, starts, start_chance, start_chance.cumsum()
-    )
-    lengths = np.take(road_lengths(map, len(turns)), turns, axis=1) if map.junctions else None
-    return World(dynamics, layout, moves.playable, is_competition(map), turns, lengths)
-
-
-def _close(moves: Moves | Dynamics, playable: Flags) -> None:
+def close_unplayable(reward: Floats, event: np.ndarray, playable: Flags) -> None:
     """Makes the states that nobody occupies end at once, so that they cost the solver nothing."""
-    moves.reward[~playable] = 0.0
-    moves.event[~playable] = Event.HOLE
-
-
-def _slip_chances(slip: float) -> dict[int, float]:
-    """By quarter turns to the right."""
-    chances = {0: 1.0 - slip, -1: slip / 2, 1: slip / 2}
-    return {side: chance for side, chance in chances.items() if chance > 0}
-
-
-def _turned(actions: tuple[Direction, ...], action: Direction, side: int) -> int:
-    moved = (action.right * side, -action.down * side) if side else (action.down, action.right)
-    return [(each.down, each.right) for each in actions].index(moved)
+    reward[~playable] = 0.0
+    event[~playable] = Event.HOLE

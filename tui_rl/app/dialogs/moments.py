@@ -18,7 +18,7 @@ def ask_until(desk: Desk) -> None:
     if scene.tables is None:
         return
     world = scene.tables.problem.world
-    state = world.layout.in_slice(scene.state, scene.map.index(desk.look.cursor))
+    state = world.space.with_place(scene.state, scene.map.index(desk.look.cursor))
 
     def run_until(what: str) -> None:
         desk.worker.ask(lambda session: session.training.run_until(what, state))
@@ -27,7 +27,7 @@ def ask_until(desk: Desk) -> None:
     if state < len(world.playable) and world.playable[state]:
         moments["c"] = (
             "updated",
-            f"The cursor's cell, {world.layout.state_name(state)}, is updated",
+            f"The cursor's cell, {world.space.name(state)}, is updated",
         )
     moments["o"] = ("optimal", "The greedy policy is optimal")
     choices = [Choice(key, text, partial(run_until, what)) for key, (what, text) in moments.items()]

@@ -40,7 +40,7 @@ class Driving(Mode):
     @key(" ".join(STEERING), "Move the agent; y u b n go diagonally, and . waits", "arrows hjkl")
     def steer(self, press: str) -> None:
         if snapshot := self.worker.snapshot:
-            headings = [(each.down, each.right) for each in snapshot.problem.world.layout.actions]
+            headings = [(each.down, each.right) for each in snapshot.problem.world.actions]
             if STEERING[press] in headings:
                 self.act(str(headings.index(STEERING[press])))
 

@@ -30,7 +30,7 @@ def _record(session: Session) -> Reel:
     run = session.training.run
     route, cells = run.problem.route(greedy(run.q)), run.problem.map.grid.size
     left, frames = np.unique(
-        route.world.layout.cell_index(np.array(route.states[:-1])), return_index=True
+        route.world.space.place(np.array(route.states[:-1])), return_index=True
     )
     left_at, actions = np.full(cells, LAST), np.zeros(cells, np.uint8)
     left_at[left], actions[left] = frames, np.array(route.actions)[frames]
@@ -63,17 +63,17 @@ class Playback(Film):
         from tui_rl.analysis.narration import describe_ending, describe_frame
 
         tables, route, _ = self._reel
-        layout, state = route.world.layout, route.states[self.frame]
+        world, state = route.world, route.states[self.frame]
         lines: list[Span] = [
             (f"frame {self.frame}/{self.last}: {describe_frame(route, self.frame)}", Ink.BOLD)
         ]
         if self.frame < self.last or route.outcome not in ("goal", "hole"):
-            row = zip(layout.actions, tables.q[state].tolist(), strict=True)
+            row = zip(world.actions, tables.q[state].tolist(), strict=True)
             values = "  ".join(
-                f"{action.name if len(layout.actions) < 6 else action.arrow} {number(value, 3)}"
+                f"{action.name if len(world.actions) < 6 else action.arrow} {number(value, 3)}"
                 for action, value in row
             )
-            lines.append((f"Q at {layout.place_name(layout.cell(state))}: {values}", Ink.PLAIN))
+            lines.append((f"Q at {world.space.place_name(state)}: {values}", Ink.PLAIN))
         if self.frame == self.last:
             lines.append(
                 (
@@ -84,7 +84,7 @@ class Playback(Film):
         else:
             sample = " Under chance this is one sample." if route.world.dynamics.has_chance else ""
             lines.append(
-                (f"Next: {layout.actions[route.actions[self.frame]].name}.{sample}", Ink.DIM)
+                (f"Next: {world.actions[route.actions[self.frame]].name}.{sample}", Ink.DIM)
             )
         return lines
 

@@ -9,7 +9,6 @@ from rich.cells import cell_len
 from tui_rl.app.inks import Ink
 from tui_rl.app.picture import Picture, Span
 from tui_rl.app.snapshot import Snapshot
-from tui_rl.settings.declarations import ALGORITHMS
 from tui_rl.support.text import brief, number, shortened
 
 BAR_WIDTH = 10
@@ -26,7 +25,7 @@ def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: s
             f"{'T' if settings.explore == 'softmax' else 'ε'} {number(snapshot.exploration, 2)}"
         )
         left += [
-            (f" · {ALGORITHMS[settings.algorithm]}", Ink.PLAIN),
+            (f" · {snapshot.problem.learner.title}", Ink.PLAIN),
             (f" · α {alpha} γ {settings.gamma:g} {explore}", Ink.DIM),
         ]
         total = f"/{_count(settings.episodes)}" if settings.episodes is not None else ""

@@ -14,7 +14,7 @@ from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Look, Scene, Tables
 from tui_rl.maps.model import PLAIN_TILES, Cell, Map, Role
 from tui_rl.support.text import number_within
-from tui_rl.worlds.layout import Actor
+from tui_rl.worlds.states import Actor
 
 WALL, FLOOR, SHADES = "█", "·", np.array(list("·░▒▓"))
 ROLE_INKS = {
@@ -129,7 +129,7 @@ def _overlay(blocks: Blocks, scene: Scene, look: Look, geometry: Geometry) -> st
     assert scene.tables
     world = scene.tables.problem.world
     cells, glyphs, inks, numbers = (part.reshape(-1) for part in blocks)
-    states = world.layout.in_slice(scene.state, cells)
+    states = world.space.with_place(scene.state, cells)
     standable = (states < len(world.playable)) & (scene.map.roles.ravel()[cells] == Role.FLOOR)
     standable[standable] = world.playable[states[standable]]
     layer = VIEWS[look.view].draw(scene.tables, states[standable])
@@ -146,7 +146,7 @@ def _overlay(blocks: Blocks, scene: Scene, look: Look, geometry: Geometry) -> st
             glyphs[where] = (inks[where] - Ink.HEAT + 1).astype("U1")
 
     if trail := scene.trail:
-        arrows = np.array([action.arrow for action in world.layout.actions])
+        arrows = np.array([action.arrow for action in world.actions])
         passed = (
             np.flatnonzero(trail.left_at < trail.frame)
             if geometry.is_overview
@@ -157,10 +157,10 @@ def _overlay(blocks: Blocks, scene: Scene, look: Look, geometry: Geometry) -> st
         at = ((row - rows.first) // rows.stride, (col - cols.first) // cols.stride)
         blocks.glyphs[at], blocks.inks[at] = arrows[trail.actions[passed]], Ink.TRAIL
     for (state, action), ink in scene.marks.items():
-        marked = cells == world.layout.cell_index(state)
+        marked = cells == world.space.place(state)
         inks[marked] = ink
         if ink == Ink.UPDATED:
-            glyphs[marked] = world.layout.actions[action].arrow
+            glyphs[marked] = world.actions[action].arrow
     return layer.caption
 
 
@@ -230,12 +230,12 @@ def _write_q_values(
     picture: Picture, blocks: Blocks, scene: Scene, tables: Tables, geometry: Geometry
 ) -> None:
     world, (rows, cols, _) = tables.problem.world, geometry
-    places = [(action.down, action.right) for action in world.layout.actions]
+    places = [(action.down, action.right) for action in world.actions]
     if len(set(places)) < len(places):
         spare = iter([(-1, -1), (-1, 1), (1, -1), (1, 1)])
         places = [next(spare, (0, 0)) if place == (0, 0) else place for place in places]
     for index in blocks.cells.ravel().tolist():
-        state = world.layout.in_slice(scene.state, index)
+        state = world.space.with_place(scene.state, index)
         if state >= len(world.playable) or not world.playable[state]:
             continue
         row, col = divmod(index, scene.map.cols)

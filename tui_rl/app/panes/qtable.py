@@ -56,9 +56,9 @@ class QTablePane(Canvas, can_focus=True):
             self.label("Q-table")
             return
         world = scene.tables.problem.world
-        layout, self._cols = world.layout, scene.map.cols
-        if (key := (world, layout.in_slice(scene.state, 0))) != self._key:
-            states = world.playable[key[1] :: layout.stride][: scene.map.grid.size]
+        space, self._cols = world.space, scene.map.cols
+        if (key := (world, space.with_place(scene.state, 0))) != self._key:
+            states = world.playable[key[1] :: space.strides[space.places]][: scene.map.grid.size]
             self._key, self._cells = key, np.flatnonzero(states)
         columns = _columns(scene, scene.tables, picture.width, look.with_optimum)
         self._lines_per_row = 2 if look.with_optimum and not columns.beside else 1
@@ -68,11 +68,11 @@ class QTablePane(Canvas, can_focus=True):
 
         _draw_heading(picture, scene.tables, columns)
         cells = self._cells[self._top : self._top + self.page]
-        states = layout.in_slice(scene.state, cells)
+        states = space.with_place(scene.state, cells)
         optimal = scene.tables.optimal_q(states) if look.with_optimum else None
         for line, (cell, state) in enumerate(zip(cells.tolist(), states.tolist(), strict=True)):
             y = 1 + line * self._lines_per_row
-            name = layout.place_name(divmod(cell, self._cols))
+            name = space.places.name(cell)
             picture.text(
                 0,
                 y,
@@ -84,7 +84,7 @@ class QTablePane(Canvas, can_focus=True):
                 _draw_optimum(picture, y, optimal[line].tolist(), columns)
         self.show(picture)
         title = " · ".join(
-            filter(None, ("Q-table", "with Q*" * look.with_optimum, layout.slice_name(scene.state)))
+            filter(None, ("Q-table", "with Q*" * look.with_optimum, space.situation(scene.state)))
         )
         self.label(title, f"{len(self._cells):,} rows" if len(self._cells) > self.page else "")
 
@@ -136,7 +136,7 @@ def _left(columns: Columns, action: int) -> int:
 
 
 def _draw_heading(picture: Picture, tables: Tables, columns: Columns) -> None:
-    actions = tables.problem.world.layout.actions
+    actions = tables.problem.world.actions
     spelt_out = all(len(action.name) + 1 < columns.value for action in actions)
     picture.text(2, 0, "cell", Ink.BOLD)
     for index, action in enumerate(actions):

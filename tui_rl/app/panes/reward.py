@@ -50,7 +50,7 @@ class RewardPane(Canvas, can_focus=True):
         elif snapshot:
             picture.centred(picture.height // 2, "Waiting for the first episode to end", Ink.DIM)
         self.show(picture)
-        agents = snapshot.problem.world.layout.agents if snapshot else 1
+        agents = snapshot.problem.world.space.agents if snapshot else 1
         whose = (
             ""
             if agents == 1

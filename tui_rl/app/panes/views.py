@@ -31,7 +31,7 @@ class View(NamedTuple):
 
 
 def _arrows(tables: Tables, actions: np.ndarray) -> np.ndarray:
-    arrows: np.ndarray = np.array([action.arrow for action in tables.problem.world.layout.actions])[
+    arrows: np.ndarray = np.array([action.arrow for action in tables.problem.world.actions])[
         actions
     ]
     return arrows

@@ -7,7 +7,8 @@ import numpy as np
 from gymnasium.envs.toy_text import CliffWalkingEnv, FrozenLakeEnv, TaxiEnv
 
 from tui_rl.maps.model import PLAIN_TILES, Map, Role, Table, Tile
-from tui_rl.worlds.tables import TAXI_STANDS, reachable_states
+from tui_rl.worlds.tables import reachable_states
+from tui_rl.worlds.taxi import TAXI_STANDS
 
 
 def draw_environment(name: str, env: Any, table: Table) -> Map:

@@ -1,4 +1,4 @@
-"""How code is compiled: the options that make it fast, and a cache that never goes stale."""
+"""Numba: the options that make code fast, and a cache that never goes stale."""
 
 import hashlib
 import sys
@@ -6,7 +6,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numba
 from llvmlite import ir
@@ -14,45 +14,48 @@ from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload, register_jitable
 
-Parameters = ParamSpec("Parameters")
-Result = TypeVar("Result")
+from tui_rl.jit.primitives import fixed, prefetch
 
 # Reordering and fused multiplies are left out: they make results differ between processors.
 FINITE_MATH = {"nnan", "ninf", "nsz"}
-# The loop allocates nothing, and counting references to its arrays would take most of its time.
-LOOP_OPTIONS = {"_nrt": False, "fastmath": FINITE_MATH}
+# Kernels allocate nothing, and counting references to their arrays would take most of their time.
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
 _INLINE = {"forceinline": True, "_nrt": False}
+# All that a kernel may call or read a constant from.
 COMPILED_SOURCES = (
     "jit/*.py",
     "settings/schedules.py",
     "worlds/dynamics.py",
-    "learning/*.py",
+    "learning/**/*.py",
     "solving/kernels.py",
 )
 
 
-def inlined(function: Callable[Parameters, Result]) -> Callable[Parameters, Result]:
-    """Marks a piece of the loop. It stays a plain function, which Python can call too."""
-    register_jitable(forceinline=True, error_model="numpy", **LOOP_OPTIONS)(function)
-    return function
+def register(function: Callable[..., Any]) -> None:
+    register_jitable(forceinline=True, fastmath=FINITE_MATH, **OPTIONS)(function)
 
 
-def fixed(values: Any, indices: tuple[int, ...]) -> tuple[float, ...]:
-    """`values` as a tuple. Its length is then part of its type, so loops over it are unrolled."""
-    return tuple(values[index] for index in indices)
+def dispatcher(function: Callable[..., Any], variant: str, finite: bool) -> Any:
+    # Numba names cache files after the function, and by itself watches only that function's file.
+    function.__qualname__ = f"{function.__name__}_{variant}_{_fingerprint()}"
+    options: Any = {"nogil": True, "fastmath": FINITE_MATH if finite else False, **OPTIONS}
+    compiled: Any = numba.njit(**options)(function)
+    # Numba raises where neither the package's folder nor the user's cache can be written.
+    with suppress(RuntimeError):
+        compiled._cache = cast(Any, _ForgivingCache)(function)
+    return compiled
 
 
-def _compiled_fixed(values: Any, indices: Any) -> Any:
+def is_cached(compiled: Any) -> bool:
+    folder, index = compiled.stats.cache_path, f"*.{compiled.py_func.__qualname__}-*.nbi"
+    return bool(compiled.signatures or (folder and any(Path(folder).glob(index))))
+
+
+def _compiled_fixed(values: Any, indices: Any, floor: Any) -> Any:
     # Written out element by element. LLVM does not unroll a loop here for every processor.
-    elements = "".join(f"values[{index}], " for index in range(len(indices)))
-    return eval(f"lambda values, indices: ({elements})")
-
-
-cast(Any, overload)(fixed, jit_options=_INLINE, strict=False)(_compiled_fixed)
-
-
-def prefetch(array: Any, index: Any) -> None:
-    """Asks the processor to begin loading `array[index]`. It changes no result."""
+    element = "values[{}], " if floor == numba.none else "max(values[{}], floor), "
+    elements = "".join(map(element.format, range(len(indices))))
+    return eval(f"lambda values, indices, floor: ({elements})")
 
 
 def _prefetch_instruction(context: Any, array: Any) -> Any:
@@ -68,6 +71,7 @@ def _prefetch_instruction(context: Any, array: Any) -> Any:
 
 
 _prefetch = cast(Any, intrinsic)(_prefetch_instruction)
+cast(Any, overload)(fixed, jit_options=_INLINE, strict=False)(_compiled_fixed)
 cast(Any, overload)(prefetch, jit_options=_INLINE, strict=False)(
     lambda array, index: lambda array, index: _prefetch(array[index])
 )
@@ -90,25 +94,6 @@ class _ForgivingCache(FunctionCache):
     def save_overload(self, sig: Any, data: Any) -> None:
         with suppress(Exception):
             cast(Any, super()).save_overload(sig, data)
-
-
-def kernel(
-    function: Callable[Parameters, Result], variant: str = "", **options: Any
-) -> Callable[Parameters, Result]:
-    """Compiles `function` at its first call, or loads it from Numba's cache."""
-    # Numba names cache files after the function, and by itself watches only that function's file.
-    function.__qualname__ = f"{function.__name__}_{variant}_{_fingerprint()}"
-    compiled: Any = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    # Numba raises where neither the package's folder nor the user's cache can be written.
-    with suppress(RuntimeError):
-        compiled._cache = cast(Any, _ForgivingCache)(function)
-    return cast(Callable[Parameters, Result], compiled)
-
-
-def is_cached(compiled: Any) -> bool:
-    """Whether a call of this kernel would need no compiling."""
-    folder, index = compiled.stats.cache_path, f"*.{compiled.py_func.__qualname__}-*.nbi"
-    return bool(compiled.signatures or (folder and any(Path(folder).glob(index))))
 
 
 @cache

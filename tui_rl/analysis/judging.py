@@ -1,0 +1,29 @@
+"""From a problem and any Q-table to the verdict, with its findings."""
+
+from collections.abc import Callable
+
+from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.problem_findings import check_problem
+from tui_rl.analysis.training_findings import diagnose, misleading_returns
+from tui_rl.analysis.verdict import TrainingRecord, Verdict
+from tui_rl.problems.problem import Problem
+from tui_rl.worlds.dynamics import Floats
+
+# Each sees the findings of the problem itself, and of the checks before it.
+TABLE_CHECKS: list[Callable[[Verdict], list[Finding]]] = [diagnose, misleading_returns]
+
+
+def judge_table(
+    problem: Problem,
+    q: Floats,
+    training: TrainingRecord | None = None,
+    known: list[Finding] | None = None,
+) -> Verdict:
+    """`known` is what `check_problem` has found, which saves asking it again."""
+    policy = problem.greedy_policy(q)
+    findings = check_problem(problem) if known is None else known.copy()
+    assessment, route = problem.assess(policy), problem.route(policy)
+    verdict = Verdict(problem, q, policy, assessment, route, findings, training)
+    for check in TABLE_CHECKS:
+        findings += check(verdict)
+    return verdict

@@ -1,0 +1,83 @@
+"""The spec of a learner: all that the rest of the program knows about one."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any, Generic, TypeVar
+
+import numpy as np
+
+from tui_rl.learning.agent import Agent, Step, Update
+from tui_rl.learning.defaults import Traits
+from tui_rl.learning.position import Position
+from tui_rl.learning.schedules import Record
+from tui_rl.settings.choices import Choices
+from tui_rl.settings.declarations import LARGEST_CAP, Settings
+from tui_rl.support.arrays import are_below
+from tui_rl.worlds.dynamics import Flags, Floats
+
+Kept = TypeVar("Kept")
+
+
+class Estimate(Enum):
+    """Which Q-values of the next state go into the target."""
+
+    BEST = auto()
+    NEXT_ACTION = auto()
+    ALL = auto()
+
+
+@dataclass(frozen=True)
+class Memory(Generic[Kept]):
+    """What a learner keeps beside Q: arrays in named tuples, which are saved by their names.
+
+    `blank` takes the Q-table, the number of outcomes of an action, and the agent's settings.
+    `is_valid` checks a saved one against its Q-table, since compiled code checks no bounds.
+    After an edit, `drop_episode` forgets the episode in hand, and `reset` gives states a value.
+    """
+
+    blank: Callable[[Floats, int, Record], Kept]
+    is_valid: Callable[[Kept, Floats, Position], bool]
+    drop_episode: Callable[[Kept], None] = lambda kept: None
+    reset: Callable[[Kept, Flags, float], None] = lambda kept, states, value: None
+
+
+NO_MEMORY = Memory(lambda q, outcomes, settings: None, lambda kept, q, at: True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Learner:
+    title: str
+    section: str
+    equation: str
+    update: Callable[[Agent[Any], Step], Update]
+    estimate: Estimate
+    # For an explained update: what the estimate is, and what more the learner then does.
+    estimate_caption: str
+    afterwards: str = ""
+
+    # Whether it learns the value of its own exploring policy, and so cannot be driven by hand.
+    on_policy: bool = False
+    # Whether a step can change rows of Q other than that of its own state.
+    updates_others: bool = False
+    # Whether it learns nothing until an episode has ended.
+    waits_for_return: bool = False
+
+    memory: Memory[Any] = NO_MEMORY
+    # The settings that are its own. `update` finds them in `agent.settings`.
+    settings: tuple[str, ...] = ()
+    # Its defaults, where they differ from the usual ones.
+    defaults: Callable[[Traits], Choices] = lambda traits: {}
+    # About how many times longer a step takes than one update.
+    step_cost: Callable[[Settings], int] = lambda settings: 1
+    longest_episode: int = LARGEST_CAP
+
+
+def are_moves(moves: np.ndarray, used: int, q: Floats, at: Position) -> bool:
+    """For `is_valid`: whether a memory of this episode has at most one entry of Q for each step."""
+    return (
+        len(moves) == used <= at.episode_steps
+        and are_below(moves["state"], q.shape[0])
+        and are_below(moves["action"], q.shape[1])
+        and bool(np.isfinite(q[moves["state"], moves["action"]]).all())
+    )

@@ -1,0 +1,124 @@
+"""Prioritized sweeping: after each real step, work backwards from the largest change."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.jit.kernels import inlined
+from tui_rl.jit.priority_queue import Queue, pop, push
+from tui_rl.learning.agent import Agent, Step, Update
+from tui_rl.learning.learner import Estimate, Learner, Memory
+from tui_rl.learning.learners.q_learning import q_learning
+from tui_rl.learning.model import Model, plan, remember, target_of, times_seen
+from tui_rl.learning.position import Position
+from tui_rl.learning.schedules import Record
+from tui_rl.worlds.dynamics import Floats, Indices
+
+SMALLEST_PRIORITY = 1e-4
+
+
+class Sweeper(NamedTuple):
+    """`first` begins each state's chain of the outcomes that lead to it."""
+
+    model: Model
+    first: Indices
+    queue: Queue
+
+    @classmethod
+    def blank(cls, q: Floats, outcomes: int, settings: Record) -> "Sweeper":
+        model = Model.blank(q, outcomes, settings)
+        return cls(model, np.zeros(len(q), np.uint32), Queue.blank(q.size))
+
+    def is_valid(self, q: Floats, at: Position) -> bool:
+        return (
+            self.model.is_valid(q, at)
+            and _are_valid_chains(self)
+            and self.queue.is_valid()
+            and bool(self.model.seen["count"][self.queue.slots > 0].any(axis=1).all())
+        )
+
+
+@inlined
+def expected_target(agent: Agent[Sweeper], model: Model, pair: int) -> float:
+    total = 0.0
+    for outcome in range(model.seen.shape[1]):
+        total += model.seen[pair, outcome]["count"] * target_of(agent, model.seen[pair, outcome])
+    return total / times_seen(model, pair)
+
+
+@inlined
+def link_outcome(sweeper: Sweeper, pair: int, step: Step) -> None:
+    """Puts the step's outcome in its next state's chain, and out of any that it was in."""
+    seen, outcomes = sweeper.model.seen, sweeper.model.seen.shape[1]
+    entry, own = seen[pair, step.outcome], pair * outcomes + step.outcome + 1
+    if entry["count"]:
+        if entry["next"] == step.next_state:
+            return
+        link = sweeper.first[entry["next"]]
+        if link == own:
+            sweeper.first[entry["next"]] = entry["earlier"]
+        while link:
+            other = seen[(link - 1) // outcomes, (link - 1) % outcomes]
+            if other["earlier"] == own:
+                other["earlier"] = entry["earlier"]
+            link = other["earlier"]
+    entry["earlier"] = sweeper.first[step.next_state]
+    sweeper.first[step.next_state] = own
+
+
+@inlined
+def prioritized_sweeping(agent: Agent[Sweeper], step: Step) -> Update:
+    q, sweeper = agent.q, agent.memory
+    model, actions, outcomes = sweeper.model, q.shape[1], sweeper.model.seen.shape[1]
+    update = q_learning(agent, step)
+    pair = int(step.state * actions + step.action)
+    link_outcome(sweeper, pair, step)
+    remember(model, pair, step)
+    changed, turns = step.state, agent.settings["planning_steps"]
+    for turn in range(turns + 1):
+        link = sweeper.first[changed]
+        while link:
+            pair = (link - 1) // outcomes
+            error = abs(expected_target(agent, model, pair) - q[pair // actions, pair % actions])
+            if error > SMALLEST_PRIORITY:
+                push(sweeper.queue, pair, error)
+            link = model.seen[pair, (link - 1) % outcomes]["earlier"]
+        if turn == turns or sweeper.queue.size[0] == 0:
+            break
+        pair = pop(sweeper.queue)
+        changed = plan(agent, step, pair, expected_target(agent, model, pair))
+    return update
+
+
+def _are_valid_chains(sweeper: Sweeper) -> bool:
+    """Each outcome that was seen is once in the chain of its next state, and every chain ends."""
+    seen = sweeper.model.seen.ravel()
+    own = np.flatnonzero(seen["count"]) + 1
+    earlier, following = seen["earlier"][own - 1], seen["next"][own - 1]
+    links = np.concatenate([sweeper.first, earlier])
+    chains = np.concatenate([np.arange(len(sweeper.first)), following])[links > 0]
+    links = links[links > 0]
+    if not (
+        np.array_equal(np.sort(links), own) and np.array_equal(seen["next"][links - 1], chains)
+    ):
+        return False
+    # Each round doubles how far along its chain an outcome looks, until it sees the end.
+    ahead = np.searchsorted(np.append(0, own), np.append(0, earlier))
+    for _ in range(len(own).bit_length()):
+        ahead = ahead[ahead]
+    return not ahead.any()
+
+
+LEARNER = Learner(
+    title="Prioritized sweeping",
+    section="8.4",
+    equation="Q(s,a) ← Q(s,a) + α [Σ p(s′,r) (r + γ max Q(s′,·)) − Q(s,a)]",
+    update=prioritized_sweeping,
+    estimate=Estimate.BEST,
+    estimate_caption="max Q",
+    afterwards="then it plans from its model",
+    updates_others=True,
+    memory=Memory(Sweeper.blank, Sweeper.is_valid),
+    settings=("planning_steps",),
+    step_cost=lambda settings: 1 + settings.planning_steps,
+)

@@ -1,0 +1,31 @@
+"""SARSA: look ahead to the action that will be taken."""
+
+from typing import Any
+
+from tui_rl.jit.kernels import inlined
+from tui_rl.learning.agent import Agent, Step, Update, temporal_difference
+from tui_rl.learning.defaults import Traits, default_alpha
+from tui_rl.learning.learner import Estimate, Learner
+from tui_rl.settings.choices import Choices
+
+
+@inlined
+def sarsa(agent: Agent[Any], step: Step) -> Update:
+    return temporal_difference(agent.q, step, agent.q[step.next_state, step.next_action])
+
+
+def sarsa_defaults(traits: Traits) -> Choices:
+    # In competition either player's random move can turn a win into a loss, so average many.
+    return {"alpha": default_alpha(traits, without_chance=0.1 if traits.world.competing else 0.3)}
+
+
+LEARNER = Learner(
+    title="SARSA",
+    section="6.4",
+    equation="Q(S,A) ← Q(S,A) + α [R + γ Q(S′,A′) − Q(S,A)]",
+    update=sarsa,
+    estimate=Estimate.NEXT_ACTION,
+    estimate_caption="Q of the next action",
+    on_policy=True,
+    defaults=sarsa_defaults,
+)

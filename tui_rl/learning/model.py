@@ -1,0 +1,80 @@
+"""The model that a planning learner keeps of what it has seen (chapter 8)."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_rl.jit.kernels import inlined
+from tui_rl.learning.agent import Agent, State, Step, move_towards, row
+from tui_rl.learning.policies import Action, highest
+from tui_rl.learning.position import Position
+from tui_rl.learning.schedules import Record
+from tui_rl.support.arrays import are_below, are_numbers
+from tui_rl.worlds.dynamics import Floats, Indices
+
+# `earlier` chains the outcomes that lead to one state. Links count from 1, and 0 ends a chain.
+SEEN = np.dtype(
+    [("reward", "f8"), ("discount", "f8"), ("count", "i8"), ("next", "u4"), ("earlier", "u4")]
+)
+
+
+class Model(NamedTuple):
+    """The agent's own record, by pair (state × actions + action) and outcome.
+
+    After the map is edited it stays wrong until the agent finds out.
+    """
+
+    seen: NDArray[np.void]
+    tried: Indices
+    used: NDArray[np.int64]
+
+    @classmethod
+    def blank(cls, q: Floats, outcomes: int, settings: Record) -> "Model":
+        return cls(
+            np.zeros((q.size, outcomes), SEEN), np.zeros(q.size, np.uint32), np.zeros(1, np.int64)
+        )
+
+    def is_valid(self, q: Floats, at: Position) -> bool:
+        seen, tried = self.seen, self.tried[: self.used[0]]
+        return (
+            are_below(seen["count"], at.steps + 1)
+            and are_below(seen["next"], len(q))
+            and are_numbers(seen["reward"])
+            and are_numbers(seen["discount"], largest=1)
+            and len(tried) == self.used[0]
+            and np.array_equal(np.sort(tried), np.flatnonzero(seen["count"].any(axis=1)))
+            and bool(np.isfinite(q.flat[tried]).all())
+        )
+
+
+@inlined
+def times_seen(model: Model, pair: int) -> int:
+    total = 0
+    for outcome in range(model.seen.shape[1]):
+        total += model.seen[pair, outcome]["count"]
+    return total
+
+
+@inlined
+def remember(model: Model, pair: int, step: Step) -> None:
+    if times_seen(model, pair) == 0:
+        model.tried[model.used[0]] = pair
+        model.used[0] += 1
+    seen = model.seen[pair, step.outcome]
+    seen["reward"], seen["discount"], seen["next"] = step.reward, step.discount, step.next_state
+    seen["count"] += 1
+
+
+@inlined
+def target_of(agent: Agent[Any], seen: Record) -> float:
+    return float(seen["reward"] + seen["discount"] * highest(row(agent, seen["next"])))
+
+
+@inlined
+def plan(agent: Agent[Any], step: Step, pair: int, target: float) -> State:
+    """Updates a pair from the model, and returns its state."""
+    actions = agent.q.shape[1]
+    state = State(pair // actions)
+    move_towards(agent, step, state, Action(pair % actions), target)
+    return state

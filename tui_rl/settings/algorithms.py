@@ -1,0 +1,20 @@
+"""The learners' names, which are those of their files, so that `--help` imports none of them."""
+
+from pathlib import Path
+
+DEFAULT_ALGORITHM = "q-learning"
+# Only the order of a list. Learners that are not named here follow in alphabetical order.
+TEACHING_ORDER = (
+    DEFAULT_ALGORITHM,
+    "sarsa",
+    "expected-sarsa",
+    "double-q",
+    "sarsa-lambda",
+    "q-lambda",
+    "dyna-q",
+    "prioritized-sweeping",
+)
+
+_FILES = (Path(__file__).parents[1] / "learning" / "learners").glob("[a-z]*.py")
+_NAMES = {file.stem.replace("_", "-") for file in _FILES if file.stem.isidentifier()}
+ALGORITHMS = (*TEACHING_ORDER, *sorted(_NAMES.difference(TEACHING_ORDER)))

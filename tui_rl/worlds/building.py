@@ -1,0 +1,16 @@
+"""Builds the World that a map and its rules describe."""
+
+from tui_rl.maps.model import Map
+from tui_rl.settings.declarations import Rules
+from tui_rl.worlds.grids import grid_shape, grid_world
+from tui_rl.worlds.tables import table_world
+from tui_rl.worlds.world import World
+
+
+def world_shape(map: Map, rules: Rules) -> tuple[int, ...]:
+    """States, actions and outcomes, without building anything. Refuses a world past the limits."""
+    return map.table.next.shape if map.table else grid_shape(map, rules)
+
+
+def build_world(map: Map, rules: Rules) -> World:
+    return table_world(map, map.table) if map.table else grid_world(map, rules)

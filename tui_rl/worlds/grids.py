@@ -1,0 +1,86 @@
+"""The world of a map: one agent's moves, then each further axis of the state, then slipping."""
+
+import numpy as np
+
+from tui_rl.maps.editing import require_endpoints
+from tui_rl.maps.model import Direction, Map
+from tui_rl.settings.declarations import Rules
+from tui_rl.support.errors import InputError
+from tui_rl.worlds.dynamics import Dynamics
+from tui_rl.worlds.moves import GridAxis, action_set, cell_moves, road_lengths
+from tui_rl.worlds.patrols import PatrolPhase
+from tui_rl.worlds.second_agent import OtherAgent, is_competition
+from tui_rl.worlds.states import Cells, StateSpace
+from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES, World, close_unplayable
+
+# Each extends the moves of those before it. The other agent is last, to give each agent a block.
+AXES: tuple[type[GridAxis], ...] = (PatrolPhase, OtherAgent)
+
+
+def grid_shape(map: Map, rules: Rules) -> tuple[int, int, int]:
+    axes, actions = _axes(map, rules), len(action_set(map, rules))
+    states, outcomes = _space(map, axes).size, len(_slip_chances(rules.slip))
+    if states > MAX_STATES:
+        factors = "".join(f" × {axis.size:,} {axis.counts}" for axis in axes)
+        raise InputError(
+            f"{map.name} has {states:,} states ({map.grid.size:,} cells{factors}), "
+            f"and the limit is {MAX_STATES:,}"
+        )
+    if (size := states * actions * outcomes) > MAX_OUTCOMES:
+        raise InputError(
+            f"{map.name} has {size:,} outcomes ({states:,} states × {actions} actions × "
+            f"{outcomes}), and the limit is {MAX_OUTCOMES:,}"
+        )
+    return states, actions, outcomes
+
+
+def grid_world(map: Map, rules: Rules) -> World:
+    grid_shape(map, rules)
+    require_endpoints(map)
+    axes, actions = _axes(map, rules), action_set(map, rules)
+    starts = np.array([map.index(start) for start in map.starts], np.uint32)
+    moves = cell_moves(map, rules, goals_end=all(axis.goals_end for axis in axes))
+    for axis in axes:
+        starts += axis.first * len(moves.next)
+        moves = axis.extend(moves)
+    close_unplayable(moves.reward, moves.event, moves.playable)
+
+    chances = _slip_chances(rules.slip)
+    turns = np.array([[_turned(actions, action, side) for side in chances] for action in actions])
+
+    def by_outcome(part: np.ndarray) -> np.ndarray:
+        return np.take(part, turns, axis=1) if rules.slip else part[:, :, None]
+
+    following, reward, event = (by_outcome(part) for part in moves[:3])
+    chance = np.tile(list(chances.values()), (1, len(turns), 1))
+    start_chance = np.full(len(starts), 1 / len(starts))
+    return World(
+        map,
+        Dynamics(following, reward, event, chance, starts, start_chance, start_chance.cumsum()),
+        _space(map, axes),
+        actions,
+        moves.playable,
+        competing=is_competition(map),
+        turns=turns,
+        lengths=np.take(road_lengths(map, len(turns)), turns, axis=1) if map.junctions else None,
+    )
+
+
+def _axes(map: Map, rules: Rules) -> list[GridAxis]:
+    return [kind(map, rules) for kind in AXES if kind.is_needed(map, rules)]
+
+
+def _space(map: Map, axes: list[GridAxis]) -> StateSpace:
+    cells = Cells(map)
+    return StateSpace((*reversed(axes), cells), cells)
+
+
+def _slip_chances(slip: float) -> dict[int, float]:
+    """By quarter turns to the right."""
+    chances = {0: 1.0 - slip, -1: slip / 2, 1: slip / 2}
+    return {side: chance for side, chance in chances.items() if chance > 0}
+
+
+def _turned(actions: tuple[Direction, ...], action: Direction, side: int) -> int:
+    moved = (action.right * side, -action.down * side) if side else (action.down, action.right)
+    return [(each.down, each.right) for each in actions].index(moved)
