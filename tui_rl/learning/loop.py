@@ -112,7 +112,7 @@ def training_loop(variant: Variant) -> Loop:
                     discount, last, alpha, policy, bits,
                 )  # fmt: skip
                 update = learn(agent, step)
-                visits[state, action] += 1
+                visits.flat[state * np.uint64(actions) + action] += 1
 
                 # "S ← S'; A ← A'; until S is terminal"
                 if event >= ENDS or steps >= pause_at:
