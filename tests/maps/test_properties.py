@@ -9,10 +9,10 @@ from hypothesis.extra.numpy import arrays
 
 from tests.maps.dialect_writers import NEED_A_FRAME, WALLS_AS_HOLES, WITHOUT_ENDPOINTS, WRITERS
 from tests.maps.support import contents, read, sketch
-from tui_rl.maps.checking import find_fault
 from tui_rl.maps.editing import PAINTS, edit_cell
 from tui_rl.maps.loading import bundled_names, bundled_text, load_map
 from tui_rl.maps.model import PLAIN_TILES, Map, Role, Tile, Wind
+from tui_rl.maps.places import find_fault
 from tui_rl.maps.symbols import number_tile
 from tui_rl.maps.writing import write_map
 from tui_rl.settings.choices import parse_choices

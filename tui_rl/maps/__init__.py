@@ -1,1 +1,1 @@
-"""Text to Map, and back."""
+"""The model of a map, and our own format. `dialects` reads other people's."""

@@ -5,26 +5,27 @@ from functools import partial
 
 import numpy as np
 
-from tui_rl.maps.advice import how_read, openings, walkable_readings
-from tui_rl.maps.legends import MOVING_AI, Legend, guessed_roles, legend_flag
+from tui_rl.maps.building import Legend
+from tui_rl.maps.dialects import advice
+from tui_rl.maps.dialects.layouts import stated_dialect
+from tui_rl.maps.dialects.legends import legend_flag
 from tui_rl.maps.loading import text_again
-from tui_rl.maps.model import Map
+from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.maps.reading import read_with
 from tui_rl.support.errors import InputError
+from tui_rl.support.text import cell_name
 
-_MOVING_AI_DIAGONALS = (
-    "Here a diagonal move is one step and may cut a corner, so lengths differ from Moving AI's "
-    "own, where it counts 1.41 and cuts none."
-)
+_SHOWN = 3
 
 
 def guessed_legend(map: Map) -> str:
     """A sentence on the symbols whose meaning was guessed, or nothing if none was."""
-    if map.reading.dialect == MOVING_AI.name:
-        return _MOVING_AI_DIAGONALS if map.settings.get("diagonal") else ""
+    if dialect := stated_dialect(map.reading):
+        return dialect.diagonal_note if map.settings.get("diagonal") else ""
     # A run from 0.1.0 has the user's legend only among its flags.
     given = {symbol: role for role, symbol in map.flags.get("legend", ())} | map.reading.given
-    guessed = {each: role for each, role in guessed_roles(map.reading).items() if each not in given}
+    guesses = advice.guessed_roles(map.reading)
+    guessed = {symbol: role for symbol, role in guesses.items() if symbol not in given}
     if not guessed:
         return ""
     roles = {symbol: role for symbol, role in guessed.items() if role != "reward"}
@@ -43,12 +44,29 @@ def guessed_legend(map: Map) -> str:
 
 def unreachable_hint(map: Map) -> str:
     """How the file was read and a legend that lets the goal be reached, or nothing if none does."""
-    for legend, _ in rereadings(map, openings(map.reading)):
-        return f"{how_read(map)} With {legend_flag(legend)} the goal can be reached."
+    for legend, _ in _rereadings(map, advice.floor_legends(map.reading)):
+        return f"{advice.how_read(map)} With {legend_flag(legend)} the goal can be reached."
     return ""
 
 
-def rereadings(map: Map, legends: list[Legend]) -> Iterator[tuple[Legend, Map]]:
+def endpoint_hint(map: Map) -> str:
+    form = "a junction's name" if map.junctions else "ROW,COL, counting from 0,0 at the top left"
+    example = _example(map)
+    hint = f"A place is {form}. Add for example {example}" if example else "Draw one in."
+    if not (map.starts or map.goals):
+        return hint
+    legends = advice.endpoint_legends(map.reading, "goal" if map.starts else "start")
+    flags = [
+        legend_flag(legend)
+        for legend, other in _rereadings(map, legends)
+        if len(other.starts) == len(other.goals) == 1
+    ]
+    if flags:
+        return f"Use {' or '.join(flags[:_SHOWN])} if a symbol marks it, or give a place. {hint}"
+    return hint
+
+
+def _rereadings(map: Map, legends: list[Legend]) -> Iterator[tuple[Legend, Map]]:
     """The `legends` under which the file of `map` has a way from each start to a goal."""
     # A way on foot proves nothing where something else moves the agent or bars its way.
     if not legends or map.wind or map.patrols or map.second_agent:
@@ -62,4 +80,36 @@ def rereadings(map: Map, legends: list[Legend]) -> Iterator[tuple[Legend, Map]]:
     is_same = as_before.reading.legend == map.reading.legend and as_before.starts == map.starts
     if not (is_same and np.array_equal(as_before.grid, map.grid)):
         return iter(())
-    return walkable_readings(legends, read)
+    return advice.walkable_readings(legends, read)
+
+
+def _example(map: Map) -> str:
+    """Flags for what is missing, with a way from the start to the goal."""
+    if not (ends := _ends_of_a_road(map) if map.junctions else _ends_of_a_region(map)):
+        return ""
+    start, goal = (map.junctions.get(cell, cell_name(cell)) for cell in ends)
+    flags = {f"--start {start}": map.starts, f"--goal {goal}": map.goals}
+    return " ".join(flag for flag, marked in flags.items() if not marked)
+
+
+def _ends_of_a_road(map: Map) -> tuple[Cell, Cell] | None:
+    for origin, destination, *_ in map.roads:
+        fits_start = origin in map.starts if map.starts else origin not in map.goals
+        fits_goal = destination in map.goals if map.goals else destination not in map.starts
+        if fits_start and fits_goal:
+            return origin, destination
+    return None
+
+
+def _ends_of_a_region(map: Map) -> tuple[Cell, Cell] | None:
+    """The first and last free cells in the region of what is marked, or else in the largest."""
+    region, marked = advice.regions(map), map.starts or map.goals
+    largest = np.bincount(region[region > 0], minlength=1).argmax()
+    is_free = (region == (region[marked[0]] if marked else largest)) & (map.grid == Role.FLOOR)
+    for cell in (*map.starts, *([map.second_agent.start] if map.second_agent else [])):
+        is_free[cell] = False
+    free = np.argwhere(is_free)
+    if len(free) < (1 if marked else 2):
+        return None
+    first, last = ((int(row), int(col)) for row, col in free[[0, -1]])
+    return first, last

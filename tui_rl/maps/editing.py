@@ -2,10 +2,9 @@
 
 from dataclasses import replace
 
-from tui_rl.maps.checking import find_fault
-from tui_rl.maps.endpoints import endpoint_hint
+from tui_rl.maps.doubts import endpoint_hint
 from tui_rl.maps.model import STRAIGHT, Cell, Map, Role
-from tui_rl.maps.places import is_inside, require_place, with_goals, with_starts
+from tui_rl.maps.places import find_fault, is_inside, require_place, with_goals, with_starts
 from tui_rl.support.errors import InputError, Place, suggestion
 
 _ROLE_PAINTS = {"wall": Role.WALL, "floor": Role.FLOOR, "hole": Role.HOLE, "goal": Role.GOAL}

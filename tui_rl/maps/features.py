@@ -60,7 +60,7 @@ def with_features(map: Map, header: Header) -> Map:
 
 def _cells(map: Map, header: Header, value: Any, subject: str, *keys: Key) -> list[Cell]:
     names = header.parsed(parsers.places, value, *keys)
-    with header.blaming(*keys):
+    with header.errors_at(*keys):
         return [find_cell(map, name, subject) for name in names]
 
 
@@ -123,13 +123,13 @@ def _patrols(map: Map, header: Header) -> tuple[Patrol, ...]:
         corners = _cells(map, header, entry.get("route", []), "the corner", *keys, "route")
         if not corners:
             raise header.error(f"a patrol needs a route, like {example}", *keys)
-        cells = _round(header, corners, *keys, "route")
+        cells = _route_cells(header, corners, *keys, "route")
         ends = header.parsed(parsers.switch, entry.get("ends", True), *keys, "ends")
         patrols.append(Patrol(cells, _reward(header, entry, *keys), ends))
     return tuple(patrols)
 
 
-def _round(header: Header, corners: list[Cell], *keys: Key) -> tuple[Cell, ...]:
+def _route_cells(header: Header, corners: list[Cell], *keys: Key) -> tuple[Cell, ...]:
     """Each step of one round. A corner that is repeated is a step spent waiting."""
     if corners[-1] != corners[0]:
         corners = corners + corners[-2::-1]

@@ -56,18 +56,18 @@ def _carve(rows: int, cols: int, random: np.random.Generator) -> NDArray[np.bool
     margined[2:-2, 2:-2] = 0
     width = cols + 4
     carved = bytearray(margined.tobytes())
-    limits = list(permutations((-width, 1, width, -1)))
-    order_at = random.integers(len(limits), size=len(carved), dtype=np.uint8).tobytes()
+    orders = list(permutations((-width, 1, width, -1)))
+    order_at = random.integers(len(orders), size=len(carved), dtype=np.uint8).tobytes()
 
-    trail = [2 * width + 2]
-    carved[trail[0]] = 1
-    while trail:
-        room = trail[-1]
-        for step in limits[order_at[room]]:
+    stack = [2 * width + 2]
+    carved[stack[0]] = 1
+    while stack:
+        room = stack[-1]
+        for step in orders[order_at[room]]:
             if not carved[room + 2 * step]:
                 carved[room + step] = carved[room + 2 * step] = 1
-                trail.append(room + 2 * step)
+                stack.append(room + 2 * step)
                 break
         else:
-            trail.pop()
+            stack.pop()
     return np.frombuffer(carved, np.uint8).reshape(margined.shape)[2:-2, 2:-2].astype(np.bool_)

@@ -44,10 +44,10 @@ def spelt(key: str) -> str:
 
 
 class Header:
-    """`values` holds the top-level entries under their usual spelling."""
+    """`values` has the top-level entries, in their usual spelling. `settings` are parsed."""
 
     def __init__(self, source: Source, part: Row) -> None:
-        self._source = source
+        self.source = source
         self._part = part
         self.values: dict[str, Any] = {}
         for key, value in self._parse().items():
@@ -59,26 +59,31 @@ class Header:
         for first, second in _CONTRADICTIONS:
             if first in self.values and second in self.values:
                 raise self.error(f"a map cannot have both {first} and {second}", second)
+        self.settings: dict[str, Any] = {}
+        for key, value in self.values.items():
+            if key not in MAP_KEYS:
+                with self.errors_at(key):
+                    name, self.settings[name] = parse_setting(key, value)
 
     def _parse(self) -> dict[str, Any]:
         text, offset = self._part.text, self._part.offset
         if len(text) > MAX_HEADER_BYTES:
-            raise self._source.error("the settings above [map] may take at most 1 MiB")
+            raise self.source.error("the settings above [map] may take at most 1 MiB")
         if deep := _DEEP_KEY.search(text):
-            raise self._source.error("this key is nested too deeply", offset + deep.start())
+            raise self.source.error("this key is nested too deeply", offset + deep.start())
         try:
             # Text that is copied from a web page has these, and TOML does not take them as spaces.
             return tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " "))
         except RecursionError:
-            raise self._source.error("the settings are nested too deeply") from None
+            raise self.source.error("the settings are nested too deeply") from None
         except ValueError as error:
             cause, _, where = str(error).partition(" (at ")
             if position := re.match(r"line (\d+), column (\d+)", where):
-                line = self._source.lines(self._part)[int(position[1]) - 1]
+                line = self.source.lines(self._part)[int(position[1]) - 1]
                 offset = line.offset + int(position[2]) - 1
             else:
                 offset += len(text.rstrip())
-            raise self._source.error(
+            raise self.source.error(
                 f"the settings above [map] are not valid TOML: {cause}. "
                 'Write them like gamma = 0.9 or start = "0,2", with text in quotes.',
                 offset,
@@ -96,10 +101,10 @@ class Header:
             entries = re.compile(pattern, re.M).finditer(self._part.text, max(0, position - 1))
             if entry := next(islice(entries, skipped, None), None):
                 position = entry.start(1)
-        return self._source.error(cause, self._part.offset + position)
+        return self.source.error(cause, self._part.offset + position)
 
     @contextmanager
-    def blaming(self, *keys: Key) -> Iterator[None]:
+    def errors_at(self, *keys: Key) -> Iterator[None]:
         """Gives an error that is raised inside the position of this entry."""
         try:
             yield
@@ -139,11 +144,3 @@ class Header:
         if not isinstance(value, str):
             raise self.error(f"{key} must be text in quotes", key)
         return printable(value)
-
-    def settings(self) -> dict[str, Any]:
-        settings = {}
-        for key, value in self.values.items():
-            if key not in MAP_KEYS:
-                with self.blaming(key):
-                    name, settings[name] = parse_setting(key, value)
-        return settings

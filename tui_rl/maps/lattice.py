@@ -1,6 +1,7 @@
 """Pictures with thin walls: posts at the corners of cells, and walls on the edges between."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,6 @@ from numpy.typing import NDArray
 from tui_rl.maps.model import Cell
 from tui_rl.maps.picture import Picture, characters, picture_of
 from tui_rl.maps.source import MAX_BYTES, TOO_MANY_CELLS, Row, Source, quoted
-from tui_rl.maps.symbols import plain_symbol
 
 _POSTS = re.compile(r"([+oO])([- ]++)\1(?:[- ]++\1)*+")
 _SPACE, _DASH, _BAR = map(ord, " -|")
@@ -24,7 +24,7 @@ def is_lattice(rows: list[Row]) -> bool:
     return bool(_POSTS.fullmatch(rows[2].text.strip()))
 
 
-def read_lattice(source: Source, lines: list[Row], custom: tuple[str, ...]) -> Picture:
+def read_lattice(source: Source, lines: list[Row], spell: Callable[[str], str]) -> Picture:
     top = lines[0].text.strip()
     post, indent = top[0], lines[0].text.index(top[0])
     pitch = top.index(post, 1)
@@ -53,16 +53,14 @@ def read_lattice(source: Source, lines: list[Row], custom: tuple[str, ...]) -> P
     marks, numbers = np.unique(insides[marked].view(f"U{pitch - 1}"), return_inverse=True)
     codes = np.zeros((rows, cols), np.uint32)
     codes[marked] = numbers.ravel() + 1
-    tokens = (str(mark).strip() for mark in marks)
-    symbols = [" ", *(token if token in custom else plain_symbol(token) for token in tokens)]
+    symbols = [" ", *(spell(str(mark).strip()) for mark in marks)]
 
     def offset_of(cell: Cell) -> int:
         padding = int((insides[cell] != _SPACE).argmax())
         return lines[2 * cell[0] + 1].offset + cell[1] * pitch + 1 + padding
 
-    return picture_of(source, symbols, codes, offset_of)._replace(
-        separated=True, dialect="thin walls", thin_walls=thin_walls.astype(np.uint8)
-    )
+    picture = picture_of(source, symbols, codes, offset_of)
+    return picture._replace(separated=True, thin_walls=thin_walls.astype(np.uint8))
 
 
 def _check_drawing(

@@ -11,19 +11,19 @@ from numpy.typing import NDArray
 
 from tui_rl.maps.model import MAX_CELLS, Cell
 from tui_rl.maps.source import MAX_SYMBOLS, TOO_MANY_SYMBOLS, Row, Source
+from tui_rl.maps.symbols import alphabet_of, code_points
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import counted
 
 
 class Picture(NamedTuple):
-    """`codes` indexes `symbols`. `dialect` is set where the layout alone gives it away."""
+    """`codes` indexes `symbols`. `separated` says that a cell may have several characters."""
 
     symbols: tuple[str, ...]
     codes: NDArray[np.uint16]
     offset_of: Callable[[Cell], int]
     separated: bool = False
     notes: tuple[str, ...] = ()
-    dialect: str = ""
     thin_walls: NDArray[np.uint8] | None = None
 
     def where(self, symbol: str) -> NDArray[np.bool_]:
@@ -70,22 +70,18 @@ def without_blank_ends(rows: list[Row], blanks: str | None = None) -> list[Row]:
 
 def characters(rows: list[Row], width: int) -> NDArray[np.uint32]:
     """Code points by row and column, with short rows padded by spaces."""
-    text = "".join([row.text[:width].ljust(width) for row in rows])
-    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32).reshape(-1, width)
+    return code_points("".join([row.text[:width].ljust(width) for row in rows])).reshape(-1, width)
 
 
 def split_characters(source: Source, rows: list[Row], width: int) -> Picture:
     """One cell to a character."""
     source.check_size(len(rows), width)
     points = characters(rows, width)
-    occurs = np.zeros(int(points.max()) + 1, np.bool_)
-    occurs[points] = True
-    alphabet = np.flatnonzero(occurs)
-    if len(alphabet) > MAX_SYMBOLS:
+    symbols = tuple(alphabet_of(points))
+    if len(symbols) > MAX_SYMBOLS:
         raise source.error(TOO_MANY_SYMBOLS)
-    numbering = np.zeros(len(occurs), np.uint16)
-    numbering[alphabet] = np.arange(len(alphabet))
-    symbols = tuple(chr(point) for point in alphabet)
+    numbering = np.zeros(ord(symbols[-1]) + 1, np.uint16)
+    numbering[list(map(ord, symbols))] = np.arange(len(symbols))
     return Picture(symbols, numbering[points], lambda cell: rows[cell[0]].at(cell[1]))
 
 

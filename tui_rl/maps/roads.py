@@ -11,14 +11,19 @@ from tui_rl.maps.header import Header
 from tui_rl.maps.model import DIRECTIONS, Cell, Map, Reading, Road, Role
 from tui_rl.maps.picture import split_cells, without_blank_ends
 from tui_rl.maps.places import no_such_junction
-from tui_rl.maps.source import MAX_JUNCTIONS, MAX_SYMBOL_LENGTH, Row, Source, quoted
+from tui_rl.maps.source import MAX_JUNCTIONS, MAX_SYMBOL_LENGTH, Row, quoted
 from tui_rl.settings import parsers
 
-ROAD_KEYS = ("roads", "one-way-roads")
+_KEYS = ("roads", "one-way-roads")
 _length = parsers.real(1e-9, 1e9)
 
 
-def read_roads(source: Source, body: Row, header: Header) -> Map:
+def has_roads(header: Header) -> bool:
+    return any(key in header.values for key in _KEYS)
+
+
+def read_roads(header: Header, body: Row) -> Map:
+    source = header.source
     picture = split_cells(source, without_blank_ends(source.lines(body)), None, str)
     is_junction = np.array([symbol != "." for symbol in picture.symbols])[picture.codes]
     if not 1 <= np.count_nonzero(is_junction) <= MAX_JUNCTIONS:
@@ -50,7 +55,7 @@ def read_roads(source: Source, body: Row, header: Header) -> Map:
 def _lengths(map: Map, header: Header, cells: dict[str, Cell]) -> dict[Cell, dict[Cell, float]]:
     """By origin and destination."""
     lengths: dict[Cell, dict[Cell, float]] = defaultdict(dict)
-    for key in ROAD_KEYS:
+    for key in _KEYS:
         entries = header.table(header.values.get(key, {}), f"{key} = {{ A-B = 5 }}", key)
         for road, value in entries.items():
             names = [name.strip() for name in road.split("-")]

@@ -1,8 +1,10 @@
-"""The many spellings of one symbol."""
+"""The characters of a picture, and the numbers that they spell."""
 
 import re
 
-from tui_rl.maps.graphemes import alphabet_of, canonical
+import numpy as np
+from numpy.typing import NDArray
+
 from tui_rl.maps.model import Role, Tile
 from tui_rl.settings.parsers import LARGEST_REWARD
 
@@ -15,20 +17,22 @@ _NARROW = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {
     "\u2212": "-",
 }
 _TRANSLATION = str.maketrans(_NARROW)
-# A byte order mark, and the zero-width characters that come with text from a web page.
-_INVISIBLES = "\ufeff\u200b\u200e\u200f\u2060"
 
 
-def without_invisibles(text: str) -> str:
-    """`text` with plain line ends, and with nothing that takes no room."""
-    for char in _INVISIBLES:
-        text = text.replace(char, "")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+def code_points(text: str) -> NDArray[np.uint32]:
+    return np.frombuffer(text.encode("utf-32-le", "replace"), np.uint32)
+
+
+def alphabet_of(points: NDArray[np.uint32]) -> list[str]:
+    """The characters that occur, in order. On a large map this is far quicker than a set."""
+    occurs = np.zeros(points.max(initial=0) + 1, np.bool_)
+    occurs[points] = True
+    return [chr(point) for point in np.flatnonzero(occurs)]
 
 
 def narrowed(text: str) -> str:
     """`text` with full-width and typographic characters in ASCII, each in its place."""
-    is_narrow = text.isascii() or _NARROW.keys().isdisjoint(alphabet_of(text))
+    is_narrow = text.isascii() or _NARROW.keys().isdisjoint(alphabet_of(code_points(text)))
     return text if is_narrow else text.translate(_TRANSLATION)
 
 
@@ -39,21 +43,11 @@ def value_of(symbol: str) -> float | None:
     return None
 
 
-def is_signed(symbol: str) -> bool:
-    return symbol.startswith(("+", "-")) and value_of(symbol) is not None
-
-
-def plain_symbol(token: str) -> str:
-    """A cell without its padding and quotes: `"1.0"` is `1`, and an empty one is a space."""
-    symbol = canonical(token).strip()
-    if len(symbol) >= 2 and symbol[0] in QUOTES and symbol[-1] in QUOTES:
-        symbol = symbol[1:-1].strip()
-    # Digits alone stay as they are, because 0110 may be a row of four cells.
-    if symbol.isdigit() or (value := value_of(symbol)) is None:
-        return symbol or " "
-    return format(value, "+" if symbol.startswith("+") else "").removesuffix(".0")
-
-
 def number_tile(reward: float) -> Tile:
     """The cell that a number in a picture stands for."""
     return Tile(f"{reward:+}".removesuffix(".0"), Role.GOAL if reward > 0 else Role.HOLE, reward)
+
+
+def spelt_out(symbol: str) -> str:
+    """`symbol` with a code point in place of each character that cannot be printed."""
+    return "".join(char if char.isprintable() else f"<U+{ord(char):04X}>" for char in symbol)

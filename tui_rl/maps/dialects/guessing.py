@@ -1,22 +1,23 @@
 """The choice of a dialect for a whole picture, and the questions that may leave it open."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.maps.advice import AmbiguityError, as_endpoint
-from tui_rl.maps.legends import (
+from tui_rl.maps.building import Legend, map_of
+from tui_rl.maps.dialects.legends import (
     DIALECTS,
     FRAME,
-    LAYOUTS,
     NUMBERS,
     THIN_WALLS,
+    AmbiguityError,
     Dialect,
-    Legend,
     given_role,
+    legend_text,
 )
+from tui_rl.maps.model import GIVEN_NOTE, Map
 from tui_rl.maps.picture import Picture
 from tui_rl.maps.source import Source, quoted
 from tui_rl.maps.symbols import value_of
@@ -55,14 +56,12 @@ class Question(NamedTuple):
     shown: int = 3
 
 
-def choose_legend(source: Source, picture: Picture, given: Legend) -> tuple[Dialect, Legend]:
-    """The picture's dialect and every symbol's role. Those that are `given` are not in doubt."""
+def guess_map(source: Source, picture: Picture, given: Legend, stated: Dialect | None) -> Map:
+    """The map in the `stated` dialect, or the likeliest. Roles that are `given` are certain."""
     settled = {symbol: role for symbol in picture.symbols if (role := given_role(given, symbol))}
     open_symbols = [symbol for symbol in picture.symbols if symbol not in settled]
-    if picture.dialect:
-        dialects = [LAYOUTS[picture.dialect]]
-    else:
-        dialects = [dialect for dialect in DIALECTS if dialect.suits(picture.symbols)]
+    stated = stated or (None if picture.thin_walls is None else THIN_WALLS)
+    dialects = [stated] if stated else [each for each in DIALECTS if each.matches(picture.symbols)]
 
     def known_to(dialect: Dialect) -> Legend:
         roles = {each: dialect.role_of(each, picture.separated) for each in open_symbols}
@@ -75,7 +74,28 @@ def choose_legend(source: Source, picture: Picture, given: Legend) -> tuple[Dial
             place = source.place(picture.first_offset(question.symbol))
             answers: list[Legend] = [{**given, **answer} for answer in question.answers]
             raise AmbiguityError(question.cause, place, answers, question.shown)
-    return dialect, {**settled, **guess.inferred}
+    picture = picture._replace(notes=(*picture.notes, *_notes(guess, given)))
+    return map_of(source.name, picture, {**settled, **guess.inferred}, given, dialect.name)
+
+
+def _notes(guess: Guess, given: Legend) -> Iterator[str]:
+    inferred = {symbol.upper() for symbol in guess.inferred}
+    yield from (note for marks, note in guess.dialect.remarks if inferred.intersection(marks))
+    symbols = guess.picture.symbols
+    spellings = {form for each in symbols for form in (each, each.swapcase(), each * 2)}
+    for symbol, role in given.items():
+        if role != "cell" and symbol not in spellings:
+            yield f"the legend names {quoted(symbol)}, which is not in the picture"
+    if written := legend_text({each: role for each, role in given.items() if each in spellings}):
+        yield GIVEN_NOTE + written
+
+
+def as_endpoint(symbol: str, missing: str, roles: Legend) -> list[Legend]:
+    """`symbol` as the `missing` end, or as the other: S may be a sortie, and E an entrance."""
+    other = "goal" if missing == "start" else "start"
+    holders = [each for each in roles if roles[each] == other and each != symbol]
+    exchanges = [{symbol: other, each: missing} for each in holders if each.upper() in ("S", "E")]
+    return [{symbol: missing}, *exchanges]
 
 
 def _unknown_symbol(guess: Guess) -> Question | None:
@@ -115,11 +135,11 @@ def _likely_roles(guess: Guess, symbols: list[str]) -> list[Legend]:
             return [*missing, "floor", "wall", "hole"]
         return ["floor", "wall", "hole", *(role for role in missing if role == "goal")]
 
-    def merit(roles: tuple[str, ...]) -> tuple[int, int, int]:
+    def score(roles: tuple[str, ...]) -> tuple[int, int, int]:
         ends = [role for role in roles if role in ENDPOINTS]
         return len(set(ends)), -len(ends), len({"floor", "wall"}.intersection(roles) - taken)
 
-    choices = sorted(product(*map(options, ranked)), key=merit, reverse=True)
+    choices = sorted(product(*map(options, ranked)), key=score, reverse=True)
     answers: list[Legend] = [dict(zip(ranked, roles, strict=True)) for roles in choices]
     if len(missing) == 1:
         best = answers[0]
@@ -132,12 +152,12 @@ def _likely_roles(guess: Guess, symbols: list[str]) -> list[Legend]:
 def _two_for_a_role(guess: Guess) -> Question | None:
     inferred = guess.inferred
     for role in ("wall", "floor", "goal") if guess.dialect.one_each else ():
-        rivals = {each.upper(): each for each in inferred if inferred[each] == role}
+        candidates = {each.upper(): each for each in inferred if inferred[each] == role}
         # A + is the post between two walls, or else a step of a path that is drawn in.
         if role == "wall" and guess.picture.has_at_corners("+"):
-            rivals.pop("+", None)
-        if len(rivals) > 1:
-            usual, rare, *_ = sorted(rivals.values(), key=lambda each: -guess.count(each))
+            candidates.pop("+", None)
+        if len(candidates) > 1:
+            usual, rare, *_ = sorted(candidates.values(), key=lambda each: -guess.count(each))
             if rare.upper() == "G":
                 usual, rare = rare, usual
             cause = f"both {quoted(usual)} and {quoted(rare)} could be the {role}."
@@ -163,12 +183,12 @@ def _digit_answers(guess: Guess) -> list[Legend]:
 def _displaced_digit(guess: Guess) -> Question | None:
     """After `wall=0`, 1 is hardly a wall too."""
     for symbol, role in guess.settled.items():
-        vacant = guess.dialect.role_of(symbol)
-        if symbol.isdigit() and vacant not in (None, role):
+        usual_role = guess.dialect.role_of(symbol)
+        if symbol.isdigit() and usual_role not in (None, role):
             for digit in guess.inferred:
                 if digit.isdigit() and guess.inferred[digit] == role:
                     likely = _digit_answers(guess) if digit in "234" else []
-                    answers = [*likely, {digit: vacant or role}, *_likely_roles(guess, [digit])]
+                    answers = [*likely, {digit: usual_role or role}, *_likely_roles(guess, [digit])]
                     cause = f"if {symbol} is the {role}, what is {digit}?"
                     return Question(digit, cause, answers, shown=2)
     return None
@@ -208,10 +228,10 @@ def _zero_may_be_wall(guess: Guess) -> Question | None:
     zeros = picture.where("0")
     gaps = np.count_nonzero(~zeros) - np.count_nonzero(~zeros[1:-1, 1:-1])
     # A maze's outer wall may have a way in and a way out.
-    has_doors = (
+    has_entrances = (
         gaps <= 2 and picture.has_at_corners("0") and picture.where("1")[1:-1, 1:-1].mean() > 0.5
     )
-    if gaps == 0 or has_doors:
+    if gaps == 0 or has_entrances:
         answers = [{"0": "wall", "1": "floor"}, {"0": "floor", "1": "wall"}]
         return Question("0", "0 runs around the border, so it may be the wall.", answers)
     return None

@@ -3,9 +3,12 @@
 import re
 from functools import partial
 
-from tui_rl.maps.legends import Legend
+from tui_rl.maps.building import Legend
+from tui_rl.maps.dialects.document import Document
+from tui_rl.maps.dialects.prose import refuse_settings, skipped
+from tui_rl.maps.dialects.rows import read_rows
+from tui_rl.maps.dialects.spelling import spell
 from tui_rl.maps.picture import Picture, split_cells
-from tui_rl.maps.rows import read_rows, spell
 from tui_rl.maps.source import Row, Source
 
 _STRING = r""""[^"\n]*+"|'[^'\n]*+'"""
@@ -22,16 +25,30 @@ _ROW = re.compile(
     r"|(?P<list>\[[^\[\]]*+\]|\([^()]*+\)|\{[^{}]*+\}))"
 )
 _CLOSING = re.compile(r"[\s,]*+[\])}]")
+_END_OF_CALL = re.compile(r"(?:,[\w\s=.]*+(?=\)))?[\s;,)}]*+")
 _SEARCHED = 20_000
 
 
-def find_literal(body: Row) -> int | None:
-    """Where in `body` a literal's outer bracket is."""
-    opening = _OPENING.search(body.text, 0, _SEARCHED)
-    return opening.start("bracket") if opening else None
+def find_opening(part: Row) -> re.Match[str] | None:
+    return _OPENING.search(part.text, 0, _SEARCHED)
 
 
-def read_literal(source: Source, literal: Row, given: Legend) -> tuple[Picture, Row]:
+def read(file: Document) -> Picture:
+    source, body = file.source, file.body
+    bracket = opening.start("bracket") if (opening := find_opening(body)) else 0
+    refuse_settings(source, body.cut(0, bracket + len("[[patrols]]")))
+    above = body.cut(0, max(body.text.rfind(mark, 0, bracket) for mark in "\n,") + 1)
+    picture, rest = _read_literal(source, body.cut(bracket), file.given)
+    below = rest.cut(end.end() if (end := _END_OF_CALL.match(rest.text)) else 0)
+    if (another := find_opening(below)) or below.text.startswith(tuple("[]*+.")):
+        cause = (
+            "there is more after the end of the grid. A file holds one map, written out in full."
+        )
+        raise source.error(cause, below.offset + (another.start("bracket") if another else 0))
+    return picture.noting(*skipped(source, above), *skipped(source, below))
+
+
+def _read_literal(source: Source, literal: Row, given: Legend) -> tuple[Picture, Row]:
     """The picture in the literal that `literal` begins with, and the text that follows it."""
     code = literal
     if "#" in literal.text or "//" in literal.text:
@@ -49,11 +66,10 @@ def read_literal(source: Source, literal: Row, given: Legend) -> tuple[Picture, 
     closing = _CLOSING.match(code.text, position)
     if not (closing and rows and len(kinds) == 1):
         rest = code.text[position:]
+        padding = len(rest) - len(rest.lstrip(", \t\n")) if rest.strip() else 0
         raise source.error(
             "a pasted grid must be one closed list of rows, each a list of cells or a string",
-            code.offset
-            + position
-            + (len(rest) - len(rest.lstrip(", \t\n")) if rest.strip() else 0),
+            code.offset + position + padding,
         )
     if kinds == {"list"}:
         rows = [row.cut(0, len(row.text.rstrip(", \t\n"))) for row in rows]

@@ -1,4 +1,4 @@
-"""Symbols that look like one character but are several, as many emoji and accented letters are."""
+"""The many spellings of one symbol: quoted, padded, or several characters that look like one."""
 
 import re
 import unicodedata
@@ -8,7 +8,9 @@ from itertools import accumulate
 
 import numpy as np
 
+from tui_rl.maps.building import Legend
 from tui_rl.maps.source import MAX_SYMBOLS, TOO_MANY_SYMBOLS, Row, Source
+from tui_rl.maps.symbols import QUOTES, alphabet_of, code_points, value_of
 
 _JOINER = "\N{ZERO WIDTH JOINER}"
 _UNSEEN = dict.fromkeys(map(ord, f"\N{VARIATION SELECTOR-15}\N{VARIATION SELECTOR-16}{_JOINER}"))
@@ -16,10 +18,34 @@ _SKIN_TONES = range(0x1F3FB, 0x1F400)
 _TAGS = range(0xE0020, 0xE0080)
 _FLAG_LETTERS = range(0x1F1E6, 0x1F200)
 # A plane for private use, whose characters stand in for graphemes while a picture is cut up.
-_FIRST_STAND_IN = 0x100000
+_FIRST_PLACEHOLDER = 0x100000
 
 
-def canonical(symbol: str) -> str:
+def spell(given: Legend, token: str) -> str:
+    if token.strip() in given:
+        return token.strip()
+    symbol = plain_symbol(token)
+    # A custom symbol keeps the spelling of its header.
+    spellings = () if symbol.isascii() or symbol in given else given
+    return next((each for each in spellings if _canonical(each) == symbol), symbol)
+
+
+def plain_symbol(token: str) -> str:
+    """A cell without its padding and quotes: `"1.0"` is `1`, and an empty one is a space."""
+    symbol = _canonical(token).strip()
+    if len(symbol) >= 2 and symbol[0] in QUOTES and symbol[-1] in QUOTES:
+        symbol = symbol[1:-1].strip()
+    # Digits alone stay as they are, because 0110 may be a row of four cells.
+    if symbol.isdigit() or (value := value_of(symbol)) is None:
+        return symbol or " "
+    return format(value, "+" if symbol.startswith("+") else "").removesuffix(".0")
+
+
+def is_signed(symbol: str) -> bool:
+    return symbol.startswith(("+", "-")) and value_of(symbol) is not None
+
+
+def _canonical(symbol: str) -> str:
     """One spelling for all that look alike, with or without a selector or a composed accent."""
     if symbol.isascii():
         return symbol
@@ -40,31 +66,23 @@ def condensed(
     """
     if not (pattern := _grapheme_pattern("".join([row.text for row in rows]), given)):
         return rows, {}
-    stand_ins: dict[str, str] = defaultdict(lambda: chr(_FIRST_STAND_IN + len(stand_ins)))
+    placeholders: dict[str, str] = defaultdict(lambda: chr(_FIRST_PLACEHOLDER + len(placeholders)))
     short_rows = []
     for row in rows:
         graphemes = pattern.findall(row.text)
-        spelling = {each: each if len(each) == 1 else stand_ins[each] for each in set(graphemes)}
-        if len(stand_ins) > MAX_SYMBOLS:
+        spelling = {each: each if len(each) == 1 else placeholders[each] for each in set(graphemes)}
+        if len(placeholders) > MAX_SYMBOLS:
             raise source.error(TOO_MANY_SYMBOLS)
         shifts = np.fromiter(accumulate(map(len, graphemes), initial=0), np.int32)
         short_rows.append(Row(row.offset, "".join(map(spelling.__getitem__, graphemes)), shifts))
-    return short_rows, {stand_in: grapheme for grapheme, stand_in in stand_ins.items()}
-
-
-def alphabet_of(text: str) -> list[str]:
-    """The characters that occur in `text`. On a large map this is far quicker than a set."""
-    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
-    occurs = np.zeros(points.max(initial=0) + 1, np.bool_)
-    occurs[points] = True
-    return [chr(point) for point in np.flatnonzero(occurs)]
+    return short_rows, {placeholder: grapheme for grapheme, placeholder in placeholders.items()}
 
 
 def _grapheme_pattern(text: str, given: Container[str]) -> re.Pattern[str] | None:
     """None if each character of `text` is a grapheme."""
     if text.isascii():
         return None
-    alphabet = [char for char in alphabet_of(text) if char not in given]
+    alphabet = [char for char in alphabet_of(code_points(text)) if char not in given]
     marks = "".join(char for char in alphabet if _extends(char))
     letters = "".join(char for char in alphabet if ord(char) in _FLAG_LETTERS)
     if not (marks or letters):

@@ -13,7 +13,7 @@ SAMPLES = {
     "literal": "[[1,1,1,1,1],\n[1,2,0,3,1],\n[1,0,1,0,1],\n[1,1,1,1,1]]\n",
 }
 EXPECTED = "XXXXX/XS.GX/X.X.X/XXXXX"
-WEAR = {
+VARIATIONS = {
     "crlf": lambda text: text.replace("\n", "\r\n"),
     "cr": lambda text: text.replace("\n", "\r"),
     "bom": lambda text: f"\ufeff{text}",
@@ -41,10 +41,10 @@ WEAR = {
 }
 
 
-@pytest.mark.parametrize("wear", WEAR)
+@pytest.mark.parametrize("variation", VARIATIONS)
 @pytest.mark.parametrize("sample", SAMPLES)
-def test_ordinary_wear_changes_nothing(sample, wear):
-    assert sketch(read(WEAR[wear](SAMPLES[sample]))) == EXPECTED
+def test_formatting_changes_nothing(sample, variation):
+    assert sketch(read(VARIATIONS[variation](SAMPLES[sample]))) == EXPECTED
 
 
 @pytest.mark.parametrize(
@@ -74,9 +74,9 @@ def test_tables_and_pasted_code_read_as_their_cells(text):
     assert sketch(read(text)) == "S.X/..G"
 
 
-@pytest.mark.parametrize("wear", WEAR)
-def test_wear_leaves_thin_walls_alone(wear):
-    map = read(WEAR[wear]("o---o---o\n| S | G |\no   o   o\n|       |\no---o---o\n"))
+@pytest.mark.parametrize("variation", VARIATIONS)
+def test_formatting_leaves_thin_walls_alone(variation):
+    map = read(VARIATIONS[variation]("o---o---o\n| S | G |\no   o   o\n|       |\no---o---o\n"))
     assert (sketch(map), map.thin_walls.tolist()) == ("SG/..", [[11, 11], [12, 6]])
 
 

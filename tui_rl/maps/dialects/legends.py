@@ -1,16 +1,24 @@
 """What symbols mean: a table of dialects, and legends as users write them."""
 
 import shlex
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from tui_rl.maps.model import Reading
-from tui_rl.maps.symbols import is_signed, value_of
+from tui_rl.maps.building import Legend
+from tui_rl.maps.dialects.spelling import is_signed
+from tui_rl.maps.symbols import spelt_out, value_of
 from tui_rl.settings.choices import written_value
 from tui_rl.settings.parsers import LEGEND_ROLES
+from tui_rl.support.errors import InputError, Place
 
-Legend = Mapping[str, str]
-"""Roles by symbol. Beside LEGEND_ROLES, a number's is "reward" and a custom symbol's is "cell"."""
+
+class AmbiguityError(InputError):
+    """A question that a legend settles. `answers` are whole legends, the likeliest first."""
+
+    def __init__(self, cause: str, place: Place, answers: list[Legend], shown: int = 3) -> None:
+        super().__init__(cause, place)
+        self.answers = answers
+        self.shown = shown
 
 
 class Dialect(NamedTuple):
@@ -32,6 +40,7 @@ class Dialect(NamedTuple):
     one_each: bool = False
     rewards: str = ""
     remarks: tuple[tuple[str, str], ...] = ()
+    diagonal_note: str = ""
 
     def role_of(self, symbol: str, separated: bool = False) -> str | None:
         for role in LEGEND_ROLES:
@@ -40,7 +49,7 @@ class Dialect(NamedTuple):
         pays = value_of(symbol) is not None if self.rewards == "all" else is_signed(symbol)
         return "reward" if separated and self.rewards and pays else None
 
-    def suits(self, symbols: Iterable[str]) -> bool:
+    def matches(self, symbols: Iterable[str]) -> bool:
         alphabet = {symbol.upper() for symbol in symbols}
         return all(alphabet.intersection(group) for group in self.needs)
 
@@ -69,12 +78,9 @@ DIALECTS = (
     # Below the dialects of numbers, whose digits these must not claim.
     Dialect("Pacman", "%", " GO1234", "P", ".", needs=("%", "P."), remarks=_GHOSTS),
 )
-# These are known by their layout, not by their symbols.
-MOVING_AI = Dialect("Moving AI", "@OTW", ".GS")
 THIN_WALLS = Dialect("thin walls", "X#", " .", "S", "GE", "H", "C", rewards="signed")
 # What looks like thin walls may be a frame around walls that fill whole cells.
 FRAME = dict.fromkeys("+-|", "wall")
-LAYOUTS = {dialect.name: dialect for dialect in (MOVING_AI, THIN_WALLS)}
 
 
 def given_role(given: Legend, symbol: str) -> str | None:
@@ -83,30 +89,6 @@ def given_role(given: Legend, symbol: str) -> str | None:
     if symbol not in given and given.get(symbol * 2) == "wall":
         return "wall"
     return given.get(symbol, None if other_case == "cell" else other_case)
-
-
-def doubled_walls(given: Legend) -> list[str]:
-    """The characters that a legend such as wall=## draws twice for each wall."""
-    return [each[0] for each, role in given.items() if role == "wall" and each == each[0] * 2]
-
-
-def guessed_roles(reading: Reading) -> dict[str, str]:
-    """By symbol, the roles that come neither from our format, nor from a header or the user."""
-    if reading.dialect == MOVING_AI.name:
-        return {}
-    given = reading.given
-    return {
-        symbol: role
-        for role, symbol in reading.legend
-        if role not in ("cell", OURS.role_of(symbol, separated=True))
-        and not given_role(given, symbol)
-        and (reading.dialect, symbol) != (THIN_WALLS.name, " ")
-    }
-
-
-def spelt_out(symbol: str) -> str:
-    """`symbol` with a code point in place of each character that cannot be printed."""
-    return "".join(char if char.isprintable() else f"<U+{ord(char):04X}>" for char in symbol)
 
 
 def legend_text(legend: Legend) -> str:

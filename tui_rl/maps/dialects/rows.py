@@ -1,4 +1,4 @@
-"""Pictures with one row to a line: what separates their cells."""
+"""Pictures with one row to a line: where they begin, and what separates their cells."""
 
 import re
 from collections import Counter
@@ -6,10 +6,13 @@ from functools import partial
 
 import numpy as np
 
-from tui_rl.maps.advice import AmbiguityError
-from tui_rl.maps.double_width import WALLS, halved
-from tui_rl.maps.graphemes import canonical, condensed, is_one_grapheme
-from tui_rl.maps.legends import NUMBERS, OURS, Legend, given_role
+from tui_rl.maps.building import Legend
+from tui_rl.maps.dialects.document import Document
+from tui_rl.maps.dialects.legends import FRAME, NUMBERS, OURS, AmbiguityError, given_role
+from tui_rl.maps.dialects.prose import refuse_settings, without_prose
+from tui_rl.maps.dialects.spelling import condensed, is_one_grapheme, is_signed, plain_symbol, spell
+from tui_rl.maps.dialects.unspaced import WALLS, halved, read_space_floor
+from tui_rl.maps.lattice import is_lattice, read_lattice
 from tui_rl.maps.model import Cell
 from tui_rl.maps.picture import (
     Picture,
@@ -19,10 +22,11 @@ from tui_rl.maps.picture import (
     split_characters,
     without_blank_ends,
 )
-from tui_rl.maps.source import Row, Source
-from tui_rl.maps.spacious import read_spacious
-from tui_rl.maps.symbols import QUOTES, is_signed, plain_symbol, value_of
+from tui_rl.maps.source import Row, Source, quoted
+from tui_rl.maps.symbols import QUOTES, value_of
+from tui_rl.support.errors import InputError
 
+_SIZE = re.compile(r"\s*+(\d{1,7})(?:(?: *+[,;x×\t] *+| ++)(\d{1,7}))?[\s,;]*+", re.I)
 _SEPARATORS = "\t;,"
 _FLOORS = (".", "_", "-", "0")
 _WRAPPED_ROW = re.compile(
@@ -33,13 +37,55 @@ _DIGIT = re.compile("[0-9](?![\ufe0f\u20e3])")
 _SAMPLE = 20_000
 
 
-def spell(given: Legend, token: str) -> str:
-    if token.strip() in given:
-        return token.strip()
-    symbol = plain_symbol(token)
-    # A custom symbol keeps the spelling of its header.
-    spellings = () if symbol.isascii() or symbol in given else given
-    return next((each for each in spellings if canonical(each) == symbol), symbol)
+def read(file: Document) -> Picture:
+    """Only a bare picture may have prose around it."""
+    lines = file.source.lines(file.body)
+    if not file.is_bare:
+        refuse_settings(file.source, file.body, signs="=")
+    lines, notes = without_prose(file.source, lines, file.given) if file.is_bare else (lines, [])
+    return _read_sized(file.source, lines, file.given).noting(*notes)
+
+
+def _read_sized(source: Source, lines: list[Row], given: Legend) -> Picture:
+    """A first line of one or two numbers is a size only if the rest is of that size."""
+    rows = without_blank_ends(lines, " \t,;")
+    stated = _SIZE.fullmatch(rows[0].text) if len(rows) > 1 else None
+    # A leading 0 marks a row of cells, such as 0110.
+    if not stated or "cell" in given.values() or any(n[0] == "0" for n in stated.groups("1")):
+        return _read_drawing(source, lines, given)
+    size = int(stated[1]), int(stated[2] or stated[1])
+    picture = _read_drawing(source, lines[lines.index(rows[0]) + 1 :], given)
+    found = picture.codes.shape[0], picture.codes.shape[1]
+    could_be_a_row = found[1] == (2 if stated[2] else len(stated[1]))
+    if found == size or (found == size[::-1] and not could_be_a_row):
+        return picture.noting(f"skipped the size line {quoted(rows[0].text.strip())}")
+    if stated[2] and not could_be_a_row:
+        raise wrong_size(source, size, found, rows[0].offset)
+    return _read_drawing(source, lines, given)
+
+
+def _read_drawing(source: Source, lines: list[Row], given: Legend) -> Picture:
+    rows = without_blank_ends(lines)
+    if is_lattice(rows) and given.get("|") != "wall":
+        if len(rows) > 3 and all(row.text.lstrip().startswith("|") for row in rows[1:-1]):
+            cause = "thin walls need a row of posts here, so this may be a frame of walls."
+            raise AmbiguityError(cause, source.place(rows[2].offset), [{**given, **FRAME}])
+        return read_lattice(
+            source, rows, lambda mark: mark if mark in given else plain_symbol(mark)
+        )
+    # Pasting can leave an empty line after every row.
+    if len(rows) > 3 and not any(row.text for row in rows[1::2]):
+        picture = _read_drawing(source, rows[::2], given)
+        return picture.noting("skipped the empty lines between rows")
+    return read_rows(source, lines, given)
+
+
+def wrong_size(source: Source, size: Cell, found: Cell, offset: int) -> InputError:
+    return source.error(
+        f"this gives the size as {size[0]} by {size[1]}, but the picture has "
+        f"{found[0]} rows of {found[1]} cells",
+        offset,
+    )
 
 
 def read_rows(source: Source, lines: list[Row], given: Legend) -> Picture:
@@ -58,13 +104,13 @@ def read_rows(source: Source, lines: list[Row], given: Legend) -> Picture:
     lines, graphemes = condensed(source, lines, given)
     spellings = {char: spell(given, grapheme) for char, grapheme in graphemes.items()}
     roles = {char: given[symbol] for char, symbol in spellings.items() if symbol in given}
-    picture, is_spacious = _read_characters(source, lines, separators, {**given, **roles})
+    picture, has_space_floor = _read_characters(source, lines, separators, {**given, **roles})
     symbols = [
         char if char.isascii() else spellings.get(char) or spell(given, char)
         for char in picture.symbols
     ]
     picture = picture.respelt(source, symbols)
-    return halved(source, picture, given, may_guess=is_spacious)
+    return halved(source, picture, given, may_guess=has_space_floor)
 
 
 def _trimmed(rows: list[Row], separators: str) -> list[Row]:
@@ -84,7 +130,7 @@ def _read_characters(
         shows_floor = _shows_floor(rows, given) or len({len(row.text) for row in rows}) == 1
     if not shows_floor:
         lines = [line.cut(0, len(line.text.rstrip(separators))) for line in lines]
-        return read_spacious(source, lines, rows, indent), True
+        return read_space_floor(source, lines, rows, indent), True
     require_equal(source, [len(row.text) for row in rows], lambda at: rows[at[0]].at(at[1]))
     return split_characters(source, rows, len(rows[0].text)), False
 

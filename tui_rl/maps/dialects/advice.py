@@ -3,11 +3,23 @@
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from tui_rl.maps.legends import Legend, guessed_roles, legend_flag, legend_text
-from tui_rl.maps.model import Map, Reading
-from tui_rl.maps.reachability import is_walkable
+import numpy as np
+from numpy.typing import NDArray
+
+from tui_rl.maps.building import Legend
+from tui_rl.maps.dialects.guessing import as_endpoint
+from tui_rl.maps.dialects.layouts import stated_dialect
+from tui_rl.maps.dialects.legends import (
+    OURS,
+    THIN_WALLS,
+    AmbiguityError,
+    given_role,
+    legend_flag,
+    legend_text,
+)
+from tui_rl.maps.model import Map, Reading, Role
 from tui_rl.settings.parsers import LEGEND_ROLES
-from tui_rl.support.errors import InputError, Place
+from tui_rl.support.errors import InputError
 
 Reader = Callable[[Legend], Map]
 """Reads one file again, with another legend."""
@@ -16,15 +28,6 @@ _MAX_TRIES = 40
 # A large file gets fewer tries, so that its refusal stays prompt.
 _MAX_TRIED_CHARACTERS = 2**24
 _MAX_LISTED = 12
-
-
-class AmbiguityError(InputError):
-    """A question that a legend settles. `answers` are whole legends, the likeliest first."""
-
-    def __init__(self, cause: str, place: Place, answers: list[Legend], shown: int = 3) -> None:
-        super().__init__(cause, place)
-        self.answers = answers
-        self.shown = shown
 
 
 def advised(error: AmbiguityError, read: Reader, length: int) -> str:
@@ -40,7 +43,7 @@ def advised(error: AmbiguityError, read: Reader, length: int) -> str:
             break
     # The goal may be cut off by a second symbol that is misread, such as C for a corridor.
     for reading in () if walkable else islice(readable.values(), error.shown):
-        for legend, _ in islice(walkable_readings(openings(reading), read), 1):
+        for legend, _ in islice(walkable_readings(floor_legends(reading), read), 1):
             walkable[legend_flag(legend)] = None
     roles = f"A legend's roles are {', '.join(LEGEND_ROLES)}."
     if flags := list(walkable or readable)[: error.shown]:
@@ -50,7 +53,7 @@ def advised(error: AmbiguityError, read: Reader, length: int) -> str:
 
 def misplaced_hint(map: Map, read: Reader) -> str:
     """For a start or a goal that does not fit `map`: its reading, and a legend that fits."""
-    for legend, other in _readings(openings(map.reading), read):
+    for legend, other in _readings(floor_legends(map.reading), read):
         if is_walkable(other) or not other.is_complete:
             return f"{how_read(map)} With {legend_flag(legend)} it would fit."
     return how_read(map) if guessed_roles(map.reading) else ""
@@ -65,7 +68,21 @@ def how_read(map: Map) -> str:
     return f"The file was read as {map.reading.dialect} ({legend_text(legend)})."
 
 
-def openings(reading: Reading) -> list[Legend]:
+def guessed_roles(reading: Reading) -> dict[str, str]:
+    """By symbol, the roles that come neither from our format, nor from a header or the user."""
+    if stated_dialect(reading):
+        return {}
+    given = reading.given
+    return {
+        symbol: role
+        for role, symbol in reading.legend
+        if role not in ("cell", OURS.role_of(symbol, separated=True))
+        and not given_role(given, symbol)
+        and (reading.dialect, symbol) != (THIN_WALLS.name, " ")
+    }
+
+
+def floor_legends(reading: Reading) -> list[Legend]:
     """Legends that make floor of what may have been wrongly taken for an obstacle."""
     roles = {symbol: role for role, symbol in reading.legend}
     walls, floors = ([each for each in roles if roles[each] == role] for role in ("wall", "floor"))
@@ -86,7 +103,7 @@ def openings(reading: Reading) -> list[Legend]:
     return [_amended(reading, change) for change in changes]
 
 
-def markings(reading: Reading, missing: str) -> list[Legend]:
+def endpoint_legends(reading: Reading, missing: str) -> list[Legend]:
     """Legends that make the `missing` start or goal of a symbol that was taken for another."""
     roles = {symbol: role for role, symbol in reading.legend if role in LEGEND_ROLES}
     open_roles = {each: role for each, role in roles.items() if each not in reading.given}
@@ -95,18 +112,10 @@ def markings(reading: Reading, missing: str) -> list[Legend]:
     return [_amended(reading, change) for change in changes]
 
 
-def as_endpoint(symbol: str, missing: str, roles: Legend) -> list[Legend]:
-    """`symbol` as the `missing` end, or as the other: S may be a sortie, and E an entrance."""
-    other = "goal" if missing == "start" else "start"
-    holders = [each for each in roles if roles[each] == other and each != symbol]
-    exchanges = [{symbol: other, each: missing} for each in holders if each.upper() in ("S", "E")]
-    return [{symbol: missing}, *exchanges]
-
-
 def _amended(reading: Reading, change: Legend) -> Legend:
     """A symbol stands for both cases, so the other case must be named to keep its role."""
-    twins = {symbol: role for role, symbol in reading.legend if symbol.swapcase() in change}
-    return {**twins, **reading.given, **change}
+    other_cases = {symbol: role for role, symbol in reading.legend if symbol.swapcase() in change}
+    return {**other_cases, **reading.given, **change}
 
 
 def _readings(
@@ -125,3 +134,28 @@ def _readings(
                 yield None
 
     return filter(None, islice(attempts(legends), tries))
+
+
+def regions(map: Map) -> NDArray[np.int32]:
+    """By cell, a number that is shared by cells with a safe walk between them, or 0 if unsafe."""
+    from scipy.ndimage import label
+
+    is_safe = np.array([tile.role in (Role.FLOOR, Role.GOAL) for tile in map.tiles])
+    is_open = (is_safe & [not tile.teleport for tile in map.tiles])[map.grid]
+    if map.thin_walls is None:
+        return np.asarray(label(is_open)[0])
+    # Cells take the even rows and columns, and their edges lie between.
+    lattice = np.zeros((2 * map.rows, 2 * map.cols), np.bool_)
+    lattice[::2, ::2] = is_open
+    lattice[::2, 1::2] = map.thin_walls >> 1 & 1 == 0
+    lattice[1::2, ::2] = map.thin_walls >> 2 & 1 == 0
+    return np.asarray(label(lattice)[0][::2, ::2])
+
+
+def is_walkable(map: Map) -> bool:
+    """Whether there are starts, and a safe walk leads from each of them to a goal."""
+    if not map.starts:
+        return False
+    region = regions(map)
+    rows, cols = np.array(map.starts).T
+    return bool(np.isin(region[rows, cols], region[map.roles == Role.GOAL]).all())

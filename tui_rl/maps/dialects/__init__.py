@@ -1,0 +1,1 @@
+"""Other people's formats. All guessing about a file happens here."""

@@ -1,0 +1,62 @@
+"""The ways in which a file can be laid out, each with its reader."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from tui_rl.maps.dialects import literals, moving_ai, rows
+from tui_rl.maps.dialects.document import Document
+from tui_rl.maps.dialects.guessing import guess_map
+from tui_rl.maps.dialects.legends import Dialect
+from tui_rl.maps.model import Map, Reading
+from tui_rl.maps.native import read_body
+from tui_rl.maps.picture import Picture
+from tui_rl.maps.roads import has_roads, read_roads
+
+
+class Layout(NamedTuple):
+    """`read` gives a map, or a picture. Its legend is guessed, unless `dialect` states it."""
+
+    name: str
+    matches: Callable[[Document], object]
+    read: Callable[[Document], Picture | Map]
+    dialect: Dialect | None = None
+
+
+def _is_plain(file: Document) -> bool:
+    """Whether the body is a full grid of our six symbols, with single spaces between them."""
+    text = file.body.cut(0 if file.is_bare else 1).text
+    if file.given or file.notes or text[1:2] != " " or text[::2].strip(".XSGHC"):
+        return False
+    gaps = " " * (text.find("\n") // 2) + "\n"
+    return text.endswith("\n") and text[1::2] == gaps * (len(text) // (2 * len(gaps)))
+
+
+def _read_plain(file: Document) -> Map:
+    return read_body(file.header, file.body.cut(0 if file.is_bare else 1))
+
+
+# The first that matches reads the file.
+LAYOUTS = (
+    Layout(
+        "roads",
+        lambda file: has_roads(file.header),
+        lambda file: read_roads(file.header, file.body),
+    ),
+    Layout("tui-rl", _is_plain, _read_plain),
+    Layout("moving-ai", moving_ai.find_heading, moving_ai.read, moving_ai.DIALECT),
+    Layout("literal", lambda file: literals.find_opening(file.body), literals.read),
+    Layout("rows", lambda file: True, rows.read),
+)
+
+
+def read_layout(file: Document) -> Map:
+    layout = next(layout for layout in LAYOUTS if layout.matches(file))
+    if isinstance(result := layout.read(file), Map):
+        return result
+    return guess_map(file.source, result.noting(*file.notes), file.given, layout.dialect)
+
+
+def stated_dialect(reading: Reading) -> Dialect | None:
+    """The dialect of `reading`, if it came with the layout and so was no guess."""
+    dialects = (layout.dialect for layout in LAYOUTS if layout.dialect)
+    return next((each for each in dialects if each.name == reading.dialect), None)
