@@ -1,6 +1,5 @@
 """The steps that end every reading: a picture and its legend to a map, and the header on top."""
 
-from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 
@@ -11,13 +10,10 @@ from tui_rl.maps.header import Header
 from tui_rl.maps.model import PLAIN_TILES, Map, Reading, Role, Tile
 from tui_rl.maps.picture import Picture
 from tui_rl.maps.places import find_fault, with_goals, with_starts
-from tui_rl.maps.symbols import number_tile, spelt_out
+from tui_rl.maps.symbols import Legend, number_tile, spelt_out
 from tui_rl.settings.choices import Choices, overlay
 from tui_rl.settings.parsers import LEGEND_ROLES
 from tui_rl.support.errors import InputError
-
-Legend = Mapping[str, str]
-"""Roles by symbol. Beside LEGEND_ROLES, a number's is "reward" and a custom symbol's is "cell"."""
 
 
 class MisplacedError(InputError):

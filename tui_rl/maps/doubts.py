@@ -5,13 +5,13 @@ from functools import partial
 
 import numpy as np
 
-from tui_rl.maps.building import Legend
 from tui_rl.maps.dialects import advice
 from tui_rl.maps.dialects.layouts import stated_dialect
 from tui_rl.maps.dialects.legends import legend_flag
 from tui_rl.maps.loading import text_again
 from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.maps.reading import read_with
+from tui_rl.maps.symbols import Legend
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import cell_name
 

@@ -8,19 +8,15 @@ from typing import Any
 from tui_rl.maps.header import Header, Key
 from tui_rl.maps.model import STRAIGHT, Cell, Map, Patrol, Role, SecondAgent, Tile, Wind
 from tui_rl.maps.places import find_cell
-from tui_rl.maps.source import (
-    MAX_PATROL_STEPS,
-    MAX_PATROLS,
-    MAX_SYMBOL_LENGTH,
-    MAX_SYMBOLS,
-    quoted,
-)
+from tui_rl.maps.source import MAX_SYMBOL_LENGTH, MAX_SYMBOLS, quoted
 from tui_rl.maps.symbols import QUOTES, narrowed
 from tui_rl.settings import parsers
 from tui_rl.support.text import cell_name
 
 GAMES = ("team", "chase")
 MAX_WIND = 2048
+MAX_PATROLS = 16
+MAX_PATROL_STEPS = 10_000
 _CELL_EXAMPLE = 'M = { reward = -5, ends = true } or T = { teleport = "0,2" }, below [cells]'
 _SYMBOL = re.compile(rf"[^\s,;|`=()\[\]{{}}{QUOTES}]{{1,{MAX_SYMBOL_LENGTH}}}")
 

@@ -4,35 +4,22 @@ import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import islice, product
 from typing import Any
 
-from tui_rl.maps.source import MAX_HEADER_BYTES, Row, Source, quoted
+from tui_rl.maps.source import Row, Source, quoted
 from tui_rl.settings.choices import parse_setting, public_name
 from tui_rl.settings.declarations import SETTINGS
 from tui_rl.settings.parsers import Parser
 from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.text import printable
 
-MAP_KEYS = (
-    "title",
-    "description",
-    "wind",
-    "roads",
-    "one-way-roads",
-    "cells",
-    "patrols",
-    "second-agent",
-)
+MAX_HEADER_BYTES = 2**20
+ROAD_KEYS = ("roads", "one-way-roads")
+_GRID_KEYS = ("wind", "patrols", "cells", "second-agent")
+MAP_KEYS = ("title", "description", *ROAD_KEYS, *_GRID_KEYS)
 KEYS = (*MAP_KEYS, *map(public_name, SETTINGS))
-_CONTRADICTIONS = (
-    *(
-        (roads, other)
-        for roads in ("roads", "one-way-roads")
-        for other in ("wind", "patrols", "cells", "second-agent", "legend")
-    ),
-    ("patrols", "second-agent"),
-)
+_CONTRADICTIONS = (*product(ROAD_KEYS, (*_GRID_KEYS, "legend")), ("patrols", "second-agent"))
 # tomllib needs memory that grows with the square of a dotted key's length.
 _DEEP_KEY = re.compile(r"""^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+') *+\. *+){32}""", re.M)
 
@@ -59,6 +46,7 @@ class Header:
         for first, second in _CONTRADICTIONS:
             if first in self.values and second in self.values:
                 raise self.error(f"a map cannot have both {first} and {second}", second)
+        self.has_roads = any(key in self.values for key in ROAD_KEYS)
         self.settings: dict[str, Any] = {}
         for key, value in self.values.items():
             if key not in MAP_KEYS:

@@ -31,7 +31,6 @@ TEACHING_ORDER = (
     "team",
     "chase",
 )
-_TOO_LARGE = f"a map file may have at most {MAX_BYTES // 2**20} MiB"
 
 
 def bundled_names() -> list[str]:
@@ -61,8 +60,6 @@ def load_map(source: str | Path, choices: Choices = NO_CHOICES) -> Map:
             raise _not_found(name, path)
         if path.is_dir():
             raise InputError("this is a folder, not a map file", Place(name))
-        if path.stat().st_size > MAX_BYTES:
-            raise InputError(_TOO_LARGE, Place(name))
         with path.open("rb") as file:
             text = _text_of(file, name)
         # A pipe cannot be read again, so it has no path to watch or to save to.
@@ -87,7 +84,7 @@ def text_again(map: Map) -> str:
 def _text_of(file: BinaryIO, name: str) -> str:
     content = file.read(MAX_BYTES + 1)
     if len(content) > MAX_BYTES:
-        raise InputError(_TOO_LARGE, Place(name))
+        raise InputError(f"a map file may have at most {MAX_BYTES // 2**20} MiB", Place(name))
     try:
         return content.decode("utf-8-sig")
     except UnicodeDecodeError as error:

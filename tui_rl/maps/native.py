@@ -6,7 +6,7 @@ from tui_rl.maps.header import Header
 from tui_rl.maps.lattice import is_lattice, read_lattice
 from tui_rl.maps.model import Map
 from tui_rl.maps.picture import split_cells
-from tui_rl.maps.roads import has_roads, read_roads
+from tui_rl.maps.roads import read_roads
 from tui_rl.maps.source import Row, Source, quoted
 from tui_rl.maps.symbols import number_tile, value_of
 from tui_rl.support.text import printable
@@ -33,7 +33,7 @@ def read_body(header: Header, body: Row) -> Map:
     for line in lines:
         if not line.text.isprintable() or line.text.endswith(" "):
             raise source.error("this row has a control code or a trailing space", line.offset)
-    map = read_roads(header, body) if has_roads(header) else _read_grid(source, lines, header)
+    map = read_roads(header, body) if header.has_roads else _read_grid(source, lines, header)
     # Spaces in any other places could be cells.
     pitch = 1 + max(len(each) for each in (*map.junctions.values(), *(t.symbol for t in map.tiles)))
     for line in lines if map.thin_walls is None else ():

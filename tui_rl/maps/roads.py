@@ -7,19 +7,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from tui_rl.maps.header import Header
+from tui_rl.maps.header import ROAD_KEYS, Header
 from tui_rl.maps.model import DIRECTIONS, Cell, Map, Reading, Road, Role
 from tui_rl.maps.picture import split_cells, without_blank_ends
 from tui_rl.maps.places import no_such_junction
-from tui_rl.maps.source import MAX_JUNCTIONS, MAX_SYMBOL_LENGTH, Row, quoted
+from tui_rl.maps.source import MAX_SYMBOL_LENGTH, Row, quoted
 from tui_rl.settings import parsers
 
-_KEYS = ("roads", "one-way-roads")
+MAX_JUNCTIONS = 1000
 _length = parsers.real(1e-9, 1e9)
-
-
-def has_roads(header: Header) -> bool:
-    return any(key in header.values for key in _KEYS)
 
 
 def read_roads(header: Header, body: Row) -> Map:
@@ -55,7 +51,7 @@ def read_roads(header: Header, body: Row) -> Map:
 def _lengths(map: Map, header: Header, cells: dict[str, Cell]) -> dict[Cell, dict[Cell, float]]:
     """By origin and destination."""
     lengths: dict[Cell, dict[Cell, float]] = defaultdict(dict)
-    for key in _KEYS:
+    for key in ROAD_KEYS:
         entries = header.table(header.values.get(key, {}), f"{key} = {{ A-B = 5 }}", key)
         for road, value in entries.items():
             names = [name.strip() for name in road.split("-")]

@@ -10,13 +10,9 @@ from tui_rl.maps.model import MAX_CELLS
 from tui_rl.support.errors import InputError, Place
 
 MAX_BYTES = 32 * 2**20
-MAX_HEADER_BYTES = 2**20
 MAX_ROWS = 50_000
 MAX_SYMBOLS = 4096
 MAX_SYMBOL_LENGTH = 32
-MAX_JUNCTIONS = 1000
-MAX_PATROLS = 16
-MAX_PATROL_STEPS = 10_000
 TOO_MANY_CELLS = (
     f"a map may have at most {MAX_CELLS:,} cells, such as 2048 by 2048, and {MAX_ROWS:,} rows"
 )

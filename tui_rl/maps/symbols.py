@@ -1,6 +1,7 @@
-"""The characters of a picture, and the numbers that they spell."""
+"""A picture's symbols: their characters, and the numbers that they spell."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from tui_rl.maps.model import Role, Tile
 from tui_rl.settings.parsers import LARGEST_REWARD
 
+Legend = Mapping[str, str]
+"""Roles by symbol. Beside LEGEND_ROLES, a number's is "reward" and a custom symbol's is "cell"."""
 QUOTES = "\"'\u2018\u2019\u201c\u201d"
 _NUMBER = re.compile(r"[+-]?(?:[0-9]++\.?[0-9]*+|\.[0-9]++)(?:[eE][+-]?[0-9]++)?")
 _NARROW = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {

@@ -88,20 +88,19 @@ def _header(map: Map) -> Iterator[str]:
 
 
 def _entries(table: dict[str, Any]) -> list[str]:
-    return [
-        tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(value) for key, value in table.items()
-    ]
+    """TOML has no None, so such an entry is left out."""
+    keys = (key for key in table if table[key] is not None)
+    return [tomli_w.dumps({key: 0}).removesuffix("0\n") + _inline(table[key]) for key in keys]
 
 
 def _inline(value: Any) -> str:
     """TOML on one line, as a person would write it. tomli_w gives each item a line of its own."""
     if isinstance(value, dict):
-        return f"{{ {', '.join(_entries(value))} }}" if value else "{}"
+        return f"{{ {', '.join(entries)} }}" if (entries := _entries(value)) else "{}"
     if isinstance(value, list):
         return f"[{', '.join(_inline(item) for item in value)}]"
-    return (
-        tomli_w.dumps({"key": value}).removeprefix("key = ").removesuffix("\n").removesuffix(".0")
-    )
+    line = tomli_w.dumps({"key": value})
+    return line.removeprefix("key = ").removesuffix("\n").removesuffix(".0")
 
 
 def _roads(map: Map) -> dict[str, dict[str, float]]:
@@ -130,12 +129,11 @@ def _declared_tiles(map: Map) -> tuple[Tile, ...]:
 
 
 def _tile(tile: Tile) -> dict[str, Any]:
-    entry = {
+    return {
         "reward": tile.reward,
         "ends": True if tile.role != Role.FLOOR else None,
         "teleport": cell_name(tile.teleport) if tile.teleport else None,
     }
-    return {key: value for key, value in entry.items() if value is not None}
 
 
 def _patrol(patrol: Patrol) -> dict[str, Any]:
@@ -144,12 +142,11 @@ def _patrol(patrol: Patrol) -> dict[str, Any]:
     if len(path) % 2 and path == path[::-1] and path[turn] != path[0]:
         path = path[: turn + 1]
     corners = patrol.cells if len(patrol.cells) == 1 else _corners(path)
-    entry = {
+    return {
         "route": [cell_name(cell) for cell in corners],
         "reward": patrol.reward,
         "ends": None if patrol.ends else False,
     }
-    return {key: value for key, value in entry.items() if value is not None}
 
 
 def _corners(path: tuple[Cell, ...]) -> tuple[Cell, ...]:

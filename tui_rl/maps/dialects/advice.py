@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.maps.building import Legend
 from tui_rl.maps.dialects.guessing import as_endpoint
 from tui_rl.maps.dialects.layouts import stated_dialect
 from tui_rl.maps.dialects.legends import (
@@ -18,6 +17,7 @@ from tui_rl.maps.dialects.legends import (
     legend_text,
 )
 from tui_rl.maps.model import Map, Reading, Role
+from tui_rl.maps.symbols import Legend
 from tui_rl.settings.parsers import LEGEND_ROLES
 from tui_rl.support.errors import InputError
 

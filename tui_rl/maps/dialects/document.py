@@ -4,14 +4,12 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
-from tui_rl.maps.building import Legend
 from tui_rl.maps.dialects.prose import refuse_settings, skipped
 from tui_rl.maps.dialects.spelling import plain_symbol
 from tui_rl.maps.features import custom_symbols
 from tui_rl.maps.header import Header
-from tui_rl.maps.roads import has_roads
 from tui_rl.maps.source import Row, Source, quoted
-from tui_rl.maps.symbols import narrowed
+from tui_rl.maps.symbols import Legend, narrowed
 from tui_rl.settings.choices import Choices
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import printable
@@ -52,7 +50,7 @@ def parse_document(text: str, name: str, choices: Choices) -> Document:
     if not body.text.strip():
         raise source.error("there is no picture here", body.offset)
     legend = choices.get("legend", header.settings.get("legend", ()))
-    if legend and has_roads(header):
+    if legend and header.has_roads:
         raise source.error("a map of roads has no legend: its symbols name junctions")
     given = dict.fromkeys(custom_symbols(header), "cell") | _by_symbol(legend)
     return Document(source, header, body, given, top is None, remarks + notes)

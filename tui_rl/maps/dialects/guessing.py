@@ -2,25 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from tui_rl.maps.building import Legend, map_of
-from tui_rl.maps.dialects.legends import (
-    DIALECTS,
-    FRAME,
-    NUMBERS,
-    THIN_WALLS,
-    AmbiguityError,
-    Dialect,
-    given_role,
-    legend_text,
-)
+from tui_rl.maps.building import map_of
+from tui_rl.maps.dialects import legends
+from tui_rl.maps.dialects.legends import DIALECTS, THIN_WALLS, AmbiguityError, Dialect, given_role
 from tui_rl.maps.model import GIVEN_NOTE, Map
 from tui_rl.maps.picture import Picture
 from tui_rl.maps.source import Source, quoted
-from tui_rl.maps.symbols import value_of
+from tui_rl.maps.symbols import Legend, value_of
 
 ENDPOINTS = ("start", "goal")
 _MAX_UNKNOWN = 6
@@ -36,24 +28,22 @@ _DIGIT_ROLES = (
 
 
 class Guess(NamedTuple):
-    """The roles that the user has `settled`, and those that are `inferred` from the dialect."""
+    """Roles that the `given` legend has `settled`, and those `inferred` from the dialect."""
 
+    source: Source
     picture: Picture
     dialect: Dialect
+    given: Legend
     settled: Legend
     inferred: Legend
 
     def count(self, symbol: str) -> int:
         return int(np.count_nonzero(self.picture.where(symbol)))
 
-
-class Question(NamedTuple):
-    """A doubt about `symbol`. Each of the `answers` adds to the user's legend."""
-
-    symbol: str
-    cause: str
-    answers: Sequence[Legend]
-    shown: int = 3
+    def ask(self, symbol: str, cause: str, answers: Sequence[Legend], shown: int = 3) -> NoReturn:
+        """Stops at a doubt about `symbol`. Each of the `answers` adds to the user's legend."""
+        place = self.source.place(self.picture.first_offset(symbol))
+        raise AmbiguityError(cause, place, [{**self.given, **each} for each in answers], shown)
 
 
 def guess_map(source: Source, picture: Picture, given: Legend, stated: Dialect | None) -> Map:
@@ -68,25 +58,26 @@ def guess_map(source: Source, picture: Picture, given: Legend, stated: Dialect |
         return {symbol: role for symbol, role in roles.items() if role}
 
     dialect = max(dialects, key=lambda dialect: len(known_to(dialect)))
-    guess = Guess(picture, dialect, settled, known_to(dialect))
-    for ask in _QUESTIONS:
-        if question := ask(guess):
-            place = source.place(picture.first_offset(question.symbol))
-            answers: list[Legend] = [{**given, **answer} for answer in question.answers]
-            raise AmbiguityError(question.cause, place, answers, question.shown)
-    picture = picture._replace(notes=(*picture.notes, *_notes(guess, given)))
+    guess = Guess(source, picture, dialect, given, settled, known_to(dialect))
+    _check_unknown_symbols(guess)
+    _check_two_for_a_role(guess)
+    _check_displaced_digit(guess)
+    _check_number_as_wall(guess)
+    _check_zero_as_wall(guess)
+    _check_lone_digit(guess)
+    picture = picture._replace(notes=(*picture.notes, *_notes(guess)))
     return map_of(source.name, picture, {**settled, **guess.inferred}, given, dialect.name)
 
 
-def _notes(guess: Guess, given: Legend) -> Iterator[str]:
+def _notes(guess: Guess) -> Iterator[str]:
     inferred = {symbol.upper() for symbol in guess.inferred}
     yield from (note for marks, note in guess.dialect.remarks if inferred.intersection(marks))
-    symbols = guess.picture.symbols
+    symbols, given = guess.picture.symbols, guess.given
     spellings = {form for each in symbols for form in (each, each.swapcase(), each * 2)}
     for symbol, role in given.items():
         if role != "cell" and symbol not in spellings:
             yield f"the legend names {quoted(symbol)}, which is not in the picture"
-    if written := legend_text({each: role for each, role in given.items() if each in spellings}):
+    if written := legends.legend_text({each: given[each] for each in given if each in spellings}):
         yield GIVEN_NOTE + written
 
 
@@ -98,11 +89,11 @@ def as_endpoint(symbol: str, missing: str, roles: Legend) -> list[Legend]:
     return [{symbol: missing}, *exchanges]
 
 
-def _unknown_symbol(guess: Guess) -> Question | None:
+def _check_unknown_symbols(guess: Guess) -> None:
     picture = guess.picture
     is_unknown = [not (each in guess.settled or each in guess.inferred) for each in picture.symbols]
     if not any(is_unknown):
-        return None
+        return
     codes = picture.codes[np.array(is_unknown)[picture.codes]]
     unknown = [picture.symbols[code] for code in dict.fromkeys(codes.tolist())]
     symbol = unknown[0]
@@ -113,8 +104,8 @@ def _unknown_symbol(guess: Guess) -> Question | None:
         cause = "this cell is empty. Fill it in, or give empty cells a role."
     answers = _likely_roles(guess, unknown) if len(unknown) <= _MAX_UNKNOWN else []
     if guess.dialect is THIN_WALLS:
-        answers.append(FRAME)
-    return Question(symbol, cause, answers)
+        answers.append(legends.FRAME)
+    guess.ask(symbol, cause, answers)
 
 
 def _likely_roles(guess: Guess, symbols: list[str]) -> list[Legend]:
@@ -149,7 +140,7 @@ def _likely_roles(guess: Guess, symbols: list[str]) -> list[Legend]:
     return answers
 
 
-def _two_for_a_role(guess: Guess) -> Question | None:
+def _check_two_for_a_role(guess: Guess) -> None:
     inferred = guess.inferred
     for role in ("wall", "floor", "goal") if guess.dialect.one_each else ():
         candidates = {each.upper(): each for each in inferred if inferred[each] == role}
@@ -162,8 +153,7 @@ def _two_for_a_role(guess: Guess) -> Question | None:
                 usual, rare = rare, usual
             cause = f"both {quoted(usual)} and {quoted(rare)} could be the {role}."
             answers = [*_likely_roles(guess, [rare]), {rare: role}]
-            return Question(rare, cause, [{usual: role, **answer} for answer in answers])
-    return None
+            guess.ask(rare, cause, [{usual: role, **answer} for answer in answers])
 
 
 def _digit_answers(guess: Guess) -> list[Legend]:
@@ -180,7 +170,7 @@ def _digit_answers(guess: Guess) -> list[Legend]:
     return answers
 
 
-def _displaced_digit(guess: Guess) -> Question | None:
+def _check_displaced_digit(guess: Guess) -> None:
     """After `wall=0`, 1 is hardly a wall too."""
     for symbol, role in guess.settled.items():
         usual_role = guess.dialect.role_of(symbol)
@@ -190,25 +180,23 @@ def _displaced_digit(guess: Guess) -> Question | None:
                     likely = _digit_answers(guess) if digit in "234" else []
                     answers = [*likely, {digit: usual_role or role}, *_likely_roles(guess, [digit])]
                     cause = f"if {symbol} is the {role}, what is {digit}?"
-                    return Question(digit, cause, answers, shown=2)
-    return None
+                    guess.ask(digit, cause, answers, shown=2)
 
 
-def _lone_digit(guess: Guess) -> Question | None:
+def _check_lone_digit(guess: Guess) -> None:
     """Holes come in numbers and starts do not, so a lone 4 or several 2s suggest another order."""
-    if guess.dialect is not NUMBERS:
-        return None
+    if guess.dialect is not legends.NUMBERS:
+        return
     has_both_ends = {*guess.settled.values()}.issuperset(ENDPOINTS)
     if "4" in guess.inferred and guess.count("4") == 1 and not has_both_ends:
         cause = "there is only one 4, so it could be the start or the goal as well as a hole."
-        return Question("4", cause, _digit_answers(guess) or [{"4": "hole"}], len(_DIGIT_ROLES))
+        guess.ask("4", cause, _digit_answers(guess) or [{"4": "hole"}], len(_DIGIT_ROLES))
     if {"2", "3"} <= guess.inferred.keys() and guess.count("2") > 1 == guess.count("3"):
         cause = "there are several 2s and only one 3, so either could be the start."
-        return Question("2", cause, _digit_answers(guess), len(_DIGIT_ROLES))
-    return None
+        guess.ask("2", cause, _digit_answers(guess), len(_DIGIT_ROLES))
 
 
-def _number_may_be_wall(guess: Guess) -> Question | None:
+def _check_number_as_wall(guess: Guess) -> None:
     numbers = [each for each in guess.inferred if guess.inferred[each] == "reward"]
     has_goal = "G" in map(str.upper, guess.picture.symbols)
     if guess.dialect.rewards == "all" and numbers and (numbers == ["1"] or has_goal):
@@ -217,14 +205,13 @@ def _number_may_be_wall(guess: Guess) -> Question | None:
             f"{symbol} could be a wall or a reward. "
             "For rewards, write . for the floor and give each number a sign, like +1."
         )
-        return Question(symbol, cause, [{symbol: role} for role in ("wall", "hole", "goal")])
-    return None
+        guess.ask(symbol, cause, [{symbol: role} for role in ("wall", "hole", "goal")])
 
 
-def _zero_may_be_wall(guess: Guess) -> Question | None:
+def _check_zero_as_wall(guess: Guess) -> None:
     picture, inferred = guess.picture, guess.inferred
     if (inferred.get("0"), inferred.get("1")) != ("floor", "wall") or min(picture.codes.shape) < 3:
-        return None
+        return
     zeros = picture.where("0")
     gaps = np.count_nonzero(~zeros) - np.count_nonzero(~zeros[1:-1, 1:-1])
     # A maze's outer wall may have a way in and a way out.
@@ -233,15 +220,4 @@ def _zero_may_be_wall(guess: Guess) -> Question | None:
     )
     if gaps == 0 or has_entrances:
         answers = [{"0": "wall", "1": "floor"}, {"0": "floor", "1": "wall"}]
-        return Question("0", "0 runs around the border, so it may be the wall.", answers)
-    return None
-
-
-_QUESTIONS = (
-    _unknown_symbol,
-    _two_for_a_role,
-    _displaced_digit,
-    _number_may_be_wall,
-    _zero_may_be_wall,
-    _lone_digit,
-)
+        guess.ask("0", "0 runs around the border, so it may be the wall.", answers)

@@ -10,7 +10,7 @@ from tui_rl.maps.dialects.legends import Dialect
 from tui_rl.maps.model import Map, Reading
 from tui_rl.maps.native import read_body
 from tui_rl.maps.picture import Picture
-from tui_rl.maps.roads import has_roads, read_roads
+from tui_rl.maps.roads import read_roads
 
 
 class Layout(NamedTuple):
@@ -37,15 +37,11 @@ def _read_plain(file: Document) -> Map:
 
 # The first that matches reads the file.
 LAYOUTS = (
-    Layout(
-        "roads",
-        lambda file: has_roads(file.header),
-        lambda file: read_roads(file.header, file.body),
-    ),
+    Layout("roads", lambda f: f.header.has_roads, lambda f: read_roads(f.header, f.body)),
     Layout("tui-rl", _is_plain, _read_plain),
     Layout("moving-ai", moving_ai.find_heading, moving_ai.read, moving_ai.DIALECT),
-    Layout("literal", lambda file: literals.find_opening(file.body), literals.read),
-    Layout("rows", lambda file: True, rows.read),
+    Layout("literal", lambda f: literals.find_opening(f.body), literals.read),
+    Layout("rows", lambda f: True, rows.read),
 )
 
 

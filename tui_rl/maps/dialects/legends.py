@@ -4,9 +4,8 @@ import shlex
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tui_rl.maps.building import Legend
 from tui_rl.maps.dialects.spelling import is_signed
-from tui_rl.maps.symbols import spelt_out, value_of
+from tui_rl.maps.symbols import Legend, spelt_out, value_of
 from tui_rl.settings.choices import written_value
 from tui_rl.settings.parsers import LEGEND_ROLES
 from tui_rl.support.errors import InputError, Place

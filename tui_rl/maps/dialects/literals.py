@@ -3,13 +3,13 @@
 import re
 from functools import partial
 
-from tui_rl.maps.building import Legend
 from tui_rl.maps.dialects.document import Document
 from tui_rl.maps.dialects.prose import refuse_settings, skipped
 from tui_rl.maps.dialects.rows import read_rows
 from tui_rl.maps.dialects.spelling import spell
 from tui_rl.maps.picture import Picture, split_cells
 from tui_rl.maps.source import Row, Source
+from tui_rl.maps.symbols import Legend
 
 _STRING = r""""[^"\n]*+"|'[^'\n]*+'"""
 _GAP = r"(?:\s|#.*+|//.*+)*+"

@@ -2,12 +2,11 @@
 
 import re
 
-from tui_rl.maps.building import Legend
 from tui_rl.maps.dialects.legends import DIALECTS, OURS, given_role
 from tui_rl.maps.dialects.spelling import plain_symbol
 from tui_rl.maps.header import KEYS, spelt
 from tui_rl.maps.source import Row, Source, quoted
-from tui_rl.maps.symbols import value_of
+from tui_rl.maps.symbols import Legend, value_of
 
 _SETTING = re.compile(
     r"^[ \t]*+(?:(?P<key>[a-z][\w-]++) *+(?P<sign>[=:])|\[++(?P<table>\w++)\])", re.I | re.M

@@ -6,7 +6,6 @@ from functools import partial
 
 import numpy as np
 
-from tui_rl.maps.building import Legend
 from tui_rl.maps.dialects.document import Document
 from tui_rl.maps.dialects.legends import FRAME, NUMBERS, OURS, AmbiguityError, given_role
 from tui_rl.maps.dialects.prose import refuse_settings, without_prose
@@ -23,7 +22,7 @@ from tui_rl.maps.picture import (
     without_blank_ends,
 )
 from tui_rl.maps.source import Row, Source, quoted
-from tui_rl.maps.symbols import QUOTES, value_of
+from tui_rl.maps.symbols import QUOTES, Legend, value_of
 from tui_rl.support.errors import InputError
 
 _SIZE = re.compile(r"\s*+(\d{1,7})(?:(?: *+[,;x×\t] *+| ++)(\d{1,7}))?[\s,;]*+", re.I)

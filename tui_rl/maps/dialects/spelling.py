@@ -8,9 +8,8 @@ from itertools import accumulate
 
 import numpy as np
 
-from tui_rl.maps.building import Legend
 from tui_rl.maps.source import MAX_SYMBOLS, TOO_MANY_SYMBOLS, Row, Source
-from tui_rl.maps.symbols import QUOTES, alphabet_of, code_points, value_of
+from tui_rl.maps.symbols import QUOTES, Legend, alphabet_of, code_points, value_of
 
 _JOINER = "\N{ZERO WIDTH JOINER}"
 _UNSEEN = dict.fromkeys(map(ord, f"\N{VARIATION SELECTOR-15}\N{VARIATION SELECTOR-16}{_JOINER}"))

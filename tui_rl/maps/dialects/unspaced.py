@@ -5,11 +5,11 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.maps.building import Legend
 from tui_rl.maps.dialects.legends import given_role, legend_flag
 from tui_rl.maps.model import Cell
 from tui_rl.maps.picture import Picture, blank_line, picture_of, split_characters
 from tui_rl.maps.source import Row, Source
+from tui_rl.maps.symbols import Legend
 
 WALLS = tuple("#Xx*+Ww█%")
 
