@@ -43,11 +43,10 @@ def custom_symbols(header: Header) -> tuple[str, ...]:
 def with_features(map: Map, header: Header) -> Map:
     """`map`, whose custom tiles are still mere symbols, with all that the header adds."""
     cells = header.values.get("cells", {})
+    tiles = (_tile(map, header, t.symbol) if t.symbol in cells else t for t in map.tiles)
     return replace(
         map,
-        tiles=tuple(
-            _tile(map, header, tile.symbol) if tile.symbol in cells else tile for tile in map.tiles
-        ),
+        tiles=tuple(tiles),
         wind=_wind(map, header) if "wind" in header.values else None,
         patrols=_patrols(map, header),
         second_agent=_second_agent(map, header) if "second-agent" in header.values else None,
@@ -68,9 +67,8 @@ def _one_cell(map: Map, header: Header, value: Any, subject: str, *keys: Key) ->
 
 
 def _reward(header: Header, entry: dict[str, Any], *keys: Key) -> float | None:
-    if "reward" not in entry:
-        return None
-    return float(header.parsed(parsers.reward, entry["reward"], *keys, "reward"))
+    value = entry.get("reward")
+    return None if value is None else float(header.parsed(parsers.reward, value, *keys, "reward"))
 
 
 def _tile(map: Map, header: Header, symbol: str) -> Tile:
@@ -99,10 +97,8 @@ def _wind(map: Map, header: Header) -> Wind:
     if not isinstance(strengths, list) or len(strengths) != count:
         cause = f"wind that blows {name} needs a list of {count} strengths, one for each {line}"
         raise header.error(cause, "wind", name)
-    strength = parsers.whole(0, MAX_WIND)
-    return Wind(
-        names.index(name), tuple(header.parsed(strength, each, "wind") for each in strengths)
-    )
+    parsed = (header.parsed(parsers.whole(0, MAX_WIND), each, "wind") for each in strengths)
+    return Wind(names.index(name), tuple(parsed))
 
 
 def _patrols(map: Map, header: Header) -> tuple[Patrol, ...]:

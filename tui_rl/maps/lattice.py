@@ -1,13 +1,12 @@
 """Pictures with thin walls: posts at the corners of cells, and walls on the edges between."""
 
 import re
-from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.maps.model import Cell
-from tui_rl.maps.picture import Picture, characters, picture_of
+from tui_rl.maps.picture import Picture, Speller, characters, picture_of
 from tui_rl.maps.source import MAX_BYTES, TOO_MANY_CELLS, Row, Source, quoted
 
 _POSTS = re.compile(r"([+oO])([- ]++)\1(?:[- ]++\1)*+")
@@ -24,7 +23,7 @@ def is_lattice(rows: list[Row]) -> bool:
     return bool(_POSTS.fullmatch(rows[2].text.strip()))
 
 
-def read_lattice(source: Source, lines: list[Row], spell: Callable[[str], str]) -> Picture:
+def read_lattice(source: Source, lines: list[Row], spell: Speller) -> Picture:
     top = lines[0].text.strip()
     post, indent = top[0], lines[0].text.index(top[0])
     pitch = top.index(post, 1)

@@ -1,20 +1,33 @@
-"""Our own format as `write_map` writes it, read with no guessing. Saved runs depend on this."""
+"""Our own format, read with no guessing. Saved runs depend on it, and dialects build on it."""
 
-from tui_rl.maps.building import map_of, with_header
-from tui_rl.maps.features import custom_symbols
+from contextlib import nullcontext
+from dataclasses import replace
+
+import numpy as np
+
+from tui_rl.maps.features import custom_symbols, with_features
 from tui_rl.maps.header import Header
 from tui_rl.maps.lattice import is_lattice, read_lattice
-from tui_rl.maps.model import Map
-from tui_rl.maps.picture import split_cells
+from tui_rl.maps.model import PLAIN_TILES, Map, Reading, Role, Tile
+from tui_rl.maps.picture import Picture, split_cells
+from tui_rl.maps.places import find_fault, with_goals, with_starts
 from tui_rl.maps.roads import read_roads
 from tui_rl.maps.source import Row, Source, quoted
-from tui_rl.maps.symbols import number_tile, value_of
+from tui_rl.maps.symbols import Legend, number_tile, spelt_out, value_of
+from tui_rl.settings.choices import Choices, overlay
+from tui_rl.settings.parsers import LEGEND_ROLES
+from tui_rl.support.errors import InputError
 from tui_rl.support.text import printable
 
 _ROLES = {"X": "wall", "S": "start", "G": "goal", "H": "hole", "C": "cliff"}
 
 
+class MisplacedError(InputError):
+    """A start, a goal or a feature that does not fit the picture as it was read."""
+
+
 def read_native(text: str, name: str = "map") -> Map:
+    """The map in a text from `write_map`. Any other way to draw a picture is refused."""
     source = Source(printable(name), text)
     top, divider, _ = text.partition("\n[map]\n")
     header = Header(source, Row(0, top if divider else ""))
@@ -28,14 +41,14 @@ def read_body(header: Header, body: Row) -> Map:
     """The map in the lines below `[map]`."""
     source = header.source
     *lines, rest = source.lines(body)
-    if rest.text or not lines:
+    if rest.text or not body.text.strip():
         raise source.error("expected a picture whose every row ends in a newline", rest.offset)
     for line in lines:
         if not line.text.isprintable() or line.text.endswith(" "):
             raise source.error("this row has a control code or a trailing space", line.offset)
     map = read_roads(header, body) if header.has_roads else _read_grid(source, lines, header)
     # Spaces in any other places could be cells.
-    pitch = 1 + max(len(each) for each in (*map.junctions.values(), *(t.symbol for t in map.tiles)))
+    pitch = 1 + max(len(each) for each in map.junctions.values() or [t.symbol for t in map.tiles])
     for line in lines if map.thin_walls is None else ():
         firsts, gaps = line.text[::pitch], line.text[pitch - 1 :: pitch]
         if len(firsts) != map.cols or " " in firsts or gaps.strip():
@@ -57,3 +70,48 @@ def _read_grid(source: Source, lines: list[Row], header: Header) -> Map:
             raise source.error(cause, picture.first_offset(symbol))
     legend = {symbol: roles.get(symbol, "reward") for symbol in picture.symbols}
     return map_of(source.name, picture, legend, custom, dialect)
+
+
+def map_of(name: str, picture: Picture, legend: Legend, given: Legend, dialect: str) -> Map:
+    """`legend` has the picture's symbols. `given` has the custom ones, even those unused."""
+    custom = [Tile(symbol, Role.FLOOR) for symbol, role in given.items() if role == "cell"]
+    rewards = {symbol: float(symbol) + 0.0 for symbol in legend if legend[symbol] == "reward"}
+    numbers = [number_tile(reward) for reward in sorted(set(rewards.values()))]
+    tiles = (*PLAIN_TILES, *custom, *(tile for tile in numbers if given.get(tile.symbol) != "cell"))
+    indices = {tile.symbol: index for index, tile in enumerate(tiles)}
+
+    def index_of(symbol: str) -> int:
+        if legend[symbol] in LEGEND_ROLES:
+            return Role.FLOOR if legend[symbol] == "start" else Role[legend[symbol].upper()]
+        return indices[number_tile(rewards[symbol]).symbol if symbol in rewards else symbol]
+
+    grid = np.array([index_of(symbol) for symbol in picture.symbols], np.uint16)[picture.codes]
+    start_codes = [code for code, each in enumerate(picture.symbols) if legend[each] == "start"]
+    starts = np.flatnonzero(np.isin(picture.codes, start_codes, kind="sort")).tolist()
+    order = (*LEGEND_ROLES, "cell", "reward")
+    pairs = sorted(legend.items(), key=lambda pair: (order.index(pair[1]), pair[0]))
+    listed = tuple((role, spelt_out(symbol)) for symbol, role in pairs)
+    cells = tuple(divmod(index, grid.shape[1]) for index in starts)
+    reading = Reading(dialect, listed, picture.notes)
+    return Map(name, grid, cells, tiles, picture.thin_walls, reading=reading)
+
+
+def with_header(map: Map, header: Header, choices: Choices, text: str) -> Map:
+    """`map` with all that the header of `text` says. `choices` beat its settings."""
+    map = with_features(map, header)
+    settings = overlay(header.settings, choices)
+    settings.pop("legend", None)
+    try:
+        for key, put in (("start", with_starts), ("goal", with_goals)):
+            with nullcontext() if key in choices else header.errors_at(key):
+                map = put(map, settings.pop(key, ()))
+        if fault := find_fault(map):
+            # A start that is drawn is on floor, so only a goal can have covered it.
+            keys = fault.keys if fault.keys[0] in header.values else ("goal",)
+            if keys[0] in header.values and keys[0] not in choices:
+                raise header.error(fault.cause, *keys)
+            raise header.source.error(fault.cause)
+    except InputError as error:
+        raise MisplacedError(error.cause, error.place) from None
+    map = replace(map, title=header.text("title"), description=header.text("description"))
+    return replace(map, settings=settings, flags=dict(choices), text=text)

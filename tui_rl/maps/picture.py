@@ -15,6 +15,8 @@ from tui_rl.maps.symbols import alphabet_of, code_points
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import counted
 
+Speller = Callable[[str], str]
+
 
 class Picture(NamedTuple):
     """`codes` indexes `symbols`. `separated` says that a cell may have several characters."""
@@ -63,11 +65,6 @@ def picture_of(
     return Picture(tuple(numbering), np.array(renumbered, np.uint16)[codes], offset_of)
 
 
-def without_blank_ends(rows: list[Row], blanks: str | None = None) -> list[Row]:
-    filled = [index for index, row in enumerate(rows) if row.text.strip(blanks)]
-    return rows[filled[0] : filled[-1] + 1] if filled else []
-
-
 def characters(rows: list[Row], width: int) -> NDArray[np.uint32]:
     """Code points by row and column, with short rows padded by spaces."""
     return code_points("".join([row.text[:width].ljust(width) for row in rows])).reshape(-1, width)
@@ -86,11 +83,7 @@ def split_characters(source: Source, rows: list[Row], width: int) -> Picture:
 
 
 def split_cells(
-    source: Source,
-    rows: list[Row],
-    separator: str | None,
-    spell: Callable[[str], str],
-    pad: bool = False,
+    source: Source, rows: list[Row], separator: str | None, spell: Speller, pad: bool = False
 ) -> Picture:
     """Cells between separators, or between runs of spaces. `spell` sees each distinct one once."""
     numbering: dict[str, int] = defaultdict(count().__next__)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from tui_rl.maps.source import quoted
 from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.text import cell_name
 
-_SIDE_BY_STEP = {(each.down, each.right): side for side, each in enumerate(STRAIGHT)}
+_EDGE_BY_STEP = {(each.down, each.right): 1 << side for side, each in enumerate(STRAIGHT)}
 
 
 class Fault(NamedTuple):
@@ -78,8 +78,7 @@ def require_place(map: Map, cell: Cell, subject: str) -> None:
 
 
 def find_fault(map: Map) -> Fault | None:
-    checks = (_start_faults, _second_agent_faults, _teleport_faults, _patrol_faults)
-    return next((fault for check in checks for fault in check(map)), None)
+    return next(chain(_start_faults(map), _teleport_faults(map), _patrol_faults(map)), None)
 
 
 def _kind_at(map: Map, cell: Cell) -> str:
@@ -94,35 +93,30 @@ def _start_faults(map: Map) -> Iterator[Fault]:
         cell = map.starts[index]
         name = map.junctions.get(cell, cell_name(cell))
         yield Fault(f"the start at {name} cannot be on a {_kind_at(map, cell)}", ("start",))
-
-
-def _second_agent_faults(map: Map) -> Iterator[Fault]:
-    if not map.second_agent:
-        return
-    cell, keys = map.second_agent.start, ("second-agent", "start")
-    if cell in map.starts:
-        yield Fault(f"both agents cannot start at {cell_name(cell)}", keys)
-    if (kind := _kind_at(map, cell)) != "floor":
-        yield Fault(f"the second agent at {cell_name(cell)} cannot start on a {kind}", keys)
+    if map.second_agent:
+        cell, keys = map.second_agent.start, ("second-agent", "start")
+        if cell in map.starts:
+            yield Fault(f"both agents cannot start at {cell_name(cell)}", keys)
+        if (kind := _kind_at(map, cell)) != "floor":
+            yield Fault(f"the second agent at {cell_name(cell)} cannot start on a {kind}", keys)
 
 
 def _teleport_faults(map: Map) -> Iterator[Fault]:
     for tile in map.tiles:
-        kind = _kind_at(map, tile.teleport) if tile.teleport else ""
-        if tile.teleport and kind in ("wall", "cliff", "teleport"):
-            yield Fault(
-                f"the target of {tile.symbol}, {cell_name(tile.teleport)}, cannot be a {kind}",
-                ("cells", tile.symbol, "teleport"),
-            )
+        if tile.teleport and (kind := _kind_at(map, tile.teleport)) in (
+            "wall",
+            "cliff",
+            "teleport",
+        ):
+            cause = f"the target of {tile.symbol}, {cell_name(tile.teleport)}, cannot be a {kind}"
+            yield Fault(cause, ("cells", tile.symbol, "teleport"))
 
 
 def _patrol_faults(map: Map) -> Iterator[Fault]:
     for index, patrol in enumerate(map.patrols):
         keys = ("patrols", index, "route")
         for here, there in pairwise((*patrol.cells, patrol.cells[0])):
-            side = _SIDE_BY_STEP.get((there[0] - here[0], there[1] - here[1]))
-            is_blocked = (
-                map.thin_walls is not None and side is not None and map.thin_walls[here] >> side & 1
-            )
-            if is_blocked or map.grid[here] == Role.WALL:
+            edge = _EDGE_BY_STEP.get((there[0] - here[0], there[1] - here[1]), 0)
+            closed_edges = 0 if map.thin_walls is None else map.thin_walls[here]
+            if closed_edges & edge or map.grid[here] == Role.WALL:
                 yield Fault(f"a patrol's route cannot cross a wall at {cell_name(here)}", keys)

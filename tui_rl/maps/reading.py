@@ -3,12 +3,12 @@
 from functools import partial
 from types import MappingProxyType
 
-from tui_rl.maps.building import MisplacedError, with_header
 from tui_rl.maps.dialects.advice import advised, misplaced_hint
-from tui_rl.maps.dialects.document import parse_document
+from tui_rl.maps.dialects.document import AmbiguityError, parse_document
 from tui_rl.maps.dialects.layouts import read_layout
-from tui_rl.maps.dialects.legends import AmbiguityError, legend_text
+from tui_rl.maps.dialects.legends import legend_text
 from tui_rl.maps.model import Map
+from tui_rl.maps.native import MisplacedError, with_header
 from tui_rl.maps.symbols import Legend
 from tui_rl.settings.choices import Choices, parse_choices
 from tui_rl.support.errors import InputError

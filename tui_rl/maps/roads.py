@@ -9,9 +9,9 @@ import numpy as np
 
 from tui_rl.maps.header import ROAD_KEYS, Header
 from tui_rl.maps.model import DIRECTIONS, Cell, Map, Reading, Road, Role
-from tui_rl.maps.picture import split_cells, without_blank_ends
+from tui_rl.maps.picture import split_cells
 from tui_rl.maps.places import no_such_junction
-from tui_rl.maps.source import MAX_SYMBOL_LENGTH, Row, quoted
+from tui_rl.maps.source import MAX_SYMBOL_LENGTH, Row, quoted, without_blank_ends
 from tui_rl.settings import parsers
 
 MAX_JUNCTIONS = 1000

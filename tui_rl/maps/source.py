@@ -68,6 +68,11 @@ class Source(NamedTuple):
             raise self.error(TOO_MANY_CELLS)
 
 
+def without_blank_ends(rows: list[Row], blanks: str | None = None) -> list[Row]:
+    filled = [index for index, row in enumerate(rows) if row.text.strip(blanks)]
+    return rows[filled[0] : filled[-1] + 1] if filled else []
+
+
 def quoted(text: str) -> str:
     """A short quotation of a user's text."""
     return "a space" if text == " " else repr(text if len(text) <= 40 else f"{text[:37]}...")

@@ -6,16 +6,10 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_rl.maps.dialects.document import AmbiguityError
 from tui_rl.maps.dialects.guessing import as_endpoint
 from tui_rl.maps.dialects.layouts import stated_dialect
-from tui_rl.maps.dialects.legends import (
-    OURS,
-    THIN_WALLS,
-    AmbiguityError,
-    given_role,
-    legend_flag,
-    legend_text,
-)
+from tui_rl.maps.dialects.legends import OURS, THIN_WALLS, given_role, legend_flag, legend_text
 from tui_rl.maps.model import Map, Reading, Role
 from tui_rl.maps.symbols import Legend
 from tui_rl.settings.parsers import LEGEND_ROLES

@@ -11,7 +11,7 @@ from tui_rl.maps.header import Header
 from tui_rl.maps.source import Row, Source, quoted
 from tui_rl.maps.symbols import Legend, narrowed
 from tui_rl.settings.choices import Choices
-from tui_rl.support.errors import InputError
+from tui_rl.support.errors import InputError, Place
 from tui_rl.support.text import printable
 
 _MAP_LINE = re.compile(r"^[ \t]*+\[ *+map *+\][ \t]*+(?:#.*)?$", re.I | re.M)
@@ -23,6 +23,15 @@ _INVISIBLES = "\ufeff\u200b\u200e\u200f\u2060"
 # Colours, clearing, the cursor's home and visibility, and the character set. None shifts a cell.
 _CODES = re.compile(r"((?:\x1b\[[0-9;:]*+[mKJ]|\x1b\[H|\x1b\[\?25[hl]|\x1b\(B)++)")
 _BLOCK = "█"
+
+
+class AmbiguityError(InputError):
+    """A question that a legend settles. `answers` are whole legends, the likeliest first."""
+
+    def __init__(self, cause: str, place: Place, answers: list[Legend], shown: int = 3) -> None:
+        super().__init__(cause, place)
+        self.answers = answers
+        self.shown = shown
 
 
 class Document(NamedTuple):

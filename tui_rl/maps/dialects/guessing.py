@@ -6,12 +6,13 @@ from typing import NamedTuple, NoReturn
 
 import numpy as np
 
-from tui_rl.maps.building import map_of
 from tui_rl.maps.dialects import legends
-from tui_rl.maps.dialects.legends import DIALECTS, THIN_WALLS, AmbiguityError, Dialect, given_role
+from tui_rl.maps.dialects.document import AmbiguityError, Document
+from tui_rl.maps.dialects.legends import DIALECTS, FRAME, NUMBERS, THIN_WALLS, Dialect, given_role
 from tui_rl.maps.model import GIVEN_NOTE, Map
+from tui_rl.maps.native import map_of
 from tui_rl.maps.picture import Picture
-from tui_rl.maps.source import Source, quoted
+from tui_rl.maps.source import quoted
 from tui_rl.maps.symbols import Legend, value_of
 
 ENDPOINTS = ("start", "goal")
@@ -28,12 +29,11 @@ _DIGIT_ROLES = (
 
 
 class Guess(NamedTuple):
-    """Roles that the `given` legend has `settled`, and those `inferred` from the dialect."""
+    """The roles that the user has `settled`, and those that are `inferred` from the dialect."""
 
-    source: Source
+    file: Document
     picture: Picture
     dialect: Dialect
-    given: Legend
     settled: Legend
     inferred: Legend
 
@@ -42,13 +42,13 @@ class Guess(NamedTuple):
 
     def ask(self, symbol: str, cause: str, answers: Sequence[Legend], shown: int = 3) -> NoReturn:
         """Stops at a doubt about `symbol`. Each of the `answers` adds to the user's legend."""
-        place = self.source.place(self.picture.first_offset(symbol))
-        raise AmbiguityError(cause, place, [{**self.given, **each} for each in answers], shown)
+        place = self.file.source.place(self.picture.first_offset(symbol))
+        raise AmbiguityError(cause, place, [{**self.file.given, **each} for each in answers], shown)
 
 
-def guess_map(source: Source, picture: Picture, given: Legend, stated: Dialect | None) -> Map:
-    """The map in the `stated` dialect, or the likeliest. Roles that are `given` are certain."""
-    settled = {symbol: role for symbol in picture.symbols if (role := given_role(given, symbol))}
+def guess_map(file: Document, picture: Picture, stated: Dialect | None) -> Map:
+    """The map in the `stated` dialect, or the likeliest. The user's legend beats it."""
+    settled = {each: role for each in picture.symbols if (role := given_role(file.given, each))}
     open_symbols = [symbol for symbol in picture.symbols if symbol not in settled]
     stated = stated or (None if picture.thin_walls is None else THIN_WALLS)
     dialects = [stated] if stated else [each for each in DIALECTS if each.matches(picture.symbols)]
@@ -58,21 +58,22 @@ def guess_map(source: Source, picture: Picture, given: Legend, stated: Dialect |
         return {symbol: role for symbol, role in roles.items() if role}
 
     dialect = max(dialects, key=lambda dialect: len(known_to(dialect)))
-    guess = Guess(source, picture, dialect, given, settled, known_to(dialect))
+    guess = Guess(file, picture, dialect, settled, known_to(dialect))
     _check_unknown_symbols(guess)
     _check_two_for_a_role(guess)
     _check_displaced_digit(guess)
     _check_number_as_wall(guess)
     _check_zero_as_wall(guess)
     _check_lone_digit(guess)
-    picture = picture._replace(notes=(*picture.notes, *_notes(guess)))
-    return map_of(source.name, picture, {**settled, **guess.inferred}, given, dialect.name)
+    picture = picture._replace(notes=(*file.notes, *picture.notes, *_notes(guess)))
+    legend = {**settled, **guess.inferred}
+    return map_of(file.source.name, picture, legend, file.given, dialect.name)
 
 
 def _notes(guess: Guess) -> Iterator[str]:
     inferred = {symbol.upper() for symbol in guess.inferred}
     yield from (note for marks, note in guess.dialect.remarks if inferred.intersection(marks))
-    symbols, given = guess.picture.symbols, guess.given
+    symbols, given = guess.picture.symbols, guess.file.given
     spellings = {form for each in symbols for form in (each, each.swapcase(), each * 2)}
     for symbol, role in given.items():
         if role != "cell" and symbol not in spellings:
@@ -104,7 +105,7 @@ def _check_unknown_symbols(guess: Guess) -> None:
         cause = "this cell is empty. Fill it in, or give empty cells a role."
     answers = _likely_roles(guess, unknown) if len(unknown) <= _MAX_UNKNOWN else []
     if guess.dialect is THIN_WALLS:
-        answers.append(legends.FRAME)
+        answers.append(FRAME)
     guess.ask(symbol, cause, answers)
 
 
@@ -185,7 +186,7 @@ def _check_displaced_digit(guess: Guess) -> None:
 
 def _check_lone_digit(guess: Guess) -> None:
     """Holes come in numbers and starts do not, so a lone 4 or several 2s suggest another order."""
-    if guess.dialect is not legends.NUMBERS:
+    if guess.dialect is not NUMBERS:
         return
     has_both_ends = {*guess.settled.values()}.issuperset(ENDPOINTS)
     if "4" in guess.inferred and guess.count("4") == 1 and not has_both_ends:
@@ -215,9 +216,7 @@ def _check_zero_as_wall(guess: Guess) -> None:
     zeros = picture.where("0")
     gaps = np.count_nonzero(~zeros) - np.count_nonzero(~zeros[1:-1, 1:-1])
     # A maze's outer wall may have a way in and a way out.
-    has_entrances = (
-        gaps <= 2 and picture.has_at_corners("0") and picture.where("1")[1:-1, 1:-1].mean() > 0.5
-    )
-    if gaps == 0 or has_entrances:
+    is_maze = gaps <= 2 and picture.where("1")[1:-1, 1:-1].mean() > 0.5
+    if gaps == 0 or (is_maze and picture.has_at_corners("0")):
         answers = [{"0": "wall", "1": "floor"}, {"0": "floor", "1": "wall"}]
         guess.ask("0", "0 runs around the border, so it may be the wall.", answers)

@@ -35,7 +35,7 @@ def _read_plain(file: Document) -> Map:
     return read_body(file.header, file.body.cut(0 if file.is_bare else 1))
 
 
-# The first that matches reads the file.
+# The first that matches reads the file, so a new one goes above `rows`.
 LAYOUTS = (
     Layout("roads", lambda f: f.header.has_roads, lambda f: read_roads(f.header, f.body)),
     Layout("tui-rl", _is_plain, _read_plain),
@@ -47,9 +47,8 @@ LAYOUTS = (
 
 def read_layout(file: Document) -> Map:
     layout = next(layout for layout in LAYOUTS if layout.matches(file))
-    if isinstance(result := layout.read(file), Map):
-        return result
-    return guess_map(file.source, result.noting(*file.notes), file.given, layout.dialect)
+    result = layout.read(file)
+    return result if isinstance(result, Map) else guess_map(file, result, layout.dialect)
 
 
 def stated_dialect(reading: Reading) -> Dialect | None:

@@ -8,16 +8,6 @@ from tui_rl.maps.dialects.spelling import is_signed
 from tui_rl.maps.symbols import Legend, spelt_out, value_of
 from tui_rl.settings.choices import written_value
 from tui_rl.settings.parsers import LEGEND_ROLES
-from tui_rl.support.errors import InputError, Place
-
-
-class AmbiguityError(InputError):
-    """A question that a legend settles. `answers` are whole legends, the likeliest first."""
-
-    def __init__(self, cause: str, place: Place, answers: list[Legend], shown: int = 3) -> None:
-        super().__init__(cause, place)
-        self.answers = answers
-        self.shown = shown
 
 
 class Dialect(NamedTuple):
@@ -92,13 +82,8 @@ def given_role(given: Legend, symbol: str) -> str | None:
 
 def legend_text(legend: Legend) -> str:
     """`legend` as one would type it, in the order of the roles."""
-    pairs = [
-        (role, spelt_out(symbol))
-        for role in LEGEND_ROLES
-        for symbol in legend
-        if legend[symbol] == role
-    ]
-    return written_value("legend", pairs)
+    pairs = ((role, each) for role in LEGEND_ROLES for each in legend if legend[each] == role)
+    return written_value("legend", [(role, spelt_out(symbol)) for role, symbol in pairs])
 
 
 def legend_flag(legend: Legend) -> str:

@@ -6,7 +6,8 @@ from tui_rl.maps.dialects.document import Document
 from tui_rl.maps.dialects.legends import Dialect
 from tui_rl.maps.dialects.prose import refuse_settings, skipped
 from tui_rl.maps.dialects.rows import wrong_size
-from tui_rl.maps.picture import Picture, require_equal, split_characters, without_blank_ends
+from tui_rl.maps.picture import Picture, require_equal, split_characters
+from tui_rl.maps.source import Row, without_blank_ends
 
 _DIAGONALS = (
     "Here a diagonal move is one step and may cut a corner, so lengths differ from Moving AI's "
@@ -33,10 +34,7 @@ def read(file: Document) -> Picture:
     size = int(heading["rows"]), int(heading["cols"])
     source.check_size(*size)
     lines = without_blank_ends(source.lines(body.cut(heading.end())))
-    rows = [
-        line.cut(len(line.text) - len(line.text.lstrip()), len(line.text.rstrip()))
-        for line in lines
-    ]
+    rows = [Row(row.at(len(row.text) - len(row.text.lstrip())), row.text.strip()) for row in lines]
     require_equal(source, [len(row.text) for row in rows], lambda at: rows[at[0]].offset + at[1])
     found = len(rows), len(rows[0].text) if rows else 0
     if found != size or not rows:

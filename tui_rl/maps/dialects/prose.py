@@ -53,9 +53,7 @@ def without_prose(source: Source, lines: list[Row], given: Legend) -> tuple[list
     headings = _headings(lines, filled, ends, wordy, given)
     wordy |= headings
     underlines = {index for index in ends if index - 1 in wordy and _underlines(lines, index)}
-    drawn = [
-        lines[index].text for index in filled if index not in wordy and index not in underlines
-    ]
+    drawn = [lines[at].text for at in filled if at not in wordy and at not in underlines]
     if not drawn:
         for index in sorted(wordy):
             refuse_settings(source, lines[index])
@@ -95,9 +93,7 @@ def _headings(
 ) -> set[int]:
     """Lines such as `Test` or `Wall 2`, which are words although their letters could be cells."""
     headings = {at: _HEADING.fullmatch(lines[at].text.strip(" \t,;")) for at in ends}
-    words = {
-        at: found for at, found in headings.items() if found and _is_word(found["word"], given)
-    }
+    words = {at: line for at, line in headings.items() if line and _is_word(line["word"], given)}
     if not words:
         return set()
     rows = [lines[at].text for at in filled if at not in words and at not in wordy]

@@ -2,26 +2,20 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from tui_rl.maps.dialects.document import Document
-from tui_rl.maps.dialects.legends import FRAME, NUMBERS, OURS, AmbiguityError, given_role
+from tui_rl.maps.dialects.document import AmbiguityError, Document
+from tui_rl.maps.dialects.legends import FRAME, NUMBERS, OURS, given_role
 from tui_rl.maps.dialects.prose import refuse_settings, without_prose
 from tui_rl.maps.dialects.spelling import condensed, is_one_grapheme, is_signed, plain_symbol, spell
 from tui_rl.maps.dialects.unspaced import WALLS, halved, read_space_floor
 from tui_rl.maps.lattice import is_lattice, read_lattice
 from tui_rl.maps.model import Cell
-from tui_rl.maps.picture import (
-    Picture,
-    picture_of,
-    require_equal,
-    split_cells,
-    split_characters,
-    without_blank_ends,
-)
-from tui_rl.maps.source import Row, Source, quoted
+from tui_rl.maps.picture import Picture, picture_of, require_equal, split_cells, split_characters
+from tui_rl.maps.source import Row, Source, quoted, without_blank_ends
 from tui_rl.maps.symbols import QUOTES, Legend, value_of
 from tui_rl.support.errors import InputError
 
@@ -54,7 +48,7 @@ def _read_sized(source: Source, lines: list[Row], given: Legend) -> Picture:
         return _read_drawing(source, lines, given)
     size = int(stated[1]), int(stated[2] or stated[1])
     picture = _read_drawing(source, lines[lines.index(rows[0]) + 1 :], given)
-    found = picture.codes.shape[0], picture.codes.shape[1]
+    found = picture.codes.shape
     could_be_a_row = found[1] == (2 if stated[2] else len(stated[1]))
     if found == size or (found == size[::-1] and not could_be_a_row):
         return picture.noting(f"skipped the size line {quoted(rows[0].text.strip())}")
@@ -69,9 +63,7 @@ def _read_drawing(source: Source, lines: list[Row], given: Legend) -> Picture:
         if len(rows) > 3 and all(row.text.lstrip().startswith("|") for row in rows[1:-1]):
             cause = "thin walls need a row of posts here, so this may be a frame of walls."
             raise AmbiguityError(cause, source.place(rows[2].offset), [{**given, **FRAME}])
-        return read_lattice(
-            source, rows, lambda mark: mark if mark in given else plain_symbol(mark)
-        )
+        return read_lattice(source, rows, lambda s: s if s in given else plain_symbol(s))
     # Pasting can leave an empty line after every row.
     if len(rows) > 3 and not any(row.text for row in rows[1::2]):
         picture = _read_drawing(source, rows[::2], given)
@@ -79,7 +71,9 @@ def _read_drawing(source: Source, lines: list[Row], given: Legend) -> Picture:
     return read_rows(source, lines, given)
 
 
-def wrong_size(source: Source, size: Cell, found: Cell, offset: int) -> InputError:
+def wrong_size(
+    source: Source, size: Sequence[int], found: Sequence[int], offset: int
+) -> InputError:
     return source.error(
         f"this gives the size as {size[0]} by {size[1]}, but the picture has "
         f"{found[0]} rows of {found[1]} cells",
@@ -104,10 +98,7 @@ def read_rows(source: Source, lines: list[Row], given: Legend) -> Picture:
     spellings = {char: spell(given, grapheme) for char, grapheme in graphemes.items()}
     roles = {char: given[symbol] for char, symbol in spellings.items() if symbol in given}
     picture, has_space_floor = _read_characters(source, lines, separators, {**given, **roles})
-    symbols = [
-        char if char.isascii() else spellings.get(char) or spell(given, char)
-        for char in picture.symbols
-    ]
+    symbols = [c if c.isascii() else spellings.get(c) or spell(given, c) for c in picture.symbols]
     picture = picture.respelt(source, symbols)
     return halved(source, picture, given, may_guess=has_space_floor)
 

@@ -69,11 +69,8 @@ def halved(source: Source, picture: Picture, given: Legend, may_guess: bool) -> 
     is_told = any(given.get(each * 2) == "wall" for each in picture.symbols if len(each) == 1)
     if not (is_told or (may_guess and cols % 2 == 0 and cols >= 6 and rows >= 3)):
         return picture
-    walls = [
-        each
-        for each in picture.symbols
-        if (given_role(given, each) or ("wall" if each in WALLS else "")) == "wall"
-    ]
+    roles = {each: given_role(given, each) for each in picture.symbols}
+    walls = [each for each, role in roles.items() if role == "wall" or (not role and each in WALLS)]
     is_wall = np.array([each in walls for each in picture.symbols])[picture.codes]
     blank = picture.where(" ")
     left, right = picture.codes[:, ::2], picture.codes[:, 1::2]
