@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from hypothesis import assume, given, settings
+from hypothesis import assume, given, seed, settings
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
@@ -12,6 +12,7 @@ from tests.maps.support import contents, read, sketch
 from tui_rl.maps.editing import PAINTS, edit_cell
 from tui_rl.maps.loading import bundled_names, bundled_text, load_map
 from tui_rl.maps.model import PLAIN_TILES, Map, Role, Tile, Wind
+from tui_rl.maps.native import read_native
 from tui_rl.maps.places import find_fault
 from tui_rl.maps.symbols import number_tile
 from tui_rl.maps.writing import write_map
@@ -85,10 +86,16 @@ def test_a_maze_reads_back_the_same_from_any_dialect(dialect, data):
     assert sketch(read(text)) == expected
 
 
-@settings(max_examples=150)
+def assert_reads_back(map):
+    text = write_map(map)
+    assert contents(read_native(text)) == contents(read(text)) == contents(map)
+
+
+@seed(1)
+@settings(max_examples=300)
 @given(any_maps())
 def test_saving_and_loading_changes_nothing(map):
-    assert contents(read(write_map(map))) == contents(map)
+    assert_reads_back(map)
 
 
 @pytest.mark.parametrize("name", bundled_names())
@@ -100,7 +107,7 @@ def test_a_bundled_map_survives_saving_after_any_edits(name, data):
     for cell, paint in data.draw(st.lists(edits, max_size=6)):
         with suppress(InputError):
             map = edit_cell(map, cell, paint)
-    assert contents(read(write_map(map))) == contents(map)
+    assert_reads_back(map)
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(0, 2)), max_size=6), st.booleans())
@@ -109,12 +116,12 @@ def test_any_patrol_survives_saving(moves, closed):
     for axis, to in moves + [(0, 0), (1, 0)] * closed:
         corners.append([corners[-1][0], to] if axis else [to, corners[-1][1]])
     map = read(f"[[patrols]]\nroute = {corners}\n[map]\n...\n...\n...")
-    assert read(write_map(map)).patrols == map.patrols
+    assert_reads_back(map)
 
 
 def test_a_lattice_with_no_walls_survives_saving():
     map = replace(read(".\n.\n."), thin_walls=np.zeros((3, 1), np.uint8))
-    assert contents(read(write_map(map))) == contents(map)
+    assert_reads_back(map)
 
 
 def test_a_plain_map_is_written_as_a_bare_picture():
@@ -130,13 +137,15 @@ FRAGMENTS = [
 
 
 def assert_map_or_our_error(text):
+    with suppress(InputError):
+        assert contents(read_native(text)) == contents(read(text))
     try:
         map = read(text)
     except InputError as error:
         message = str(error)
     else:
         message = "read"
-        assert contents(read(write_map(map))) == contents(map)
+        assert_reads_back(map)
     assert message.replace("\n", "").isprintable()
 
 
