@@ -1,5 +1,6 @@
 """The ways in which a file can be laid out, each with its reader."""
 
+import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ class Layout(NamedTuple):
 def _is_plain(file: Document) -> bool:
     """Whether the body is a full grid of our six symbols, with single spaces between them."""
     text = file.body.cut(0 if file.is_bare else 1).text
-    if file.given or file.notes or text[1:2] != " " or text[::2].strip(".XSGHC"):
+    if file.given or file.notes or text[1:2] != " " or not re.fullmatch("[.XSGHC]*+", text[::2]):
         return False
     gaps = " " * (text.find("\n") // 2) + "\n"
     return text.endswith("\n") and text[1::2] == gaps * (len(text) // (2 * len(gaps)))
