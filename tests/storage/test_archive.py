@@ -17,8 +17,8 @@ from tui_rl.storage.migrations import FORMAT
 from tui_rl.storage.summary import HEADER, STOPPED, TRAINING
 from tui_rl.support.errors import InputError
 
-# Written by the first release, and never to be written again.
-SAMPLE = Path(__file__).with_name("format-1.run")
+# Written by 0.1.0, and never to be written again.
+SAMPLE = Path(__file__).with_name("samples") / "story.run"
 
 
 @pytest.fixture

@@ -161,7 +161,7 @@ def spread(
         if left < 1e-14:
             break
         mass, onward, sign = onward, mass, sign * flip
-    return expected, wins
+    return float(expected), float(wins)
 
 
 @Kernel

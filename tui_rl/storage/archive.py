@@ -15,7 +15,7 @@ import numpy as np
 from tui_rl.learning.parameters import Origins
 from tui_rl.maps.editing import edit_cell
 from tui_rl.maps.model import Map, Reading, Table
-from tui_rl.maps.reading import read_map
+from tui_rl.maps.native import read_native
 from tui_rl.maps.writing import write_map
 from tui_rl.problems.problem import build_problem
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
@@ -152,7 +152,7 @@ def _first_map(contents: Contents) -> Map:
     if table and not contents.map_text:
         map = Map.of_table(name, table)
     else:
-        map = read_map(contents.map_text, name)
+        map = read_native(contents.map_text, name)
     require(table is None or is_valid_table(table, map), "table of transitions")
     dialect, legend, notes = header["reading"]
     reading = Reading(

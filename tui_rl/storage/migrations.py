@@ -12,14 +12,16 @@ if TYPE_CHECKING:
     from tui_rl.storage.contents import Contents
 
 
-def _keep_only_origins(contents: "Contents") -> None:
-    """Format 1 has the loop's whole record of settings. The rest of it follows from the header."""
+def _from_format_1(contents: "Contents") -> None:
+    # It has the loop's whole record of settings, of which the rest follows from the header.
     (stored,) = contents.array("tables.knobs", most_bytes=1000)
     contents.header["origins"] = [int(stored[name]["origin"]) for name in ("alpha", "explore")]
+    if contents.header.get("table", {}).get("kind") == "taxi":
+        # Its stands have no reward, and so would read back as holes.
+        contents.map_text = contents.map_text.replace("{ ends", "{ reward = 20, ends")
 
 
-# From format 1 to 2, then from 2 to 3, and so on.
-MIGRATIONS: list[Callable[["Contents"], None]] = [_keep_only_origins]
+MIGRATIONS: list[Callable[["Contents"], None]] = [_from_format_1]
 FORMAT = len(MIGRATIONS) + 1
 
 

@@ -38,8 +38,9 @@ def _taxi(name: str, env: Any, table: Table) -> Map:
     grid = np.zeros(thin_walls.shape, np.uint16)
     for tile, stand in enumerate(TAXI_STANDS.values(), len(PLAIN_TILES)):
         grid[stand] = tile
-    # In small letters, because G is every map's plain goal.
-    tiles = (*PLAIN_TILES, *(Tile(stand.lower(), Role.GOAL) for stand in TAXI_STANDS))
+    # In small letters, because G is every map's plain goal. Only its reward makes one read back
+    # as a goal.
+    tiles = (*PLAIN_TILES, *(Tile(stand.lower(), Role.GOAL, 20.0) for stand in TAXI_STANDS))
     table = table._replace(
         actions=("down", "up", "right", "left", "pickup", "dropoff"),
         stride=len(table.next) // grid.size,
