@@ -19,7 +19,7 @@ from tui_rl.jit.primitives import fixed, prefetch
 # Reordering and fused multiplies are left out: they make results differ between processors.
 FINITE_MATH = {"nnan", "ninf", "nsz"}
 # Kernels allocate nothing, and counting references to their arrays would take most of their time.
-OPTIONS = {"_nrt": False, "error_model": "numpy"}
+OPTIONS = {"_nrt": False, "no_cfunc_wrapper": True, "error_model": "numpy"}
 _INLINE = {"forceinline": True, "_nrt": False}
 # All that a kernel may call or read a constant from.
 COMPILED_SOURCES = (

@@ -18,8 +18,8 @@ GOES_ON = np.array([event < ENDS for event in Event], np.float64)
 
 
 @inlined
-def has_shape(table: np.ndarray, actions: int, outcomes: int) -> bool:
-    return bool(table.shape[1] == actions and table.shape[2] == outcomes)
+def has_shape(shape: tuple[int, ...], actions: int, outcomes: int) -> bool:
+    return bool(shape[1] == actions and shape[2] == outcomes)
 
 
 @inlined

@@ -1,7 +1,7 @@
-"""The one training loop: choose, act, observe, learn. The comments in quotes are the book's box."""
+"""The one training loop: choose, act, observe, learn, as in the book's boxes in 6.4 and 6.5."""
 
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,12 +16,13 @@ from tui_rl.learning.policies import DISALLOWED, Action, Policy, Row, choose
 from tui_rl.learning.position import (
     NOTHING,
     Limits,
+    action_in_hand,
     end_episode,
     has_reached,
     next_pause,
     note_update,
 )
-from tui_rl.learning.randomness import Bits, draw
+from tui_rl.learning.randomness import draw
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.learning.schedules import Record, current, level
 from tui_rl.learning.tables import Tables
@@ -54,11 +55,11 @@ def training_loop(variant: Variant) -> Loop:
     def train(
         world: Dynamics, tables: Tables, parameters: Parameters, history: History, limits: Limits
     ) -> bool:
-        q, visits, at, settings = tables.q, tables.visits, tables.position[0], parameters[0]
+        at, note, settings = tables.position[0], tables.last_update[0], parameters[0]
         if not fits(world, tables, actions, outcomes):
             raise ValueError("the tables do not fit this loop")
-        gamma, key = settings["gamma"], draw(np.uint64(settings["seed"]), 1)
-        agent = Agent(q, visits, tables.memory, settings, gamma, each_action, floor)
+        visits, gamma, key = tables.visits, settings["gamma"], draw(np.uint64(settings["seed"]), 1)
+        agent = Agent(tables.q, visits, tables.memory, settings, gamma, each_action, floor)
         usual_chances = fixed(world.chance[0, 0], each_outcome, None)
         # In competition each reward counts against the agent who moved before.
         flip = -1.0 if gamma < 0 else 1.0
@@ -66,45 +67,43 @@ def training_loop(variant: Variant) -> Loop:
         before = checksum(row(agent, watched)) if updates_others else 0.0
         steps, noticed, done = at["steps"], False, at["steps"] >= limits.steps
 
-        # "Loop for each episode", or for each part of one where `next_pause` divides it
+        # For each episode, or each part of one where `next_pause` divides it:
         while True:
-            # "Initialize S"
+            # Start in a state S.
             if at["state"] == NOTHING:
                 at["state"] = start_state(world, draw(key, steps))
             if done:
                 return noticed
-            state, began = State(at["state"]), steps - at["episode_steps"]
-            total = at["episode_return"] * (1.0 if at["episode_steps"] % 2 else flip)
-            cut_at = began + settings["max_steps"]
+            state, total = State(at["state"]), at["episode_return"] * last_movers_sign(at, flip)
+            cut_at = steps - at["episode_steps"] + settings["max_steps"]
             pause_at = next_pause(at, settings, limits, cut_at)
-            alpha, exploration = (
-                current(settings["alpha"], at),
-                current(settings["exploration"], at),
-            )
-            policy = Policy(softmax, exploration, settings["random_ties"] != 0, disallows)
+            alpha, ties = current(settings["alpha"], at), settings["random_ties"] != 0
+            policy = Policy(softmax, current(settings["exploration"], at), ties, disallows)
             bits, next_bits = draw(key, steps), draw(key, steps + 1)
 
-            # "Choose A from S using policy derived from Q"
-            action, explored = first_action(agent, state, at, limits.forced, policy, bits)
+            # Choose an action A by the Q-values of S.
+            is_chosen, action, explored = action_in_hand(at, limits)
+            if not is_chosen:
+                action, explored = choose(row(agent, state), policy, bits)
             next_action, exploring = Action(0), False
 
-            # "Loop for each step of episode"
+            # For each step:
             while True:
                 # Drawn ahead, so that they are ready after a branch that was mispredicted.
                 later_bits, outcome = draw(key, steps + 2), np.uint32(0)
 
-                # "Take action A, observe R, S'"
+                # Act, and see the reward R and the next state S′.
                 if outcomes > 1:
                     outcome = draw_outcome(world, state, action, bits, each_outcome, usual_chances)
                 reward, next_state, event = observe(world, visits, state, action, outcome)
                 steps, total = steps + 1, reward + flip * total
                 discount, last = gamma * GOES_ON[event], bool(event >= ENDS or steps >= cut_at)
 
-                # "Choose A' from S'", which SARSA does before it learns
+                # A learner whose target needs the next action A′ chooses it first.
                 if chooses_ahead:
                     next_action, exploring = choose(row(agent, next_state), policy, next_bits)
 
-                # "Q(S, A) ← Q(S, A) + α [target - Q(S, A)]"
+                # Learn: Q(S, A) moves towards the learner's target.
                 if alpha_per_visit:
                     alpha = level(settings["alpha"], visits[state, action])
                 step = Step(
@@ -114,7 +113,7 @@ def training_loop(variant: Variant) -> Loop:
                 update = learn(agent, step)
                 visits.flat[state * np.uint64(actions) + action] += 1
 
-                # "S ← S'; A ← A'; until S is terminal"
+                # Go on from S′, unless the episode has ended.
                 if event >= ENDS or steps >= pause_at:
                     break
                 state, action, explored = next_state, next_action, exploring
@@ -122,10 +121,10 @@ def training_loop(variant: Variant) -> Loop:
                 if not chooses_ahead:
                     action, explored = choose(row(agent, state), policy, bits)
 
-            total *= 1.0 if (steps - began) % 2 else flip
-            at["steps"], at["episode_steps"], at["episode_return"] = steps, steps - began, total
+            at["steps"], at["episode_steps"] = steps, at["episode_steps"] + steps - at["steps"]
+            at["episode_return"] = note["episode_return"] = total * last_movers_sign(at, flip)
             if last:
-                end_episode(at, history, event, exploration)
+                end_episode(at, history, event, policy.level)
             else:
                 at["state"], at["exploring"] = next_state, exploring
                 at["action"] = next_action if chooses_ahead else NOTHING
@@ -134,8 +133,7 @@ def training_loop(variant: Variant) -> Loop:
             if updates_others and limits.watched != NOTHING:
                 noticed = checksum(row(agent, watched)) != before
             if done := noticed or has_reached(at, limits):
-                forced = limits.forced != NOTHING
-                note_update(tables.last_update[0], step, update, event, explored, forced, total)
+                note_update(note, step, update, event, gamma, explored, limits.forced)
 
     return Kernel(train, "_".join(map(str, variant)).replace("-", "_"), finite=True)
 
@@ -146,23 +144,17 @@ def fits(world: Dynamics, tables: Tables, actions: int, outcomes: int) -> bool:
     return bool(
         tables.q.shape[1] == actions
         and tables.visits.shape[1] == actions
-        and has_shape(world.next, actions, outcomes)
-        and has_shape(world.reward, actions, outcomes)
-        and has_shape(world.event, actions, outcomes)
-        and has_shape(world.chance, actions, outcomes)
+        and has_shape(world.next.shape, actions, outcomes)
+        and has_shape(world.reward.shape, actions, outcomes)
+        and has_shape(world.event.shape, actions, outcomes)
+        and has_shape(world.chance.shape, actions, outcomes)
     )
 
 
 @inlined
-def first_action(
-    agent: Agent[Any], state: State, at: Record, forced: int, policy: Policy, bits: Bits
-) -> tuple[Action, bool]:
-    """As `choose`, unless the user has chosen, or the learner did before a pause."""
-    if forced != NOTHING:
-        return Action(forced), False
-    if at["action"] != NOTHING:
-        return Action(at["action"]), bool(at["exploring"] != 0)
-    return choose(row(agent, state), policy, bits)
+def last_movers_sign(at: Record, flip: float) -> float:
+    """Turns the first agent's return into that of the agent who moved last, and back."""
+    return 1.0 if at["episode_steps"] % 2 else flip
 
 
 @inlined

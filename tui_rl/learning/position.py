@@ -7,6 +7,7 @@ import numpy as np
 from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Step, Update
 from tui_rl.learning.history import History, record
+from tui_rl.learning.policies import Action
 from tui_rl.learning.schedules import Record, changes_each_step
 from tui_rl.worlds.dynamics import ENDS, GOAL
 
@@ -80,6 +81,14 @@ def next_pause(at: Record, settings: Record, limits: Limits, cut_at: int) -> int
 
 
 @inlined
+def action_in_hand(at: Record, limits: Limits) -> tuple[bool, Action, bool]:
+    """Whether the user has chosen one, or the learner did before a pause; which; and how."""
+    if limits.forced != NOTHING:
+        return True, Action(limits.forced), False
+    return at["action"] != NOTHING, Action(max(at["action"], 0)), at["exploring"] != 0
+
+
+@inlined
 def end_episode(at: Record, history: History, event: int, exploration: float) -> None:
     record(history, at["episodes"], at["episode_return"], at["episode_steps"], exploration)
     at["episodes"] += 1
@@ -99,11 +108,12 @@ def has_reached(at: Record, limits: Limits) -> bool:
 
 @inlined
 def note_update(
-    note: Record, step: Step, update: Update, event: int, explored: bool, forced: bool, total: float
+    note: Record, step: Step, update: Update, event: int, gamma: float, explored: bool, forced: int
 ) -> None:
     note["state"], note["action"], note["outcome"] = step.state, step.action, step.outcome
     note["next_state"], note["next_action"] = step.next_state, step.next_action
-    note["explored"], note["forced"] = explored, forced
-    note["event"], note["last"], note["episode_return"] = event, step.last, total
-    note["reward"], note["discount"] = step.reward, 0.0 if event >= ENDS else step.discount
+    note["explored"], note["forced"] = explored, forced != NOTHING
+    note["event"], note["last"] = event, step.last
+    # Reading `step.discount` here would take a register from the loop, and a tenth of its speed.
+    note["reward"], note["discount"] = step.reward, 0.0 if event >= ENDS else gamma
     note["ahead"], note["target"], note["old"], note["new"], note["alpha"] = update
