@@ -5,7 +5,7 @@ import time
 from contextlib import asynccontextmanager
 
 from tui_rl.app.opening import Launch
-from tui_rl.app.trainer import Trainer
+from tui_rl.app.trainer import TrainerApp
 from tui_rl.problems.sources import open_map
 from tui_rl.settings.choices import parse_choices
 
@@ -66,7 +66,7 @@ class User:
 
 @asynccontextmanager
 async def launched(launch, size=(120, 40)):
-    async with Trainer(launch).run_test(size=size, notifications=True) as pilot:
+    async with TrainerApp(launch).run_test(size=size, notifications=True) as pilot:
         user = User(pilot)
         await user.settle()
         yield user

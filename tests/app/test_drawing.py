@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tui_rl.app.background import Background
-from tui_rl.app.inks import Ink
 from tui_rl.app.pace import Pace
 from tui_rl.app.panes.plot import Series, plot
 from tui_rl.app.picture import Picture
+from tui_rl.app.styles import Style
 from tui_rl.app.terminal import Terminal
 from tui_rl.support.glyphs import to_ascii
 from tui_rl.support.text import number_within
@@ -61,7 +61,10 @@ def test_a_number_always_fits_its_column(value, width):
 
 @given(st.lists(st.floats(), min_size=1, max_size=20), st.floats(-1e12, 1e12), st.floats(0, 1e12))
 def test_no_data_can_crash_the_chart(values, low, span):
-    picture, series = Picture(40, 10), Series(np.arange(len(values)), np.array(values), Ink.SERIES)
+    picture, series = (
+        Picture(40, 10),
+        Series(np.arange(len(values)), np.array(values), Style.SERIES),
+    )
     with np.errstate(over="ignore"):
         plot(picture, [series], len(values), low, low + span, ascii_only=False)
     assert "└" in str(picture)

@@ -10,7 +10,7 @@ from tests.disks import full_disk
 from tests.helpers import COMMAND
 from tests.terminals import Terminal
 from tui_rl.app.dialogs.typed_paths import as_typed, typed_path
-from tui_rl.app.keeper import FileWatch
+from tui_rl.app.files import FileWatch
 
 LATIN = os.fsdecode(b"caf\xe9")
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -94,7 +94,7 @@ async def test_the_maze_and_the_table_share_a_cursor():
         await user.press("k", "up", "l")
         await user.see("▸ 2,1")
         await user.press("tab", "tab", "j")
-        assert user.desk.look.cursor == (2, 2)
+        assert user.desk.options.cursor == (2, 2)
         row = re.search(r"▸ 2,2 (.*)", user.text)[1].split()
         values = user.snapshot.q[12]
         assert [float(text.rstrip("*")) for text in row[:4]] == pytest.approx(values, abs=0.005)

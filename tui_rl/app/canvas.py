@@ -1,17 +1,17 @@
 """The widget that shows a Picture, and repaints only the lines that changed."""
 
-from rich.style import Style
+from rich.style import Style as RichStyle
 from textual.content import Content
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui_rl.app.inks import Ink, palette
 from tui_rl.app.picture import Picture
+from tui_rl.app.styles import Style, rich_styles
 from tui_rl.support.text import printable
 
-_PALETTES: dict[str, dict[int, Style]] = {}
+_BY_THEME: dict[str, dict[int, RichStyle]] = {}
 
 
 class Canvas(Widget):
@@ -45,11 +45,11 @@ class Canvas(Widget):
 
     def render_line(self, y: int) -> Strip:
         theme = self.app.theme
-        if theme not in _PALETTES:
-            _PALETTES[theme] = palette(self.app.current_theme, self.app.theme_variables)
-        styles = _PALETTES[theme]
+        if theme not in _BY_THEME:
+            _BY_THEME[theme] = rich_styles(self.app.current_theme, self.app.theme_variables)
+        styles = _BY_THEME[theme]
         line = self.picture.strip(y, styles) if y < self.picture.height else Strip([])
-        return line.adjust_cell_length(self.size.width, styles[Ink.PLAIN])
+        return line.adjust_cell_length(self.size.width, styles[Style.PLAIN])
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())

@@ -10,14 +10,14 @@ from types import FrameType
 from typing import NoReturn
 
 from tui_rl.app.opening import Launch
-from tui_rl.app.trainer import Trainer
+from tui_rl.app.trainer import TrainerApp
 from tui_rl.support.glyphs import needs_ascii
 from tui_rl.support.signals import STOP_SIGNALS
 
 __all__ = ["Launch", "launch"]
 
-SAVING_PATIENCE = 20.0
-RESTORING_PATIENCE = 0.7
+SAVING_SECONDS = 20.0
+RESTORING_SECONDS = 0.7
 # The worker needs the GIL for an instant between batches, and should not wait 5 ms for it.
 SWITCH_SECONDS = 0.0005
 
@@ -26,7 +26,7 @@ def launch(what: Launch) -> NoReturn:
     """Ends the process, unless the first run is refused."""
     what.saving.check(what.run)
     sys.setswitchinterval(SWITCH_SECONDS)
-    app = Trainer(what, needs_ascii())
+    app = TrainerApp(what, needs_ascii())
     caught: list[int] = []
 
     def stop(number: int, frame: FrameType | None) -> None:
@@ -45,22 +45,22 @@ def launch(what: Launch) -> NoReturn:
         app.worker.close(interrupted=True)
     if app.refusal and not caught:
         raise app.refusal
-    trouble = _say_where_it_is(app)
+    trouble = _report_saving(app)
     # A thread may still be in SciPy's sparse solver, which crashes if Python shuts down under it.
     os._exit(128 + caught[0] if caught else app.return_code or int(trouble))
 
 
-def _stop(app: Trainer, status: int) -> None:
-    app.worker.close(interrupted=True, patience=SAVING_PATIENCE)
+def _stop(app: TrainerApp, status: int) -> None:
+    app.worker.close(interrupted=True, timeout=SAVING_SECONDS)
     if not app.link.is_suspended:
         app.call_later(app.exit)
-        time.sleep(RESTORING_PATIENCE)
+        time.sleep(RESTORING_SECONDS)
     os._exit(status)
 
 
-def _say_where_it_is(app: Trainer) -> bool:
+def _report_saving(app: TrainerApp) -> bool:
     """Returns whether saving failed."""
-    saver = app.worker.session.keeper.saver if app.worker.session else None
+    saver = app.worker.session.autosave.saver if app.worker.session else None
     with suppress(OSError):
         if saver and saver.trouble:
             print(f"tui-rl: {saver.trouble}", file=sys.stderr)

@@ -14,7 +14,7 @@ from tui_rl.storage.saving import Saving
 from tui_rl.support.text import counted
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
     from tui_rl.app.session import Session
     from tui_rl.storage.summary import Summary
 
@@ -34,24 +34,24 @@ class Launch:
     watches: bool = False
 
 
-def begin(desk: Desk, launch: Launch) -> None:
+def begin(desk: MainScreen, launch: Launch) -> None:
     worker = desk.worker
     if (path := launch.run) is None:
         _begin_map(desk, launch)
     elif launch.watches:
-        worker.ask(lambda session: session.watch_run(path), vital=True)
+        worker.ask(lambda session: session.watch_run(path), is_fatal=True)
     else:
         worker.ask(
             lambda session: session.open_run(
                 path, launch.choices, only_looks=launch.plays, watches_if_busy=launch.plays
             ),
-            vital=True,
+            is_fatal=True,
         )
         if launch.plays:
             desk.press("g")
 
 
-def _begin_map(desk: Desk, launch: Launch) -> None:
+def _begin_map(desk: MainScreen, launch: Launch) -> None:
     map = launch.map
     if not map.is_complete:
         desk.open_map(map)
@@ -67,12 +67,12 @@ def _begin_map(desk: Desk, launch: Launch) -> None:
             from tui_rl.app.dialogs.menu import Choice, Menu
 
             episodes = counted(found.episodes, "episode")
-            story = f"A run on {found.name} was interrupted after {episodes}. It stays saved."
+            body = f"A run on {found.name} was interrupted after {episodes}. It stays saved."
             resume = Choice("y", "Go on with it", lambda: desk.open_run(found.path))
             afresh = Choice("n", f"Start a new run on {map.name}", lambda: desk.open_map(map))
-            desk.app.push_screen(Menu("Resume?", story, [resume, afresh], on_escape=afresh.act))
+            desk.app.push_screen(Menu("Resume?", body, [resume, afresh], on_escape=afresh.act))
 
-    desk.worker.ask(open_or_offer, offer, vital=True)
+    desk.worker.ask(open_or_offer, offer, is_fatal=True)
 
 
 def _interrupted_run(launch: Launch) -> Summary | None:

@@ -3,7 +3,7 @@
 import math
 import time
 
-LADDER = (1, 2, 5, 10, 20, 50, 100, 300, 1e3, 3e3, 1e4, 1e5, 1e6, 1e7, math.inf)
+RATES = (1, 2, 5, 10, 20, 50, 100, 300, 1e3, 3e3, 1e4, 1e5, 1e6, 1e7, math.inf)
 FIRST_RATE = 8.0
 RAMP_SECONDS = 14.0
 FASTEST_FINITE = 3e7
@@ -35,13 +35,13 @@ class Pace:
     def choose_max(self) -> None:
         self.chosen = math.inf
 
-    def shift(self, rungs: int) -> None:
+    def shift(self, direction: int) -> None:
         rate = self.rate
         faster, slower = (
-            [rung for rung in LADDER if rung > rate],
-            [rung for rung in LADDER if rung < rate],
+            [each for each in RATES if each > rate],
+            [each for each in RATES if each < rate],
         )
-        self.chosen = min(faster, default=math.inf) if rungs > 0 else max(slower, default=rate)
+        self.chosen = min(faster, default=math.inf) if direction > 0 else max(slower, default=rate)
 
     def due(self) -> float:
         """Steps that may be taken now. What the machine could not keep up with is forgiven."""

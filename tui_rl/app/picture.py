@@ -1,4 +1,4 @@
-"""A grid of characters and inks: what every pane draws on."""
+"""A grid of characters and styles: what every pane draws on."""
 
 from collections.abc import Iterable
 from itertools import pairwise
@@ -6,17 +6,17 @@ from itertools import pairwise
 import numpy as np
 from rich.cells import cell_len
 from rich.segment import Segment
-from rich.style import Style
+from rich.style import Style as RichStyle
 from textual.strip import Strip
 
-from tui_rl.app.inks import Ink
+from tui_rl.app.styles import Style
 from tui_rl.support.text import printable
 
 # What a changed character and a change of colour come to on the wire.
 CHARACTER_BYTES, COLOUR_BYTES = 5, 20
 
 Span = tuple[str, int]
-"""Text and its ink."""
+"""Text and its style."""
 
 
 class Picture:
@@ -25,9 +25,9 @@ class Picture:
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = max(width, 0), max(height, 0)
         self.chars = np.full((self.height, self.width), " ", "U1")
-        self.inks = np.zeros((self.height, self.width), np.uint8)
+        self.styles = np.zeros((self.height, self.width), np.uint8)
 
-    def text(self, x: int, y: int, text: str, ink: int = Ink.PLAIN) -> int:
+    def text(self, x: int, y: int, text: str, style: int = Style.PLAIN) -> int:
         """Writes what fits of `text`, and returns the column after it."""
         cells = list(text := printable(text))
         if cell_len(text) != len(text):
@@ -39,31 +39,31 @@ class Picture:
             if cell_len(shown[-1]) > 1:
                 shown[-1] = " "
             self.chars[y, x + first : x + last] = shown
-            self.inks[y, x + first : x + last] = ink
+            self.styles[y, x + first : x + last] = style
         return x + len(cells)
 
     def spans(self, x: int, y: int, spans: Iterable[Span]) -> int:
-        for text, ink in spans:
-            x = self.text(x, y, text, ink)
+        for text, style in spans:
+            x = self.text(x, y, text, style)
         return x
 
-    def centred(self, y: int, text: str, ink: int = Ink.PLAIN) -> None:
-        self.text(max(0, (self.width - cell_len(text)) // 2), y, text, ink)
+    def centred(self, y: int, text: str, style: int = Style.PLAIN) -> None:
+        self.text(max(0, (self.width - cell_len(text)) // 2), y, text, style)
 
     def area(self, x: int, y: int, width: int, height: int) -> tuple[slice, slice]:
-        """An index of `chars` and `inks`, clipped to the picture."""
+        """An index of `chars` and `styles`, clipped to the picture."""
         return slice(max(y, 0), max(y + height, 0)), slice(max(x, 0), max(x + width, 0))
 
     def paste(self, x: int, y: int, other: "Picture") -> None:
         area = self.area(x, y, other.width, other.height)
         height, width = self.chars[area].shape
-        self.chars[area], self.inks[area] = (
+        self.chars[area], self.styles[area] = (
             other.chars[:height, :width],
-            other.inks[:height, :width],
+            other.styles[:height, :width],
         )
 
     def changed_lines(self, other: "Picture") -> list[int]:
-        differs = (self.chars != other.chars) | (self.inks != other.inks)
+        differs = (self.chars != other.chars) | (self.styles != other.styles)
         return [int(y) for y in np.flatnonzero(differs.any(axis=1))]
 
     def hold_back(self, shown: "Picture", first: int, budget: int) -> int:
@@ -71,19 +71,19 @@ class Picture:
         and round again. Returns the line to begin with next time."""
         if self.chars.shape != shown.chars.shape:
             return 0
-        differs = (self.chars != shown.chars) | (self.inks != shown.inks)
-        recoloured = differs[:, 1:] & (self.inks[:, 1:] != self.inks[:, :-1])
+        differs = (self.chars != shown.chars) | (self.styles != shown.styles)
+        recoloured = differs[:, 1:] & (self.styles[:, 1:] != self.styles[:, :-1])
         cost = differs.sum(axis=1) * CHARACTER_BYTES + recoloured.sum(axis=1) * COLOUR_BYTES
         order = np.roll(np.arange(self.height), -first)
         late = order[cost[order].cumsum() - cost[order] > budget]
-        self.chars[late], self.inks[late] = shown.chars[late], shown.inks[late]
+        self.chars[late], self.styles[late] = shown.chars[late], shown.styles[late]
         return int(late[0]) if len(late) else first
 
-    def strip(self, y: int, styles: dict[int, Style]) -> Strip:
-        chars, inks = self.chars[y].tolist(), self.inks[y]
-        edges = [0, *(np.flatnonzero(inks[1:] != inks[:-1]) + 1).tolist(), self.width]
+    def strip(self, y: int, rich: dict[int, RichStyle]) -> Strip:
+        chars, styles = self.chars[y].tolist(), self.styles[y]
+        edges = [0, *(np.flatnonzero(styles[1:] != styles[:-1]) + 1).tolist(), self.width]
         return Strip(
-            Segment("".join(chars[a:b]), styles[inks.item(a)]) for a, b in pairwise(edges) if a < b
+            Segment("".join(chars[a:b]), rich[styles.item(a)]) for a, b in pairwise(edges) if a < b
         )
 
     def __str__(self) -> str:

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tui_rl.app.inks import Ink
 from tui_rl.app.snapshot import Snapshot
+from tui_rl.app.styles import Style
 from tui_rl.maps.model import Cell, Map
 from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.states import Actor
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Look:
+class ViewOptions:
     """The cursor is `following` the agent until it is moved.
 
     With `overview` None, a large map is zoomed out while the agent is too fast to follow.
@@ -57,7 +57,7 @@ class Tables(NamedTuple):
 
 @dataclass(frozen=True)
 class Scene:
-    """`state` places the agents and picks the slice. `marks` are inks by state and action."""
+    """`state` places the agents and picks the slice. `marks` are styles by state and action."""
 
     map: Map
     tables: Tables | None = None
@@ -95,8 +95,8 @@ def live_scene(snapshot: Snapshot) -> Scene:
             used = {Estimate.BEST: [best], Estimate.NEXT_ACTION: [update.next_action]}.get(
                 estimate, range(len(ahead))
             )
-            marks = {(update.next_state, action): Ink.LOOKED_AT for action in used}
-        marks[update.state, update.action] = Ink.UPDATED
+            marks = {(update.next_state, action): Style.LOOKED_AT for action in used}
+        marks[update.state, update.action] = Style.UPDATED
     if update and update.last and snapshot.is_slow and not snapshot.ending:
         # Otherwise the agent would never be seen to arrive.
         state = update.next_state

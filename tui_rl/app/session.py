@@ -7,7 +7,7 @@ from pathlib import Path
 from tui_rl.analysis.findings import unused_settings
 from tui_rl.app.background import Background, StoppedError
 from tui_rl.app.compiling import Compiler
-from tui_rl.app.keeper import FileWatch, Keeper
+from tui_rl.app.files import Autosave, FileWatch
 from tui_rl.app.pace import Pace
 from tui_rl.app.snapshot import Curves, Snapshot
 from tui_rl.app.training import Training, curves_of
@@ -42,7 +42,7 @@ class Session:
         self._training: Training | None = None
         self._before_edit: Run | None = None
         self._run_number = 0
-        self.keeper = Keeper()
+        self.autosave = Autosave()
         self._pace = Pace(None)
         self._file: FileWatch | None = None
         # What the user chose on top of the map's file, which outlasts reading it again.
@@ -63,8 +63,8 @@ class Session:
         """As `Training.work`, with the looking after of files."""
         if self._training is None:
             return None
-        trouble = self.keeper.trouble
-        self.keeper.keep(self._training.timeline.tip)
+        trouble = self.autosave.trouble
+        self.autosave.keep(self._training.timeline.tip)
         changed = self._file is not None and not self._training.is_held and self._file.has_changed()
         if self._file and changed:
             self._read_again(self._file.path)
@@ -74,18 +74,18 @@ class Session:
             changed |= is_left != self._training.paused
             self._training.paused = is_left
         rest = self._training.work()
-        return 0.0 if rest is None and (changed or trouble != self.keeper.trouble) else rest
+        return 0.0 if rest is None and (changed or trouble != self.autosave.trouble) else rest
 
     def snapshot(self) -> Snapshot | None:
         return (
-            self._training.snapshot(self._run_number, self.keeper.trouble)
+            self._training.snapshot(self._run_number, self.autosave.trouble)
             if self._training
             else None
         )
 
-    def open_map(self, map: Map, ghost: Curves | None = None) -> None:
-        problem = self._pose(map)
-        self._begin(Run(problem), ghost)
+    def open_map(self, map: Map, reference: Curves | None = None) -> None:
+        problem = self._build_problem(map)
+        self._begin(Run(problem), reference)
         if problem.settings.pace is not None:
             self._pace.chosen = problem.settings.pace
         self._flags, self._file = map.flags, FileWatch(map.path) if map.path else None
@@ -95,7 +95,7 @@ class Session:
     def open_run(
         self, path: Path, choices: Choices, only_looks: bool = False, watches_if_busy: bool = False
     ) -> None:
-        if self.keeper.saver and self.keeper.saver.path == path.absolute():
+        if self.autosave.saver and self.autosave.saver.path == path.absolute():
             self._tell("That run is open already.")
             return
         if watches_if_busy and is_in_use(path):
@@ -109,7 +109,7 @@ class Session:
             if saver:
                 saver.close()
             raise
-        self._replace(run, Keeper(saver, run if only_looks else None))
+        self._replace(run, Autosave(saver, run if only_looks else None))
         self.training.set_paused(only_looks)
         self._pace.chosen = choices.get("pace", self._pace.chosen)
         source = run.first_map.path
@@ -117,13 +117,13 @@ class Session:
 
     def watch_run(self, path: Path) -> None:
         watch = FileWatch(path)
-        self._replace(self._read(path), Keeper())
+        self._replace(self._read(path), Autosave())
         self.training.watching, self._file = True, watch
 
     def restart(self) -> None:
         self.training.finish_seeking()
         run = self.training.run
-        self._begin(Run(self._pose(run.problem.map) if run.events else run.problem))
+        self._begin(Run(self._build_problem(run.problem.map) if run.events else run.problem))
 
     def change_settings(self, chosen: Choices, dropped: set[str], afresh: bool = False) -> None:
         """`dropped` go back to their defaults. The run goes on if the scopes allow it."""
@@ -161,7 +161,7 @@ class Session:
         else:
             map = adjust_map(map, chosen)
         self.open_map(
-            replace(map, settings=settings, flags=flags), ghost=curves_of(training.timeline.tip)
+            replace(map, settings=settings, flags=flags), reference=curves_of(training.timeline.tip)
         )
 
     def apply(self, event: Event) -> None:
@@ -169,7 +169,7 @@ class Session:
             self.compiler.prepare_loop(self.training.run.problem.with_live(event.choices).variant)
         if left := self._edit(event) if isinstance(event, Edit) else self.training.apply(event):
             self._close(left)
-            self.keeper = Keeper(self._saving.saver(left.problem.map.name))
+            self.autosave = Autosave(self._saving.saver(left.problem.map.name))
             self._tell("A new run starts here. The old one stays on the chart.")
 
     def save_map(self, path: Path, force: bool) -> None:
@@ -185,7 +185,7 @@ class Session:
 
     def close(self, interrupted: bool) -> None:
         if self._training:
-            self.keeper.close(self._before_edit or self._training.timeline.tip, interrupted)
+            self.autosave.close(self._before_edit or self._training.timeline.tip, interrupted)
 
     def _edit(self, edit: Edit) -> Run | None:
         training, tip = self.training, self.training.timeline.tip
@@ -197,7 +197,7 @@ class Session:
             self._before_edit = before
             raise
 
-    def _pose(self, map: Map) -> Problem:
+    def _build_problem(self, map: Map) -> Problem:
         self.compiler.prepare_solver(map)
         self._announce(f"Solving {map.name}…")
         problem = self._background.run(lambda: build_problem(map))
@@ -216,19 +216,19 @@ class Session:
             self.open_map(open_map(path, self._flags))
             self._tell(f"{path.name} was saved, so a new run has started.")
 
-    def _begin(self, run: Run, ghost: Curves | None = None) -> None:
-        self._replace(run, Keeper(self._saving.saver(run.problem.map.name)), ghost)
+    def _begin(self, run: Run, reference: Curves | None = None) -> None:
+        self._replace(run, Autosave(self._saving.saver(run.problem.map.name)), reference)
 
-    def _replace(self, run: Run, keeper: Keeper, ghost: Curves | None = None) -> None:
-        training = Training(run, self._pace, self._background, ghost)
+    def _replace(self, run: Run, autosave: Autosave, reference: Curves | None = None) -> None:
+        training = Training(run, self._pace, self._background, reference)
         if self._training:
             self._close(self._training.timeline.tip)
-        self._training, self.keeper = training, keeper
+        self._training, self.autosave = training, autosave
         self._run_number += 1
         # --out names one run's file, and later runs must not overwrite it.
         self._saving = Saving(never=self._saving.never)
 
     def _close(self, run: Run) -> None:
-        self.keeper.close(run)
-        if self.keeper.trouble:
-            self._tell(self.keeper.trouble)
+        self.autosave.close(run)
+        if self.autosave.trouble:
+            self._tell(self.autosave.trouble)

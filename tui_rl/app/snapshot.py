@@ -32,7 +32,7 @@ class Snapshot:
     """`q` and `visits` are read-only views of the live tables: a pane takes only the rows that
     it shows, and so answers a key without asking the worker.
 
-    `ghost` is the curve of an earlier run, or of the future of a rewound one. `marks` are the
+    `reference` is the curve of an earlier run, or of the future of a rewound one. `marks` are the
     episodes at which something was changed.
     """
 
@@ -44,7 +44,7 @@ class Snapshot:
     alpha: float
     exploration: float
     curves: Curves
-    ghost: Curves | None
+    reference: Curves | None
     checks: tuple[Check, ...]
     marks: tuple[int, ...]
     last_update: LastUpdate | None
@@ -63,7 +63,7 @@ class Snapshot:
     tip_episodes: int
     rewound: bool
     watching: bool
-    saving_trouble: str
+    save_error: str
 
     @property
     def is_still(self) -> bool:

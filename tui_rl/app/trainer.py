@@ -17,14 +17,14 @@ from textual.driver import Driver
 from textual.screen import Screen
 from textual.theme import ThemeProvider
 
-from tui_rl.app.desk import Desk
 from tui_rl.app.dialogs.palette import Palette
 from tui_rl.app.link import Link
+from tui_rl.app.main_screen import MainScreen
 from tui_rl.app.modes.mode import keys_of
 from tui_rl.app.opening import Launch, begin
 from tui_rl.app.panes.reward import CHARTS
 from tui_rl.app.panes.views import VIEWS
-from tui_rl.app.scene import Look
+from tui_rl.app.scene import ViewOptions
 from tui_rl.app.worker import EXPECTED, Answered, Failed, Published, Told, Worker
 from tui_rl.support.text import printable
 
@@ -40,7 +40,7 @@ def _load_dialogs() -> None:
     import_module("plotext")
 
 
-class Trainer(App[None], inherit_bindings=False):
+class TrainerApp(App[None], inherit_bindings=False):
     """`refusal` is why the very first run could not begin, if that ended the app."""
 
     TITLE = "tui-rl"
@@ -65,8 +65,11 @@ class Trainer(App[None], inherit_bindings=False):
         few_colours = self.no_color or self.console.color_system in ("standard", "windows")
         if few_colours:
             self.theme = "ansi-dark"
-        self.desk = Desk(
-            self.worker, self.link, Look(few_colours=few_colours, ascii_only=ascii_only), launch.map
+        self.desk = MainScreen(
+            self.worker,
+            self.link,
+            ViewOptions(few_colours=few_colours, ascii_only=ascii_only),
+            launch.map,
         )
 
     def get_driver_class(self) -> type[Driver]:
@@ -178,5 +181,5 @@ class Trainer(App[None], inherit_bindings=False):
             self.notify(text, severity="error", timeout=ERROR_SECONDS, markup=False)
 
     def _look(self, what: str, name: str) -> None:
-        setattr(self.desk.look, what, name)
+        setattr(self.desk.options, what, name)
         self.desk.redraw()

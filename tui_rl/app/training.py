@@ -44,10 +44,10 @@ class Notes(NamedTuple):
 
 class Training:
     def __init__(
-        self, run: Run, pace: Pace, background: Background, ghost: Curves | None = None
+        self, run: Run, pace: Pace, background: Background, reference: Curves | None = None
     ) -> None:
         self._background = background
-        self.timeline, self.pace, self.ghost = Timeline(run), pace, ghost
+        self.timeline, self.pace, self.reference = Timeline(run), pace, reference
         self.paused = False
         self.watching = False
         self.is_held = False
@@ -97,7 +97,7 @@ class Training:
         self._samples.clear()
         self.pace.resume()
 
-    def hand_over(self) -> None:
+    def start_driving(self) -> None:
         """Pauses for the user to drive."""
         self.finish_seeking()
         algorithm = self.run.settings.algorithm
@@ -148,7 +148,7 @@ class Training:
         """Returns the run that is left behind, if this was in its past."""
         self._seek = self.seeking = None
         if left := self.timeline.apply(event):
-            self.ghost = curves_of(left)
+            self.reference = curves_of(left)
         if isinstance(event, Edit):
             self._begin_slowly()
         return left
@@ -160,7 +160,7 @@ class Training:
             self._verdict = (moment, self._background.run(judge))
         return self._verdict[1]
 
-    def snapshot(self, run_number: int, saving_trouble: str) -> Snapshot:
+    def snapshot(self, run_number: int, save_error: str) -> Snapshot:
         run, timeline = self.run, self.timeline
         at, update, problem = run.position, run.last_update, run.problem
         verdict = self.verdict() if run.ending and run.ending != "cut-off" else None
@@ -178,7 +178,7 @@ class Training:
             alpha=run.alpha,
             exploration=run.exploration,
             curves=curves_of(run),
-            ghost=curves_of(timeline.tip) if timeline.is_rewound else self.ghost,
+            reference=curves_of(timeline.tip) if timeline.is_rewound else self.reference,
             checks=tuple(run.checks),
             marks=tuple(
                 {logged.episodes for logged in run.events if not isinstance(logged.event, Drive)}
@@ -201,7 +201,7 @@ class Training:
             tip_episodes=timeline.tip.position.episodes,
             rewound=timeline.is_rewound,
             watching=self.watching,
-            saving_trouble=saving_trouble,
+            save_error=save_error,
         )
 
     def follow(self, run: Run) -> None:

@@ -78,18 +78,18 @@ class Worker:
         request: Callable[[Session], Result],
         then: Callable[[Result], object] | None = None,
         otherwise: Callable[[], object] | None = None,
-        vital: bool = False,
+        is_fatal: bool = False,
     ) -> None:
         """Runs `request` on the worker, and `then` on the app with its result.
 
-        If it fails, the app says so and calls `otherwise`, or for a `vital` request it ends.
+        If it fails, the app says so and calls `otherwise`, or for a `is_fatal` request it ends.
         """
 
         def carry_out(session: Session) -> None:
             try:
                 result = request(session)
             except EXPECTED as error:
-                self._post(Failed(error, is_fatal=vital))
+                self._post(Failed(error, is_fatal=is_fatal))
                 sequel = otherwise
             else:
                 sequel = partial(then, result) if then else None
@@ -103,14 +103,14 @@ class Worker:
     def mark_read(self) -> None:
         self._unread = False
 
-    def close(self, interrupted: bool, patience: float | None = None) -> None:
+    def close(self, interrupted: bool, timeout: float | None = None) -> None:
         """Waits until the run is saved. While Numba loads there is none to wait for."""
         if self._closing is None:
             self._closing = interrupted
             self._requests.put(lambda session: None)
         if self.session:
             self.session.stop()
-            self._thread.join(patience)
+            self._thread.join(timeout)
 
     def _serve(self) -> None:
         try:

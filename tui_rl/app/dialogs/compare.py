@@ -14,10 +14,10 @@ from textual.screen import Screen
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.compiling import Compiler
 from tui_rl.app.dialogs.form import Field, Form
-from tui_rl.app.inks import REVERSED, SERIES_COUNT, Ink
 from tui_rl.app.panes.bars import draw_footer, draw_status
 from tui_rl.app.panes.plot import Series, plot, thinned
 from tui_rl.app.picture import Picture, Span
+from tui_rl.app.styles import REVERSED, SERIES_COUNT, Style
 from tui_rl.comparing.comparison import Comparison, local_executor
 from tui_rl.comparing.limits import DEFAULT_SEEDS
 from tui_rl.comparing.plan import plan_comparison
@@ -31,7 +31,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.text import columns, counted
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
 
 REDRAW_SECONDS = 0.5
 # The first episodes are so poor that they would flatten the differences.
@@ -41,7 +41,7 @@ MARKERS = "*+ox#%"
 
 
 class CompareScreen(Screen[None], inherit_bindings=False):
-    def __init__(self, desk: Desk, map: Map) -> None:
+    def __init__(self, desk: MainScreen, map: Map) -> None:
         super().__init__()
         self._desk, self._map = desk, map
         self._canvases = [Canvas(id) for id in ("header", "curves", "ranking", "status", "footer")]
@@ -50,7 +50,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         self._seeds = DEFAULT_SEEDS
         self._stop = threading.Event()
         self._comparing = False
-        self._note: Span = ("", Ink.PLAIN)
+        self._note: Span = ("", Style.PLAIN)
         self._rows: list[Row] = []
         self._row = 0
         self._compiler = Compiler(self._announce)
@@ -115,7 +115,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         try:
             self._start(lists, seeds)
         except InputError as error:
-            self._note = (str(error), Ink.BAD)
+            self._note = (str(error), Style.BAD)
 
     def _start(self, lists: Mapping[str, str], seeds: int | str) -> None:
         comparison = Comparison(plan_comparison(self._map, lists, seeds))  # type: ignore[arg-type]
@@ -125,7 +125,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         self._canvases[2].styles.height = 3 + min(
             len(comparison.plan.maps), max(1, (self.size.height - 14) // 2)
         )
-        self._comparing, self._note, self._row = True, ("", Ink.PLAIN), 0
+        self._comparing, self._note, self._row = True, ("", Style.PLAIN), 0
         threading.Thread(target=self._run, args=(comparison, self._stop), daemon=True).start()
 
     def _run(self, comparison: Comparison, stop: threading.Event) -> None:
@@ -138,13 +138,13 @@ class CompareScreen(Screen[None], inherit_bindings=False):
                 self._compiler.prepare_loop(problem.variant)
             with local_executor() as executor:
                 comparison.run(executor, lambda: not stop.is_set())
-            note = (" ".join(comparison.notes()), Ink.WARNING)
+            note = (" ".join(comparison.notes()), Style.WARNING)
         except (InputError, MemoryError) as error:
-            note = (str(error) or "Out of memory.", Ink.BAD)
+            note = (str(error) or "Out of memory.", Style.BAD)
         self.call_later(self._finish, comparison, note)
 
     def _announce(self, activity: str) -> None:
-        self._note = (activity, Ink.KEY)
+        self._note = (activity, Style.KEY)
 
     def _finish(self, comparison: Comparison, note: Span) -> None:
         if comparison is self._comparison:
@@ -162,7 +162,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         comparison = self._comparison
         self._rows = comparison.rows() if comparison else []
         self._row = max(0, min(self._row, len(self._rows) - 1))
-        header.spans(1, 0, [(self._map.name, Ink.BOLD), (" · compare", Ink.PLAIN)])
+        header.spans(1, 0, [(self._map.name, Style.BOLD), (" · compare", Style.PLAIN)])
         if comparison:
             ending = ", done" if comparison.done == comparison.total else ", stopped"
             progress = f"{comparison.done:,}/{counted(comparison.total, 'run')}"
@@ -171,7 +171,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
                 header.width - len(progress) - 1,
                 0,
                 progress,
-                Ink.ARROW if self._comparing else Ink.GOOD,
+                Style.ARROW if self._comparing else Style.GOOD,
             )
         if self._rows and comparison:
             _draw_curves(chart, self._rows, self._row, self._desk)
@@ -180,8 +180,8 @@ class CompareScreen(Screen[None], inherit_bindings=False):
                 status,
                 [
                     self._note,
-                    (comparison.conclusion(), Ink.PLAIN),
-                    (comparison.plan.describe(), Ink.DIM),
+                    (comparison.conclusion(), Style.PLAIN),
+                    (comparison.plan.describe(), Style.DIM),
                 ],
             )
         else:
@@ -212,16 +212,16 @@ def _draw_presets(picture: Picture) -> None:
         for number, lists in enumerate(PRESETS.values(), 1)
     ]
     top = max(0, (picture.height - len(lines) - 3) // 2)
-    picture.text(3, top, "Choose a comparison", Ink.BOLD)
+    picture.text(3, top, "Choose a comparison", Style.BOLD)
     for y, (key, text) in enumerate([*lines, ("s", "your own lists")], top + 2):
-        picture.spans(3, y, [(f"{key}  ", Ink.KEY), (text, Ink.PLAIN)])
+        picture.spans(3, y, [(f"{key}  ", Style.KEY), (text, Style.PLAIN)])
 
 
-def _ink(row: Row) -> int:
-    return Ink.SERIES + row.index % SERIES_COUNT
+def _style(row: Row) -> int:
+    return Style.SERIES + row.index % SERIES_COUNT
 
 
-def _draw_curves(picture: Picture, rows: list[Row], chosen: int, desk: Desk) -> None:
+def _draw_curves(picture: Picture, rows: list[Row], chosen: int, desk: MainScreen) -> None:
     """The best few, and the chosen one on top."""
     shown = [*[row for row in rows[:SERIES_COUNT] if row is not rows[chosen]][::-1], rows[chosen]]
     if not (shown := [row for row in shown if len(row.curve.episodes)]):
@@ -231,26 +231,28 @@ def _draw_curves(picture: Picture, rows: list[Row], chosen: int, desk: Desk) -> 
         curve, bins = row.curve, picture.width
         marker = (
             MARKERS[row.index % SERIES_COUNT]
-            if desk.look.few_colours or desk.look.ascii_only
+            if desk.options.few_colours or desk.options.ascii_only
             else ""
         )
         bands += [
-            Series(*thinned(curve.episodes, edge, bins // 2), _ink(row), joined=False)
+            Series(*thinned(curve.episodes, edge, bins // 2), _style(row), joined=False)
             for edge in (curve.low, curve.high)
         ]
         means.append(
-            Series(*thinned(curve.episodes, curve.mean, bins), _ink(row), row.label, marker=marker)
+            Series(
+                *thinned(curve.episodes, curve.mean, bins), _style(row), row.label, marker=marker
+            )
         )
     values = np.concatenate([each.y for each in means])
     low = min(float(np.quantile(values, OUTLIERS)), *(float(each.y[-1]) for each in means))
     high = max(float(each.y.max()) for each in [*means, *bands[1::2]])
     last = max(float(row.curve.episodes[-1]) for row in shown)
-    plot(picture, [*bands, *means], last, low, high, desk.look.ascii_only)
+    plot(picture, [*bands, *means], last, low, high, desk.options.ascii_only)
 
 
 def _draw_ranking(picture: Picture, rows: list[Row], chosen: int) -> None:
     heading, *lines = columns(table_rows(rows))
     top = max(0, chosen - (picture.height - 2))
-    picture.text(2, 0, heading, Ink.BOLD)
+    picture.text(2, 0, heading, Style.BOLD)
     for y, (row, line) in enumerate(list(zip(rows, lines, strict=True))[top:], 1):
-        picture.spans(0, y, [("● ", _ink(row)), (line, REVERSED * (row is rows[chosen]))])
+        picture.spans(0, y, [("● ", _style(row)), (line, REVERSED * (row is rows[chosen]))])

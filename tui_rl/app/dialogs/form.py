@@ -10,8 +10,8 @@ from textual.widgets import Input
 
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.dialogs.dialog import Dialog
-from tui_rl.app.inks import Ink
 from tui_rl.app.panes.bars import draw_status
+from tui_rl.app.styles import Style
 from tui_rl.support.errors import InputError
 
 NAME_WIDTH = 18
@@ -117,16 +117,16 @@ class Form(Dialog):
                 0,
                 y,
                 f"{'▸' if is_current else ' '} {field.name}",
-                Ink.KEY if is_current else Ink.PLAIN,
+                Style.KEY if is_current else Style.PLAIN,
             )
-            rows.text(NAME_WIDTH, y, value or field.default, Ink.BOLD if value else Ink.DIM)
+            rows.text(NAME_WIDTH, y, value or field.default, Style.BOLD if value else Style.DIM)
         if below := len(self._fields) - self._top - rows.height:
-            notes.text(2, 0, f"↓ {below} more", Ink.FAINT)
+            notes.text(2, 0, f"↓ {below} more", Style.FAINT)
         field = self._fields[self._row]
         options = f" ←→ choose: {', '.join(field.options)}." if field.options else ""
         text = self._notes.blank()
         draw_status(
-            text, [(self._error, Ink.BAD) if self._error else (field.help + options, Ink.DIM)]
+            text, [(self._error, Style.BAD) if self._error else (field.help + options, Style.DIM)]
         )
         notes.paste(0, 1, text)
         self._input.styles.offset = (NAME_WIDTH, self._row - self._top)

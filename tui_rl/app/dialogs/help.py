@@ -1,12 +1,12 @@
 """The keys of every mode, from their own declarations."""
 
 from tui_rl.app.dialogs.menu import Menu, Paragraph
-from tui_rl.app.inks import Ink
 from tui_rl.app.modes.driving import Driving
 from tui_rl.app.modes.editing import Editing
 from tui_rl.app.modes.film import Film
 from tui_rl.app.modes.live import Live
 from tui_rl.app.modes.mode import Mode
+from tui_rl.app.styles import Style
 
 SYMBOLS = (
     "@ agent, & second agent, ! patrol, S start, G goal, H hole, C cliff. "
@@ -25,8 +25,10 @@ def help_dialog(current: type[Mode]) -> Menu:
     sections: dict[str, list[Paragraph]] = {}
     for kind in kinds:
         keys = [each.key for each in vars(kind).values() if hasattr(each, "key")]
-        sections.setdefault(kind.TITLE, []).extend((key.shown, key.help, Ink.PLAIN) for key in keys)
-    story: list[Paragraph] = [("", SYMBOLS, Ink.DIM)]
+        sections.setdefault(kind.TITLE, []).extend(
+            (key.shown, key.help, Style.PLAIN) for key in keys
+        )
+    body: list[Paragraph] = [("", SYMBOLS, Style.DIM)]
     for title, keys in sections.items():
-        story += [("", "", Ink.PLAIN), ("", title, Ink.BOLD), *keys]
-    return Menu("Help", story)
+        body += [("", "", Style.PLAIN), ("", title, Style.BOLD), *keys]
+    return Menu("Help", body)

@@ -9,11 +9,11 @@ from textual.app import ComposeResult
 
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.dialogs.dialog import Dialog
-from tui_rl.app.inks import REVERSED, Ink
 from tui_rl.app.picture import Span
+from tui_rl.app.styles import REVERSED, Style
 
 Paragraph = tuple[str, str, int]
-"""A key for the margin, or nothing; the text; and its ink."""
+"""A key for the margin, or nothing; the text; and its style."""
 
 
 class Choice(NamedTuple):
@@ -26,14 +26,12 @@ class Menu(Dialog):
     def __init__(
         self,
         title: str,
-        story: str | Sequence[Paragraph],
+        body: str | Sequence[Paragraph],
         choices: Sequence[Choice] = (),
         on_escape: Callable[[], object] | None = None,
     ) -> None:
         super().__init__(title, "Enter choose · Esc back" if choices else "↑↓ scroll · Esc back")
-        self._story = (
-            [("", story, int(Ink.PLAIN))] * bool(story) if isinstance(story, str) else story
-        )
+        self._body = [("", body, int(Style.PLAIN))] * bool(body) if isinstance(body, str) else body
         self._choices, self._on_escape = choices, on_escape
         self._canvas = Canvas()
         self._chosen = self._top = 0
@@ -87,18 +85,18 @@ class Menu(Dialog):
         self._draw()
 
     def _lines(self, width: int) -> list[list[Span]]:
-        margin = max((len(key) + 2 for key, _, _ in self._story if key), default=0)
+        margin = max((len(key) + 2 for key, _, _ in self._body if key), default=0)
         lines: list[list[Span]] = []
-        for key, text, ink in self._story:
+        for key, text, style in self._body:
             indent = margin if key else 0
             for index, line in enumerate(textwrap.wrap(text, max(width - indent, 10)) or [""]):
-                lines.append([(("" if index else key).ljust(indent), Ink.KEY), (line, ink)])
+                lines.append([(("" if index else key).ljust(indent), Style.KEY), (line, style)])
         if lines and self._choices:
             lines.append([])
         for index, choice in enumerate(self._choices):
             lines.append(
                 [
-                    (f"{choice.key} ", Ink.KEY),
+                    (f"{choice.key} ", Style.KEY),
                     (f" {choice.text} ", REVERSED * (index == self._chosen)),
                 ]
             )

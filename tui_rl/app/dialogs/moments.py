@@ -10,15 +10,15 @@ from tui_rl.app.dialogs.menu import Choice, Menu
 from tui_rl.support.errors import InputError
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
 
 
-def ask_until(desk: Desk) -> None:
+def ask_until(desk: MainScreen) -> None:
     scene = desk.mode.scene()
     if scene.tables is None:
         return
     world = scene.tables.problem.world
-    state = world.space.with_place(scene.state, scene.map.index(desk.look.cursor))
+    state = world.space.with_place(scene.state, scene.map.index(desk.options.cursor))
 
     def run_until(what: str) -> None:
         desk.worker.ask(lambda session: session.training.run_until(what, state))
@@ -34,7 +34,7 @@ def ask_until(desk: Desk) -> None:
     desk.app.push_screen(Menu("Run until", "", choices))
 
 
-def ask_episode(desk: Desk) -> None:
+def ask_episode(desk: MainScreen) -> None:
     if (snapshot := desk.worker.snapshot) is None:
         return
 

@@ -17,13 +17,13 @@ from tui_rl.app.canvas import Canvas
 from tui_rl.app.dialogs.dialog import Dialog
 from tui_rl.app.dialogs.entries import FOLDER, MAP, MAZE, RUN, Entry, entries_for, run_entries
 from tui_rl.app.dialogs.form import Field, Form
-from tui_rl.app.inks import REVERSED, Ink
 from tui_rl.app.panes.bars import draw_status
 from tui_rl.app.panes.geometry import fit, overview
 from tui_rl.app.panes.maze import room_for
 from tui_rl.app.panes.maze_drawing import draw_maze
 from tui_rl.app.picture import Picture, Span
-from tui_rl.app.scene import Look, Scene
+from tui_rl.app.scene import Scene, ViewOptions
+from tui_rl.app.styles import REVERSED, Style
 from tui_rl.maps.generating import generate_maze, parse_size
 from tui_rl.maps.model import Map
 from tui_rl.problems.sources import open_map
@@ -34,7 +34,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.text import brief, counted, shortened
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
 
 WORDS_HEIGHT = 5
 
@@ -53,7 +53,7 @@ class Picker(Dialog):
         Binding("pagedown", "move(10)", priority=True),
     ]
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: MainScreen) -> None:
         super().__init__("Open", "↑↓ choose · Enter open · Esc cancel")
         self._desk, self._runs = desk, run_entries()
         self._search = Input(
@@ -96,9 +96,9 @@ class Picker(Dialog):
         if rows:
             self._legend.value = ""
         if self._entries:
-            self._look_into(opens=False)
+            self._read_entry(opens=False)
         else:
-            self._preview = Preview([("Nothing matches.", Ink.DIM)])
+            self._preview = Preview([("Nothing matches.", Style.DIM)])
         self._draw()
 
     def on_input_submitted(self) -> None:
@@ -109,12 +109,12 @@ class Picker(Dialog):
             self._search.value = str(source)
             self._search.cursor_position = len(str(source))
         elif kind == MAP:
-            self._look_into(opens=True)
+            self._read_entry(opens=True)
         else:
             self.dismiss()
             self._desk.open_run(Path(source)) if kind == RUN else ask_for_maze(self._desk)
 
-    def _look_into(self, opens: bool) -> None:
+    def _read_entry(self, opens: bool) -> None:
         """On a thread, since a large file takes a moment to read."""
         entry, legend, app = self._entries[self._row], self._legend.value, self.app
 
@@ -154,13 +154,13 @@ class Picker(Dialog):
                 f" {shortened(entry.label, listing.width - len(entry.group) - 3)}".ljust(
                     listing.width
                 ),
-                Ink.PLAIN + chosen,
+                Style.PLAIN + chosen,
             )
             listing.text(
                 listing.width - len(entry.group) - 2,
                 y,
                 f" {entry.group} ",
-                Ink.PLAIN + chosen if chosen else Ink.FAINT,
+                Style.PLAIN + chosen if chosen else Style.FAINT,
             )
         _draw_preview(picture, self._preview)
         self._list.show(listing)
@@ -174,21 +174,22 @@ def _preview_of(entry: Entry, flags: Choices, opens: bool) -> Preview:
         facts = f"{run.algorithm}, {counted(run.episodes, 'episode')}, {counted(run.steps, 'step')}"
         return Preview(
             [
-                (f"{run.name}: {run.status}", Ink.BOLD),
-                (facts, Ink.PLAIN),
-                (f"Saved {when}, {brief(run.size)}B", Ink.DIM),
+                (f"{run.name}: {run.status}", Style.BOLD),
+                (facts, Style.PLAIN),
+                (f"Saved {when}, {brief(run.size)}B", Style.DIM),
             ]
         )
     if entry.kind != MAP or (entry.group == "Gymnasium" and not opens):
         doing = {MAZE: "asks for a size and a seed", FOLDER: "lists this folder"}.get(
             entry.kind, "opens it"
         )
-        return Preview([(f"Enter {doing}.", Ink.DIM)])
+        return Preview([(f"Enter {doing}.", Style.DIM)])
     map = open_map(entry.source, flags)
     unfinished = "" if map.is_complete else " You will place the start and the goal."
     facts = f"{map.rows}×{map.cols}, read as {map.reading.dialect}.{unfinished}"
     return Preview(
-        [(map.title or map.name, Ink.BOLD), (facts, Ink.DIM), (map.description, Ink.PLAIN)], map
+        [(map.title or map.name, Style.BOLD), (facts, Style.DIM), (map.description, Style.PLAIN)],
+        map,
     )
 
 
@@ -196,9 +197,9 @@ def _draw_preview(picture: Picture, preview: Preview) -> None:
     if preview.error:
         headline, *quotation = preview.error.split("\n")
         for y, line in enumerate(quotation):
-            picture.text(0, y, line[max(0, len(quotation[-1]) - picture.width) :], Ink.PLAIN)
+            picture.text(0, y, line[max(0, len(quotation[-1]) - picture.width) :], Style.PLAIN)
         words = Picture(picture.width, picture.height - len(quotation))
-        draw_status(words, [(headline, Ink.BAD)])
+        draw_status(words, [(headline, Style.BAD)])
         picture.paste(0, len(quotation), words)
         return
     words, drawing = (
@@ -209,12 +210,12 @@ def _draw_preview(picture: Picture, preview: Preview) -> None:
     if (map := preview.map) and drawing.chars.size:
         geometry = fit(map, *room_for(map, drawing), (0, 0), None)
         whole_map = geometry if geometry.is_whole else overview(map, drawing.width, drawing.height)
-        draw_maze(drawing, Scene(map), Look(), whole_map)
+        draw_maze(drawing, Scene(map), ViewOptions(), whole_map)
     picture.paste(0, 0, words)
     picture.paste(0, WORDS_HEIGHT, drawing)
 
 
-def ask_for_maze(desk: Desk) -> None:
+def ask_for_maze(desk: MainScreen) -> None:
     def generate(values: dict[str, str]) -> None:
         size = parse_size(values["size"])
         try:

@@ -15,14 +15,14 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.files import describe_os_error, require_free
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
     from tui_rl.app.session import Session
 
 Write = Callable[["Session", bool], str | None]
 """Takes whether to replace files, and may return a note for the user."""
 
 
-def ask_to_save_map(desk: Desk, map: Map) -> None:
+def ask_to_save_map(desk: MainScreen, map: Map) -> None:
     def save(values: dict[str, str]) -> None:
         path = _path(values["file"])
         _write(desk, [path], lambda session, force: session.save_map(path, force))
@@ -35,7 +35,7 @@ def ask_to_save_map(desk: Desk, map: Map) -> None:
     desk.app.push_screen(Form("Save the map", "save", [field], save))
 
 
-def ask_to_export(desk: Desk) -> None:
+def ask_to_export(desk: MainScreen) -> None:
     if (snapshot := desk.worker.snapshot) is None:
         return
     stem, optional = re.sub("[:/]", "-", snapshot.problem.map.name), "Leave it empty to skip it."
@@ -81,7 +81,7 @@ def _path(text: str) -> Path:
     return path
 
 
-def _write(desk: Desk, paths: Iterable[Path], write: Write) -> None:
+def _write(desk: MainScreen, paths: Iterable[Path], write: Write) -> None:
     names = {path: str(path) for path in paths}
 
     def write_or_explain(session: Session, force: bool) -> str | None:

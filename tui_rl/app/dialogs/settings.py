@@ -10,12 +10,12 @@ from tui_rl.settings.choices import parse_setting, public_name, written_value
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
 
 LONGEST_DEFAULT = 50
 
 
-def ask_settings(desk: Desk) -> None:
+def ask_settings(desk: MainScreen) -> None:
     if (snapshot := desk.worker.snapshot) is None:
         return
     problem = snapshot.problem

@@ -6,20 +6,20 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from tui_rl.app.dialogs.menu import Choice, Menu, Paragraph
-from tui_rl.app.inks import Ink
 from tui_rl.app.modes.live import Live
+from tui_rl.app.styles import Style
 from tui_rl.settings.choices import Choices, parse_choices, public_name
 
 if TYPE_CHECKING:
     from tui_rl.analysis.verdict import Verdict
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
 
 
-def ask_why(desk: Desk) -> None:
+def ask_why(desk: MainScreen) -> None:
     desk.worker.ask(lambda session: session.training.verdict(), partial(_show, desk))
 
 
-def _show(desk: Desk, verdict: Verdict) -> None:
+def _show(desk: MainScreen, verdict: Verdict) -> None:
     from tui_rl.analysis.narration import describe_reading, describe_shortest
     from tui_rl.analysis.verdict_text import describe_verdict
     from tui_rl.maps.doubts import guessed_legend
@@ -29,15 +29,15 @@ def _show(desk: Desk, verdict: Verdict) -> None:
             lambda session: session.change_settings(parse_choices(advice), set(), afresh=True)
         )
 
-    source, gap = verdict.problem.map, ("", "", Ink.PLAIN)
-    story: list[Paragraph] = [
-        ("", describe_verdict(verdict), Ink.GOOD if verdict.optimal else Ink.BAD)
+    source, gap = verdict.problem.map, ("", "", Style.PLAIN)
+    body: list[Paragraph] = [
+        ("", describe_verdict(verdict), Style.GOOD if verdict.optimal else Style.BAD)
     ]
     if guess := guessed_legend(source):
-        story.append(("", guess, Ink.WARNING))
+        body.append(("", guess, Style.WARNING))
     choices: list[Choice] = []
     for found in verdict.findings:
-        story += [gap, ("", found.code, Ink.KEY), ("", found.message, Ink.PLAIN)]
+        body += [gap, ("", found.code, Style.KEY), ("", found.message, Style.PLAIN)]
         if found.advice and isinstance(desk.mode, Live):
             choices.append(
                 Choice(
@@ -47,4 +47,4 @@ def _show(desk: Desk, verdict: Verdict) -> None:
                 )
             )
     about = f"{source.description} {describe_reading(source)} {describe_shortest(verdict.problem)}"
-    desk.app.push_screen(Menu("Why", [*story, gap, ("", about.strip(), Ink.DIM)], choices))
+    desk.app.push_screen(Menu("Why", [*body, gap, ("", about.strip(), Style.DIM)], choices))

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tui_rl.app.inks import Ink
 from tui_rl.app.modes.mode import LAST_HINTS, MOVES, Hint, Mode, key
 from tui_rl.app.panes.bars import explanation_lines
 from tui_rl.app.picture import Span
+from tui_rl.app.styles import Style
 from tui_rl.runs.events import Drive
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
 
 DIAGONALS = {"y": (-1, -1), "u": (-1, 1), "b": (1, -1), "n": (1, 1)}
 STEERING = MOVES | DIAGONALS | {".": (0, 0)}
@@ -21,16 +21,16 @@ class Driving(Mode):
     TITLE = "Driving"
     BADGE = "driving"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: MainScreen) -> None:
         super().__init__(desk)
-        self.look.following = True
-        self.worker.ask(lambda session: session.training.hand_over(), otherwise=desk.go_live)
+        self.options.following = True
+        self.worker.ask(lambda session: session.training.start_driving(), otherwise=desk.go_live)
 
     def status(self) -> list[Span]:
         snapshot = self.worker.snapshot
         if snapshot and snapshot.last_update and snapshot.last_update.forced:
             return explanation_lines(snapshot)
-        return [("Move the agent with the arrow keys. It learns from each move.", Ink.PLAIN)]
+        return [("Move the agent with the arrow keys. It learns from each move.", Style.PLAIN)]
 
     def hints(self) -> list[Hint]:
         actions = self.worker.snapshot.q.shape[1] if self.worker.snapshot else 0
@@ -46,7 +46,7 @@ class Driving(Mode):
 
     @key("0 1 2 3 4 5 6 7 8 9", "Take an action by its number", "0-9")
     def act(self, press: str) -> None:
-        self.look.following = True
+        self.options.following = True
         self.worker.ask(lambda session: session.apply(Drive(int(press))))
 
     @key("escape d", "Back to training", "Esc")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from tui_rl.app.inks import Ink
 from tui_rl.app.modes.mode import LAST_HINTS, Hint, Mode, key
 from tui_rl.app.panes.bars import live_status
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene
+from tui_rl.app.styles import Style
 from tui_rl.maps.editing import edit_cell
 from tui_rl.maps.model import Map, Role
 from tui_rl.runs.events import Edit
@@ -17,7 +17,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.text import cell_name
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
 
 EDGES = {"K": "wall-up", "L": "wall-right", "J": "wall-down", "H": "wall-left"}
 
@@ -27,20 +27,20 @@ class Painting(Mode):
 
     TITLE = "Editing"
 
-    def __init__(self, desk: Desk, map: Map) -> None:
+    def __init__(self, desk: MainScreen, map: Map) -> None:
         super().__init__(desk)
         self.map = map
-        self.look.following = False
+        self.options.following = False
         desk.maze.focus()
 
     def paint(self, paint: str) -> None:
-        self.map = edit_cell(self.map, self.look.cursor, paint)
+        self.map = edit_cell(self.map, self.options.cursor, paint)
 
     def toggle(self, role: Role) -> None:
-        self.paint("floor" if self.map.roles[self.look.cursor] == role else role.name.lower())
+        self.paint("floor" if self.map.roles[self.options.cursor] == role else role.name.lower())
 
     def leave(self) -> None:
-        self.look.following = True
+        self.options.following = True
 
     @key("s S", "Move the start here")
     def paint_start(self) -> None:
@@ -59,12 +59,12 @@ class Editing(Painting):
     TITLE = "Editing"
     BADGE = "editing"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: MainScreen) -> None:
         assert desk.worker.snapshot
         super().__init__(desk, desk.worker.snapshot.problem.map)
 
     def paint(self, paint: str) -> None:
-        edit, before = Edit(self.look.cursor, paint), self.map
+        edit, before = Edit(self.options.cursor, paint), self.map
         after = edit_cell(before, *edit)
         if not (after.roles == Role.GOAL).any():
             raise InputError("This is the only goal. Add the new one first, with g.")
@@ -84,8 +84,8 @@ class Editing(Painting):
 
     def status(self) -> list[Span]:
         assert self.worker.snapshot
-        where = f"Editing at {cell_name(self.look.cursor)}. The run goes on with its Q-table."
-        return [(where, Ink.BOLD), *live_status(self.worker.snapshot)]
+        where = f"Editing at {cell_name(self.options.cursor)}. The run goes on with its Q-table."
+        return [(where, Style.BOLD), *live_status(self.worker.snapshot)]
 
     def hints(self) -> list[Hint]:
         wall = ("w", "wall") if self.map.thin_walls is None else ("HJKL", "thin wall")
@@ -131,12 +131,12 @@ class Placing(Painting):
     TITLE = "Placing a start and a goal"
     BADGE = "placing"
 
-    def __init__(self, desk: Desk, map: Map) -> None:
+    def __init__(self, desk: MainScreen, map: Map) -> None:
         super().__init__(desk, map)
         first = next(iter(map.junctions), None) or divmod(
             int((map.roles == Role.FLOOR).argmax()), map.cols
         )
-        self.look.cursor = first
+        self.options.cursor = first
 
     def scene(self) -> Scene:
         return Scene(self.map)
@@ -156,8 +156,8 @@ class Placing(Painting):
             else "Press Enter to train."
         )
         return [
-            (f"{self.map.name} does not mark both a start and a goal.", Ink.PLAIN),
-            (f"Cursor at {cell_name(self.look.cursor)}. {advice}", Ink.WARNING),
+            (f"{self.map.name} does not mark both a start and a goal.", Style.PLAIN),
+            (f"Cursor at {cell_name(self.options.cursor)}. {advice}", Style.WARNING),
         ]
 
     def hints(self) -> list[Hint]:

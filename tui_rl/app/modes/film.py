@@ -9,7 +9,7 @@ from textual.timer import Timer
 from tui_rl.app.modes.mode import LAST_HINTS, Hint, Mode, key
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
 
 LAST = 2**62
 TICK_SECONDS = 0.2
@@ -21,18 +21,18 @@ class Film(Mode):
 
     TITLE = "Playback and value iteration"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: MainScreen) -> None:
         super().__init__(desk)
         self.frame = 0
         self.last = LAST
         self._stride = 1
         self._timer: Timer | None = None
-        self.look.following = True
+        self.options.following = True
         self.worker.ask(lambda session: session.training.hold(True), otherwise=desk.go_live)
 
     def show(self, frame: int) -> None:
         self.frame = max(0, min(frame, self.last))
-        self.look.following = True
+        self.options.following = True
 
     def hints(self) -> list[Hint]:
         playing = "stop" if self._timer else "play"

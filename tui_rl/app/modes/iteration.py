@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tui_rl.app.inks import Ink
 from tui_rl.app.modes.film import Film
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene, Tables
+from tui_rl.app.styles import Style
 from tui_rl.support.text import number
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
     from tui_rl.app.session import Session
     from tui_rl.solving.sweeps import Sweep, Sweeps
 
@@ -22,9 +22,9 @@ PIECE_SECONDS = 0.1
 class Iteration(Film):
     BADGE = "value iteration"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: MainScreen) -> None:
         super().__init__(desk)
-        self._view_before, self.look.view = self.look.view, "values"
+        self._view_before, self.options.view = self.options.view, "values"
         self._sweeps: Sweeps | None = None
         self._sweep: Sweep | None = None
         self._waiting = False
@@ -49,24 +49,24 @@ class Iteration(Film):
 
     def status(self) -> list[Span]:
         if (sweep := self._sweep) is None:
-            return [("Starting value iteration…", Ink.DIM)]
+            return [("Starting value iteration…", Style.DIM)]
         change = (
             f"the largest change was {number(sweep.change, 3)}"
             if sweep.number
             else "every value starts at 0"
         )
         return [
-            (f"sweep {sweep.number}: {change}", Ink.BOLD),
+            (f"sweep {sweep.number}: {change}", Style.BOLD),
             (
                 "In every state at once: V ← the best action's mean of reward + γ × V(next)",
-                Ink.DIM,
+                Style.DIM,
             ),
-            *([("Converged: these are the optimal values.", Ink.GOOD)] if sweep.settled else []),
+            *([("Converged: these are the optimal values.", Style.GOOD)] if sweep.settled else []),
         ]
 
     def leave(self) -> None:
         super().leave()
-        self.look.view = self._view_before
+        self.options.view = self._view_before
 
     def _work_out(self, session: Session) -> Sweep:
         from tui_rl.solving.sweeps import Sweeps

@@ -1,10 +1,10 @@
 """Training under way: the mode that the app starts in and returns to."""
 
-from tui_rl.app.inks import Ink
 from tui_rl.app.modes.driving import Driving
 from tui_rl.app.modes.mode import LAST_HINTS, Hint, Mode, key
 from tui_rl.app.panes.bars import live_status
 from tui_rl.app.picture import Span
+from tui_rl.app.styles import Style
 
 
 class Viewing(Mode):
@@ -14,7 +14,7 @@ class Viewing(Mode):
 
     def status(self) -> list[Span]:
         snapshot = self.worker.snapshot
-        return live_status(snapshot) if snapshot else [("", Ink.PLAIN)]
+        return live_status(snapshot) if snapshot else [("", Style.PLAIN)]
 
     def hints(self) -> list[Hint]:
         return [
@@ -67,7 +67,7 @@ class Viewing(Mode):
     def go_back(self) -> None:
         self.desk.remove_class("filled")
         self.desk.app.clear_notifications()
-        self.look.following = True
+        self.options.following = True
 
 
 class Live(Viewing):

@@ -11,7 +11,7 @@ from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene, live_scene
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
 
 Handler = TypeVar("Handler", bound=Callable[..., None])
 Hint = tuple[str, str]
@@ -60,8 +60,8 @@ class Mode:
     TITLE: ClassVar[str] = "Anywhere"
     BADGE: ClassVar[str] = ""
 
-    def __init__(self, desk: Desk) -> None:
-        self.desk, self.look, self.worker = desk, desk.look, desk.worker
+    def __init__(self, desk: MainScreen) -> None:
+        self.desk, self.options, self.worker = desk, desk.options, desk.worker
 
     def scene(self) -> Scene:
         snapshot = self.worker.snapshot
@@ -88,7 +88,7 @@ class Mode:
         if down and self.desk.table.has_focus:
             self.desk.put_cursor(self.desk.table.cell_after(down))
         else:
-            self.desk.put_cursor((self.look.cursor[0] + down, self.look.cursor[1] + right))
+            self.desk.put_cursor((self.options.cursor[0] + down, self.options.cursor[1] + right))
 
     @key("pageup pagedown home end", "Move the cursor through the Q-table", "PgUp PgDn Home End")
     def move_far(self, press: str) -> None:
@@ -99,27 +99,27 @@ class Mode:
 
     @key("a", "Follow the agent again")
     def follow(self) -> None:
-        self.look.following = True
+        self.options.following = True
 
     @key("v", "Next view: plain, policy, values, visits")
     def next_view(self) -> None:
-        self.look.view = following(
-            [name for name, view in VIEWS.items() if view.basic], self.look.view
+        self.options.view = following(
+            [name for name, view in VIEWS.items() if view.basic], self.options.view
         )
 
     @key("V", "Next view of the truth: optimal policy, wrong actions, error, all Q")
     def next_truth(self) -> None:
-        self.look.view = following(
-            [name for name, view in VIEWS.items() if not view.basic], self.look.view
+        self.options.view = following(
+            [name for name, view in VIEWS.items() if not view.basic], self.options.view
         )
 
     @key("c", "Next chart: return, steps, epsilon, greedy policy")
     def next_chart(self) -> None:
-        self.look.chart = following(list(CHARTS), self.look.chart)
+        self.options.chart = following(list(CHARTS), self.options.chart)
 
     @key("*", "Show Q* beside Q in the table")
     def toggle_optimum(self) -> None:
-        self.look.with_optimum = not self.look.with_optimum
+        self.options.with_optimum = not self.options.with_optimum
 
     @key("z", "Zoom out to the whole of a large map, and back")
     def zoom(self) -> None:
@@ -127,7 +127,7 @@ class Mode:
         if geometry and geometry.is_whole and not geometry.is_overview:
             self.desk.say("The whole map is in view already.")
         else:
-            self.look.overview = not (geometry and geometry.is_overview)
+            self.options.overview = not (geometry and geometry.is_overview)
 
     @key("tab shift+tab", "Focus the next pane", "Tab")
     def next_pane(self, press: str) -> None:

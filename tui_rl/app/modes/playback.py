@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tui_rl.app.inks import Ink
 from tui_rl.app.modes.film import LAST, Film
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene, Tables, Trail
+from tui_rl.app.styles import Style
 from tui_rl.support.text import number
 
 if TYPE_CHECKING:
-    from tui_rl.app.desk import Desk
+    from tui_rl.app.main_screen import MainScreen
     from tui_rl.app.session import Session
     from tui_rl.solving.route import Route
 
@@ -40,7 +40,7 @@ def _record(session: Session) -> Reel:
 class Playback(Film):
     BADGE = "playback"
 
-    def __init__(self, desk: Desk) -> None:
+    def __init__(self, desk: MainScreen) -> None:
         super().__init__(desk)
         self._reel: Reel | None = None
         self.worker.ask(_record, self._load)
@@ -51,7 +51,9 @@ class Playback(Film):
         tables, route, trail = self._reel
         state = route.states[self.frame]
         marks = (
-            {(state, route.actions[self.frame]): int(Ink.UPDATED)} if self.frame < self.last else {}
+            {(state, route.actions[self.frame]): int(Style.UPDATED)}
+            if self.frame < self.last
+            else {}
         )
         return Scene(
             tables.problem.map, tables, state, trail=trail._replace(frame=self.frame), marks=marks
@@ -59,13 +61,13 @@ class Playback(Film):
 
     def status(self) -> list[Span]:
         if self._reel is None:
-            return [("Following the greedy policy…", Ink.DIM)]
+            return [("Following the greedy policy…", Style.DIM)]
         from tui_rl.analysis.narration import describe_ending, describe_frame
 
         tables, route, _ = self._reel
         world, state = route.world, route.states[self.frame]
         lines: list[Span] = [
-            (f"frame {self.frame}/{self.last}: {describe_frame(route, self.frame)}", Ink.BOLD)
+            (f"frame {self.frame}/{self.last}: {describe_frame(route, self.frame)}", Style.BOLD)
         ]
         if self.frame < self.last or route.outcome not in ("goal", "hole"):
             row = zip(world.actions, tables.q[state].tolist(), strict=True)
@@ -73,18 +75,18 @@ class Playback(Film):
                 f"{action.name if len(world.actions) < 6 else action.arrow} {number(value, 3)}"
                 for action, value in row
             )
-            lines.append((f"Q at {world.space.place_name(state)}: {values}", Ink.PLAIN))
+            lines.append((f"Q at {world.space.place_name(state)}: {values}", Style.PLAIN))
         if self.frame == self.last:
             lines.append(
                 (
                     f"End: {describe_ending(route)}.",
-                    Ink.GOOD if route.outcome == "goal" else Ink.BAD,
+                    Style.GOOD if route.outcome == "goal" else Style.BAD,
                 )
             )
         else:
             sample = " Under chance this is one sample." if route.world.dynamics.has_chance else ""
             lines.append(
-                (f"Next: {world.actions[route.actions[self.frame]].name}.{sample}", Ink.DIM)
+                (f"Next: {world.actions[route.actions[self.frame]].name}.{sample}", Style.DIM)
             )
         return lines
 

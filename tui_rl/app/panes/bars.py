@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from rich.cells import cell_len
 
-from tui_rl.app.inks import Ink
 from tui_rl.app.picture import Picture, Span
 from tui_rl.app.snapshot import Snapshot
+from tui_rl.app.styles import Style
 from tui_rl.support.text import brief, number, shortened
 
 BAR_WIDTH = 10
@@ -16,8 +16,8 @@ BAR_WIDTH = 10
 
 def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: str) -> None:
     """Where it is narrow, the bar goes first, then the learner's name, then the numbers."""
-    left: list[Span] = [(f" {shortened(name, picture.width // 4)}", Ink.BOLD)]
-    right: list[Span] = [(f"{badge} ", Ink.KEY)]
+    left: list[Span] = [(f" {shortened(name, picture.width // 4)}", Style.BOLD)]
+    right: list[Span] = [(f"{badge} ", Style.KEY)]
     if snapshot:
         settings, at = snapshot.problem.settings, snapshot.position
         alpha = "by visit" if settings.alpha.clock == "visit" else number(snapshot.alpha, 2)
@@ -25,36 +25,36 @@ def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: s
             f"{'T' if settings.explore == 'softmax' else 'ε'} {number(snapshot.exploration, 2)}"
         )
         left += [
-            (f" · {snapshot.problem.learner.title}", Ink.PLAIN),
-            (f" · α {alpha} γ {settings.gamma:g} {explore}", Ink.DIM),
+            (f" · {snapshot.problem.learner.title}", Style.PLAIN),
+            (f" · α {alpha} γ {settings.gamma:g} {explore}", Style.DIM),
         ]
         total = f"/{_count(settings.episodes)}" if settings.episodes is not None else ""
         filled = round(snapshot.share_done * BAR_WIDTH)
         right = [
-            (f"episode {_count(at.episodes)}{total} ", Ink.PLAIN),
-            ("━" * filled, Ink.ARROW),
-            ("─" * (BAR_WIDTH - filled) + " ", Ink.FAINT),
+            (f"episode {_count(at.episodes)}{total} ", Style.PLAIN),
+            ("━" * filled, Style.ARROW),
+            ("─" * (BAR_WIDTH - filled) + " ", Style.FAINT),
         ]
-        right.append((f" {badge} ", Ink.KEY) if badge else _state(snapshot))
+        right.append((f" {badge} ", Style.KEY) if badge else _state(snapshot))
         if _width(left + right) + 2 >= picture.width:
             del right[1:3]
         if _width(left + right) + 2 >= picture.width:
-            right[0] = (right[0][0].replace("episode", "ep"), Ink.PLAIN)
+            right[0] = (right[0][0].replace("episode", "ep"), Style.PLAIN)
         while len(left) > 1 and _width(left + right) + 2 >= picture.width:
             del left[1]
     picture.spans(0, 0, left)
-    picture.spans(picture.width - _width(right) - 1, 0, [(" ", Ink.PLAIN), *right])
+    picture.spans(picture.width - _width(right) - 1, 0, [(" ", Style.PLAIN), *right])
 
 
 def draw_status(picture: Picture, paragraphs: Sequence[Span]) -> None:
     lines = [
-        (line, ink)
-        for text, ink in paragraphs
+        (line, style)
+        for text, style in paragraphs
         for line in textwrap.wrap(text, max(picture.width - 2, 10))
     ]
-    for y, (line, ink) in enumerate(lines[: picture.height]):
-        cut = y == picture.height - 1 < len(lines) - 1 and lines[y + 1][1] == ink
-        picture.text(1, y, f"{line[: picture.width - 4]} …" if cut else line, ink)
+    for y, (line, style) in enumerate(lines[: picture.height]):
+        cut = y == picture.height - 1 < len(lines) - 1 and lines[y + 1][1] == style
+        picture.text(1, y, f"{line[: picture.width - 4]} …" if cut else line, style)
 
 
 def draw_footer(picture: Picture, hints: Sequence[tuple[str, str]]) -> None:
@@ -65,38 +65,38 @@ def draw_footer(picture: Picture, hints: Sequence[tuple[str, str]]) -> None:
     ):
         del shown[-3]
     picture.spans(
-        1, 0, [span for key, word in shown for span in ((key, Ink.KEY), (f" {word}  ", Ink.DIM))]
+        1,
+        0,
+        [span for key, word in shown for span in ((key, Style.KEY), (f" {word}  ", Style.DIM))],
     )
 
 
 def live_status(snapshot: Snapshot) -> list[Span]:
     trouble = (
-        [(f"{snapshot.saving_trouble} Training goes on.", Ink.BAD)]
-        if snapshot.saving_trouble
-        else []
+        [(f"{snapshot.save_error} Training goes on.", Style.BAD)] if snapshot.save_error else []
     )
-    findings = [(found.message, Ink.WARNING) for found in snapshot.findings]
+    findings = [(found.message, Style.WARNING) for found in snapshot.findings]
     if snapshot.ending == "cut-off":
         return [*trouble, *findings]
     if snapshot.explanation and not snapshot.ending:
         return [*trouble, *explanation_lines(snapshot)]
     if snapshot.verdict:
-        headline = (snapshot.verdict, Ink.GOOD if snapshot.optimal else Ink.BAD)
+        headline = (snapshot.verdict, Style.GOOD if snapshot.optimal else Style.BAD)
     elif snapshot.watching and snapshot.paused:
-        headline = ("No process is training this run now. Press o to open it and go on.", Ink.BAD)
+        headline = ("No process is training this run now. Press o to open it and go on.", Style.BAD)
     elif snapshot.watching:
         headline = (
             f"Another process trains this run; here it is only shown. {_progress(snapshot)}",
-            Ink.PLAIN,
+            Style.PLAIN,
         )
     else:
-        headline = (_progress(snapshot), Ink.PLAIN)
-    guess = [(snapshot.guess, Ink.WARNING)] if snapshot.verdict and snapshot.guess else []
-    return [*trouble, headline, *guess, *(findings or [(snapshot.reading, Ink.DIM)])]
+        headline = (_progress(snapshot), Style.PLAIN)
+    guess = [(snapshot.guess, Style.WARNING)] if snapshot.verdict and snapshot.guess else []
+    return [*trouble, headline, *guess, *(findings or [(snapshot.reading, Style.DIM)])]
 
 
 def explanation_lines(snapshot: Snapshot) -> list[Span]:
-    return list(zip(snapshot.explanation, (Ink.PLAIN, Ink.ARROW, Ink.WARNING), strict=False))
+    return list(zip(snapshot.explanation, (Style.PLAIN, Style.ARROW, Style.WARNING), strict=False))
 
 
 def _progress(snapshot: Snapshot) -> str:
@@ -115,19 +115,19 @@ def _progress(snapshot: Snapshot) -> str:
 
 def _state(snapshot: Snapshot) -> Span:
     if snapshot.ending:
-        return (" stuck ", Ink.BAD) if snapshot.ending == "cut-off" else (" done ", Ink.GOOD)
+        return (" stuck ", Style.BAD) if snapshot.ending == "cut-off" else (" done ", Style.GOOD)
     if snapshot.paused and snapshot.watching:
-        return (" stopped ", Ink.BAD)
+        return (" stopped ", Style.BAD)
     if snapshot.paused:
-        return (" rewound " if snapshot.rewound else " paused ", Ink.KEY)
+        return (" rewound " if snapshot.rewound else " paused ", Style.KEY)
     measured = snapshot.pace > 1000 and snapshot.speed > 0
     rate = brief(float(f"{snapshot.speed if measured else snapshot.pace:.2g}"))
     if math.isinf(snapshot.pace):
         return (
             f" {'watching' if snapshot.watching else 'max'} {f'{rate}/s ' if measured else ''}",
-            Ink.ARROW,
+            Style.ARROW,
         )
-    return (f" {rate} steps/s ", Ink.ARROW)
+    return (f" {rate} steps/s ", Style.ARROW)
 
 
 def _count(count: int) -> str:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from tui_rl.app.inks import Ink
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.picture import Picture
+from tui_rl.app.styles import Style
 from tui_rl.maps.model import DIRECTIONS, Map
 from tui_rl.support.text import number
 
@@ -29,10 +29,10 @@ def draw_thin_walls(picture: Picture, map: Map, geometry: Geometry) -> None:
     lattice[:-1, :: cols.pitch] = np.where(upright, "│", " ").repeat(rows.pitch, axis=0)
     lattice[:: rows.pitch, :: cols.pitch] = np.where(posts == "·", " ", posts)
     area = picture.area(cols.offset - 1, rows.offset - 1, width, height)
-    chars, inks = picture.chars[area], picture.inks[area]
+    chars, styles = picture.chars[area], picture.styles[area]
     lattice = lattice[: chars.shape[0], : chars.shape[1]]
     drawn = lattice != " "
-    chars[drawn], inks[drawn] = lattice[drawn], Ink.DIM
+    chars[drawn], styles[drawn] = lattice[drawn], Style.DIM
 
 
 def draw_roads(picture: Picture, map: Map, geometry: Geometry) -> None:
@@ -53,7 +53,7 @@ def draw_roads(picture: Picture, map: Map, geometry: Geometry) -> None:
         for point in range(1, points := abs(rise) or abs(run)):
             x, y = x0 + round(run * point / points), y0 + round(rise * point / points)
             if 0 <= x < picture.width and 0 <= y < picture.height:
-                picture.chars[y, x], picture.inks[y, x] = stroke, Ink.FAINT
+                picture.chars[y, x], picture.styles[y, x] = stroke, Style.FAINT
         # Two different lengths between one pair each sit nearer their own origin.
         along = 0.35 if not two_way and (destination, origin) in lengths else 0.5
         label = number(length, 3) + ("" if two_way else DIRECTIONS[direction].arrow)
@@ -61,7 +61,7 @@ def draw_roads(picture: Picture, map: Map, geometry: Geometry) -> None:
             (x0 + round(run * along) - (len(label) - 1) // 2, y0 + round(rise * along), label)
         )
     for x, y, label in labels:
-        picture.text(x, y, label, Ink.PLAIN)
+        picture.text(x, y, label, Style.PLAIN)
 
 
 def draw_wind(picture: Picture, map: Map, geometry: Geometry) -> None:
@@ -72,6 +72,10 @@ def draw_wind(picture: Picture, map: Map, geometry: Geometry) -> None:
     for line, strength in enumerate(map.wind.strengths):
         label = f"{arrow}{strength}"
         if strength and down and cols.holds(line):
-            picture.text(cols.middle(line), rows.offset + rows.shown * rows.pitch, label, Ink.ARROW)
+            picture.text(
+                cols.middle(line), rows.offset + rows.shown * rows.pitch, label, Style.ARROW
+            )
         elif strength and not down and rows.holds(line):
-            picture.text(cols.offset + cols.shown * cols.pitch, rows.middle(line), label, Ink.ARROW)
+            picture.text(
+                cols.offset + cols.shown * cols.pitch, rows.middle(line), label, Style.ARROW
+            )

@@ -11,7 +11,7 @@ from tui_rl.app.panes.geometry import Geometry, fit, overview
 from tui_rl.app.panes.maze_drawing import draw_maze
 from tui_rl.app.panes.views import VIEWS
 from tui_rl.app.picture import Picture
-from tui_rl.app.scene import Look, Scene
+from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.maps.model import Cell, Map
 
 # How often the view jumps after an agent that is too fast to follow.
@@ -33,30 +33,34 @@ class MazePane(Canvas, can_focus=True):
         self._focused_at = 0.0
         self._next_line = 0
 
-    def draw(self, scene: Scene, look: Look, in_part: bool) -> None:
+    def draw(self, scene: Scene, options: ViewOptions, in_part: bool) -> None:
         """`in_part` lets a picture that changes everywhere be renewed a few lines at a time."""
         picture, map = self.blank(), scene.map
         if not picture.chars.size:
             return
-        if not look.following:
-            self._focus = look.cursor
+        if not options.following:
+            self._focus = options.cursor
         elif scene.focus and (scene.is_slow or time.monotonic() - self._focused_at > CHASE_SECONDS):
             self._focus, self._focused_at = scene.focus, time.monotonic()
-        actions = scene.tables.q.shape[1] if scene.tables and VIEWS[look.view].every_action else 0
+        actions = (
+            scene.tables.q.shape[1] if scene.tables and VIEWS[options.view].every_action else 0
+        )
         width, height = room_for(map, picture)
         geometry = fit(map, width, height, self._focus, self.geometry, actions)
-        too_fast = look.following and not scene.is_slow and not actions
-        if not geometry.is_whole and (too_fast if look.overview is None else look.overview):
+        too_fast = options.following and not scene.is_slow and not actions
+        if not geometry.is_whole and (too_fast if options.overview is None else options.overview):
             geometry = fit(map, width, height, self._focus, None)
             geometry = geometry if geometry.is_whole else overview(map, *picture.chars.shape[::-1])
-        caption = draw_maze(picture, scene, look, geometry, None if look.following else look.cursor)
+        caption = draw_maze(
+            picture, scene, options, geometry, None if options.following else options.cursor
+        )
         if in_part and geometry == self.geometry:
             self._next_line = picture.hold_back(self.picture, self._next_line, PART_BYTES)
         self.geometry = geometry
         self.show(picture)
         place = "overview" if geometry.is_overview else "" if geometry.is_whole else "z zooms out"
         self.label(
-            f"Maze · {look.view}" if scene.tables else "Maze",
+            f"Maze · {options.view}" if scene.tables else "Maze",
             " · ".join(filter(None, (caption, place))),
         )
 

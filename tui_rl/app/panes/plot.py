@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.app.inks import Ink
 from tui_rl.app.picture import Picture
+from tui_rl.app.styles import Style
 from tui_rl.support.text import brief, number_within
 from tui_rl.worlds.dynamics import Floats
 
-# Inks pass through plotext as colours of its 256, from this one on.
+# Styles pass through plotext as colours of its 256, from this one on.
 FIRST_COLOUR = 16
 _COLOURED = re.compile(r"\x1b\[38;5;(\d+)m([^\x1b]*)|\x1b\[[\d;]*m|([^\x1b]+)")
 LABEL_WIDTH = 7
@@ -23,13 +23,13 @@ class Series(NamedTuple):
 
     x: np.ndarray
     y: Floats
-    ink: int
+    style: int
     label: str = ""
     joined: bool = True
     marker: str = ""
 
 
-class Frame(NamedTuple):
+class PlotArea(NamedTuple):
     """Where the plotted area lies in the picture, and the episodes that it spans."""
 
     left: int
@@ -70,41 +70,43 @@ def plot(
     low: float,
     high: float,
     ascii_only: bool,
-) -> Frame:
+) -> PlotArea:
     """Later series cover earlier ones. A legend goes above, and the axes' numbers outside."""
     if high - low < 1e-9 * max(abs(low), abs(high), 1e-200):
         low, high = low - max(1.0, abs(low) / 10), high + max(1.0, abs(high) / 10)
     # In a low pane the episodes' numbers go on the axis itself, which leaves a line more.
     below = 1 if picture.height < 12 else 2
-    frame = Frame(LABEL_WIDTH, 1, picture.width - LABEL_WIDTH - 1, picture.height - 1 - below, last)
-    if frame.width < 2 or frame.height < 2:
-        return frame
+    area = PlotArea(
+        LABEL_WIDTH, 1, picture.width - LABEL_WIDTH - 1, picture.height - 1 - below, last
+    )
+    if area.width < 2 or area.height < 2:
+        return area
     for y, line in enumerate(
-        _rendered(series, frame, low, high, ascii_only).split("\n")[: frame.height]
+        _rendered(series, area, low, high, ascii_only).split("\n")[: area.height]
     ):
-        x = frame.left
+        x = area.left
         for colour, coloured, plain in _COLOURED.findall(line):
             x = picture.text(
-                x, frame.top + y, coloured or plain, int(colour or FIRST_COLOUR) - FIRST_COLOUR
+                x, area.top + y, coloured or plain, int(colour or FIRST_COLOUR) - FIRST_COLOUR
             )
-    _draw_axes(picture, frame, low, high)
+    _draw_axes(picture, area, low, high)
     x = 1
     for each in reversed(series):
         key = f"{each.marker or ('*' if ascii_only else '─' if each.joined else '⠡')} {each.label}"
         if each.label and x + len(key) <= picture.width:
-            x = picture.text(x, 0, key, Ink.DIM if each.ink == Ink.FAINT else each.ink) + 2
-    return frame
+            x = picture.text(x, 0, key, Style.DIM if each.style == Style.FAINT else each.style) + 2
+    return area
 
 
 def _rendered(
-    series: Sequence[Series], frame: Frame, low: float, high: float, ascii_only: bool
+    series: Sequence[Series], area: PlotArea, low: float, high: float, ascii_only: bool
 ) -> str:
     import plotext
 
     figure = plotext.figure
     plotext.terminal.limit(False, False)
     figure.clear()
-    figure.plot_size(frame.width, frame.height)
+    figure.plot_size(area.width, area.height)
     figure.theme("colorless")
     figure.axes(False)
     for axis in "xy":
@@ -113,37 +115,35 @@ def _rendered(
     for each in series:
         # plotext aborts the process on a NaN, or on a point far outside its limits.
         known = ~np.isnan(each.y)
-        x = np.clip(each.x[known] / frame.last, 0, 1)
+        x = np.clip(each.x[known] / area.last, 0, 1)
         y = np.clip((each.y[known] - low) / (high - low), 0, 1)
         if len(x):
             fine = ("*" if each.joined else ".") if ascii_only else "braille"
             marker = plotext.marker(
-                each.marker or fine, plotext.pixel(foreground=FIRST_COLOUR + each.ink)
+                each.marker or fine, plotext.pixel(foreground=FIRST_COLOUR + each.style)
             )
             figure.draw(figure.signal(x.tolist(), y.tolist(), marker=marker).lines(each.joined))
     return str(figure.build().string())
 
 
-def _draw_axes(picture: Picture, frame: Frame, low: float, high: float) -> None:
-    bottom = frame.top + frame.height
-    picture.text(frame.left - 1, bottom, "└" + "─" * frame.width, Ink.FAINT)
-    ticked = (
-        np.linspace(0, frame.height - 1, min(5, max(2, frame.height // 3 + 1))).round().tolist()
-    )
-    for line in range(frame.height):
-        picture.text(frame.left - 1, frame.top + line, "┤" if line in ticked else "│", Ink.FAINT)
+def _draw_axes(picture: Picture, area: PlotArea, low: float, high: float) -> None:
+    bottom = area.top + area.height
+    picture.text(area.left - 1, bottom, "└" + "─" * area.width, Style.FAINT)
+    ticked = np.linspace(0, area.height - 1, min(5, max(2, area.height // 3 + 1))).round().tolist()
+    for line in range(area.height):
+        picture.text(area.left - 1, area.top + line, "┤" if line in ticked else "│", Style.FAINT)
         if line in ticked:
-            value = high - (high - low) * line / (frame.height - 1)
+            value = high - (high - low) * line / (area.height - 1)
             digits = 1 - math.floor(math.log10(high - low))
             label = number_within(round(value, max(digits, 0)), LABEL_WIDTH - 1)
-            picture.text(0, frame.top + line, label.rjust(LABEL_WIDTH - 1), Ink.DIM)
-    step = max(1.0, round_up(frame.last / max(1, frame.width // 9)))
-    for tick in np.arange(0, frame.last + step / 1000, step).tolist():
-        column, label = frame.column(tick), brief(tick)
-        picture.text(column, bottom, "┬", Ink.FAINT)
+            picture.text(0, area.top + line, label.rjust(LABEL_WIDTH - 1), Style.DIM)
+    step = max(1.0, round_up(area.last / max(1, area.width // 9)))
+    for tick in np.arange(0, area.last + step / 1000, step).tolist():
+        column, label = area.column(tick), brief(tick)
+        picture.text(column, bottom, "┬", Style.FAINT)
         picture.text(
             min(column - len(label) // 2, picture.width - len(label)),
             picture.height - 1,
             label,
-            Ink.DIM,
+            Style.DIM,
         )

@@ -7,10 +7,10 @@ from rich.cells import cell_len
 from textual import events
 
 from tui_rl.app.canvas import Canvas
-from tui_rl.app.inks import Ink
 from tui_rl.app.panes.maze import CellChosen
 from tui_rl.app.picture import Picture
-from tui_rl.app.scene import Look, Scene, Tables
+from tui_rl.app.scene import Scene, Tables, ViewOptions
+from tui_rl.app.styles import Style
 from tui_rl.maps.model import Cell
 from tui_rl.support.text import brief, number_within
 
@@ -49,7 +49,7 @@ class QTablePane(Canvas, can_focus=True):
         index = self._cells[max(0, min(self._row + rows, len(self._cells) - 1))]
         return divmod(int(index), self._cols)
 
-    def draw(self, scene: Scene, look: Look) -> None:
+    def draw(self, scene: Scene, options: ViewOptions) -> None:
         picture = self.blank()
         if scene.tables is None:
             self.show(picture)
@@ -60,16 +60,16 @@ class QTablePane(Canvas, can_focus=True):
         if (key := (world, space.with_place(scene.state, 0))) != self._key:
             states = world.playable[key[1] :: space.strides[space.places]][: scene.map.grid.size]
             self._key, self._cells = key, np.flatnonzero(states)
-        columns = _columns(scene, scene.tables, picture.width, look.with_optimum)
-        self._lines_per_row = 2 if look.with_optimum and not columns.beside else 1
-        cursor = scene.map.index(look.cursor)
+        columns = _columns(scene, scene.tables, picture.width, options.with_optimum)
+        self._lines_per_row = 2 if options.with_optimum and not columns.beside else 1
+        cursor = scene.map.index(options.cursor)
         self._row = min(int(np.searchsorted(self._cells, cursor)), len(self._cells) - 1)
         self._bring_into_view(self._row)
 
         _draw_heading(picture, scene.tables, columns)
         cells = self._cells[self._top : self._top + self.page]
         states = space.with_place(scene.state, cells)
-        optimal = scene.tables.optimal_q(states) if look.with_optimum else None
+        optimal = scene.tables.optimal_q(states) if options.with_optimum else None
         for line, (cell, state) in enumerate(zip(cells.tolist(), states.tolist(), strict=True)):
             y = 1 + line * self._lines_per_row
             name = space.places.name(cell)
@@ -77,14 +77,16 @@ class QTablePane(Canvas, can_focus=True):
                 0,
                 y,
                 f"{'▸' if cell == cursor else ' '} {name}",
-                Ink.KEY if cell == cursor else Ink.DIM,
+                Style.KEY if cell == cursor else Style.DIM,
             )
             _draw_values(picture, y, scene, scene.tables, state, columns)
             if optimal is not None:
                 _draw_optimum(picture, y, optimal[line].tolist(), columns)
         self.show(picture)
         title = " · ".join(
-            filter(None, ("Q-table", "with Q*" * look.with_optimum, space.situation(scene.state)))
+            filter(
+                None, ("Q-table", "with Q*" * options.with_optimum, space.situation(scene.state))
+            )
         )
         self.label(title, f"{len(self._cells):,} rows" if len(self._cells) > self.page else "")
 
@@ -138,18 +140,18 @@ def _left(columns: Columns, action: int) -> int:
 def _draw_heading(picture: Picture, tables: Tables, columns: Columns) -> None:
     actions = tables.problem.world.actions
     spelt_out = all(len(action.name) + 1 < columns.value for action in actions)
-    picture.text(2, 0, "cell", Ink.BOLD)
+    picture.text(2, 0, "cell", Style.BOLD)
     for index, action in enumerate(actions):
         x = picture.text(
             _left(columns, index),
             0,
             f"{action.name if spelt_out else action.arrow} ".rjust(columns.value),
-            Ink.BOLD,
+            Style.BOLD,
         )
         if columns.beside:
-            picture.text(x, 0, "Q* ".rjust(columns.value), Ink.ARROW)
+            picture.text(x, 0, "Q* ".rjust(columns.value), Style.ARROW)
     if columns.visits:
-        picture.text(_left(columns, len(actions)), 0, "visits".rjust(columns.visits), Ink.BOLD)
+        picture.text(_left(columns, len(actions)), 0, "visits".rjust(columns.visits), Style.BOLD)
 
 
 def _cell_texts(values: list[float], columns: Columns) -> list[tuple[str, bool]]:
@@ -172,17 +174,19 @@ def _draw_values(
     visits = 1 if tables.visits is None else int(tables.visits[state].sum())
     texts = _cell_texts(tables.q[state].tolist(), columns)
     for action, (text, is_best) in enumerate(texts):
-        ink = scene.marks.get(
-            (state, action), Ink.GOOD if is_best else Ink.PLAIN if visits else Ink.FAINT
+        style = scene.marks.get(
+            (state, action), Style.GOOD if is_best else Style.PLAIN if visits else Style.FAINT
         )
-        picture.text(_left(columns, action) + len(text) - len(text.lstrip()), y, text.strip(), ink)
+        picture.text(
+            _left(columns, action) + len(text) - len(text.lstrip()), y, text.strip(), style
+        )
     if columns.visits:
         count = str(visits) if visits < 100_000 else brief(visits)
-        picture.text(_left(columns, len(texts)), y, count.rjust(columns.visits), Ink.DIM)
+        picture.text(_left(columns, len(texts)), y, count.rjust(columns.visits), Style.DIM)
 
 
 def _draw_optimum(picture: Picture, y: int, values: list[float], columns: Columns) -> None:
     if not columns.beside:
-        picture.text(columns.name - 2, y := y + 1, "Q*", Ink.ARROW)
+        picture.text(columns.name - 2, y := y + 1, "Q*", Style.ARROW)
     for action, (text, _) in enumerate(_cell_texts(values, columns)):
-        picture.text(_left(columns, action) + columns.value * columns.beside, y, text, Ink.ARROW)
+        picture.text(_left(columns, action) + columns.value * columns.beside, y, text, Style.ARROW)

@@ -8,10 +8,10 @@ from textual import events
 from textual.message import Message
 
 from tui_rl.app.canvas import Canvas
-from tui_rl.app.inks import Ink
-from tui_rl.app.panes.plot import Frame, Series, plot, round_up, thinned
-from tui_rl.app.scene import Look
+from tui_rl.app.panes.plot import PlotArea, Series, plot, round_up, thinned
+from tui_rl.app.scene import ViewOptions
 from tui_rl.app.snapshot import Curves, Snapshot
+from tui_rl.app.styles import Style
 from tui_rl.support.text import brief, number
 from tui_rl.worlds.dynamics import Floats
 
@@ -34,21 +34,21 @@ class EpisodeChosen(Message):
 class RewardPane(Canvas, can_focus=True):
     def __init__(self, id: str) -> None:
         super().__init__(id)
-        self._frame: Frame | None = None
+        self._area: PlotArea | None = None
 
-    def draw(self, snapshot: Snapshot | None, look: Look) -> None:
-        picture, self._frame = self.blank(), None
-        if snapshot and (len(snapshot.curves.episodes) or snapshot.ghost):
+    def draw(self, snapshot: Snapshot | None, options: ViewOptions) -> None:
+        picture, self._area = self.blank(), None
+        if snapshot and (len(snapshot.curves.episodes) or snapshot.reference):
             last = _last_episode(snapshot)
-            series, low, high = chart_series(snapshot, look.chart, last, picture.width)
-            self._frame = frame = plot(picture, series, last, low, high, look.ascii_only)
+            series, low, high = chart_series(snapshot, options.chart, last, picture.width)
+            self._area = area = plot(picture, series, last, low, high, options.ascii_only)
             marks = dict.fromkeys(snapshot.marks, "▲") | (
                 {snapshot.position.episodes: "●"} if snapshot.rewound else {}
             )
             for episode, symbol in marks.items():
-                picture.text(frame.column(episode), frame.top + frame.height, symbol, Ink.KEY)
+                picture.text(area.column(episode), area.top + area.height, symbol, Style.KEY)
         elif snapshot:
-            picture.centred(picture.height // 2, "Waiting for the first episode to end", Ink.DIM)
+            picture.centred(picture.height // 2, "Waiting for the first episode to end", Style.DIM)
         self.show(picture)
         agents = snapshot.problem.world.space.agents if snapshot else 1
         whose = (
@@ -58,12 +58,12 @@ class RewardPane(Canvas, can_focus=True):
             if snapshot and snapshot.problem.world.competing
             else "shared by @ and &"
         )
-        self.label("Reward" if look.chart == "return" else f"Reward · {look.chart}", whose)
+        self.label("Reward" if options.chart == "return" else f"Reward · {options.chart}", whose)
 
     def on_click(self, event: events.Click) -> None:
         at = event.get_content_offset(self)
-        if self._frame and at and at.x >= self._frame.left and at.y:
-            self.post_message(EpisodeChosen(round(self._frame.x_at(at.x))))
+        if self._area and at and at.x >= self._area.left and at.y:
+            self.post_message(EpisodeChosen(round(self._area.x_at(at.x))))
 
 
 def moving_average(curves: Curves, values: Floats) -> tuple[Floats, int]:
@@ -77,9 +77,11 @@ def moving_average(curves: Curves, values: Floats) -> tuple[Floats, int]:
 
 
 def _last_episode(snapshot: Snapshot) -> float:
-    ghost, planned = snapshot.ghost, snapshot.problem.settings.episodes
+    reference, planned = snapshot.reference, snapshot.problem.settings.episodes
     seen = max(
-        snapshot.tip_episodes, int(ghost.episodes[-1]) if ghost and len(ghost.episodes) else 0, 1
+        snapshot.tip_episodes,
+        int(reference.episodes[-1]) if reference and len(reference.episodes) else 0,
+        1,
     )
     if snapshot.ending or snapshot.rewound:
         return seen
@@ -98,16 +100,16 @@ def chart_series(
     def bins(curves: Curves) -> int:
         return int(2 * width * curves.episodes[-1] / last) if len(curves.episodes) else 1
 
-    def line(curves: Curves, ink: int, label: str) -> Series:
+    def line(curves: Curves, style: int, label: str) -> Series:
         smooth, window = moving_average(curves, getattr(curves, column))
         if column == "epsilon":
             return Series(
                 *thinned(curves.episodes, curves.epsilon, bins(curves)),
-                ink,
+                style,
                 label.partition("average")[0] or chart,
             )
         return Series(
-            *thinned(curves.episodes, smooth, bins(curves)), ink, label.format(brief(window))
+            *thinned(curves.episodes, smooth, bins(curves)), style, label.format(brief(window))
         )
 
     series = []
@@ -119,7 +121,7 @@ def chart_series(
             series.append(
                 Series(
                     *thinned(curves.episodes, points, bins(curves), reduce),
-                    Ink.FAINT,
+                    Style.FAINT,
                     label,
                     joined=False,
                 )
@@ -133,25 +135,27 @@ def chart_series(
             Series(
                 np.array([0, last]),
                 np.array([best, best]),
-                Ink.GOOD,
+                Style.GOOD,
                 f"optimal {number(best, 3)}",
                 marker="┄",
             )
         )
-    if snapshot.ghost:
+    if snapshot.reference:
         series.append(
-            line(snapshot.ghost, Ink.SERIES + 3, "to come" if snapshot.rewound else "before")
+            line(snapshot.reference, Style.SERIES + 3, "to come" if snapshot.rewound else "before")
         )
-        values = np.concatenate([values, getattr(snapshot.ghost, column)])
+        values = np.concatenate([values, getattr(snapshot.reference, column)])
     series.append(
-        line(curves, Ink.SERIES, "exploring" if chart == "greedy policy" else "average of {}")
+        line(curves, Style.SERIES, "exploring" if chart == "greedy policy" else "average of {}")
     )
     if chart == "greedy policy":
         episodes = np.array(
             [check.episodes for check in snapshot.checks] + [snapshot.position.episodes]
         )
         returns = np.array([check.expected_return for check in snapshot.checks])
-        series.append(Series(episodes.repeat(2)[1:-1], returns.repeat(2), Ink.SERIES + 1, "greedy"))
+        series.append(
+            Series(episodes.repeat(2)[1:-1], returns.repeat(2), Style.SERIES + 1, "greedy")
+        )
 
     known = [best] if math.isfinite(best) else []
     if not len(values):

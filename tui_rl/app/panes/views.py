@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.app.inks import HEAT_STEPS, Ink
 from tui_rl.app.scene import Tables
+from tui_rl.app.styles import HEAT_STEPS, Style
 from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats
 
@@ -16,7 +16,7 @@ class Layer(NamedTuple):
 
     shown: Flags
     glyphs: np.ndarray
-    inks: np.ndarray
+    styles: np.ndarray
     numbers: Floats | None = None
     caption: str = ""
 
@@ -50,9 +50,9 @@ def _heat(shown: Flags, glyphs: np.ndarray, numbers: Floats, scaled: Floats | No
         return Layer(shown, glyphs, np.zeros(len(shown), np.uint8))
     low, high = scaled[shown].min(), scaled[shown].max()
     share = (np.where(shown, scaled, low) - low) / ((high - low) or 1.0)
-    inks = Ink.HEAT + np.minimum(share * HEAT_STEPS, HEAT_STEPS - 1).astype(np.uint8)
+    styles = Style.HEAT + np.minimum(share * HEAT_STEPS, HEAT_STEPS - 1).astype(np.uint8)
     caption = f"{number(numbers[shown].min(), 3)} to {number(numbers[shown].max(), 3)}"
-    return Layer(shown, glyphs, inks, numbers, caption)
+    return Layer(shown, glyphs, styles, numbers, caption)
 
 
 def plain(tables: Tables, states: np.ndarray) -> Layer:
@@ -61,7 +61,7 @@ def plain(tables: Tables, states: np.ndarray) -> Layer:
 
 def policy(tables: Tables, states: np.ndarray) -> Layer:
     arrows = _arrows(tables, tables.q[states].argmax(axis=1))
-    return Layer(_visited(tables, states), arrows, np.full(len(states), Ink.ARROW))
+    return Layer(_visited(tables, states), arrows, np.full(len(states), Style.ARROW))
 
 
 def values(tables: Tables, states: np.ndarray) -> Layer:
@@ -80,14 +80,14 @@ def visits(tables: Tables, states: np.ndarray) -> Layer:
 
 def optimal_policy(tables: Tables, states: np.ndarray) -> Layer:
     arrows = _arrows(tables, tables.problem.optimum.policy[states])
-    return Layer(np.ones(len(states), bool), arrows, np.full(len(states), Ink.GOOD))
+    return Layer(np.ones(len(states), bool), arrows, np.full(len(states), Style.GOOD))
 
 
 def mistakes(tables: Tables, states: np.ndarray) -> Layer:
     gaps, chosen = tables.problem.optimum.gaps(states), tables.q[states].argmax(axis=1)
     wrong = gaps[np.arange(len(states)), chosen] > 0
     caption = f"{int(wrong.sum()):,} wrong of {len(states):,}"
-    return Layer(wrong, _arrows(tables, chosen), np.full(len(states), Ink.BAD), caption=caption)
+    return Layer(wrong, _arrows(tables, chosen), np.full(len(states), Style.BAD), caption=caption)
 
 
 def error(tables: Tables, states: np.ndarray) -> Layer:

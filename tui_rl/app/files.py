@@ -10,7 +10,7 @@ from tui_rl.storage.summary import FINISHED, INTERRUPTED, OPEN, STOPPED
 POLL_SECONDS = 0.25
 
 
-class Keeper:
+class Autosave:
     """Saves one run. A run that is `untouched` is only being looked at, until it changes."""
 
     def __init__(self, saver: Saver | None = None, untouched: Run | None = None) -> None:

@@ -11,7 +11,6 @@ from textual.timer import Timer
 from textual.widgets import Static
 
 from tui_rl.app.canvas import Canvas
-from tui_rl.app.inks import Ink
 from tui_rl.app.link import Link
 from tui_rl.app.modes.driving import Driving
 from tui_rl.app.modes.film import Film
@@ -22,7 +21,8 @@ from tui_rl.app.panes.maze import CellChosen, MazePane
 from tui_rl.app.panes.qtable import QTablePane
 from tui_rl.app.panes.reward import EpisodeChosen, RewardPane
 from tui_rl.app.picture import Span
-from tui_rl.app.scene import Look
+from tui_rl.app.scene import ViewOptions
+from tui_rl.app.styles import Style
 from tui_rl.app.worker import Worker
 from tui_rl.maps.model import Cell, Map
 from tui_rl.support.errors import InputError
@@ -34,13 +34,13 @@ CHART_SECONDS = 0.5
 REMARK_SECONDS = 4.0
 
 
-class Desk(Screen[None], inherit_bindings=False):
+class MainScreen(Screen[None], inherit_bindings=False):
     AUTO_FOCUS = "#maze"
 
-    def __init__(self, worker: Worker, link: Link, look: Look, waiting_map: Map) -> None:
+    def __init__(self, worker: Worker, link: Link, options: ViewOptions, waiting_map: Map) -> None:
         """`waiting_map` is shown until there is a run."""
         super().__init__()
-        self.worker, self.look, self.waiting_map, self.link = worker, look, waiting_map, link
+        self.worker, self.options, self.waiting_map, self.link = worker, options, waiting_map, link
         self.maze, self.chart, self.table = (
             MazePane("maze"),
             RewardPane("reward"),
@@ -96,11 +96,11 @@ class Desk(Screen[None], inherit_bindings=False):
     def put_cursor(self, cell: Cell | None) -> None:
         if cell is not None:
             map = self.mode.scene().map
-            self.look.cursor = (
+            self.options.cursor = (
                 max(0, min(cell[0], map.rows - 1)),
                 max(0, min(cell[1], map.cols - 1)),
             )
-            self.look.following = False
+            self.options.following = False
 
     def focus_pane(self, onwards: int) -> None:
         panes = [self.maze, self.chart, self.table]
@@ -178,7 +178,7 @@ class Desk(Screen[None], inherit_bindings=False):
         self.worker.mark_read()
         if not self.is_active:
             return
-        snapshot, look = self.worker.snapshot, self.look
+        snapshot, options = self.worker.snapshot, self.options
         if snapshot and snapshot.run_number != self._run_number:
             self._run_number = snapshot.run_number
             self._meet_new_run(snapshot.watching)
@@ -189,17 +189,17 @@ class Desk(Screen[None], inherit_bindings=False):
             or bool(scene.map.junctions),
             "wide-map",
         )
-        if look.following and scene.focus and scene.is_slow:
-            look.cursor = scene.focus
+        if options.following and scene.focus and scene.is_slow:
+            options.cursor = scene.focus
         more_to_come = not scene.is_slow and snapshot is not None and not snapshot.watching
-        self.maze.draw(scene, look, in_part=more_to_come and not promptly)
-        self.table.draw(scene, look)
+        self.maze.draw(scene, options, in_part=more_to_come and not promptly)
+        self.table.draw(scene, options)
         self._draw_chart(shown=scene.tables is not None)
 
         header, status, footer = (bar.blank() for bar in (self._header, self._status, self._footer))
         draw_header(header, scene.map.name, snapshot if scene.tables else None, self.mode.BADGE)
         notes: list[Span] = [
-            (note, Ink.KEY) for note in (self.worker.activity, self._remark) if note
+            (note, Style.KEY) for note in (self.worker.activity, self._remark) if note
         ]
         draw_status(status, [*notes, *self.mode.status()])
         draw_footer(footer, self.mode.hints())
@@ -214,7 +214,7 @@ class Desk(Screen[None], inherit_bindings=False):
         """The chart is the dearest pane to draw, so it keeps a slower clock."""
         snapshot = self.worker.snapshot if shown else None
         manner = (
-            self.look.chart,
+            self.options.chart,
             self.chart.size,
             self._run_number,
             snapshot and (snapshot.is_still, snapshot.rewound, snapshot.marks, snapshot.problem),
@@ -229,12 +229,12 @@ class Desk(Screen[None], inherit_bindings=False):
             or self._drawn_at - self._charted_at >= CHART_SECONDS
         ):
             self._charted, self._charted_at = content, self._drawn_at
-            self.chart.draw(snapshot, self.look)
+            self.chart.draw(snapshot, self.options)
 
     def _meet_new_run(self, watching: bool) -> None:
         # A mode that was entered while the first run loaded is meant for that run.
         if self._run_number > 1 or not isinstance(self.mode, Film | Driving):
             self.mode.leave()
             self.mode = Viewing(self) if watching else Live(self)
-        self.look.following, self.look.overview = True, None
-        self.look.cursor = self.mode.scene().focus or (0, 0)
+        self.options.following, self.options.overview = True, None
+        self.options.cursor = self.mode.scene().focus or (0, 0)

@@ -1,0 +1,143 @@
+"""What the panes draw with. A style is a meaning, and the theme gives it a colour."""
+
+from enum import IntEnum, auto
+
+from rich.style import Style as RichStyle
+from textual.color import Color
+from textual.theme import Theme
+
+HEAT_STEPS = 8
+SERIES_COUNT = 6
+# Added to a style for the cursor. Reversed text shows on every terminal.
+REVERSED = 128
+
+
+class Style(IntEnum):
+    PLAIN = 0
+    DIM = auto()
+    FAINT = auto()
+    BOLD = auto()
+    WALL = auto()
+    ARROW = auto()
+    GOOD = auto()
+    BAD = auto()
+    WARNING = auto()
+    KEY = auto()
+    TRAIL = auto()
+    AGENT = auto()
+    SECOND_AGENT = auto()
+    PATROL = auto()
+    GOAL = auto()
+    HOLE = auto()
+    UPDATED = auto()
+    LOOKED_AT = auto()
+    SERIES = 32
+    HEAT = SERIES + SERIES_COUNT
+
+
+# Ordered by lightness, so the steps stay apart for the colour-blind and in grey.
+HEAT_COLOURS = (
+    "#3b1f66",
+    "#443a83",
+    "#31688e",
+    "#21908c",
+    "#35b779",
+    "#7ccf55",
+    "#c2df23",
+    "#fde725",
+)
+ANSI_HEAT = (
+    ("white on blue",) * 2
+    + ("black on cyan",) * 2
+    + ("black on green",) * 2
+    + ("black on yellow",) * 2
+)
+ANSI_SERIES = ("cyan", "yellow", "green", "magenta", "red", "blue")
+ANSI_STYLES = {
+    Style.PLAIN: "none",
+    Style.DIM: "none",
+    Style.FAINT: "dim",
+    Style.BOLD: "bold",
+    Style.WALL: "dim",
+    Style.ARROW: "cyan",
+    Style.GOOD: "bold green",
+    Style.BAD: "bold red",
+    Style.WARNING: "yellow",
+    Style.KEY: "bold yellow",
+    Style.TRAIL: "bold yellow",
+    Style.AGENT: "bold reverse yellow",
+    Style.SECOND_AGENT: "bold reverse cyan",
+    Style.PATROL: "bold white on magenta",
+    Style.GOAL: "black on green",
+    Style.HOLE: "bold white on red",
+    Style.UPDATED: "bold underline yellow",
+    Style.LOOKED_AT: "underline cyan",
+}
+
+
+def rich_styles(theme: Theme, variables: dict[str, str]) -> dict[int, RichStyle]:
+    """How each Style looks in this theme, plain and reversed."""
+    styles, series, heat = (
+        (ANSI_STYLES, ANSI_SERIES, ANSI_HEAT) if theme.ansi else _themed(theme, variables)
+    )
+    named: dict[int, str] = {
+        **{int(style): name for style, name in styles.items()},
+        **dict(enumerate(series, Style.SERIES)),
+        **dict(enumerate(heat, Style.HEAT)),
+    }
+    parsed = {int(style): RichStyle.parse(name) for style, name in named.items()}
+    return parsed | {
+        style + REVERSED: rich + RichStyle(reverse=not rich.reverse)
+        for style, rich in parsed.items()
+    }
+
+
+def _themed(
+    theme: Theme, variables: dict[str, str]
+) -> tuple[dict[Style, str], tuple[str, ...], tuple[str, ...]]:
+    back, fore = Color.parse(variables["background"]), Color.parse(variables["foreground"])
+    blue, green, red, amber = (
+        Color.parse(variables[name]) for name in ("primary", "success", "error", "warning")
+    )
+    violet, teal = Color.parse("#b07ce8"), Color.parse("#2fc0c8")
+
+    def text(colour: Color, weight: str = "") -> str:
+        return f"{weight} {colour.blend(fore, 0.15 if theme.dark else 0.35).hex6} on {back.hex6}"
+
+    def faded(strength: float) -> str:
+        return f"{back.blend(fore, strength).hex6} on {back.hex6}"
+
+    def block(colour: Color) -> str:
+        return f"bold {'#101010' if colour.brightness > 0.5 else '#ffffff'} on {colour.hex6}"
+
+    def tinted(colour: Color) -> str:
+        return f"bold underline {fore.hex6} on {back.blend(colour, 0.35).hex6}"
+
+    styles = {
+        Style.PLAIN: faded(1.0),
+        Style.DIM: faded(0.65),
+        Style.FAINT: faded(0.4),
+        Style.BOLD: f"bold {faded(1.0)}",
+        Style.WALL: faded(0.28),
+        Style.ARROW: text(blue.blend(teal, 0.5), "bold"),
+        Style.GOOD: text(green, "bold"),
+        Style.BAD: text(red, "bold"),
+        Style.WARNING: text(amber),
+        Style.KEY: text(amber, "bold"),
+        Style.TRAIL: f"bold {fore.hex6} on {back.blend(amber, 0.3).hex6}",
+        Style.AGENT: block(amber),
+        Style.SECOND_AGENT: block(teal),
+        Style.PATROL: block(violet),
+        Style.GOAL: block(green),
+        Style.HOLE: block(red),
+        Style.UPDATED: tinted(amber),
+        Style.LOOKED_AT: tinted(blue),
+    }
+    series = tuple(
+        text(colour) for colour in (blue.blend(teal, 0.3), amber, green, violet, red, teal)
+    )
+    return (
+        styles,
+        series,
+        tuple(block(Color.parse(colour)).removeprefix("bold ") for colour in HEAT_COLOURS),
+    )
