@@ -4,17 +4,18 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
-from tui_rl.app.opening import Launch
 from tui_rl.app.trainer import TrainerApp
 from tui_rl.problems.sources import open_map
+from tui_rl.session.launch import Launch
 from tui_rl.settings.choices import parse_choices
+from tui_rl.settings.declarations import SETTINGS
 
 PATIENCE = 90
 
 
 class User:
     def __init__(self, pilot):
-        self.pilot, self.app, self.desk = pilot, pilot.app, pilot.app.desk
+        self.pilot, self.app, self.main = pilot, pilot.app, pilot.app.main
 
     @property
     def text(self):
@@ -59,8 +60,6 @@ class User:
         await self.settle()
 
     async def set(self, name, value):
-        from tui_rl.settings.declarations import SETTINGS
-
         await self.press("s", *["down"] * list(SETTINGS).index(name), *value, "enter")
 
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tui_rl.app.background import Background
-from tui_rl.app.pace import Pace
 from tui_rl.app.panes.plot import Series, plot
 from tui_rl.app.picture import Picture
 from tui_rl.app.styles import Style
 from tui_rl.app.terminal import Terminal
+from tui_rl.session.background import Background
+from tui_rl.session.pace import Pace
 from tui_rl.support.glyphs import to_ascii
 from tui_rl.support.text import number_within
 
@@ -73,7 +73,7 @@ def test_no_data_can_crash_the_chart(values, low, span):
 def test_one_terrible_episode_does_not_flatten_the_chart():
     from tests.helpers import finished_run
     from tui_rl.app.panes.reward import chart_series
-    from tui_rl.app.training import Training
+    from tui_rl.session.training import Training
 
     run = finished_run("tutorial-5x5", episodes=60)
     run.history.buckets[0, [0, 3, 4]] = -1e6

@@ -9,8 +9,8 @@ from tests.app.driver import using
 from tests.disks import full_disk
 from tests.helpers import COMMAND
 from tests.terminals import Terminal
-from tui_rl.app.dialogs.typed_paths import as_typed, typed_path
-from tui_rl.app.files import FileWatch
+from tui_rl.session.files import FileWatch
+from tui_rl.session.typed_paths import as_typed, typed_path
 
 LATIN = os.fsdecode(b"caf\xe9")
 C_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}

@@ -114,15 +114,15 @@ async def test_markup_and_escape_codes_in_a_file_are_only_text(tmp_path):
 
 async def test_thin_walls_roads_and_patrols_are_drawn():
     async with using("+---+---+\n| S | G |\n+   +   +\n|       |\n+---+---+\n", pace=0.1) as user:
-        assert {"┬", "│", "─"} <= set(str(user.desk.maze.picture))
+        assert {"┬", "│", "─"} <= set(str(user.main.panes.maze.picture))
     async with using("motorbike", pace=0.1) as user:
-        assert "─8─" in str(user.desk.maze.picture)
+        assert "─8─" in str(user.main.panes.maze.picture)
         await user.see("▸ A")
     async with using("patrol", pace=0.1) as user:
-        before = str(user.desk.maze.picture).index("!")
+        before = str(user.main.panes.maze.picture).index("!")
         await user.press("n")
         await user.see("phase 1")
-        assert str(user.desk.maze.picture).index("!") != before
+        assert str(user.main.panes.maze.picture).index("!") != before
 
 
 async def test_a_guessed_legend_stands_below_the_verdict(ring):

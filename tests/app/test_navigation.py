@@ -18,8 +18,8 @@ async def navigate(user):
     for key in KEYS:
         user.app.post_message(events.Key(key, None))
     await user.pilot.pause()
-    assert user.app.screen is not user.desk
-    while user.app.screen is not user.desk:
+    assert user.app.screen is not user.main
+    while user.app.screen is not user.main:
         await user.press("escape")
 
 

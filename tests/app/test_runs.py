@@ -3,7 +3,7 @@ import numpy as np
 import tui_rl
 from tests.app.driver import launched, using
 from tests.helpers import fingerprint, finished_run, new_run
-from tui_rl.app.opening import Launch
+from tui_rl.session.launch import Launch
 from tui_rl.storage.saver import Saver
 from tui_rl.storage.store import saved_runs
 from tui_rl.storage.summary import OPEN, TRAINING

@@ -6,7 +6,7 @@ import pytest
 import tui_rl
 from tests.app.driver import using
 from tests.helpers import fingerprint, finished_run, maze, new_run
-from tui_rl.app.panes.reward import CHARTS
+from tui_rl.app.panes.charts import CHARTS
 from tui_rl.app.panes.views import VIEWS
 from tui_rl.maps.loading import bundled_names
 
@@ -78,11 +78,11 @@ async def test_every_bundled_map_draws_in_every_view_chart_and_playback(name):
         for key, title in zip(
             "vvvvVVVV", [*list(VIEWS)[2:4], *list(VIEWS)[:2], *list(VIEWS)[4:]], strict=True
         ):
-            user.desk.press(key)
-            assert f"Maze · {title}" in str(user.desk.maze.border_title)
-            assert str(user.desk.maze.picture).strip()
+            user.main.press(key)
+            assert f"Maze · {title}" in str(user.main.panes.maze.border_title)
+            assert str(user.main.panes.maze.picture).strip()
         for _ in CHARTS:
-            user.desk.press("c")
+            user.main.press("c")
         await user.press("asterisk", "g", "right")
         await user.see("frame 1/")
         await user.see("Q*")
@@ -94,7 +94,7 @@ async def test_the_maze_and_the_table_share_a_cursor():
         await user.press("k", "up", "l")
         await user.see("▸ 2,1")
         await user.press("tab", "tab", "j")
-        assert user.desk.options.cursor == (2, 2)
+        assert user.main.panes.options.cursor == (2, 2)
         row = re.search(r"▸ 2,2 (.*)", user.text)[1].split()
         values = user.snapshot.q[12]
         assert [float(text.rstrip("*")) for text in row[:4]] == pytest.approx(values, abs=0.005)
@@ -105,13 +105,13 @@ async def test_the_maze_and_the_table_share_a_cursor():
 async def test_a_large_map_scrolls_zooms_and_lists_every_state():
     async with using(maze(301), pace=0.1) as user:
         await user.see("z zooms out")
-        assert "@" in str(user.desk.maze.picture)
+        assert "@" in str(user.main.panes.maze.picture)
         await user.press("home")
         await user.see("▸ 0,0")
-        assert "@" not in str(user.desk.maze.picture)
+        assert "@" not in str(user.main.panes.maze.picture)
         await user.press("z")
         await user.see("overview")
-        assert {"S", "G", "@"} & set(str(user.desk.maze.picture)) >= {"G", "@"}
+        assert {"S", "G", "@"} & set(str(user.main.panes.maze.picture)) >= {"G", "@"}
 
 
 async def test_it_follows_a_resize_and_says_when_it_is_too_small():
@@ -217,7 +217,7 @@ async def test_value_iteration_spreads_to_the_optimum():
         await user.see("sweep 1: the largest change was 10")
         await user.press("end")
         await user.see("Converged")
-        q = user.desk.mode.scene().tables.q
+        q = user.main.mode.scene().tables.q
         assert q == pytest.approx(tui_rl.solve("tutorial-5x5").q)
         await user.press("left")
         await user.see("sweep 8")

@@ -9,8 +9,8 @@ from contextlib import suppress
 from types import FrameType
 from typing import NoReturn
 
-from tui_rl.app.opening import Launch
 from tui_rl.app.trainer import TrainerApp
+from tui_rl.session.launch import Launch
 from tui_rl.support.glyphs import needs_ascii
 from tui_rl.support.signals import STOP_SIGNALS
 

@@ -1,20 +1,12 @@
 """What the panes are to show, and how the user has asked to see it."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from tui_rl.app.snapshot import Snapshot
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Cell, Map
-from tui_rl.worlds.dynamics import Floats
+from tui_rl.session.playback import Trail
+from tui_rl.session.snapshot import Snapshot, Tables
 from tui_rl.worlds.states import Actor
-
-if TYPE_CHECKING:
-    from tui_rl.problems.problem import Problem
 
 
 @dataclass
@@ -32,27 +24,6 @@ class ViewOptions:
     with_optimum: bool = False
     few_colours: bool = False
     ascii_only: bool = False
-
-
-class Trail(NamedTuple):
-    """By cell: the frame at which a route first leaves it, and by which action."""
-
-    left_at: np.ndarray
-    actions: np.ndarray
-    frame: int
-
-
-class Tables(NamedTuple):
-    """With no `visits`, every state counts as known."""
-
-    problem: Problem
-    q: Floats
-    visits: np.ndarray | None
-
-    def optimal_q(self, states: np.ndarray) -> Floats:
-        """Q* for these states alone, which is quick on any map."""
-        part, optimum = self.problem.world.dynamics.rows(states), self.problem.optimum
-        return part.action_values(optimum.values, optimum.discount)
 
 
 @dataclass(frozen=True)
@@ -81,21 +52,10 @@ class Scene:
 
 
 def live_scene(snapshot: Snapshot) -> Scene:
-    from tui_rl.learning.learner import Estimate
-
     problem, update, state = snapshot.problem, snapshot.last_update, snapshot.position.state
     marks: dict[tuple[int, int], int] = {}
     if update and snapshot.explanation:
-        estimate, ahead = (
-            problem.learner.estimate,
-            snapshot.q[update.next_state],
-        )
-        if not update.last or update.discount:
-            best = int(np.abs(ahead - update.ahead).argmin())
-            used = {Estimate.BEST: [best], Estimate.NEXT_ACTION: [update.next_action]}.get(
-                estimate, range(len(ahead))
-            )
-            marks = {(update.next_state, action): Style.LOOKED_AT for action in used}
+        marks = {(update.next_state, action): Style.LOOKED_AT for action in snapshot.looked_at}
         marks[update.state, update.action] = Style.UPDATED
     if update and update.last and snapshot.is_slow and not snapshot.ending:
         # Otherwise the agent would never be seen to arrive.

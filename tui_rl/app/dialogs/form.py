@@ -30,7 +30,10 @@ class Field(NamedTuple):
 
 
 class Form(Dialog):
-    """`submit` gets every field's text. If it raises InputError, the form stays open."""
+    """`submit` gets every field's text, and may return a dialog to follow this one.
+
+    If it raises InputError, the form stays open.
+    """
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,shift+tab", "move(-1)", priority=True),
@@ -46,7 +49,7 @@ class Form(Dialog):
         title: str,
         verb: str,
         fields: Sequence[Field],
-        submit: Callable[[dict[str, str]], object],
+        submit: Callable[[dict[str, str]], Dialog | None],
     ) -> None:
         super().__init__(title, f"{'↑↓ field · ' * (len(fields) > 1)}Enter {verb} · Esc cancel")
         self._fields, self._submit = fields, submit
@@ -100,25 +103,23 @@ class Form(Dialog):
                 if field.check and self._values[field.name]:
                     field.check(self._values[field.name])
             row = self._row
-            self._submit(self._values)
+            following = self._submit(self._values)
         except InputError as error:
             self.action_move(row - self._row)
             self._error = str(error)
             self._draw()
         else:
             self.dismiss()
+            if following:
+                self.app.push_screen(following)
 
     def _draw(self) -> None:
         rows, notes = self._rows.blank(), self._notes.blank()
         self._top = min(max(self._top, self._row - max(rows.height, 1) + 1), self._row)
         for y, field in enumerate(self._fields[self._top : self._top + rows.height]):
             is_current, value = self._top + y == self._row, self._values[field.name]
-            rows.text(
-                0,
-                y,
-                f"{'▸' if is_current else ' '} {field.name}",
-                Style.KEY if is_current else Style.PLAIN,
-            )
+            pointer, style = ("▸", Style.KEY) if is_current else (" ", Style.PLAIN)
+            rows.text(0, y, f"{pointer} {field.name}", style)
             rows.text(NAME_WIDTH, y, value or field.default, Style.BOLD if value else Style.DIM)
         if below := len(self._fields) - self._top - rows.height:
             notes.text(2, 0, f"↓ {below} more", Style.FAINT)

@@ -1,11 +1,9 @@
 """The keys of every mode, from their own declarations."""
 
+from collections.abc import Iterable
+
 from tui_rl.app.dialogs.menu import Menu, Paragraph
-from tui_rl.app.modes.driving import Driving
-from tui_rl.app.modes.editing import Editing
-from tui_rl.app.modes.film import Film
-from tui_rl.app.modes.live import Live
-from tui_rl.app.modes.mode import Mode
+from tui_rl.app.keys import Key
 from tui_rl.app.styles import Style
 
 SYMBOLS = (
@@ -14,21 +12,11 @@ SYMBOLS = (
 )
 
 
-def help_dialog(current: type[Mode]) -> Menu:
-    """The keys that work now come first."""
-    kinds = dict.fromkeys(
-        kind
-        for mode in (current, Live, Film, Editing, Driving)
-        for kind in mode.__mro__
-        if issubclass(kind, Mode)
-    )
+def help_dialog(keys: Iterable[Key]) -> Menu:
     sections: dict[str, list[Paragraph]] = {}
-    for kind in kinds:
-        keys = [each.key for each in vars(kind).values() if hasattr(each, "key")]
-        sections.setdefault(kind.TITLE, []).extend(
-            (key.shown, key.help, Style.PLAIN) for key in keys
-        )
+    for key in dict.fromkeys(keys):
+        sections.setdefault(key.section, []).append((key.shown, key.help, Style.PLAIN))
     body: list[Paragraph] = [("", SYMBOLS, Style.DIM)]
-    for title, keys in sections.items():
-        body += [("", "", Style.PLAIN), ("", title, Style.BOLD), *keys]
+    for title, lines in sections.items():
+        body += [("", "", Style.PLAIN), ("", title, Style.BOLD), *lines]
     return Menu("Help", body)

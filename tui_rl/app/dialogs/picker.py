@@ -1,11 +1,10 @@
 """Opens a bundled map, a file, a saved run or a new maze, with a preview."""
 
-from __future__ import annotations
-
 import random
 import time
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
@@ -15,7 +14,6 @@ from textual.widgets import Input
 
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.dialogs.dialog import Dialog
-from tui_rl.app.dialogs.entries import FOLDER, MAP, MAZE, RUN, Entry, entries_for, run_entries
 from tui_rl.app.dialogs.form import Field, Form
 from tui_rl.app.panes.bars import draw_status
 from tui_rl.app.panes.geometry import fit, overview
@@ -27,14 +25,13 @@ from tui_rl.app.styles import REVERSED, Style
 from tui_rl.maps.generating import generate_maze, parse_size
 from tui_rl.maps.model import Map
 from tui_rl.problems.sources import open_map
+from tui_rl.session.entries import FOLDER, MAP, MAZE, RUN, Entry, entries_for, run_entries
+from tui_rl.session.worker import Worker
 from tui_rl.settings.choices import Choices, parse_choices
 from tui_rl.settings.parsers import real, whole
 from tui_rl.storage.store import describe
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import brief, counted, shortened
-
-if TYPE_CHECKING:
-    from tui_rl.app.main_screen import MainScreen
 
 WORDS_HEIGHT = 5
 
@@ -53,9 +50,9 @@ class Picker(Dialog):
         Binding("pagedown", "move(10)", priority=True),
     ]
 
-    def __init__(self, desk: MainScreen) -> None:
+    def __init__(self, worker: Worker, on_map: Callable[[Map], object]) -> None:
         super().__init__("Open", "↑↓ choose · Enter open · Esc cancel")
-        self._desk, self._runs = desk, run_entries()
+        self._worker, self._on_map, self._runs = worker, on_map, run_entries()
         self._search = Input(
             placeholder="Type to filter, or a path such as ../ or ~/, or gym:ID", compact=True
         )
@@ -110,9 +107,12 @@ class Picker(Dialog):
             self._search.cursor_position = len(str(source))
         elif kind == MAP:
             self._read_entry(opens=True)
+        elif kind == RUN:
+            self.dismiss()
+            self._worker.ask(lambda session: session.open_run(Path(source)))
         else:
             self.dismiss()
-            self._desk.open_run(Path(source)) if kind == RUN else ask_for_maze(self._desk)
+            self.app.push_screen(_maze_form(self._worker))
 
     def _read_entry(self, opens: bool) -> None:
         """On a thread, since a large file takes a moment to read."""
@@ -137,7 +137,7 @@ class Picker(Dialog):
             return
         if preview.map and opens:
             self.dismiss()
-            self._desk.open_map(preview.map)
+            self._on_map(preview.map)
             return
         self._preview = preview
         self.set_class(bool(legend) or "--legend" in preview.error, "needs-legend")
@@ -148,20 +148,9 @@ class Picker(Dialog):
         self._top = min(max(self._top, self._row - max(listing.height, 1) + 1), self._row)
         for y, entry in enumerate(self._entries[self._top : self._top + listing.height]):
             chosen = REVERSED * (self._top + y == self._row)
-            listing.text(
-                0,
-                y,
-                f" {shortened(entry.label, listing.width - len(entry.group) - 3)}".ljust(
-                    listing.width
-                ),
-                Style.PLAIN + chosen,
-            )
-            listing.text(
-                listing.width - len(entry.group) - 2,
-                y,
-                f" {entry.group} ",
-                Style.PLAIN + chosen if chosen else Style.FAINT,
-            )
+            room = listing.width - len(entry.group) - 2
+            listing.text(0, y, f" {shortened(entry.label, room - 1)}".ljust(listing.width), chosen)
+            listing.text(room, y, f" {entry.group} ", chosen or Style.FAINT)
         _draw_preview(picture, self._preview)
         self._list.show(listing)
         self._picture.show(picture)
@@ -215,7 +204,7 @@ def _draw_preview(picture: Picture, preview: Preview) -> None:
     picture.paste(0, WORDS_HEIGHT, drawing)
 
 
-def ask_for_maze(desk: MainScreen) -> None:
+def _maze_form(worker: Worker) -> Form:
     def generate(values: dict[str, str]) -> None:
         size = parse_size(values["size"])
         try:
@@ -224,11 +213,11 @@ def ask_for_maze(desk: MainScreen) -> None:
             raise InputError(
                 f"The seed is a whole number, and loops a chance: one {error}."
             ) from None
-        desk.worker.ask(lambda session: session.open_map(generate_maze(*size, seed, loops)))
+        worker.ask(lambda session: session.open_map(generate_maze(*size, seed, loops)))
 
     fields = [
         Field("size", "21x21", "Rows and columns, walls counted."),
         Field("seed", str(random.randrange(1000)), "The same seed gives the same maze."),
         Field("loops", "0.1", "The chance of opening an inner wall; 0 is a perfect maze."),
     ]
-    desk.app.push_screen(Form("Generate a maze", "generate", fields, generate))
+    return Form("Generate a maze", "generate", fields, generate)

@@ -1,23 +1,17 @@
 """The settings dialog. Its fields come from the settings' one declaration."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
 from tui_rl.app.dialogs.form import Field, Form
+from tui_rl.session.snapshot import Snapshot
+from tui_rl.session.worker import Worker
 from tui_rl.settings.choices import parse_setting, public_name, written_value
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
-
-if TYPE_CHECKING:
-    from tui_rl.app.main_screen import MainScreen
 
 LONGEST_DEFAULT = 50
 
 
-def ask_settings(desk: MainScreen) -> None:
-    if (snapshot := desk.worker.snapshot) is None:
-        return
+def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
     problem = snapshot.problem
     chosen = {name: value for name, value in problem.map.settings.items() if name != "pace"}
     if not snapshot.pace_is_automatic:
@@ -30,16 +24,8 @@ def ask_settings(desk: MainScreen) -> None:
         effect = "The run goes on." if goes_on else "Starts a new run."
         value = written_value(name, chosen[name]) if name in chosen else ""
         default = "the default" if value else written_value(name, in_force[name])[:LONGEST_DEFAULT]
-        fields.append(
-            Field(
-                public_name(name),
-                value,
-                f"{setting.help} {effect}",
-                default,
-                setting.options,
-                partial(parse_setting, name),
-            )
-        )
+        help, check = f"{setting.help} {effect}", partial(parse_setting, name)
+        fields.append(Field(public_name(name), value, help, default, setting.options, check))
 
     def apply(values: dict[str, str]) -> None:
         changed = {
@@ -48,6 +34,6 @@ def ask_settings(desk: MainScreen) -> None:
             if values[field.name] != field.value
         }
         parsed = dict(parse_setting(name, text) for name, text in changed.items() if text)
-        desk.worker.ask(lambda session: session.change_settings(parsed, set(changed) - set(parsed)))
+        worker.ask(lambda session: session.change_settings(parsed, set(changed) - set(parsed)))
 
-    desk.app.push_screen(Form("Settings · dim values are defaults", "apply", fields, apply))
+    return Form("Settings · dim values are defaults", "apply", fields, apply)

@@ -1,31 +1,20 @@
 """The verdict at this moment, with every finding in full and its cure one key away."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING
 
+from tui_rl.analysis.narration import describe_reading, describe_shortest
+from tui_rl.analysis.verdict import Verdict
+from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.app.dialogs.menu import Choice, Menu, Paragraph
-from tui_rl.app.modes.live import Live
 from tui_rl.app.styles import Style
+from tui_rl.maps.doubts import guessed_legend
+from tui_rl.session.worker import Worker
 from tui_rl.settings.choices import Choices, parse_choices, public_name
 
-if TYPE_CHECKING:
-    from tui_rl.analysis.verdict import Verdict
-    from tui_rl.app.main_screen import MainScreen
 
-
-def ask_why(desk: MainScreen) -> None:
-    desk.worker.ask(lambda session: session.training.verdict(), partial(_show, desk))
-
-
-def _show(desk: MainScreen, verdict: Verdict) -> None:
-    from tui_rl.analysis.narration import describe_reading, describe_shortest
-    from tui_rl.analysis.verdict_text import describe_verdict
-    from tui_rl.maps.doubts import guessed_legend
-
+def why_menu(verdict: Verdict, worker: Worker, can_restart: bool) -> Menu:
     def follow(advice: Choices) -> None:
-        desk.worker.ask(
+        worker.ask(
             lambda session: session.change_settings(parse_choices(advice), set(), afresh=True)
         )
 
@@ -38,13 +27,8 @@ def _show(desk: MainScreen, verdict: Verdict) -> None:
     choices: list[Choice] = []
     for found in verdict.findings:
         body += [gap, ("", found.code, Style.KEY), ("", found.message, Style.PLAIN)]
-        if found.advice and isinstance(desk.mode, Live):
-            choices.append(
-                Choice(
-                    str(len(choices) + 1),
-                    f"Start again with new {', '.join(map(public_name, found.advice))}",
-                    partial(follow, found.advice),
-                )
-            )
+        if found.advice and can_restart:
+            text = f"Start again with new {', '.join(map(public_name, found.advice))}"
+            choices.append(Choice(str(len(choices) + 1), text, partial(follow, found.advice)))
     about = f"{source.description} {describe_reading(source)} {describe_shortest(verdict.problem)}"
-    desk.app.push_screen(Menu("Why", [*body, gap, ("", about.strip(), Style.DIM)], choices))
+    return Menu("Why", [*body, gap, ("", about.strip(), Style.DIM)], choices)

@@ -1,30 +1,24 @@
 """The user moves the agent, and it learns from those moves."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
-from tui_rl.app.modes.mode import LAST_HINTS, MOVES, Hint, Mode, key
+from tui_rl.app.keys import MOVES, key
+from tui_rl.app.modes.mode import Hint, Host, Mode
 from tui_rl.app.panes.bars import explanation_lines
 from tui_rl.app.picture import Span
 from tui_rl.app.styles import Style
 from tui_rl.runs.events import Drive
-
-if TYPE_CHECKING:
-    from tui_rl.app.main_screen import MainScreen
 
 DIAGONALS = {"y": (-1, -1), "u": (-1, 1), "b": (1, -1), "n": (1, 1)}
 STEERING = MOVES | DIAGONALS | {".": (0, 0)}
 
 
 class Driving(Mode):
-    TITLE = "Driving"
+    HELP_SECTION = "Driving"
     BADGE = "driving"
 
-    def __init__(self, desk: MainScreen) -> None:
-        super().__init__(desk)
+    def __init__(self, host: Host) -> None:
+        super().__init__(host)
         self.options.following = True
-        self.worker.ask(lambda session: session.training.start_driving(), otherwise=desk.go_live)
+        self.worker.ask(lambda session: session.training.start_driving(), otherwise=host.go_live)
 
     def status(self) -> list[Span]:
         snapshot = self.worker.snapshot
@@ -35,7 +29,7 @@ class Driving(Mode):
     def hints(self) -> list[Hint]:
         actions = self.worker.snapshot.q.shape[1] if self.worker.snapshot else 0
         more = [(f"0-{min(actions - 1, 9)}", "any action")] if actions > 4 else []
-        return [("arrows", "move"), *more, ("v", "view"), ("Esc", "back"), *LAST_HINTS]
+        return [("arrows", "move"), *more, ("v", "view"), ("Esc", "back")]
 
     @key(" ".join(STEERING), "Move the agent; y u b n go diagonally, and . waits", "arrows hjkl")
     def steer(self, press: str) -> None:
@@ -51,4 +45,4 @@ class Driving(Mode):
 
     @key("escape d", "Back to training", "Esc")
     def go_back(self) -> None:
-        self.desk.go_live()
+        self.host.go_live()

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from rich.cells import cell_len
 
 from tui_rl.app.picture import Picture, Span
-from tui_rl.app.snapshot import Snapshot
 from tui_rl.app.styles import Style
+from tui_rl.session.snapshot import Snapshot
 from tui_rl.support.text import brief, number, shortened
 
 BAR_WIDTH = 10

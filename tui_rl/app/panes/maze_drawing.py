@@ -10,9 +10,10 @@ from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.lines import draw_roads, draw_thin_walls, draw_wind
 from tui_rl.app.panes.views import VIEWS
 from tui_rl.app.picture import Picture
-from tui_rl.app.scene import Scene, Tables, ViewOptions
+from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import REVERSED, Style
 from tui_rl.maps.model import PLAIN_TILES, Cell, Map, Role
+from tui_rl.session.snapshot import Tables
 from tui_rl.support.text import number_within
 from tui_rl.worlds.states import Actor
 
@@ -68,20 +69,13 @@ def draw_maze(
             _mark(picture, geometry, map, cell, "G", Style.GOAL)
     for cell in map.starts[:MOST_MARKED_PLACES]:
         _mark_start(picture, geometry, map, cell)
-    if scene.tables and detailed and VIEWS[options.view].every_action:
+    fills = not VIEWS[options.view].every_action
+    if scene.tables and detailed and not fills:
         _write_q_values(picture, blocks, scene, scene.tables, geometry)
     for cell, actor in scene.actors:
-        _mark(
-            picture,
-            geometry,
-            map,
-            cell,
-            actor.value,
-            ACTOR_STYLES[actor],
-            fills=not VIEWS[options.view].every_action,
-        )
+        _mark(picture, geometry, map, cell, actor.value, ACTOR_STYLES[actor], fills)
     if cursor is not None and geometry.holds(cursor):
-        _draw_cursor(picture, geometry, cursor, fills=not VIEWS[options.view].every_action)
+        _draw_cursor(picture, geometry, cursor, fills)
     if options.few_colours and not options.ascii_only:
         # Solid walls would merge with the reversed agent and cursor.
         picture.chars[picture.chars == WALL] = "▒"

@@ -9,9 +9,10 @@ from textual import events
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.panes.maze import CellChosen
 from tui_rl.app.picture import Picture
-from tui_rl.app.scene import Scene, Tables, ViewOptions
+from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Cell
+from tui_rl.session.snapshot import Tables
 from tui_rl.support.text import brief, number_within
 
 WIDEST_VALUE = 12

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.app.scene import Tables
 from tui_rl.app.styles import HEAT_STEPS, Style
+from tui_rl.session.snapshot import Tables
 from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats
 
@@ -28,6 +28,7 @@ class View(NamedTuple):
     help: str
     basic: bool = False
     every_action: bool = False
+    short_name: str = ""
 
 
 def _arrows(tables: Tables, actions: np.ndarray) -> np.ndarray:
@@ -83,7 +84,7 @@ def optimal_policy(tables: Tables, states: np.ndarray) -> Layer:
     return Layer(np.ones(len(states), bool), arrows, np.full(len(states), Style.GOOD))
 
 
-def mistakes(tables: Tables, states: np.ndarray) -> Layer:
+def wrong_actions(tables: Tables, states: np.ndarray) -> Layer:
     gaps, chosen = tables.problem.optimum.gaps(states), tables.q[states].argmax(axis=1)
     wrong = gaps[np.arange(len(states)), chosen] > 0
     caption = f"{int(wrong.sum()):,} wrong of {len(states):,}"
@@ -101,7 +102,9 @@ VIEWS = {
     "values": View(values, "A heat map of each cell's best Q", basic=True),
     "visits": View(visits, "How often the agent has left each cell", basic=True),
     "optimal policy": View(optimal_policy, "The exact solver's action in each cell"),
-    "wrong actions": View(mistakes, "The cells whose greedy action is not a best one"),
-    "error against V*": View(error, "How far each cell's best Q is from the truth"),
+    "wrong actions": View(wrong_actions, "The cells whose greedy action is not a best one"),
+    "error against V*": View(
+        error, "How far each cell's best Q is from the truth", short_name="error"
+    ),
     "all Q": View(plain, "Every Q-value of a cell, in the cell", every_action=True),
 }

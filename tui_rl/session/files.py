@@ -21,7 +21,7 @@ class Autosave:
     def trouble(self) -> str:
         return self.saver.trouble if self.saver else ""
 
-    def keep(self, run: Run) -> None:
+    def save_if_due(self, run: Run) -> None:
         if self.saver and _extent(run) != self._nothing_new:
             self.saver.save_if_due(run, OPEN)
 

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tui_rl.app.dialogs.typed_paths import as_typed, typed_path
 from tui_rl.maps.loading import bundled_names
 from tui_rl.problems.sources import GYM_PREFIX
+from tui_rl.session.typed_paths import as_typed, typed_path
 from tui_rl.storage.store import RUN_SUFFIX, describe, saved_paths
 from tui_rl.support.errors import InputError
 

@@ -1,43 +1,50 @@
 """The app's runs, one after another: opening, changing, replacing and saving them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from tui_rl.analysis.findings import unused_settings
-from tui_rl.app.background import Background, StoppedError
-from tui_rl.app.compiling import Compiler
-from tui_rl.app.files import Autosave, FileWatch
-from tui_rl.app.pace import Pace
-from tui_rl.app.snapshot import Curves, Snapshot
-from tui_rl.app.training import Training, curves_of
+from tui_rl.exporting.episodes import episodes_note
+from tui_rl.exporting.files import export_run
 from tui_rl.maps.model import Map
+from tui_rl.maps.reading import NO_CHOICES
 from tui_rl.maps.writing import write_map
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.problems.sources import adjust_map, open_map
 from tui_rl.runs.events import Change, Edit, Event
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.runs.training import extend
+from tui_rl.session.background import Background, StoppedError
+from tui_rl.session.compiling import Compiler
+from tui_rl.session.files import Autosave, FileWatch
+from tui_rl.session.launch import Launch
+from tui_rl.session.pace import Pace
+from tui_rl.session.snapshot import Curves, Snapshot
+from tui_rl.session.training import Training, curves_of
 from tui_rl.settings.choices import Choices, overlay
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
 from tui_rl.storage.archive import read_run
 from tui_rl.storage.locks import is_in_use
 from tui_rl.storage.saving import Saving
+from tui_rl.storage.store import describe, saved_paths
+from tui_rl.storage.summary import INTERRUPTED, Summary
 from tui_rl.support.errors import InputError
-from tui_rl.support.files import write_text
+from tui_rl.support.files import describe_os_error, write_text
 
 
 class Session:
     """Lives on the worker's thread. A request that fails leaves the current run as it was.
 
-    `announce` says what slow thing is under way, and `tell` passes on a message.
+    `announce` says what slow thing is under way, and `remark` passes on a message.
     """
 
     def __init__(
-        self, saving: Saving, announce: Callable[[str], None], tell: Callable[[str], object]
+        self, saving: Saving, announce: Callable[[str], None], remark: Callable[[str], object]
     ) -> None:
-        self._saving, self._announce, self._tell = saving, announce, tell
-        self.compiler = Compiler(announce)
+        self._saving, self._announce, self._remark = saving, announce, remark
+        self._compiler = Compiler(announce)
         self._background = Background()
         self._training: Training | None = None
         self._before_edit: Run | None = None
@@ -45,8 +52,8 @@ class Session:
         self.autosave = Autosave()
         self._pace = Pace(None)
         self._file: FileWatch | None = None
-        # What the user chose on top of the map's file, which outlasts reading it again.
-        self._flags: Choices = {}
+        # Of the map's flags, those that were dropped or written into its file.
+        self._void_flags: set[str] = set()
 
     @property
     def training(self) -> Training:
@@ -64,7 +71,7 @@ class Session:
         if self._training is None:
             return None
         trouble = self.autosave.trouble
-        self.autosave.keep(self._training.timeline.tip)
+        self.autosave.save_if_due(self._training.timeline.tip)
         changed = self._file is not None and not self._training.is_held and self._file.has_changed()
         if self._file and changed:
             self._read_again(self._file.path)
@@ -83,22 +90,35 @@ class Session:
             else None
         )
 
+    def begin(self, launch: Launch) -> Summary | None:
+        """Opens what `launch` names, or else returns an interrupted run to offer first."""
+        if launch.run is None:
+            if found := _interrupted_run(launch):
+                return found
+            self.open_map(launch.map)
+        elif launch.watches:
+            self.watch_run(launch.run)
+        else:
+            self.open_run(launch.run, launch.choices, launch.plays, may_watch=launch.plays)
+        return None
+
     def open_map(self, map: Map, reference: Curves | None = None) -> None:
         problem = self._build_problem(map)
-        self._begin(Run(problem), reference)
+        self._start(Run(problem), reference)
         if problem.settings.pace is not None:
             self._pace.chosen = problem.settings.pace
-        self._flags, self._file = map.flags, FileWatch(map.path) if map.path else None
+        self._follow(map.path)
         for sentence in unused_settings(problem, map.flags):
-            self._tell(sentence)
+            self._remark(sentence)
 
     def open_run(
-        self, path: Path, choices: Choices, only_looks: bool = False, watches_if_busy: bool = False
+        self, path: Path, choices: Choices = NO_CHOICES, plays: bool = False, may_watch: bool = True
     ) -> None:
+        """A run that only `plays` stays paused. One that is in use is watched, or else refused."""
         if self.autosave.saver and self.autosave.saver.path == path.absolute():
-            self._tell("That run is open already.")
+            self._remark("That run is open already.")
             return
-        if watches_if_busy and is_in_use(path):
+        if may_watch and is_in_use(path):
             self.watch_run(path)
             return
         saver = self._saving.saver(path.stem, path)
@@ -109,11 +129,10 @@ class Session:
             if saver:
                 saver.close()
             raise
-        self._replace(run, Autosave(saver, run if only_looks else None))
-        self.training.set_paused(only_looks)
+        self._replace(run, Autosave(saver, run if plays else None))
+        self.training.set_paused(plays)
         self._pace.chosen = choices.get("pace", self._pace.chosen)
-        source = run.first_map.path
-        self._flags, self._file = run.problem.map.flags, FileWatch(source) if source else None
+        self._follow(run.first_map.path)
 
     def watch_run(self, path: Path) -> None:
         watch = FileWatch(path)
@@ -123,7 +142,7 @@ class Session:
     def restart(self) -> None:
         self.training.finish_seeking()
         run = self.training.run
-        self._begin(Run(self._build_problem(run.problem.map) if run.events else run.problem))
+        self._start(Run(self._build_problem(run.problem.map) if run.events else run.problem))
 
     def change_settings(self, chosen: Choices, dropped: set[str], afresh: bool = False) -> None:
         """`dropped` go back to their defaults. The run goes on if the scopes allow it."""
@@ -140,7 +159,7 @@ class Session:
                 {name: value for name, value in below.items() if name not in dropped}, chosen
             )
 
-        flags, scopes = merged(self._flags), {SETTINGS[name].scope for name in names}
+        scopes = {SETTINGS[name].scope for name in names}
         settings = {
             name: value
             for name, value in merged(map.settings).items()
@@ -154,8 +173,9 @@ class Session:
             self.apply(
                 Change({name: getattr(resolved, name) for name in SETTINGS if name in names})
             )
-            self._flags = flags
+            self._void_flags = (self._void_flags | dropped) - set(chosen)
             return
+        flags = merged(self._flags())
         if "legend" in names or dropped & {"start", "goal"}:
             map = open_map(map.path or map.name, flags)
         else:
@@ -166,26 +186,42 @@ class Session:
 
     def apply(self, event: Event) -> None:
         if isinstance(event, Change):
-            self.compiler.prepare_loop(self.training.run.problem.with_live(event.choices).variant)
+            self._compiler.prepare_loop(self.training.run.problem.with_live(event.choices).variant)
         if left := self._edit(event) if isinstance(event, Edit) else self.training.apply(event):
             self._close(left)
             self.autosave = Autosave(self._saving.saver(left.problem.map.name))
-            self._tell("A new run starts here. The old one stays on the chart.")
+            self._remark("A new run starts here. The old one stays on the chart.")
 
     def save_map(self, path: Path, force: bool) -> None:
-        write_text(path, write_map(self.training.run.problem.map), force)
+        with _writing():
+            write_text(path, write_map(self.training.run.problem.map), force)
         if self._file and self._file.path == path.resolve():
             # The file now holds the flags, and its own saving is no reason to start again.
-            self._flags, self._file = {}, FileWatch(self._file.path)
+            self._follow(self._file.path)
+            self._void_flags = set(SETTINGS)
+
+    def export(self, paths: Mapping[str, Path], force: bool) -> str:
+        """Returns a note for the user, or nothing."""
+        with _writing():
+            export_run(self.training.run, paths, force)
+        return episodes_note(self.training.run) if "episodes" in paths else ""
 
     def stop(self) -> None:
         """From any thread. Gives up on slow work, so that `close` comes soon."""
-        self.compiler.stop()
+        self._compiler.stop()
         self._background.stop()
 
     def close(self, interrupted: bool) -> None:
         if self._training:
             self.autosave.close(self._before_edit or self._training.timeline.tip, interrupted)
+
+    def _flags(self) -> Choices:
+        """What must be chosen again when the map's file is read again."""
+        flags = self.training.timeline.tip.problem.map.flags
+        return {name: value for name, value in flags.items() if name not in self._void_flags}
+
+    def _follow(self, path: Path | None) -> None:
+        self._file, self._void_flags = FileWatch(path) if path else None, set()
 
     def _edit(self, edit: Edit) -> Run | None:
         training, tip = self.training, self.training.timeline.tip
@@ -198,10 +234,10 @@ class Session:
             raise
 
     def _build_problem(self, map: Map) -> Problem:
-        self.compiler.prepare_solver(map)
+        self._compiler.prepare_solver(map)
         self._announce(f"Solving {map.name}…")
         problem = self._background.run(lambda: build_problem(map))
-        self.compiler.prepare_loop(problem.variant)
+        self._compiler.prepare_loop(problem.variant)
         return problem
 
     def _read(self, path: Path) -> Run:
@@ -213,10 +249,10 @@ class Session:
             like = self.training.run
             self.training.follow(self._background.run(lambda: read_run(path, like=like)))
         else:
-            self.open_map(open_map(path, self._flags))
-            self._tell(f"{path.name} was saved, so a new run has started.")
+            self.open_map(open_map(path, self._flags()))
+            self._remark(f"{path.name} was saved, so a new run has started.")
 
-    def _begin(self, run: Run, reference: Curves | None = None) -> None:
+    def _start(self, run: Run, reference: Curves | None = None) -> None:
         self._replace(run, Autosave(self._saving.saver(run.problem.map.name)), reference)
 
     def _replace(self, run: Run, autosave: Autosave, reference: Curves | None = None) -> None:
@@ -231,4 +267,21 @@ class Session:
     def _close(self, run: Run) -> None:
         self.autosave.close(run)
         if self.autosave.trouble:
-            self._tell(self.autosave.trouble)
+            self._remark(self.autosave.trouble)
+
+
+def _interrupted_run(launch: Launch) -> Summary | None:
+    if launch.saving != Saving() or not (paths := saved_paths()):
+        return None
+    latest, map = describe(paths[0]), launch.map
+    is_same_map = (latest.name, latest.map_path) == (map.name, str(map.path or ""))
+    is_wanted = launch.offers_any_run or is_same_map
+    return latest if latest.status == INTERRUPTED and is_wanted else None
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"Nothing was written. {describe_os_error(error)}") from None

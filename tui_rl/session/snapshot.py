@@ -1,7 +1,8 @@
-"""What the worker tells the panes. Nothing here loads Numba, so the first frame need not wait."""
+"""What the worker publishes. Nothing here loads the solver, so the first frame need not wait."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -27,13 +28,27 @@ class Curves(NamedTuple):
     epsilon: Floats
 
 
+class Tables(NamedTuple):
+    """With no `visits`, every state counts as known."""
+
+    problem: Problem
+    q: Floats
+    visits: np.ndarray | None
+
+    def optimal_q(self, states: np.ndarray) -> Floats:
+        """Q* for these states alone, which is quick on any map."""
+        part, optimum = self.problem.world.dynamics.rows(states), self.problem.optimum
+        return part.action_values(optimum.values, optimum.discount)
+
+
 @dataclass(frozen=True)
 class Snapshot:
     """`q` and `visits` are read-only views of the live tables: a pane takes only the rows that
     it shows, and so answers a key without asking the worker.
 
-    `reference` is the curve of an earlier run, or of the future of a rewound one. `marks` are the
-    episodes at which something was changed.
+    `reference` has the curves of an earlier run, or the future of a rewound one. `marks` are the
+    episodes at which something was changed. `looked_at` are the next state's actions whose values
+    went into the update that `explanation` is about.
     """
 
     run_number: int
@@ -49,6 +64,7 @@ class Snapshot:
     marks: tuple[int, ...]
     last_update: LastUpdate | None
     explanation: tuple[str, ...]
+    looked_at: Sequence[int]
     reading: str
     guess: str
     verdict: str

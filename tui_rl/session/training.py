@@ -3,7 +3,7 @@
 import math
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -14,18 +14,21 @@ from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_verdict
-from tui_rl.app.background import Background
-from tui_rl.app.pace import Pace
-from tui_rl.app.snapshot import Curves, Snapshot
 from tui_rl.learning import history
+from tui_rl.learning.learner import Estimate
+from tui_rl.learning.position import LastUpdate
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.events import Drive, Edit, Event
 from tui_rl.runs.run import FEWEST_EPISODES, NEVER, Run
 from tui_rl.runs.timeline import Timeline
 from tui_rl.runs.training import share_done
+from tui_rl.session.background import Background
+from tui_rl.session.pace import Pace
+from tui_rl.session.snapshot import Curves, Snapshot
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.solving.optimum import Optimum
+from tui_rl.solving.sweeps import Sweeps
 from tui_rl.support.errors import InputError
 
 # A key waits for the batch in hand, and each batch costs a few hand-overs of the GIL.
@@ -160,13 +163,16 @@ class Training:
             self._verdict = (moment, self._background.run(judge))
         return self._verdict[1]
 
+    def sweeps(self) -> Sweeps:
+        return Sweeps(self.run.problem.optimum)
+
     def snapshot(self, run_number: int, save_error: str) -> Snapshot:
         run, timeline = self.run, self.timeline
         at, update, problem = run.position, run.last_update, run.problem
         verdict = self.verdict() if run.ending and run.ending != "cut-off" else None
         chosen = self.pace.chosen
         is_slow = not run.ending and chosen is not None and chosen <= EXPLAINED_PACE
-        explained = (self.paused or is_slow) and not self.watching
+        shown = update if (self.paused or is_slow) and not self.watching else None
         self._samples.append((time.monotonic(), at.steps))
         (then, before), (now, _) = self._samples[0], self._samples[-1]
         return Snapshot(
@@ -184,9 +190,8 @@ class Training:
                 {logged.episodes for logged in run.events if not isinstance(logged.event, Drive)}
             ),
             last_update=update,
-            explanation=narration.describe_update(problem, update, at.steps)
-            if update and explained
-            else (),
+            explanation=narration.describe_update(problem, shown, at.steps) if shown else (),
+            looked_at=_looked_at(run, shown) if shown else (),
             reading=self._notes().reading,
             guess=self._notes().guess,
             verdict=describe_verdict(verdict) if verdict else "",
@@ -245,6 +250,15 @@ def curves_of(run: Run) -> Curves:
     ends, rows = run.history.summary(run.position.episodes)
     columns = (history.RETURN, history.LOWEST, history.HIGHEST, history.STEPS, history.EPSILON)
     return Curves(ends, *(rows[:, column] for column in columns))
+
+
+def _looked_at(run: Run, update: LastUpdate) -> Sequence[int]:
+    if update.last and not update.discount:
+        return ()
+    ahead = run.q[update.next_state]
+    best = int(np.abs(ahead - update.ahead).argmin())
+    used = {Estimate.BEST: [best], Estimate.NEXT_ACTION: [update.next_action]}
+    return used.get(run.problem.learner.estimate, range(len(ahead)))
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

@@ -8,9 +8,15 @@ from collections.abc import Callable
 from tui_rl.learning.loop import Variant
 from tui_rl.maps.model import Map
 from tui_rl.runs.precompile import Job, is_compiled, likely_jobs
+from tui_rl.solving import kernels
 from tui_rl.support.errors import InputError
 
 ANNOUNCEMENT = "Compiling the learner. This happens once, and takes a few seconds."
+
+
+def load_numba() -> None:
+    """Compiles nothing."""
+    kernels.improve.compiled()
 
 
 class Compiler:

@@ -8,19 +8,17 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from textual.message import Message
-
-from tui_rl.app.background import StoppedError
-from tui_rl.app.snapshot import Snapshot
+from tui_rl.session.background import StoppedError
+from tui_rl.session.events import Answered, Failed, Published, Remarked, WorkerEvent
+from tui_rl.session.snapshot import Snapshot
 from tui_rl.storage.saving import Saving
 from tui_rl.support.errors import InputError
 
 if TYPE_CHECKING:
-    from tui_rl.app.session import Session
+    from tui_rl.session.session import Session
 
 Result = TypeVar("Result")
 PUBLISH_SECONDS = 0.09
@@ -29,33 +27,10 @@ IDLE_SECONDS = 0.25
 EXPECTED = (InputError, OSError, MemoryError)
 
 
-@dataclass
-class Published(Message):
-    """There is a new `snapshot` or `activity`. It is `asked_for` if it answers a request."""
-
-    asked_for: bool
-
-
-@dataclass
-class Answered(Message):
-    deliver: Callable[[], object]
-
-
-@dataclass
-class Told(Message):
-    text: str
-
-
-@dataclass
-class Failed(Message):
-    error: Exception
-    is_fatal: bool = False
-
-
 class Worker:
-    """It never waits for the app, so a stalled link stops neither training nor saving."""
+    """`post` must not wait, so that a stalled link stops neither training nor saving."""
 
-    def __init__(self, saving: Saving, post: Callable[[Message], object]) -> None:
+    def __init__(self, saving: Saving, post: Callable[[WorkerEvent], object]) -> None:
         self.snapshot: Snapshot | None = None
         self.activity = "Starting…"
         self.session: Session | None = None
@@ -80,23 +55,23 @@ class Worker:
         otherwise: Callable[[], object] | None = None,
         is_fatal: bool = False,
     ) -> None:
-        """Runs `request` on the worker, and `then` on the app with its result.
+        """Runs `request` on the worker, which then posts Answered, to call `then` with the result.
 
-        If it fails, the app says so and calls `otherwise`, or for a `is_fatal` request it ends.
+        If it fails, the worker posts Failed, and Answered to call `otherwise`.
         """
 
         def carry_out(session: Session) -> None:
             try:
                 result = request(session)
             except EXPECTED as error:
-                self._post(Failed(error, is_fatal=is_fatal))
-                sequel = otherwise
+                self._post(Failed(error, is_fatal))
+                callback = otherwise
             else:
-                sequel = partial(then, result) if then else None
+                callback = partial(then, result) if then else None
             self.activity = session.activity
             self._publish(session, asked_for=True)
-            if sequel:
-                self._post(Answered(sequel))
+            if callback:
+                self._post(Answered(callback))
 
         self._requests.put(carry_out)
 
@@ -114,13 +89,15 @@ class Worker:
 
     def _serve(self) -> None:
         try:
-            # Numba loads here, after the first frame.
-            from tui_rl.app.session import Session
+            # The solver, the learners and Numba load here, after the first frame.
+            from tui_rl.session.compiling import load_numba
+            from tui_rl.session.session import Session
 
+            load_numba()
             # Collecting among Numba's countless objects would be felt as a late key.
             gc.freeze()
             self.session = session = Session(
-                self._saving, self._announce, lambda text: self._post(Told(text))
+                self._saving, self._announce, lambda text: self._post(Remarked(text))
             )
             if not self.is_busy:
                 self._announce("")

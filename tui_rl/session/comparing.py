@@ -1,0 +1,47 @@
+"""A comparison that runs on a thread of its own, beside the session's run."""
+
+import threading
+from collections.abc import Callable
+
+from tui_rl.comparing.comparison import Comparison, local_executor
+from tui_rl.comparing.plan import Plan
+from tui_rl.session.compiling import Compiler
+from tui_rl.support.errors import InputError
+
+
+class ComparisonJob:
+    """Starts at once, and calls `on_finish` from its thread, with `notes` or `error` set."""
+
+    def __init__(self, plan: Plan, on_finish: Callable[[], object]) -> None:
+        self.comparison = Comparison(plan)
+        self.activity = self.notes = self.error = ""
+        self.is_running, self.is_stopping = True, False
+        self._compiler = Compiler(self._announce)
+        threading.Thread(target=self._run, args=(on_finish,), daemon=True).start()
+
+    def stop(self) -> None:
+        """Keeps the runs that are done."""
+        self.is_stopping = True
+
+    def close(self) -> None:
+        self.stop()
+        self._compiler.stop()
+
+    def _announce(self, activity: str) -> None:
+        self.activity = activity
+
+    def _run(self, on_finish: Callable[[], object]) -> None:
+        comparison = self.comparison
+        try:
+            for map in comparison.plan.maps:
+                self._compiler.prepare_solver(map)
+            comparison.prepare(lambda: not self.is_stopping)
+            for problem in comparison.problems:
+                self._compiler.prepare_loop(problem.variant)
+            with local_executor() as executor:
+                comparison.run(executor, lambda: not self.is_stopping)
+            self.notes = " ".join(comparison.notes())
+        except (InputError, MemoryError) as error:
+            self.error = str(error) or "Out of memory."
+        self.is_running = False
+        on_finish()

@@ -1,0 +1,25 @@
+"""What a session opens first."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from tui_rl.maps.model import Map
+from tui_rl.settings.choices import Choices
+from tui_rl.storage.saving import Saving
+
+NO_MAP = Map("tui-rl", np.zeros((1, 1), np.uint16), ())
+
+
+@dataclass(frozen=True)
+class Launch:
+    """A `map`, or else a saved `run` to play, to watch, or to go on with under `choices`."""
+
+    map: Map = NO_MAP
+    choices: Choices = field(default_factory=dict)
+    saving: Saving = field(default_factory=Saving)
+    offers_any_run: bool = False
+    run: Path | None = None
+    plays: bool = False
+    watches: bool = False

@@ -1,0 +1,109 @@
+"""Frames to step through while training waits: the greedy route, and value iteration's sweeps."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from tui_rl.session.snapshot import Tables
+from tui_rl.session.worker import Worker
+
+if TYPE_CHECKING:
+    from tui_rl.session.session import Session
+    from tui_rl.solving.route import Route
+    from tui_rl.solving.sweeps import Sweep, Sweeps
+
+END = 2**62
+LONGEST_STRIDE = 2**20
+# A long way is made in pieces, so that it shows its progress and can be left.
+PIECE_SECONDS = 0.1
+
+
+class Trail(NamedTuple):
+    """By cell: the frame at which a route first leaves it, and by which action."""
+
+    left_at: np.ndarray
+    actions: np.ndarray
+    frame: int = 0
+
+
+class Recording(NamedTuple):
+    tables: Tables
+    route: Route
+    trail: Trail
+
+
+class Player:
+    """`frame` is the one that was asked for, which may be past the end until `last` is known."""
+
+    def __init__(
+        self, worker: Worker, on_move: Callable[[], object], on_refusal: Callable[[], object]
+    ) -> None:
+        self.frame, self.last, self.stride = 0, END, 1
+        self._worker, self._on_move, self._is_closed = worker, on_move, False
+        worker.ask(lambda session: session.training.hold(True), otherwise=on_refusal)
+
+    def start(self) -> None:
+        self.go_to(0)
+
+    def go_to(self, frame: int) -> None:
+        self.frame = max(0, min(frame, self.last))
+        self._on_move()
+
+    def change_stride(self, faster: bool) -> None:
+        self.stride = min(self.stride * 2, LONGEST_STRIDE) if faster else max(1, self.stride // 2)
+
+    def close(self) -> None:
+        self._is_closed = True
+        if self._worker.snapshot:
+            self._worker.ask(lambda session: session.training.hold(False))
+
+
+class RoutePlayer(Player):
+    recording: Recording | None = None
+
+    def start(self) -> None:
+        super().start()
+        self._worker.ask(_record, self._receive)
+
+    def _receive(self, recording: Recording) -> None:
+        self.recording, self.last = recording, recording.route.steps
+        self.go_to(self.frame)
+
+
+def _record(session: Session) -> Recording:
+    run = session.training.run
+    problem = run.problem
+    route, cells = problem.route(problem.greedy_policy(run.q)), problem.map.grid.size
+    places = route.world.space.place(np.array(route.states[:-1]))
+    left, frames = np.unique(places, return_index=True)
+    left_at, actions = np.full(cells, END), np.zeros(cells, np.uint8)
+    left_at[left], actions[left] = frames, np.array(route.actions)[frames]
+    return Recording(Tables(problem, run.q, run.tables.visits), route, Trail(left_at, actions))
+
+
+class SweepPlayer(Player):
+    """`sweep` is the latest that the worker has reached on its way to `frame`."""
+
+    sweep: Sweep | None = None
+    _sweeps: Sweeps | None = None
+    _is_waiting = False
+
+    def go_to(self, frame: int) -> None:
+        super().go_to(frame)
+        if not self._is_waiting and (self.sweep is None or self.sweep.number != self.frame):
+            self._is_waiting = True
+            self._worker.ask(self._compute, self._receive)
+
+    def _compute(self, session: Session) -> Sweep:
+        self._sweeps = self._sweeps or session.training.sweeps()
+        return self._sweeps.towards(self.frame, PIECE_SECONDS)
+
+    def _receive(self, sweep: Sweep) -> None:
+        self.sweep, self._is_waiting = sweep, False
+        if sweep.settled:
+            self.last = sweep.number
+        if not self._is_closed:
+            self.go_to(self.frame)
