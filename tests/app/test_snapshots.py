@@ -8,15 +8,13 @@ from textual.message_pump import MessagePump
 
 from tests.app.driver import Launch, launched
 from tests.app.screens import expect
-from tests.helpers import drawn, new_run
+from tests.helpers import drawn
+from tests.session.helpers import CRAWL, left_behind
 from tui_rl.problems.sources import open_map
 from tui_rl.settings.choices import parse_choices
-from tui_rl.storage.saver import Saver
 from tui_rl.storage.summary import OPEN, TRAINING
 
 SMALL, USUAL, LARGE = (60, 16), (80, 24), (120, 40)
-# Slower than a user may ask for, so that no step falls due before a test has timed out.
-CRAWL = 0.001
 TILES = drawn("S ~ ~ G/. . . H", 'cells = { "~" = { reward = -5 } }')
 THIN_WALLS = "+---+---+---+\n| S |     G |\n+   +   +---+\n|           |\n+---+---+---+\n"
 
@@ -71,13 +69,6 @@ async def rewind(user, key, **moment):
 
 async def step_back(user):
     await rewind(user, "b", steps=user.snapshot.position.steps - 1)
-
-
-def left_behind(status):
-    run, saver = new_run("tutorial-8x8"), Saver.new("tutorial-8x8")
-    run.advance(2000)
-    saver.save(run, status)
-    return saver
 
 
 async def test_views():
@@ -212,7 +203,7 @@ async def test_placing():
 
 
 async def test_watching():
-    saver = left_behind(TRAINING)
+    _, saver = left_behind(TRAINING, 2000)
     async with launched(Launch(run=saver.path, watches=True), USUAL) as user:
         await expect(user, "watching")
         saver.close()
@@ -221,7 +212,7 @@ async def test_watching():
 
 
 async def test_the_offer_to_resume_and_the_picker():
-    saver = left_behind(OPEN)
+    _, saver = left_behind(OPEN, 2000)
     saver.close()
     Path("odd.txt").write_text("S q G\n. X .\n")
     async with crawling() as user:

@@ -1,13 +1,14 @@
-"""The app on a terminal that it shares with a shell and other programs."""
+"""The app on a terminal that stalls, is plain, or is shared with a shell and other programs."""
 
+import re
 import signal
+import string
 from contextlib import suppress
 
 import psutil
-import pyte
+import pytest
 
 from tests.terminals import INSTALLED, Terminal, eventually
-from tui_rl.app.terminal import Terminal as Model
 from tui_rl.storage.store import saved_runs
 
 SHELL = ["bash", "--norc", "-i", "+o", "history"]
@@ -49,14 +50,6 @@ def test_ctrl_l_and_a_resize_repaint_everything_even_under_a_dialog():
         assert terminal.is_restored()
 
 
-def test_a_late_frame_for_a_larger_screen_leaves_nothing_on_the_edge():
-    screen, model = pyte.Screen(3, 1), Model(ascii_only=False)
-    model.resize(3, 1)
-    for frame in ("\x1b[1;1Habcd\nefgh", "\x1b[1;1Habc"):
-        pyte.Stream(screen).feed(model.difference(frame))
-    assert screen.display == ["abc"]
-
-
 def test_ctrl_z_stops_the_whole_job_which_can_go_on_or_be_killed():
     with Terminal(SHELL) as terminal:
         # Behind another process, as with `uv run`.
@@ -86,3 +79,33 @@ def test_the_app_shows_while_its_errors_go_to_a_file(tmp_path):
         assert terminal.finish() == 0
         assert terminal.is_restored()
     assert (tmp_path / "err.log").read_text().startswith("Saved.")
+
+
+@pytest.mark.parametrize(
+    ("flags", "env", "forbidden"),
+    [
+        (["--ascii"], {}, rb"[\x80-\xff]"),
+        ([], {"LANG": "C"}, rb"[\x80-\xff]"),
+        ([], {"PYTHONIOENCODING": "latin-1"}, rb"[\x80-\xff]|\\u2"),
+        ([], {"TERM": "xterm", "COLORTERM": ""}, rb"[\[;][34]8;[25];"),
+        ([], {"NO_COLOR": "1"}, rb"[\[;](3[0-8]|4[0-8]|9[0-7]|10[0-7])(;[\d;]*)?m"),
+    ],
+)
+def test_a_plain_terminal_gets_only_what_it_can_show(flags, env, forbidden):
+    with Terminal([INSTALLED, "--pace", "max", *flags], env=env) as terminal:
+        terminal.see("Optimal.")
+        terminal.type("v?")
+        terminal.see("Take one step")
+        assert not re.search(forbidden, terminal.received)
+
+
+def test_keys_typed_ahead_reach_the_dialog_that_the_first_one_opens():
+    with Terminal([INSTALLED, "--pace", "max"]) as terminal:
+        terminal.see("Optimal.")
+        terminal.type("omotor")
+        terminal.see("Motorbike rider")
+        terminal.type("\r")
+        terminal.see("length 18")
+        # Enough of them that some arrive before the dialog is up, and some after.
+        terminal.type("o" + string.ascii_lowercase * 2)
+        terminal.see(string.ascii_lowercase * 2)

@@ -1,9 +1,8 @@
 """The installed command, in a pty."""
 
-import re
 import signal
-import string
 import subprocess
+import sys
 import time
 
 import pytest
@@ -13,6 +12,27 @@ from tests.terminals import INSTALLED, Terminal, eventually
 from tui_rl.storage.store import saved_runs
 
 ENDLESS = ["labyrinth", "--pace", "max", "--steps", "1e15"]
+# From its Nth call on, the solver stays in SciPy's, as it does on a large slippery map.
+ENDLESS_SOLVER = """
+import itertools, pathlib, sys
+from scipy import sparse
+from scipy.sparse.linalg import splu
+from tui_rl.cli import main
+from tui_rl.problems import problem
+
+real, calls, first_endless = problem.find_optimum, itertools.count(1), int(sys.argv.pop())
+system = sparse.eye_array(20_000, format="csc")
+
+def find_optimum(*arguments, **keywords):
+    if next(calls) < first_endless:
+        return real(*arguments, **keywords)
+    pathlib.Path("solving").touch()
+    while True:
+        splu(system)
+
+problem.find_optimum = find_optimum
+main()
+"""
 
 
 def saved_steps():
@@ -41,8 +61,9 @@ def test_it_learns_plays_back_goes_quiet_and_restores_the_terminal():
 
 
 def test_the_first_frame_needs_no_numba_and_keys_work_while_it_compiles(tmp_path):
-    loaded = "import sys, tui_rl.app.launch, tui_rl.problems.sources; print('numba' in sys.modules)"
-    assert run_python(loaded).strip() == "False"
+    script = "import sys, tui_rl.app.launch, tui_rl.problems.sources; print(*sys.modules)"
+    slow = {"numba", "scipy", "plotext", "tui_rl.learning", "tui_rl.solving"}
+    assert not slow & set(run_python(script).split())
     with Terminal([INSTALLED], env={"NUMBA_CACHE_DIR": str(tmp_path)}) as terminal:
         terminal.see("Compiling")
         terminal.type("?")
@@ -61,33 +82,19 @@ def test_a_signal_saves_the_run_and_restores_the_terminal(number):
     assert [run.status for run in saved_runs()] == ["interrupted"]
 
 
-def test_a_stalled_link_stops_neither_training_nor_saving_and_a_hangup_ends_the_app():
-    with Terminal([INSTALLED, *ENDLESS]) as terminal:
-        terminal.see("average of")
-        terminal.stalled = True
-        terminal.type("v?" + "j" * 100)
-        first = eventually(saved_steps)
-        eventually(lambda: saved_steps() > first)
-        terminal.hang_up()
-        assert terminal.process.wait(30) == 128 + signal.SIGHUP
-
-
-@pytest.mark.parametrize(
-    ("flags", "env", "forbidden"),
-    [
-        (["--ascii"], {}, rb"[\x80-\xff]"),
-        ([], {"LANG": "C"}, rb"[\x80-\xff]"),
-        ([], {"PYTHONIOENCODING": "latin-1"}, rb"[\x80-\xff]|\\u2"),
-        ([], {"TERM": "xterm", "COLORTERM": ""}, rb"[\[;][34]8;[25];"),
-        ([], {"NO_COLOR": "1"}, rb"[\[;](3[0-8]|4[0-8]|9[0-7]|10[0-7])(;[\d;]*)?m"),
-    ],
-)
-def test_a_plain_terminal_gets_only_what_it_can_show(flags, env, forbidden):
-    with Terminal([INSTALLED, "--pace", "max", *flags], env=env) as terminal:
-        terminal.see("Optimal.")
-        terminal.type("v?")
-        terminal.see("Take one step")
-        assert not re.search(forbidden, terminal.received)
+@pytest.mark.parametrize(("solved", "by_signal"), [(0, False), (1, False), (1, True)])
+def test_the_process_ends_cleanly_with_its_run_saved(tmp_path, solved, by_signal):
+    command = [sys.executable, "-c", ENDLESS_SOLVER, "--pace", "max", str(solved + 1)]
+    with Terminal(command, cwd=tmp_path) as terminal:
+        if solved:
+            terminal.see("Optimal.")
+            terminal.type("wkw")
+        eventually((tmp_path / "solving").exists, lambda: terminal.text)
+        terminal.process.send_signal(signal.SIGTERM) if by_signal else terminal.type("q")
+        assert terminal.finish() == (128 + signal.SIGTERM if by_signal else 0)
+        assert terminal.is_restored()
+        assert b"Error" not in terminal.received
+    assert [run.episodes for run in saved_runs()] == [1000] * solved
 
 
 def test_watch_waits_for_a_run_that_is_only_starting():
@@ -100,18 +107,6 @@ def test_watch_waits_for_a_run_that_is_only_starting():
                 assert "labyrinth" in terminal.text
         finally:
             trainer.terminate()
-
-
-def test_keys_typed_ahead_reach_the_dialog_that_the_first_one_opens():
-    with Terminal([INSTALLED, "--pace", "max"]) as terminal:
-        terminal.see("Optimal.")
-        terminal.type("omotor")
-        terminal.see("Motorbike rider")
-        terminal.type("\r")
-        terminal.see("length 18")
-        # Enough of them that some arrive before the dialog is up, and some after.
-        terminal.type("o" + string.ascii_lowercase * 2)
-        terminal.see(string.ascii_lowercase * 2)
 
 
 def test_without_a_terminal_it_trains_and_mentions_ssh():
@@ -133,3 +128,14 @@ def test_a_bad_file_is_one_message_and_status_2(tmp_path, picture, cause):
         assert terminal.finish() == 2
         assert cause.encode() in terminal.received
         assert b"Traceback" not in terminal.received
+
+
+def test_a_stalled_link_stops_neither_training_nor_saving_and_a_hangup_ends_the_app():
+    with Terminal([INSTALLED, *ENDLESS]) as terminal:
+        terminal.see("average of")
+        terminal.stalled = True
+        terminal.type("v?" + "j" * 100)
+        first = eventually(saved_steps)
+        eventually(lambda: saved_steps() > first)
+        terminal.hang_up()
+        assert terminal.process.wait(30) == 128 + signal.SIGHUP

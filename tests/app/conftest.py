@@ -1,0 +1,3 @@
+from tests.session.conftest import ring
+
+__all__ = ["ring"]

@@ -1,0 +1,43 @@
+import tui_rl
+from tests.app.driver import using
+from tests.session.helpers import RING
+from tui_rl.maps.model import Role
+
+
+async def test_a_file_without_endpoints_has_them_placed_with_the_cursor(ring):
+    ring.write_text(RING.replace("S", ".").replace("G", "."))
+    async with using(ring, pace="max") as user:
+        await user.see("press s for the start and g for a goal")
+        await user.press("escape")
+        await user.see("Enter open")
+        await user.press("escape", "enter")
+        await user.see("Place a start and a goal first")
+        await user.press("s", "down", "down", "right", "g", "enter")
+        await user.see("Greedy route: 3 steps")
+
+
+async def test_blocking_the_route_of_a_finished_run_makes_it_adapt(ring):
+    async with using(ring, pace="max") as user:
+        await user.see("Greedy route: 4 steps")
+        run, visits = user.run, user.snapshot.visits.sum()
+        await user.press("w", "s", "right", "full_stop", *["right"] * 3, "g")
+        await user.see("This is the only goal")
+        assert not run.events
+        await user.press(*["left"] * 3, "w")
+        await user.see("Greedy route: 8 steps, return 3. Optimal.")
+        assert user.run is run
+        assert user.snapshot.visits.sum() > visits
+
+        await user.press("left", "down", "w")
+        await user.see("The goal cannot be reached from 0,0")
+        await user.press("w", "up", "w")
+        await user.see("the start at 0,0")
+
+        await user.press("enter", "enter")
+        await user.see("This exists already")
+        await user.press("enter")
+        assert ring.read_text() == RING
+        await user.press("enter", "enter", "y")
+        await user.see("Wrote")
+        assert tui_rl.load(ring).roles[0, 1] == Role.WALL
+        assert user.run is run

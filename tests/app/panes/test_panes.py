@@ -1,0 +1,73 @@
+import re
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.app.driver import using
+from tests.helpers import maze
+from tui_rl.app.panes.charts import CHARTS
+from tui_rl.app.panes.views import VIEWS
+from tui_rl.maps.loading import bundled_names
+from tui_rl.support.text import number_within
+
+
+@pytest.mark.parametrize("name", bundled_names())
+async def test_every_bundled_map_draws_in_every_view_chart_and_playback(name):
+    async with using(name, size=(80, 24), pace="max", steps=5000) as user:
+        await user.finish()
+        for key, title in zip(
+            "vvvvVVVV", [*list(VIEWS)[2:4], *list(VIEWS)[:2], *list(VIEWS)[4:]], strict=True
+        ):
+            user.main.press(key)
+            assert f"Maze · {title}" in str(user.main.panes.maze.border_title)
+            assert str(user.main.panes.maze.picture).strip()
+        for _ in CHARTS:
+            user.main.press("c")
+        await user.press("asterisk", "g", "right")
+        await user.see("frame 1/")
+        await user.see("Q*")
+
+
+async def test_the_maze_and_the_table_share_a_cursor():
+    async with using(pace="max") as user:
+        await user.finish()
+        await user.press("k", "up", "l")
+        await user.see("▸ 2,1")
+        await user.press("tab", "tab", "j")
+        assert user.main.panes.options.cursor == (2, 2)
+        row = re.search(r"▸ 2,2 (.*)", user.text)[1].split()
+        values = user.snapshot.q[12]
+        assert [float(text.rstrip("*")) for text in row[:4]] == pytest.approx(values, abs=0.005)
+        assert row[values.argmax()].endswith("*")
+        assert int(row[4]) == user.snapshot.visits[12].sum()
+
+
+async def test_a_large_map_scrolls_zooms_and_lists_every_state():
+    async with using(maze(301), pace=0.1) as user:
+        await user.see("z zooms out")
+        assert "@" in str(user.main.panes.maze.picture)
+        await user.press("home")
+        await user.see("▸ 0,0")
+        assert "@" not in str(user.main.panes.maze.picture)
+        await user.press("z")
+        await user.see("overview")
+        assert {"S", "G", "@"} & set(str(user.main.panes.maze.picture)) >= {"G", "@"}
+
+
+async def test_thin_walls_roads_and_patrols_are_drawn():
+    async with using("+---+---+\n| S | G |\n+   +   +\n|       |\n+---+---+\n", pace=0.1) as user:
+        assert {"┬", "│", "─"} <= set(str(user.main.panes.maze.picture))
+    async with using("motorbike", pace=0.1) as user:
+        assert "─8─" in str(user.main.panes.maze.picture)
+        await user.see("▸ A")
+    async with using("patrol", pace=0.1) as user:
+        before = str(user.main.panes.maze.picture).index("!")
+        await user.press("n")
+        await user.see("phase 1")
+        assert str(user.main.panes.maze.picture).index("!") != before
+
+
+@given(st.floats(), st.integers(3, 12))
+def test_a_number_always_fits_its_column(value, width):
+    assert len(number_within(value, width)) <= width
