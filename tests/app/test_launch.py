@@ -61,7 +61,7 @@ def test_it_learns_plays_back_goes_quiet_and_restores_the_terminal():
 
 
 def test_the_first_frame_needs_no_numba_and_keys_work_while_it_compiles(tmp_path):
-    script = "import sys, tui_rl.app.launch, tui_rl.problems.sources; print(*sys.modules)"
+    script = "import sys, tui_rl.app.trainer, tui_rl.problems.sources; print(*sys.modules)"
     slow = {"numba", "scipy", "plotext", "tui_rl.learning", "tui_rl.solving"}
     assert not slow & set(run_python(script).split())
     with Terminal([INSTALLED], env={"NUMBA_CACHE_DIR": str(tmp_path)}) as terminal:

@@ -8,7 +8,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
 from textual.app import App, SystemCommand
@@ -28,8 +28,10 @@ from tui_rl.app.scene import ViewOptions
 from tui_rl.session.events import Answered, Failed, Published, Remarked, WorkerEvent
 from tui_rl.session.launch import Launch
 from tui_rl.session.worker import EXPECTED, Worker
-from tui_rl.storage.summary import Summary
 from tui_rl.support.text import counted, printable
+
+if TYPE_CHECKING:
+    from tui_rl.storage.summary import Summary
 
 ERROR_SECONDS = 10
 # These work on every screen, and never wait.
@@ -186,7 +188,7 @@ class TrainerApp(App[None], inherit_bindings=False):
                 self.clear_notifications()
                 self.notify(text, severity="error", timeout=ERROR_SECONDS, markup=False)
 
-    def _offer(self, run: Summary | None) -> None:
+    def _offer(self, run: "Summary | None") -> None:
         if run:
             map, episodes = self.launch.map, counted(run.episodes, "episode")
             text = f"A run on {run.name} was interrupted after {episodes}. It stays saved."
