@@ -26,7 +26,7 @@ with crawling() as client:
     player.start()
     client.until(lambda: player.recording)
     print(player.last, "frames")
-print([name for name in ("textual", "plotext", "tui_rl.app") if name in sys.modules])
+print([name for name in ("textual", "plotext", "tui_rl.exporting") if name in sys.modules])
 """
 
 

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from tui_rl.analysis.findings import unused_settings
-from tui_rl.exporting.episodes import episodes_note
-from tui_rl.exporting.files import export_run
 from tui_rl.maps.model import Map
 from tui_rl.maps.reading import NO_CHOICES
 from tui_rl.maps.writing import write_map
@@ -202,6 +200,10 @@ class Session:
 
     def export(self, paths: Mapping[str, Path], force: bool) -> str:
         """Returns a note for the user, or nothing."""
+        # These load SciPy, which would delay the first step.
+        from tui_rl.exporting.episodes import episodes_note
+        from tui_rl.exporting.files import export_run
+
         with _writing():
             export_run(self.training.run, paths, force)
         return episodes_note(self.training.run) if "episodes" in paths else ""
