@@ -9,8 +9,10 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import COMMAND
+from tui_rl.app.keys import keys_of
+from tui_rl.app.main_screen import MainScreen
 from tui_rl.app.modes.live import Live
-from tui_rl.app.modes.mode import keys_of
+from tui_rl.app.panes.panes import Panes
 from tui_rl.settings.algorithms import ALGORITHMS
 from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS
@@ -61,7 +63,7 @@ def test_links_lead_somewhere(name):
 def test_every_setting_learner_and_key_is_documented():
     for name in [*map(public_name, SETTINGS), *ALGORITHMS]:
         assert f"`{name}`" in text_of("learners.md")
-    for key in keys_of(Live):
+    for key in keys_of(Live, Panes, MainScreen):
         assert len(key.presses[0]) > 1 or f"`{key.presses[0]}`" in text_of("app.md"), key.help
 
 
