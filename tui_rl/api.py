@@ -85,7 +85,7 @@ class Solution:
 
     def __repr__(self) -> str:
         summary = narration.describe_route(self.route)
-        if self.problem.world.dynamics.has_chance:
+        if self.problem.world.dynamics.is_stochastic:
             summary = f"value {number(self.value)}; one sample: {summary}"
         return f"<Solution of {self.problem.map.name}: {summary}>"
 
@@ -167,8 +167,8 @@ class Result(Judgement):
     def save(self, path: str | Path, force: bool = False) -> None:
         saver = Saver.new(self.run.problem.map.name, Path(path), force)
         train_and_save(self.run, saver, carry_on=lambda: False)
-        if saver.trouble:
-            raise OSError(saver.trouble)
+        if saver.failure:
+            raise OSError(saver.failure)
 
     def export(
         self,

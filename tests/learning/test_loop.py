@@ -54,7 +54,7 @@ def test_the_loop_agrees_with_plain_python_update_by_update(map, algorithm):
             "expected-sarsa": 0.7 * q[following].max() + 0.3 * q[following].mean(),
         }[algorithm]
         target = reward if ended else reward + sign * run.settings.gamma * ahead
-        alpha = 100 / (100 + visits[state, action]) if world.has_chance else alphas.start
+        alpha = 100 / (100 + visits[state, action]) if world.is_stochastic else alphas.start
         q[state, action] += alpha * (target - q[state, action])
         visits[state, action] += 1
         assert (seen.state, seen.alpha) == (state, alpha)

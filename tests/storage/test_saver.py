@@ -32,7 +32,7 @@ def test_a_full_disk_keeps_the_last_good_file_and_training_goes_on(tmp_path, mon
     good = fingerprint(run)
     with full_disk():
         train_and_save(run, saver)
-    assert saver.trouble.startswith(f"Cannot save to {saver.path}")
+    assert saver.failure.startswith(f"Cannot save to {saver.path}")
     assert fingerprint(run) == fingerprint(finished_run("tutorial-5x5"))
     assert fingerprint(read_run(saver.path)) == good
     assert [path.name for path in tmp_path.glob("*a.run*")] == ["a.run"]
@@ -42,10 +42,10 @@ def test_saving_recovers_once_the_folder_can_be_written(state_home):
     state_home.touch()
     run, saver = new_run("tutorial-5x5"), Saver.new("map")
     saver.save(run, TRAINING)
-    assert "Cannot save" in saver.trouble
+    assert "Cannot save" in saver.failure
     state_home.unlink()
     train_and_save(run, saver)
-    assert (saver.trouble, describe(saver.path).status) == ("", FINISHED)
+    assert (saver.failure, describe(saver.path).status) == ("", FINISHED)
 
 
 def refuse_lock(descriptor, operation):
@@ -61,7 +61,7 @@ def either_file_system(request, monkeypatch):
 @pytest.mark.usefixtures("either_file_system")
 def test_a_run_is_saved_and_leaves_no_lock():
     saver = saved("windy")
-    assert (saver.trouble, [*runs_folder().iterdir()]) == ("", [saver.path])
+    assert (saver.failure, [*runs_folder().iterdir()]) == ("", [saver.path])
     assert fingerprint(read_run(saver.path)) == fingerprint(finished_run("windy"))
 
 

@@ -15,11 +15,11 @@ class Finding(NamedTuple):
     advice: dict[str, Any]
 
 
-def finding(code: str, story: str, **advice: Any) -> Finding:
+def finding(code: str, explanation: str, **advice: Any) -> Finding:
     flags = " ".join(
         f"--{public_name(name)} {str(value).removesuffix('.0')}" for name, value in advice.items()
     )
-    return Finding(code, f"{story} Try {flags}." if advice else story, advice)
+    return Finding(code, f"{explanation} Try {flags}." if advice else explanation, advice)
 
 
 def unused_settings(problem: Problem, choices: Choices) -> list[str]:

@@ -28,7 +28,7 @@ NOTICEABLE = 0.05
 # In the order in which the user's own values are kept.
 REWARDS_AND_GAMMA = ("goal_reward", "step_reward", "bump_reward", "hole_reward", "gamma")
 
-Symptom = Callable[[Problem], bool]
+Condition = Callable[[Problem], bool]
 
 
 def check_problem(problem: Problem) -> list[Finding]:
@@ -46,22 +46,24 @@ def _rebuilt(problem: Problem, chosen: Choices) -> Problem | None:
         return None
 
 
-def _cured_with(problem: Problem, chosen: Choices, symptom: Symptom) -> Problem | None:
+def _cured_with(problem: Problem, chosen: Choices, condition: Condition) -> Problem | None:
     other = _rebuilt(problem, chosen)
-    return None if other is None or symptom(other) else other
+    return None if other is None or condition(other) else other
 
 
-def _cured_by(problem: Problem, advice: Choices, symptom: Symptom) -> Problem | None:
-    return _cured_with(problem, {**problem.map.settings, **advice}, symptom)
+def _cured_by(problem: Problem, advice: Choices, condition: Condition) -> Problem | None:
+    return _cured_with(problem, {**problem.map.settings, **advice}, condition)
 
 
-def _fewest_defaults(problem: Problem, symptom: Symptom) -> tuple[dict[str, Any], Problem | None]:
-    """The rewards and γ to put back to their defaults so that `symptom` goes, and the result."""
+def _fewest_defaults(
+    problem: Problem, condition: Condition
+) -> tuple[dict[str, Any], Problem | None]:
+    """The rewards and γ to put back to their defaults so that `condition` goes, and the result."""
     chosen = problem.map.settings
 
     def cured_without(names: list[str]) -> Problem | None:
         kept = {name: chosen[name] for name in chosen if name not in names}
-        return _cured_with(problem, kept, symptom)
+        return _cured_with(problem, kept, condition)
 
     suspects = [name for name in REWARDS_AND_GAMMA if name in chosen]
     if not (cured := cured_without(suspects)):
@@ -76,7 +78,7 @@ def _fewest_defaults(problem: Problem, symptom: Symptom) -> tuple[dict[str, Any]
         for name in suspects or REWARDS_AND_GAMMA
         if (value := getattr(cured.settings, name)) != getattr(problem.settings, name)
     }
-    cured = _cured_by(problem, advice, symptom) if advice else None
+    cured = _cured_by(problem, advice, condition) if advice else None
     return (advice, cured) if cured else ({}, None)
 
 
@@ -84,8 +86,8 @@ def _cap_too_short(problem: Problem) -> Finding | None:
     cap, length = problem.settings.max_steps, problem.optimum.length
     if problem.world.has_goal and cap < problem.distance:
         needed, route = problem.distance, f"the shortest route takes {problem.distance:,}"
-    elif cap < length * (1 - 1e-9) < math.inf and not problem.lingers:
-        mean = " on average" * problem.world.dynamics.has_chance
+    elif cap < length * (1 - 1e-9) < math.inf and not problem.delays_ending:
+        mean = " on average" * problem.world.dynamics.is_stochastic
         needed = math.ceil(length * (1 - 1e-9))
         route = f"the optimal policy takes {needed:,}{mean}"
     else:
@@ -99,7 +101,7 @@ def _avoids_the_goal(problem: Problem) -> bool:
     """Whether the optimum circles or falls, where another policy does far better at the goal."""
     best = problem.optimum.uncapped
     wins, circles = best.uncapped_goal_chance, best.endless_chance > TOLERANCE
-    if problem.lingers:
+    if problem.delays_ending:
         wins, circles = 0.0, True
     is_ours = _has_default_holes(problem)
     if not circles and wins >= (1 - NOTICEABLE if is_ours else 0.5):
@@ -125,17 +127,17 @@ def _goal_not_worth_it(problem: Problem) -> Finding | None:
         cured.optimum.policy if cured else _cheapest_to_goal(problem), 0
     )
     falls = 1 - best.uncapped_goal_chance - best.endless_chance
-    if problem.lingers or best.endless_chance > min(falls, TOLERANCE):
+    if problem.delays_ending or best.endless_chance > min(falls, TOLERANCE):
         habit = f"circles for ever{_how_often(best.endless_chance)}"
-        if problem.lingers:
+        if problem.delays_ending:
             habit = "circles for as long as it can"
-        story = _comparison(habit, best, rival)
+        explanation = _comparison(habit, best, rival)
         hint = "" if advice else " In the map, change the reward that it collects or avoids."
-        return finding("looping-is-optimal", story + hint, **advice)
+        return finding("looping-is-optimal", explanation + hint, **advice)
     route, dynamics = problem.route(problem.optimum.policy), problem.world.dynamics
     habit = f"ends without a goal{_how_often(falls)}"
     if route.outcome == "hole":
-        is_only_route = not dynamics.has_chance and len(dynamics.starts) == 1
+        is_only_route = not dynamics.is_stochastic and len(dynamics.starts) == 1
         place = problem.world.space.landing_name(route.states[-1])
         habit += f", {'at' if is_only_route else 'such as at'} {place}"
     hint = "" if advice else " In the map, lower that ending's reward, or make the way cheaper."
@@ -173,7 +175,7 @@ def _goal_fades_away(problem: Problem) -> bool:
     optimum, dynamics, gamma = problem.optimum, problem.world.dynamics, problem.settings.gamma
     if gamma ** (problem.distance - 1) > 1e-9:
         return False
-    rounding = SOLVE_ROUNDING if dynamics.has_chance else 2 * math.ulp(1.0)
+    rounding = SOLVE_ROUNDING if dynamics.is_stochastic else 2 * math.ulp(1.0)
     wasted_step = (1 - gamma) * float(dynamics.start_chance @ optimum.gains[dynamics.starts])
     return abs(wasted_step) <= rounding * abs(optimum.uncapped.value)
 
@@ -181,19 +183,19 @@ def _goal_fades_away(problem: Problem) -> bool:
 def _discount_too_small(problem: Problem) -> Finding | None:
     if not (problem.world.has_goal and _goal_fades_away(problem)):
         return None
-    story = (
+    explanation = (
         f"At γ {problem.settings.gamma:g} a goal {problem.distance:,} steps away adds nothing that "
         f"floating point can hold: with it or without it, the start is worth "
         f"{number(problem.optimum.uncapped.value)}."
     )
-    if problem.world.rewards.best_move < 0 and not problem.world.dynamics.has_chance:
+    if problem.world.rewards.best_move < 0 and not problem.world.dynamics.is_stochastic:
         # This cannot be refused, so there is no need to solve a large map again.
-        return finding("discount-too-small", story, gamma=1.0)
+        return finding("discount-too-small", explanation, gamma=1.0)
     near_one = round(1 - 0.1 ** len(str(problem.distance)), 12)
     for gamma in (1.0, near_one) if _usual_move(problem) < 0 else (near_one,):
         if _cured_by(problem, {"gamma": gamma}, _goal_fades_away):
-            return finding("discount-too-small", story, gamma=gamma)
-    return finding("discount-too-small", story)
+            return finding("discount-too-small", explanation, gamma=gamma)
+    return finding("discount-too-small", explanation)
 
 
 def _usual_move(problem: Problem) -> float:
@@ -209,17 +211,19 @@ def _steps_vanish(problem: Problem) -> bool:
 def _rewards_too_far_apart(problem: Problem) -> Finding | None:
     if not _steps_vanish(problem):
         return None
-    story = (
+    explanation = (
         f"Beside values of {number(problem.optimum.uncapped.value)}, a step's reward of "
         f"{number(_usual_move(problem))} is lost in rounding, so a Q-table cannot tell a detour "
         "from the best route."
     )
-    return finding("rewards-too-far-apart", story, **_fewest_defaults(problem, _steps_vanish)[0])
+    return finding(
+        "rewards-too-far-apart", explanation, **_fewest_defaults(problem, _steps_vanish)[0]
+    )
 
 
 def _longer_route_is_optimal(problem: Problem) -> Finding | None:
     gamma = problem.settings.gamma
-    if gamma == 1 or problem.world.dynamics.has_chance:
+    if gamma == 1 or problem.world.dynamics.is_stochastic:
         return None
     length = _best_length(problem)
     if not problem.shortest.length * (1 + 1e-12) < length < math.inf:
@@ -230,14 +234,14 @@ def _longer_route_is_optimal(problem: Problem) -> Finding | None:
     turning = _least_gamma_for(problem, shorter)
     digits = max(3, -math.floor(math.log10(max(1 - turning, FINEST_GAMMA))))
     longer_text, shorter_text = apart(length, shorter)
-    story = (
+    explanation = (
         f"At γ {gamma:g} the best route has length {longer_text}, not {shorter_text}: "
         "the discount makes an early reward worth the detour, so a learner that takes it is "
         f"right. The shorter route wins above γ {turning:.{digits + 1}f}."
     )
     rounded_up = min(1.0, math.ceil(turning * 10**digits) / 10**digits)
     works = rounded_up if _best_length_at(problem, rounded_up) <= shorter else 1.0
-    return finding("longer-route-is-optimal", story, gamma=works)
+    return finding("longer-route-is-optimal", explanation, gamma=works)
 
 
 def _best_length(problem: Problem) -> float:

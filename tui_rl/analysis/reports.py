@@ -36,7 +36,7 @@ def route_report(route: Route, performance: Performance) -> Report:
         "uncapped_goal_chance": performance.uncapped_goal_chance if world.has_goal else None,
         "expected_steps": finite(performance.steps),
         "expected_return": finite(performance.uncapped_return),
-        "sample": world.dynamics.has_chance,
+        "sample": world.dynamics.is_stochastic,
         "actions": route.actions,
         "length": route.length,
     }

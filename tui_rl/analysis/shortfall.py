@@ -20,7 +20,7 @@ def describe_shortfall(problem: Problem, found: Assessment) -> str:
         return f"it never finishes in {percent(performance.endless_chance)} of its episodes"
     if performance.is_uncountable:
         return "some of its episodes last too long to count"
-    if problem.world.dynamics.has_chance and found.regret <= problem.judge.margin:
+    if problem.world.dynamics.is_stochastic and found.regret <= problem.judge.margin:
         ours, theirs = (percent(each.uncapped_goal_chance) for each in (performance, best))
         if ours != theirs:
             return f"with no cap it reaches a goal {ours} of the time, against {theirs}"

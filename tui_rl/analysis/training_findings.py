@@ -36,19 +36,21 @@ def diagnose(verdict: Verdict) -> list[Finding]:
     causes = [] if blocking else [_cause(verdict, training)]
     if route.outcome != "loop" or problem.optimum.uncapped.loops:
         return causes
-    story = f"The greedy policy {_circling(route)} for ever, as the values there are still wrong."
+    explanation = (
+        f"The greedy policy {_circling(route)} for ever, as the values there are still wrong."
+    )
     root = (blocking or causes)[0]
     if root.code == "needs-more-training":
-        return [finding("greedy-loop", story, **root.advice)]
+        return [finding("greedy-loop", explanation, **root.advice)]
     if not root.advice:
-        return [*causes, finding("greedy-loop", story)]
+        return [*causes, finding("greedy-loop", explanation)]
     # Mending the root alone can leave another setting that keeps the policy circling.
     names = (*_gamma_if_idle(problem), *LEARNING, *LENGTHS)
     cure = _back_to_defaults(problem, *names, given=root.advice) | root.advice
     if cure == root.advice:
         # The root's own message has given the advice already.
-        return [*causes, Finding("greedy-loop", story, cure)]
-    return [*causes, finding("greedy-loop", story, **cure)]
+        return [*causes, Finding("greedy-loop", explanation, cure)]
+    return [*causes, finding("greedy-loop", explanation, **cure)]
 
 
 def misleading_returns(verdict: Verdict) -> list[Finding]:
@@ -75,14 +77,14 @@ def misleading_returns(verdict: Verdict) -> list[Finding]:
     if explored == earned or not best - mean > 10 * max(best - performance.expected_return, 0):
         return []
     opening = "The policy is fine, and the returns are" if found.optimal else "Returns are mainly"
-    story = (
+    explanation = (
         f"{opening} low because of ε, which is the chance of a "
         f"random move. At ε {epsilon:g}, the last episodes returned {explored} on average, while "
         f"the greedy policy earns {earned}."
     )
     if epsilon < 1:
-        story += f" To be greedy {100 * epsilon:g}% of the time, use 1 - ε."
-    return [finding("mostly-exploring", story, epsilon=round(1 - epsilon, 12) or 0.1)]
+        explanation += f" To be greedy {100 * epsilon:g}% of the time, use 1 - ε."
+    return [finding("mostly-exploring", explanation, epsilon=round(1 - epsilon, 12) or 0.1)]
 
 
 def _blocks_learning(problem: Problem, training: TrainingRecord, found: Finding) -> bool:
@@ -92,7 +94,8 @@ def _blocks_learning(problem: Problem, training: TrainingRecord, found: Finding)
     if found.code == "cap-too-short":
         # A cut episode still bootstraps, so under chance a lucky few are enough.
         return (
-            not problem.world.dynamics.has_chance or problem.settings.max_steps < problem.distance
+            not problem.world.dynamics.is_stochastic
+            or problem.settings.max_steps < problem.distance
         )
     return found.code in BLOCKING
 
@@ -121,16 +124,20 @@ def _goal_never_reached(verdict: Verdict, training: TrainingRecord, gap: str) ->
     if at.goals or not at.episodes or problem.optimum.performance.goal_chance < TOLERANCE:
         return None
     effect = "nothing leads there yet" if verdict.q.any() else "the Q-table is still all zero"
-    story = f"No goal was seen in {_so_far(training.position)}, so {effect}."
-    return finding("goal-never-reached", story, **_fresh_start(problem, training))
+    explanation = f"No goal was seen in {_so_far(training.position)}, so {effect}."
+    return finding("goal-never-reached", explanation, **_fresh_start(problem, training))
 
 
 def _no_reason_to_finish(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
     problem = verdict.problem
     if not _gamma_if_idle(problem):
         return None
-    story = f"{gap}: with γ 1 and moves that cost nothing, dawdling looks as good as finishing."
-    return finding("no-reason-to-finish", story, **_back_to_defaults(problem, "gamma", *LENGTHS))
+    explanation = (
+        f"{gap}: with γ 1 and moves that cost nothing, dawdling looks as good as finishing."
+    )
+    return finding(
+        "no-reason-to-finish", explanation, **_back_to_defaults(problem, "gamma", *LENGTHS)
+    )
 
 
 def _on_policy_route(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
@@ -139,7 +146,7 @@ def _on_policy_route(verdict: Verdict, training: TrainingRecord, gap: str) -> Fi
     fears_exploring = problem.learner.on_policy and training.exploration > 0
     if not (fears_exploring and _is_risky(problem.route(problem.optimum.policy))):
         return None
-    story = (
+    explanation = (
         f"{gap}: {settings.algorithm} learns the best route for an agent that explores, and "
         "keeps away from danger. It nears the optimum as ε and α decay."
     )
@@ -147,12 +154,12 @@ def _on_policy_route(verdict: Verdict, training: TrainingRecord, gap: str) -> Fi
     if cure.get("initial_q", math.inf) < settings.initial_q:
         del cure["initial_q"]
     can_settle = settings.explore != "softmax" and not problem.learner.waits_for_return
-    if can_settle and not problem.world.dynamics.has_chance:
+    if can_settle and not problem.world.dynamics.is_stochastic:
         # With a small α, the first episodes' falls do not spoil the values next to a danger.
         start = 1 / max(100, problem.world.rewards.worst_in_steps / DANGER)
         alpha = f"inverse:{start:.1g}:10000"
-        return finding("on-policy-route", story, alpha=alpha, epsilon=FADING_EPSILON, **cure)
-    return finding("on-policy-route", story, algorithm=DEFAULT_ALGORITHM, **cure)
+        return finding("on-policy-route", explanation, alpha=alpha, epsilon=FADING_EPSILON, **cure)
+    return finding("on-policy-route", explanation, algorithm=DEFAULT_ALGORITHM, **cure)
 
 
 def _better_route_untried(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
@@ -173,29 +180,33 @@ def _better_route_untried(verdict: Verdict, training: TrainingRecord, gap: str) 
         return finding("better-route-untried", f"{gap}. {untried}", **cure)
     symbol = "The temperature" if problem.settings.explore == "softmax" else "ε"
     floor_at = training.exploration_origin + schedule.settles_at
-    story = f"{symbol} reached its floor of {schedule.end:g} at {schedule.clock} {floor_at:,.0f}."
-    return finding("exploration-ended-early", f"{story} {untried}", **cure)
+    explanation = (
+        f"{symbol} reached its floor of {schedule.end:g} at {schedule.clock} {floor_at:,.0f}."
+    )
+    return finding("exploration-ended-early", f"{explanation} {untried}", **cure)
 
 
 def _alpha_never_settles(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
     problem = verdict.problem
     alpha = problem.settings.alpha
     cure = _back_to_defaults(problem, "alpha", *LENGTHS)
-    if not (problem.world.dynamics.has_chance and alpha.form == "constant" and "alpha" in cure):
+    if not (problem.world.dynamics.is_stochastic and alpha.form == "constant" and "alpha" in cure):
         return None
-    story = f"{gap}: under chance, a constant α of {alpha} keeps the values moving."
-    return finding("alpha-never-settles", story, **cure)
+    explanation = f"{gap}: under chance, a constant α of {alpha} keeps the values moving."
+    return finding("alpha-never-settles", explanation, **cure)
 
 
 def _gave_up(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
     problem = verdict.problem
     if not _has_spent_budget(problem, training):
         return None
-    story = f"{gap}, after the whole budget: {_so_far(training.position)}."
+    explanation = f"{gap}, after the whole budget: {_so_far(training.position)}."
     advice = _fresh_start(problem, training)
     if not advice:
-        story += " The defaults have had ten times that budget, so more steps are unlikely to help."
-    return finding("gave-up", story, **advice)
+        explanation += (
+            " The defaults have had ten times that budget, so more steps are unlikely to help."
+        )
+    return finding("gave-up", explanation, **advice)
 
 
 def _has_spent_budget(problem: Problem, training: TrainingRecord) -> bool:

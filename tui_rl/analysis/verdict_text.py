@@ -12,9 +12,9 @@ RARELY = 0.5
 
 def describe_verdict(verdict: Verdict) -> str:
     problem, dynamics = verdict.problem, verdict.problem.world.dynamics
-    if dynamics.has_chance and not problem.world.has_goal:
+    if dynamics.is_stochastic and not problem.world.has_goal:
         return f"{_judgement(verdict)}."
-    if dynamics.has_chance:
+    if dynamics.is_stochastic:
         reach, cap = percent(verdict.performance.goal_chance), _cap(problem, verdict.performance)
         subject = f"Greedy policy: {reach} reach the goal{cap}"
     else:
@@ -31,9 +31,9 @@ def describe_optimum(problem: Problem) -> list[str]:
         problem.optimal_performance,
         f"Optimal value: {number(problem.optimum.uncapped.value, 6)}.",
     )
-    if not dynamics.has_chance and len(dynamics.starts) == 1:
+    if not dynamics.is_stochastic and len(dynamics.starts) == 1:
         return [f"Optimal route: {route}.", value]
-    if dynamics.has_chance:
+    if dynamics.is_stochastic:
         sample = f"That sample: {route}."
     else:
         sample = f"Optimal route from the nearest of {len(dynamics.starts):,} starts: {route}."
@@ -66,7 +66,7 @@ def _judgement(verdict: Verdict) -> str:
         return f"Not optimal: {describe_shortfall(problem, found)}"
     if performance.endless_chance > best.endless_chance + RARELY:
         return "Optimal, since circling is worth as much as finishing"
-    if not problem.world.dynamics.has_chance:
+    if not problem.world.dynamics.is_stochastic:
         return "Optimal"
     ours, theirs = apart(performance.value, best.value)
     if found.exact or problem.world.competing:

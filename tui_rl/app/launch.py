@@ -54,9 +54,9 @@ def launch(what: Launch) -> NoReturn:
         app.worker.close(interrupted=True)
     if app.refusal and not caught:
         raise app.refusal
-    trouble = _report_saving(app)
+    failure = _report_saving(app)
     # A thread may still be in SciPy's sparse solver, which crashes if Python shuts down under it.
-    os._exit(128 + caught[0] if caught else app.return_code or int(trouble))
+    os._exit(128 + caught[0] if caught else app.return_code or int(failure))
 
 
 def _stop(app: "TrainerApp", status: int) -> None:
@@ -71,8 +71,8 @@ def _report_saving(app: "TrainerApp") -> bool:
     """Returns whether saving failed."""
     saver = app.worker.session.autosave.saver if app.worker.session else None
     with suppress(OSError):
-        if saver and saver.trouble:
-            print(f"tui-rl: {saver.trouble}", file=sys.stderr)
+        if saver and saver.failure:
+            print(f"tui-rl: {saver.failure}", file=sys.stderr)
         elif saver and saver.has_saved:
             print(f"Saved. `tui-rl resume {saver.id}` opens this run again.", file=sys.stderr)
-    return bool(saver and saver.trouble)
+    return bool(saver and saver.failure)

@@ -9,7 +9,7 @@ from typing import NoReturn
 import click
 
 from tui_rl.cli import inspecting, opening, training
-from tui_rl.cli.output import configure_streams, outliving, say
+from tui_rl.cli.output import configure_streams, ignoring_write_errors, say
 from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.files import describe_os_error
 
@@ -81,7 +81,7 @@ def main() -> NoReturn:
     except MemoryError:
         status = _fail("out of memory", 1)
     if sys.stdout:
-        with outliving(sys.stdout):
+        with ignoring_write_errors(sys.stdout):
             sys.stdout.flush()
     gc.freeze()
     sys.exit(status)

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from tui_rl.cli.output import outliving, say, show, show_json
+from tui_rl.cli.output import ignoring_write_errors, say, show, show_json
 from tui_rl.cli.progress import Progress
 from tui_rl.comparing.cluster import cluster_executor
 from tui_rl.comparing.comparison import Comparison, local_executor
@@ -45,7 +45,7 @@ def run_and_report(
     for sentence in comparison.notes():
         say(f"Note: {sentence}")
     # A reader that leaves early, as `head` does, ends the output but not the work for a file.
-    with outliving(sys.stdout) as unwritten:
+    with ignoring_write_errors(sys.stdout) as unwritten:
         (say if as_json else show)(f"{plan.maps[0].name}: {plan.describe()}")
     if unwritten and not destinations.each():
         raise unwritten[0]
@@ -70,7 +70,7 @@ def run_and_report(
             if comparison.done:
                 destinations.write(comparison)
         finally:
-            with outliving(sys.stdout) as unreported:
+            with ignoring_write_errors(sys.stdout) as unreported:
                 _report(comparison, seconds, as_json)
     if comparison.done:
         for _, path in destinations.each():

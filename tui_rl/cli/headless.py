@@ -12,7 +12,7 @@ from tui_rl.analysis import narration
 from tui_rl.analysis.findings import Finding, unused_settings
 from tui_rl.analysis.reports import finite
 from tui_rl.cli import printing
-from tui_rl.cli.output import begin_json, end_json, outliving, say, show, show_json
+from tui_rl.cli.output import begin_json, end_json, ignoring_write_errors, say, show, show_json
 from tui_rl.cli.progress import Progress
 from tui_rl.learning.position import LastUpdate
 from tui_rl.runs.precompile import is_compiled
@@ -61,7 +61,7 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
     """Returns the exit status."""
     with noting_signals() as caught:
         # A reader that leaves early, as `head` does, ends the output but not a run that is saved.
-        with outliving(sys.stdout) as unwritten:
+        with ignoring_write_errors(sys.stdout) as unwritten:
             if not as_json:
                 show(*printing.heading(run.problem), printing.learning_line(run.problem))
             for found in known:
@@ -72,9 +72,9 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
             raise unwritten[0]
         seconds = _train_with_progress(run, saver, caught)
     saved = saver if saver and saver.has_saved else None
-    trouble = saver.trouble if saver else ""
-    if trouble:
-        say(f"Error: {trouble}")
+    failure = saver.failure if saver else ""
+    if failure:
+        say(f"Error: {failure}")
     if caught and saved:
         say(f"Stopped. `tui-rl resume {saved.id}` goes on from here.")
     elif unwritten:
@@ -84,7 +84,7 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
     result = api.Result(run.judge(known), run)
     seconds += time.perf_counter() - judging
     # After a hangup there is no terminal to report to.
-    with outliving(sys.stdout) if caught else nullcontext():
+    with ignoring_write_errors(sys.stdout) if caught else nullcontext():
         if as_json:
             extras = {"train_seconds": seconds, "run": str(saved.path) if saved else None}
             (end_json if trace else show_json)(result.report() | extras)
@@ -92,7 +92,7 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
             show(*printing.effort_lines(run, seconds), "", *printing.verdict_lines(result.verdict))
             if saved:
                 show(f"Saved as {saved.id}: {saved.path}")
-    return 128 + caught[0] if caught else 1 if trouble else 0
+    return 128 + caught[0] if caught else 1 if failure else 0
 
 
 def _updates(run: Run, steps: int, saver: Saver | None, caught: list[int]) -> Iterator[LastUpdate]:
@@ -130,8 +130,8 @@ def _train_with_progress(run: Run, saver: Saver | None, caught: list[int]) -> fl
 
     def carry_on() -> bool:
         nonlocal reported
-        if saver and saver.trouble and saver.trouble != reported:
-            reported = saver.trouble
+        if saver and saver.failure and saver.failure != reported:
+            reported = saver.failure
             progress.note(f"Warning: {reported} Training goes on.")
         return not caught
 

@@ -60,12 +60,12 @@ def say(text: str, end: str = "\n") -> None:
     safe = "\n".join(map(printable, text.split("\n")))
     # With no standard error at all, `print` would write among the results.
     if sys.stderr:
-        with outliving(sys.stderr):
+        with ignoring_write_errors(sys.stderr):
             print(safe, end=end, file=sys.stderr, flush=True)
 
 
 @contextmanager
-def outliving(stream: TextIO) -> Iterator[list[OSError]]:
+def ignoring_write_errors(stream: TextIO) -> Iterator[list[OSError]]:
     """Drops what `stream` will not take, since a failed flush at exit would change the status.
 
     Yields a list that gets the error, for those who will raise it once their work is on disk.

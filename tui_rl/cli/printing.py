@@ -105,7 +105,7 @@ def _with_thin_walls(cells: list[str], walls: list[int]) -> tuple[str, str]:
 def route_lines(route: Route, policy: Indices) -> list[str]:
     world, layout, cells = route.world, route.world.layout, route.cells
     shown = route.states[:-1]
-    if world.dynamics.has_chance and world.dynamics.states == world.map.grid.size:
+    if world.dynamics.is_stochastic and world.dynamics.states == world.map.grid.size:
         # Chance can lead anywhere, so the whole policy matters.
         shown = np.flatnonzero(world.playable).tolist()
     marks = {
@@ -119,7 +119,7 @@ def route_lines(route: Route, policy: Indices) -> list[str]:
         landings = [AGENTS[turn % 2].value + name for turn, name in enumerate(landings)]
     if len(cells) > LONGEST_ROUTE:
         landings += ["…", world.space.landing_name(route.states[-1])]
-    label = "One sample" if route.world.dynamics.has_chance else "Route"
+    label = "One sample" if route.world.dynamics.is_stochastic else "Route"
     return [*picture(world.map, marks), f"{label}: {start} {' '.join(landings)}"]
 
 

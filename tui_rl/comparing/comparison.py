@@ -9,16 +9,14 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
 
 from tui_rl.analysis.findings import unused_settings
 from tui_rl.analysis.reports import Report, finite, settings_report
-from tui_rl.comparing.jobs import Contender, build_problems, run_seeds, seeds_per_job
+from tui_rl.comparing.jobs import Combination, build_problems, run_seeds, seeds_per_job
 from tui_rl.comparing.limits import DEFAULT_JOBS, MOST_JOBS
 from tui_rl.comparing.plan import Plan, checked_count
 from tui_rl.comparing.tally import Row, Tally
 from tui_rl.comparing.trial import Outcome
-from tui_rl.comparing.wording import conclude, table_rows
+from tui_rl.comparing.wording import conclude
 from tui_rl.problems.problem import Problem
 from tui_rl.support.errors import InputError
-
-__all__ = ["Comparison", "Row", "local_executor", "table_rows"]
 
 # Runs handed out and not yet tallied. This bounds the memory, and still fills a large cluster.
 MOST_RUNS_UNDER_WAY = 1024
@@ -50,10 +48,10 @@ class Comparison:
 
     def prepare(self, carry_on: Callable[[], bool] = lambda: True) -> None:
         """Solves each world, so that a combination that cannot work is refused before any run."""
-        posing = build_problems(self.plan.maps[len(self.problems) :])
+        building = build_problems(self.plan.maps[len(self.problems) :])
         while len(self.problems) < len(self.plan.maps) and carry_on():
             try:
-                self.problems.append(next(posing))
+                self.problems.append(next(building))
             except InputError as error:
                 label = f"with {self.plan.labels[len(self.problems)]}: " * bool(self.plan.varied)
                 raise InputError(label + error.cause, error.place) from None
@@ -75,7 +73,7 @@ class Comparison:
             self._hand_out(executor, under_way, stop, carry_on)
         finally:
             stop.set()
-            self._salvage(under_way)
+            self._collect_finished(under_way)
 
     def notes(self) -> list[str]:
         """Once prepared: a sentence for each list that changes nothing in any combination."""
@@ -137,14 +135,14 @@ class Comparison:
         stop: threading.Event,
         carry_on: Callable[[], bool],
     ) -> None:
-        contenders = [Contender(problem.map, problem, stop) for problem in self.problems]
+        combinations = [Combination(problem.map, problem, stop) for problem in self.problems]
         finished: queue.SimpleQueue[Job] = queue.SimpleQueue()
         shares, handed_out = self._shares(), 0
         while self.done < self.total and carry_on():
             untallied = handed_out - self.done + len(self._early)
             if untallied < MOST_RUNS_UNDER_WAY and (share := next(shares, None)):
                 index, seeds = share
-                job = executor.submit(run_seeds, contenders[index], seeds)
+                job = executor.submit(run_seeds, combinations[index], seeds)
                 under_way[job] = share
                 job.add_done_callback(finished.put)
                 handed_out += len(seeds)
@@ -164,7 +162,7 @@ class Comparison:
                 tally.add(outcome)
             self.done += len(outcomes)
 
-    def _salvage(self, under_way: dict[Job, tuple[int, range]]) -> None:
+    def _collect_finished(self, under_way: dict[Job, tuple[int, range]]) -> None:
         """After a stop, tallies every run that did finish."""
         started = [job for job in under_way if not job.cancel()]
         for job in wait(started, STOPPING_SECONDS).done:

@@ -64,7 +64,7 @@ def describe_other_code(worker: str) -> str:
 
 
 @dataclass(frozen=True)
-class Contender:
+class Combination:
     """A combination. Only its map travels, since a world is far larger and quick to rebuild."""
 
     map: Map | Packed = field(compare=False)
@@ -82,14 +82,14 @@ class Contender:
         return self.built or _built_here(self)
 
 
-def _arrived(packed: Packed, key: str) -> Contender:
+def _arrived(packed: Packed, key: str) -> Combination:
     """Checks nothing yet, since Dask reports an error in a job and not one in unpickling it."""
-    return Contender(packed, key=key)
+    return Combination(packed, key=key)
 
 
 @lru_cache(maxsize=16)
-def _built_here(contender: Contender) -> Problem:
-    digest, pickled = cast(Packed, contender.map)
+def _built_here(combination: Combination) -> Problem:
+    digest, pickled = cast(Packed, combination.map)
     if digest != source_digest():
         worker = f"the worker with process id {os.getpid()} on {socket.gethostname()}"
         raise OtherCodeError(describe_other_code(worker))
@@ -119,12 +119,12 @@ def seeds_per_job(problem: Problem) -> int:
     return max(1, min(MOST_SEEDS_PER_JOB, UPDATES_PER_JOB // updates))
 
 
-def run_seeds(contender: Contender, seeds: range) -> list[Outcome]:
+def run_seeds(combination: Combination, seeds: range) -> list[Outcome]:
     """The outcomes in order of seed. A job that is stopped returns those that it had finished."""
-    problem, wanted, opening = contender.problem, still_wanted.get(), Batches(OPENING_SECONDS)
+    problem, wanted, opening = combination.problem, still_wanted.get(), Batches(OPENING_SECONDS)
 
     def carry_on() -> bool:
-        return not contender.stop.is_set() and wanted()
+        return not combination.stop.is_set() and wanted()
 
     outcomes = []
     for seed in seeds:

@@ -22,7 +22,7 @@ from tui_rl.worlds.building import world_shape
 
 COMMON_LENGTHS = (500, 1000, 2000, 5000, 10_000, 20_000)
 EPISODES_PER_STATE = 5
-EPISODES_PER_STATE_UNDER_CHANCE = 200
+EPISODES_PER_STOCHASTIC_STATE = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +101,7 @@ def _values(name: str, given: Any) -> list[Any]:
 
 def _episodes_for(map: Map) -> int:
     states, _, outcomes = world_shape(map, rules_of(map, map.settings))
-    wanted = states * (EPISODES_PER_STATE_UNDER_CHANCE if outcomes > 1 else EPISODES_PER_STATE)
+    wanted = states * (EPISODES_PER_STOCHASTIC_STATE if outcomes > 1 else EPISODES_PER_STATE)
     return next((length for length in COMMON_LENGTHS if length >= wanted), COMMON_LENGTHS[-1])
 
 

@@ -41,7 +41,7 @@ def usual_cap(world: World) -> int:
 
 def default_alpha(traits: Traits, without_chance: float) -> Schedule:
     """Without chance α can be 1, unless the learner's target is noisy by itself."""
-    if not traits.world.dynamics.has_chance:
+    if not traits.world.dynamics.is_stochastic:
         return Schedule.constant(without_chance)
     half_life = max(100.0, 2.0 * traits.distance, rounded(5 * traits.horizon))
     return Schedule("inverse", 1.0, 0.0, half_life, "visit")
@@ -49,8 +49,8 @@ def default_alpha(traits: Traits, without_chance: float) -> Schedule:
 
 def default_temperature(traits: Traits, steps: float, half_life: float) -> Schedule:
     """It starts at the cost of that many `steps`."""
-    rewards, has_chance = traits.world.rewards, traits.world.dynamics.has_chance
-    start = max(steps * rewards.unit, rewards.best / 10 if has_chance else 0.0)
+    rewards, is_stochastic = traits.world.rewards, traits.world.dynamics.is_stochastic
+    start = max(steps * rewards.unit, rewards.best / 10 if is_stochastic else 0.0)
     return decaying(rounded(min(start, LARGEST_REWARD)), half_life)
 
 
@@ -60,7 +60,7 @@ def _usual_epsilon(traits: Traits) -> float:
 
 def _off_policy_epsilon(traits: Traits) -> Schedule:
     dynamics, epsilon = traits.world.dynamics, _usual_epsilon(traits)
-    if not (traits.world.rewards.has_danger and dynamics.has_chance):
+    if not (traits.world.rewards.has_danger and dynamics.is_stochastic):
         return Schedule.constant(epsilon)
     # A few unlucky falls bury a good route, and optimism does not bring it back. Exploring
     # as often as moves slip anyway does not keep the agent from the goal.
@@ -76,7 +76,7 @@ def _on_policy_epsilon(traits: Traits) -> Schedule:
     world, epsilon = traits.world, _usual_epsilon(traits)
     if world.competing:
         return decaying(epsilon, 100_000)
-    if world.dynamics.has_chance:
+    if world.dynamics.is_stochastic:
         # It takes many tries to tell close values apart.
         return decaying(0.3, 30_000)
     if not traits.optimistic:

@@ -76,7 +76,7 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
     explore = explore_of(chosen)
 
     # Keeping away from holes can take the optimum many times the distance.
-    is_risky = world.dynamics.has_chance and rewards.has_danger
+    is_risky = world.dynamics.is_stochastic and rewards.has_danger
     is_slow = is_risky and gamma == 1 and SLOW * distance < optimum.length < math.inf
     horizon = optimum.length if is_slow else 0.0
     traits = Traits(world, distance, horizon, optimistic, softmax=explore == "softmax")
@@ -100,9 +100,9 @@ def explore_of(chosen: Choices) -> str:
 
 def _cap(usual: int, most: int, optimum: Optimum, distance: int) -> int:
     """Long enough for the optimal policy, where any cap could be."""
-    if optimum.length > LONGEST_LENGTH or optimum.lingers(distance):
+    if optimum.length > LONGEST_LENGTH or optimum.delays_ending(distance):
         return usual
-    lengths = LENGTHS_IN_A_CAP if optimum.world.dynamics.has_chance else 1
+    lengths = LENGTHS_IN_A_CAP if optimum.world.dynamics.is_stochastic else 1
     needed = lengths * optimum.length
     return usual if needed <= usual else min(most, int(rounded(1.05 * needed)))
 
@@ -110,5 +110,5 @@ def _cap(usual: int, most: int, optimum: Optimum, distance: int) -> int:
 def step_budget(world: World, settings: Settings, distance: int) -> int:
     """How many steps `episodes auto` takes before it gives up."""
     smallest = SMALLEST_BUDGET // LEARNERS[settings.algorithm].step_cost(settings)
-    sweeps = 50 if world.dynamics.has_chance else 10
+    sweeps = 50 if world.dynamics.is_stochastic else 10
     return max(smallest, sweeps * int(world.playable.sum()) * distance)

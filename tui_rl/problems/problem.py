@@ -104,8 +104,8 @@ class Problem:
         return self.shortest.steps if self.shortest.outcome == "goal" else None
 
     @property
-    def lingers(self) -> bool:
-        return self.optimum.lingers(self.distance)
+    def delays_ending(self) -> bool:
+        return self.optimum.delays_ending(self.distance)
 
     def route(self, policy: Indices) -> Route:
         settings = self.settings

@@ -234,7 +234,7 @@ class Run:
     def _check_gap(self, spent: int) -> int:
         """Checks fall on step counts, never on the clock, and far enough apart to cost little."""
         dynamics = self.problem.world.dynamics
-        relative_cost = 400 if dynamics.has_chance or self.problem.world.competing else 16
+        relative_cost = 400 if dynamics.is_stochastic or self.problem.world.competing else 16
         cost = dynamics.states * min(relative_cost, dynamics.states / 8)
         return int(max(CHECK_GROWTH * spent, cost, SHORTEST_CHECK_GAP))
 

@@ -18,8 +18,8 @@ class Autosave:
         self._nothing_new = _extent(untouched) if untouched else (0, 0)
 
     @property
-    def trouble(self) -> str:
-        return self.saver.trouble if self.saver else ""
+    def failure(self) -> str:
+        return self.saver.failure if self.saver else ""
 
     def save_if_due(self, run: Run) -> None:
         if self.saver and _extent(run) != self._nothing_new:

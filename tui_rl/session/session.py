@@ -68,7 +68,7 @@ class Session:
         """As `Training.work`, with the looking after of files."""
         if self._training is None:
             return None
-        trouble = self.autosave.trouble
+        failure = self.autosave.failure
         self.autosave.save_if_due(self._training.timeline.tip)
         changed = self._file is not None and not self._training.is_held and self._file.has_changed()
         if self._file and changed:
@@ -79,11 +79,11 @@ class Session:
             changed |= is_left != self._training.paused
             self._training.paused = is_left
         rest = self._training.work()
-        return 0.0 if rest is None and (changed or trouble != self.autosave.trouble) else rest
+        return 0.0 if rest is None and (changed or failure != self.autosave.failure) else rest
 
     def snapshot(self) -> Snapshot | None:
         return (
-            self._training.snapshot(self._run_number, self.autosave.trouble)
+            self._training.snapshot(self._run_number, self.autosave.failure)
             if self._training
             else None
         )
@@ -268,8 +268,8 @@ class Session:
 
     def _close(self, run: Run) -> None:
         self.autosave.close(run)
-        if self.autosave.trouble:
-            self._remark(self.autosave.trouble)
+        if self.autosave.failure:
+            self._remark(self.autosave.failure)
 
 
 def _interrupted_run(launch: Launch) -> Summary | None:

@@ -81,18 +81,18 @@ class Evaluation(ABC):
         return float(self.totals(np.ones(len(self.states)), 1.0).max())
 
 
-class WithoutChance(Evaluation):
+class DeterministicEvaluation(Evaluation):
     def __init__(self, dynamics: Dynamics, policy: Indices, discount: float) -> None:
         super().__init__(dynamics, policy, discount)
-        found, fates = _paths(dynamics, policy, dynamics.starts, discount)
-        self.states = np.flatnonzero(fates != UNSEEN).astype(np.uint32)
-        self._found, self._fates = found[dynamics.starts], fates[dynamics.starts]
+        found, endings = _paths(dynamics, policy, dynamics.starts, discount)
+        self.states = np.flatnonzero(endings != UNSEEN).astype(np.uint32)
+        self._found, self._endings = found[dynamics.starts], endings[dynamics.starts]
 
     def performance(self, max_steps: int, effort: float = FULL_EFFORT) -> Performance:
         weights, won, endless = (
             self.dynamics.start_chance,
-            self._fates == GOAL,
-            self._fates == LOOPS,
+            self._endings == GOAL,
+            self._endings == LOOPS,
         )
         value, total, steps = self._over_starts(self._found)[[VALUE, RETURN, STEPS]].tolist()
         in_time, wins, never = (
@@ -121,7 +121,7 @@ class WithoutChance(Evaluation):
         return float(self._found[:, STEPS].max())
 
 
-class UnderChance(Evaluation):
+class StochasticEvaluation(Evaluation):
     def __init__(self, dynamics: Dynamics, policy: Indices, discount: float) -> None:
         # SciPy is slow to import, and most worlds never need it.
         from tui_rl.solving.chains import Chain
@@ -163,7 +163,9 @@ class UnderChance(Evaluation):
 
 
 def evaluate(dynamics: Dynamics, policy: Indices, discount: float) -> Evaluation:
-    return (UnderChance if dynamics.has_chance else WithoutChance)(dynamics, policy, discount)
+    return (StochasticEvaluation if dynamics.is_stochastic else DeterministicEvaluation)(
+        dynamics, policy, discount
+    )
 
 
 def greedy(q: Floats) -> Indices:
@@ -178,7 +180,7 @@ def greedy(q: Floats) -> Indices:
 def policy_values(dynamics: Dynamics, policy: Indices, discount: float) -> Floats:
     """V for every state."""
     everywhere = np.arange(dynamics.states, dtype=np.uint32)
-    if not dynamics.has_chance:
+    if not dynamics.is_stochastic:
         return _paths(dynamics, policy, everywhere, discount)[0][:, VALUE].copy()
     from tui_rl.solving.chains import Chain
 
@@ -190,8 +192,8 @@ def _paths(
     dynamics: Dynamics, policy: Indices, roots: Indices, discount: float
 ) -> tuple[Floats, np.ndarray]:
     states = len(policy)
-    found, fates = np.empty((states, 3)), np.zeros(states, np.uint8)
+    found, endings = np.empty((states, 3)), np.zeros(states, np.uint8)
     kernels.follow_paths(
-        dynamics, policy, roots, discount, found, fates, np.empty(states, np.uint32)
+        dynamics, policy, roots, discount, found, endings, np.empty(states, np.uint32)
     )
-    return found, fates
+    return found, endings

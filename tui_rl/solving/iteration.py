@@ -81,7 +81,7 @@ def _iterate(
     seen = {hash(policy.tobytes())}
     while not np.isposinf(values).any():
         raised = values.copy()
-        for _ in range(PASSES_PER_SOLVE if dynamics.has_chance else 1):
+        for _ in range(PASSES_PER_SOLVE if dynamics.is_stochastic else 1):
             if not graph.improve(dynamics, gamma, rounding_in(dynamics), raised, policy):
                 # These values meet the Bellman equation, so there is no need to solve again.
                 return raised
@@ -99,7 +99,7 @@ def _solve(
     values = _iterate(graph, dynamics, gamma, policy, values)
     largest = float(np.abs(values).max(where=np.isfinite(values), initial=0))
     widest = WIDEST_TIE * max(_cheapest_step(dynamics), (1 - gamma) * largest)
-    if not dynamics.has_chance:
+    if not dynamics.is_stochastic:
         # With no margin every tie counts, but only on the way from the starts.
         at_starts = values[dynamics.starts]
         largest = max(

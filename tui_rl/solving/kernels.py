@@ -9,7 +9,7 @@ from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
 
 # Columns of what `follow_paths` finds for a state.
 VALUE, RETURN, STEPS = range(3)
-# A state's fate is one of these, or the event that ends its path.
+# A state's ending is one of these, or the event that ends its path.
 UNSEEN, ON_PATH, LOOPS = range(3)
 # Smaller numbers lose precision, so a smaller gain may be rounding.
 UNDERFLOW = 1e-300
@@ -87,23 +87,23 @@ def follow_paths(
     roots: Indices,
     discount: float,
     found: Floats,
-    fates: NDArray[np.uint8],
+    endings: NDArray[np.uint8],
     path: Indices,
 ) -> None:
-    """Fills `found` and `fates` for the states on the paths from `roots`, without chance."""
+    """Fills `found` and `endings` for the states on the paths from `roots`, without chance."""
     flip = -1.0 if discount < 0 else 1.0
     for root in roots:
-        state, depth, fate = root, 0, LOOPS
+        state, depth, ending = root, 0, LOOPS
         value = total = steps = 0.0
-        while fates[state] == UNSEEN:
-            fates[state], path[depth] = ON_PATH, state
+        while endings[state] == UNSEEN:
+            endings[state], path[depth] = ON_PATH, state
             depth += 1
             event = dynamics.event[state, policy[state], 0]
             if event >= ENDS:
-                fate = event
+                ending = event
                 break
             state = dynamics.next[state, policy[state], 0]
-        if fate == LOOPS and fates[state] == ON_PATH:
+        if ending == LOOPS and endings[state] == ON_PATH:
             weight = 1.0
             for back in range(depth - 1, -1, -1):
                 reward = dynamics.reward[path[back], policy[path[back]], 0]
@@ -115,15 +115,15 @@ def follow_paths(
             value = value / (1 - weight) if value else 0.0
             total = total * np.inf if total else 0.0
             steps = np.inf
-        elif fate == LOOPS:
-            fate = fates[state]
+        elif ending == LOOPS:
+            ending = endings[state]
             value, total, steps = found[state, VALUE], found[state, RETURN], found[state, STEPS]
         for back in range(depth - 1, -1, -1):
             state = path[back]
             reward = dynamics.reward[state, policy[state], 0]
             value, total, steps = reward + discount * value, reward + flip * total, steps + 1
             found[state, VALUE], found[state, RETURN], found[state, STEPS] = value, total, steps
-            fates[state] = fate
+            endings[state] = ending
 
 
 @Kernel

@@ -14,7 +14,7 @@ from tui_rl.worlds.dynamics import ENDS, Indices
 
 TOLERANCE = 0.01
 # Values below this are about to underflow, and then every action looks the same.
-FAINTEST_VALUE = 1e-280
+SMALLEST_VALUE = 1e-280
 
 
 class Assessment(NamedTuple):
@@ -46,11 +46,11 @@ class Judge:
         if self._underflows and performance.steps > best.steps * (1 + self._steps_tolerance):
             return Assessment(performance, False, False, regret, certain=regret > self.margin)
         as_sure = performance.uncapped_goal_chance >= best.uncapped_goal_chance - TOLERANCE
-        close = self._dynamics.has_chance and regret <= self.margin and as_sure
+        close = self._dynamics.is_stochastic and regret <= self.margin and as_sure
         if close and not exact and performance.is_uncountable:
             # The regret is only a lower bound.
             return Assessment(performance, False, False, regret, certain=False)
-        blurred = self._dynamics.has_chance and abs(regret - self.margin) < optimum.shaped.error
+        blurred = self._dynamics.is_stochastic and abs(regret - self.margin) < optimum.shaped.error
         certain = not (blurred or (self._underflows and (exact or close)))
         return Assessment(performance, exact or close, exact, regret, certain)
 
@@ -61,7 +61,7 @@ class Judge:
         Under a discount it is at most 1% of what the optimum gains over wandering for ever.
         """
         optimum, dynamics, gamma = self._optimum, self._dynamics, self._optimum.discount
-        if not dynamics.has_chance:
+        if not dynamics.is_stochastic:
             return 0.0
         best = evaluate(dynamics, optimum.policy, gamma)
         move = usual_move(dynamics, optimum.world.playable)
@@ -102,14 +102,14 @@ class Judge:
         if optimum.discount == 1:
             return False
         if 0 < optimum.discount < 1e-20 and math.isfinite(optimum.length):
-            # One step can take a value from above the faintest to 0.
-            return bool(optimum.discount ** (optimum.length - 1) < FAINTEST_VALUE)
+            # One step can take a value from above the smallest to 0.
+            return bool(optimum.discount ** (optimum.length - 1) < SMALLEST_VALUE)
         sizes = np.abs(optimum.gains[evaluate(self._dynamics, optimum.policy, 1.0).states])
-        return bool(((sizes > 0) & (sizes < FAINTEST_VALUE)).any())
+        return bool(((sizes > 0) & (sizes < SMALLEST_VALUE)).any())
 
     @property
     def _steps_tolerance(self) -> float:
-        return TOLERANCE if self._dynamics.has_chance else PATH_ROUNDING
+        return TOLERANCE if self._dynamics.is_stochastic else PATH_ROUNDING
 
     def _assess_game(self, policy: Indices, performance: Performance) -> Assessment:
         """Two poor players can make the right value between them, so each meets a perfect one."""
@@ -117,7 +117,7 @@ class Judge:
         # An endless game's value is divided by 1 - γ², which magnifies its rounding.
         relative = max(100 * PATH_ROUNDING, ROUNDING / (1 + optimum.discount))
         rounding = margin = relative * float(np.abs(optimum.values).max())
-        if dynamics.has_chance:
+        if dynamics.is_stochastic:
             # A drawn game is worth 0, so the prize sets a floor.
             margin = TOLERANCE * max(abs(best), TOLERANCE * float(dynamics.reward.max()), rounding)
         regret = abs(performance.value - best)

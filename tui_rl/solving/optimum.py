@@ -18,11 +18,11 @@ SOLVE_ROUNDING = 1e-10
 # The solver may pass over a gain of the size of rounding, so a tie must be wider than that.
 TIE_WIDTH = 10
 # In horizons of 1 / (1 - γ) steps, and in distances. No reward is worth a route that long.
-LINGERING = 100
+LONG_DELAY = 100
 
 
 def rounding_in(dynamics: Dynamics) -> float:
-    return SOLVE_ROUNDING if dynamics.has_chance else PATH_ROUNDING
+    return SOLVE_ROUNDING if dynamics.is_stochastic else PATH_ROUNDING
 
 
 class Shaped(NamedTuple):
@@ -62,15 +62,15 @@ class Optimum:
         """As `performance` with no cap, which under chance is far quicker to find."""
         return (
             self.performance_of(self.policy, 0)
-            if self.world.dynamics.has_chance
+            if self.world.dynamics.is_stochastic
             else self.performance
         )
 
-    def lingers(self, distance: int) -> bool:
+    def delays_ending(self, distance: int) -> bool:
         """Whether the discount has the policy put off the end for as long as chance lets it."""
-        if not self.world.dynamics.has_chance or self.discount == 1:
+        if not self.world.dynamics.is_stochastic or self.discount == 1:
             return False
-        return LINGERING * max(distance, 1 / (1 - self.discount)) < self.length < math.inf
+        return LONG_DELAY * max(distance, 1 / (1 - self.discount)) < self.length < math.inf
 
     @cached_property
     def q(self) -> Floats:

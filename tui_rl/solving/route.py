@@ -92,7 +92,7 @@ def follow(world: World, policy: Indices, start: int, max_steps: int, seed: int 
     dynamics = world.dynamics
     draws = random.Random(seed)
     stuck: set[int] | None = None
-    if dynamics.has_chance and seed is not None:
+    if dynamics.is_stochastic and seed is not None:
         from tui_rl.solving.chains import Chain
 
         chain = Chain(dynamics, policy, np.array([start], np.uint32))

@@ -93,8 +93,8 @@ def read_run(path: Path, like: Run | None = None) -> Run:
             first_settings, settings = (
                 Settings(**parse_choices(header[key])) for key in ("first_settings", "settings")
             )
-            story = (first_settings, events, settings)
-            if like and (like.first_settings, like.events, like.settings) != story:
+            log = (first_settings, events, settings)
+            if like and (like.first_settings, like.events, like.settings) != log:
                 like = None
             first_map = like.first_map if like else _first_map(contents)
             map = like.problem.map if like else _after(first_map, events)

@@ -27,11 +27,11 @@ FIRST_SAVE_AFTER = 1.0
 
 
 class Saver:
-    """Holds the file's lock until `close`. A failed save sets `trouble`, and never raises."""
+    """Holds the file's lock until `close`. A failed save sets `failure`, and never raises."""
 
     def __init__(self, path: Path, run_id: str) -> None:
         self.path, self.id = path, run_id
-        self.trouble = ""
+        self.failure = ""
         self.has_saved = False
         self._lock: BaseFileLock | None = None
         self._saved: tuple[object, ...] = ()
@@ -76,7 +76,7 @@ class Saver:
             if version != self._saved:
                 self._hold()
                 write_files({self.path: lambda file: write_run(file, run, self.id, status)})
-                self._saved, self.trouble = version, ""
+                self._saved, self.failure = version, ""
                 if not self.has_saved:
                     self._link()
                 self.has_saved = True
@@ -106,7 +106,7 @@ class Saver:
                 write_files({folder / f"{self.id}{LINK_SUFFIX}": lambda file: file.write(target)})
 
     def _report(self, error: OSError) -> None:
-        self.trouble = printable(f"Cannot save to {self.path}: {error.strerror or error}.")
+        self.failure = printable(f"Cannot save to {self.path}: {error.strerror or error}.")
 
 
 def train_and_save(run: Run, saver: Saver, carry_on: Callable[[], bool] = lambda: True) -> float:

@@ -61,7 +61,7 @@ class Dynamics(NamedTuple):
         return int(self.next.shape[2])
 
     @property
-    def has_chance(self) -> bool:
+    def is_stochastic(self) -> bool:
         return self.outcomes > 1
 
     def rows(self, states: Indices | slice) -> "Dynamics":
@@ -79,7 +79,7 @@ class Dynamics(NamedTuple):
         np.putmask(ahead, self.event >= ENDS, 0.0)
         ahead *= discount
         ahead += self.reward
-        if not self.has_chance:
+        if not self.is_stochastic:
             return ahead[:, :, 0]
         # An outcome that only pads a row has no chance, and 0 × inf would be NaN.
         expected: Floats = (np.where(self.chance > 0, ahead, 0.0) * self.chance).sum(axis=2)

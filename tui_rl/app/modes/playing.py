@@ -111,7 +111,7 @@ class Playback(Playing):
         if frame == route.steps:
             style = Style.GOOD if route.outcome == "goal" else Style.BAD
             return [*lines, (f"End: {describe_ending(route)}.", style)]
-        sample = " Under chance this is one sample." if world.dynamics.has_chance else ""
+        sample = " Under chance this is one sample." if world.dynamics.is_stochastic else ""
         return [*lines, (f"Next: {world.actions[route.actions[frame]].name}.{sample}", Style.DIM)]
 
 

@@ -72,14 +72,14 @@ def draw_footer(picture: Picture, hints: Sequence[tuple[str, str]]) -> None:
 
 
 def live_status(snapshot: Snapshot) -> list[Span]:
-    trouble = (
+    failure = (
         [(f"{snapshot.save_error} Training goes on.", Style.BAD)] if snapshot.save_error else []
     )
     findings = [(found.message, Style.WARNING) for found in snapshot.findings]
     if snapshot.ending == "cut-off":
-        return [*trouble, *findings]
+        return [*failure, *findings]
     if snapshot.explanation and not snapshot.ending:
-        return [*trouble, *explanation_lines(snapshot)]
+        return [*failure, *explanation_lines(snapshot)]
     if snapshot.verdict:
         headline = (snapshot.verdict, Style.GOOD if snapshot.optimal else Style.BAD)
     elif snapshot.watching and snapshot.paused:
@@ -92,7 +92,7 @@ def live_status(snapshot: Snapshot) -> list[Span]:
     else:
         headline = (_progress(snapshot), Style.PLAIN)
     guess = [(snapshot.guess, Style.WARNING)] if snapshot.verdict and snapshot.guess else []
-    return [*trouble, headline, *guess, *(findings or [(snapshot.reading, Style.DIM)])]
+    return [*failure, headline, *guess, *(findings or [(snapshot.reading, Style.DIM)])]
 
 
 def explanation_lines(snapshot: Snapshot) -> list[Span]:
