@@ -62,6 +62,8 @@ class Client:
 
     def train(self, method, *arguments, **keywords):
         self.do(lambda session: getattr(session.training, method)(*arguments, **keywords))
+        # A replay's last snapshot comes just after its activity has ended.
+        self.settle()
 
     def run_until(self, *moment):
         self.train("run_until", *moment)
