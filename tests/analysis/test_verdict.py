@@ -259,3 +259,19 @@ def test_a_slightly_longer_road_is_not_optimal_whatever_the_goal_pays(goal):
 def test_a_discount_that_underflows_in_one_step_is_noticed():
     judgement = api.judge(corridor(4), table("UUUUU"), gamma=1e-200)
     assert (judgement.optimal, judgement.report()["certain"]) == (False, False)
+
+
+@pytest.mark.parametrize("start", ["0,0", "0,1", "0,0 0,1"])
+@pytest.mark.parametrize("goal_reward", [-3, 1, 9])
+def test_circling_through_rewards_that_cancel_is_never_optimal(start, goal_reward):
+    map = drawn("a b G", "[cells]\na = { reward = 2 }\nb = { reward = -2 }")
+    q = np.zeros((3, 4))
+    q[0, RIGHT] = q[1, LEFT] = 1
+    settings = {"gamma": 1, "bump_reward": -5, "goal_reward": goal_reward}
+    judgement = api.judge(map, q, start=start, **settings)
+    report = judgement.report()
+    assert (report["optimal"], report["greedy_value"], report["regret"]) == (False, None, None)
+    assert "its return never settles" in repr(judgement)
+    assert api.judge(
+        map, api.solve(map, start=start, **settings).q, start=start, **settings
+    ).optimal

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import tui_rl
-from tests.helpers import fingerprint
+from tests.helpers import codes, fingerprint
 from tui_rl.analysis import narration
 from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict_text import describe_optimum
@@ -161,3 +161,27 @@ def test_an_ending_is_only_an_end():
 def test_a_return_with_no_bound_is_refused(reward):
     with pytest.raises(tui_rl.InputError, match="no bound"):
         tui_rl.solve(process({("here", "stay"): [(1, "here", reward)]}), gamma=1)
+
+
+def test_what_cannot_happen_changes_nothing():
+    never = process({("a", "go"): [(1, "z", -1), (0, "t", 0)], ("t", "go"): [(1, "t", 1)]})
+    assert tui_rl.solve(never, gamma=1).value == -1
+    ends = ERRAND.table.ends | ~ERRAND.table.allowed[:, :, None]
+    table = ERRAND.table._replace(ends=ends, wins=ends & ~ERRAND.table.ends)
+    assert tui_rl.solve(Map.of_table("errand", table), gamma=1).value == 3
+
+
+@pytest.mark.parametrize(
+    ("rows", "settings"),
+    [
+        (
+            {("a", "x"): [(1, "z", 1)], ("a", "y"): [(1, "b", 0)], ("b", "x"): [(1, "z", 1.05)]},
+            {"gamma": 1},
+        ),
+        ({("a", "x"): [(1, "a", -2)], ("a", "y"): [(1, "a", -1)]}, {"algorithm": "sarsa"}),
+    ],
+    ids=["no dawdling", "no danger"],
+)
+def test_findings_about_the_way_to_a_goal_need_one(rows, settings):
+    with interpreting():
+        assert codes(tui_rl.train(process(rows), steps=0, **settings)) == ["needs-more-training"]

@@ -60,3 +60,15 @@ def test_value_iteration_spreads_to_the_optimum_and_goes_back():
         player.go_to(1)
         client.until(lambda: player.sweep.number == 1)
         assert player.sweep.change == 10
+
+
+def test_leaving_playback_while_the_first_run_loads_lets_it_train():
+    client = Client(Saving(never=True))
+    client.worker.ask(lambda session: session.open_map(tui_rl.load("tutorial-5x5", pace="max")))
+    RoutePlayer(client.worker, lambda: None, pytest.fail).close()
+    client.worker.start()
+    try:
+        client.until(lambda: client.snapshot and client.snapshot.ending)
+    finally:
+        client.worker.close(interrupted=False)
+    assert client.snapshot.optimal

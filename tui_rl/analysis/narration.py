@@ -6,7 +6,7 @@ from tui_rl.maps.model import Map
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.route import Move, Route
-from tui_rl.support.text import apart, cell_name, counted, number
+from tui_rl.support.text import apart, counted, number
 from tui_rl.worlds.dynamics import ENDS, Event
 from tui_rl.worlds.states import AGENTS
 from tui_rl.worlds.world import World
@@ -29,7 +29,7 @@ def describe_reading(map: Map) -> str:
     """How the file was read, in one sentence."""
 
     def listed(noun: str, cells: tuple[tuple[int, int], ...]) -> str:
-        names = [map.junctions.get(cell) or cell_name(cell) for cell in cells[:LISTED_PLACES]]
+        names = [map.place_name(cell) for cell in cells[:LISTED_PLACES]]
         more = f" and {len(cells) - len(names):,} more" if len(cells) > len(names) else ""
         return f"{noun}{'s' * (len(cells) > 1)} {' '.join(names)}{more}" if cells else f"no {noun}"
 

@@ -12,6 +12,8 @@ def describe_shortfall(problem: Problem, found: Assessment) -> str:
     performance, best = found.performance, problem.optimum.uncapped
     if problem.world.competing:
         return "a best response beats it"
+    if math.isnan(performance.value):
+        return "it can circle for ever through rewards that cancel, so its return never settles"
     if math.isinf(performance.value):
         if performance.endless_chance > 1 - 1e-9:
             return "it never finishes"

@@ -58,11 +58,8 @@ def misleading_returns(verdict: Verdict) -> list[Finding]:
     problem, training, found = verdict.problem, verdict.training, verdict.assessment
     if training is None or any("epsilon" in each.advice for each in verdict.findings):
         return []
-    schedule, epsilon, performance = (
-        problem.settings.epsilon,
-        training.exploration,
-        found.performance,
-    )
+    schedule, epsilon = problem.settings.epsilon, training.exploration
+    performance = found.performance
     if not found.optimal and problem.learner.on_policy:
         # There ε spoils the policy too, and the diagnosis says what to do about it.
         return []
@@ -231,18 +228,18 @@ def _so_far(at: Position) -> str:
 
 
 def _is_risky(route: Route) -> bool:
-    """Whether one wrong move on the way can cost far more than the right one."""
+    """Whether one wrong move on the way to a goal can cost far more than the right one."""
     dynamics, states = route.world.dynamics, route.states[:-1]
     largest_cost = float(np.abs(np.diff(route.returns)[:-1]).max(initial=0))
     may_cost_more = (dynamics.reward[states] < -5 * largest_cost).any()
-    return bool(may_cost_more or (route.world.has_goal and (dynamics.event[states] > GOAL).any()))
+    return route.world.has_goal and bool(may_cost_more or (dynamics.event[states] > GOAL).any())
 
 
 def _gamma_if_idle(problem: Problem) -> tuple[str, ...]:
     """The setting to mend where nothing gives a reason to finish."""
-    return (
-        ("gamma",) if problem.settings.gamma == 1 and problem.world.rewards.best_move >= 0 else ()
-    )
+    world = problem.world
+    is_idle = problem.settings.gamma == 1 and world.has_goal and world.rewards.best_move >= 0
+    return ("gamma",) if is_idle else ()
 
 
 def _fresh_start(problem: Problem, training: TrainingRecord) -> dict[str, Any]:

@@ -10,7 +10,6 @@ import numpy as np
 from tui_rl.learning.agent import Agent, Step, Update
 from tui_rl.learning.defaults import Traits
 from tui_rl.learning.position import Position
-from tui_rl.learning.schedules import Record
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.declarations import LARGEST_CAP, Settings
 from tui_rl.support.arrays import are_below
@@ -31,12 +30,12 @@ class Estimate(Enum):
 class Memory(Generic[Kept]):
     """What a learner keeps beside Q: arrays in named tuples, which are saved by their names.
 
-    `blank` takes the Q-table, the number of outcomes of an action, and the agent's settings.
+    `blank` takes the Q-table, the number of outcomes of an action, and the run's fixed settings.
     `is_valid` checks a saved one against its Q-table, since compiled code checks no bounds.
     After an edit, `drop_episode` forgets the episode in hand, and `reset` gives states a value.
     """
 
-    blank: Callable[[Floats, int, Record], Kept]
+    blank: Callable[[Floats, int, Choices], Kept]
     is_valid: Callable[[Kept, Floats, Position], bool]
     drop_episode: Callable[[Kept], None] = lambda kept: None
     reset: Callable[[Kept, Flags, float], None] = lambda kept, states, value: None
@@ -50,6 +49,7 @@ class Learner:
     title: str
     section: str
     equation: str
+    # It is `@inlined`, as is all that it calls, and it allocates nothing.
     update: Callable[[Agent[Any], Step], Update]
     estimate: Estimate
     # For an explained update: what the estimate is, and what more the learner then does.
@@ -64,7 +64,7 @@ class Learner:
     waits_for_return: bool = False
 
     memory: Memory[Any] = NO_MEMORY
-    # The settings that are its own. `update` finds them in `agent.settings`.
+    # Its own settings. `update` finds them in `agent.settings`, a choice as the option's number.
     settings: tuple[str, ...] = ()
     # Its defaults, where they differ from the usual ones.
     defaults: Callable[[Traits], Choices] = lambda traits: {}

@@ -17,14 +17,17 @@ from tui_rl.learning.position import (
     NOTHING,
     Limits,
     action_in_hand,
+    count_steps,
     end_episode,
     has_reached,
+    last_movers_sign,
     next_pause,
     note_update,
+    pause_episode,
 )
 from tui_rl.learning.randomness import draw
 from tui_rl.learning.registry import LEARNERS
-from tui_rl.learning.schedules import Record, current, level
+from tui_rl.learning.schedules import current, level
 from tui_rl.learning.tables import Tables
 from tui_rl.worlds.dynamics import ENDS, Dynamics
 
@@ -121,13 +124,11 @@ def training_loop(variant: Variant) -> Loop:
                 if not chooses_ahead:
                     action, explored = choose(row(agent, state), policy, bits)
 
-            at["steps"], at["episode_steps"] = steps, at["episode_steps"] + steps - at["steps"]
-            at["episode_return"] = note["episode_return"] = total * last_movers_sign(at, flip)
+            note["episode_return"] = count_steps(at, steps, total, flip)
             if last:
                 end_episode(at, history, event, policy.level)
             else:
-                at["state"], at["exploring"] = next_state, exploring
-                at["action"] = next_action if chooses_ahead else NOTHING
+                pause_episode(at, next_state, next_action if chooses_ahead else NOTHING, exploring)
 
             noticed = state == limits.watched
             if updates_others and limits.watched != NOTHING:
@@ -149,12 +150,6 @@ def fits(world: Dynamics, tables: Tables, actions: int, outcomes: int) -> bool:
         and has_shape(world.event.shape, actions, outcomes)
         and has_shape(world.chance.shape, actions, outcomes)
     )
-
-
-@inlined
-def last_movers_sign(at: Record, flip: float) -> float:
-    """Turns the first agent's return into that of the agent who moved last, and back."""
-    return 1.0 if at["episode_steps"] % 2 else flip
 
 
 @inlined

@@ -10,6 +10,7 @@ from tui_rl.learning.agent import Agent, State, Step, move_towards, row
 from tui_rl.learning.policies import Action, highest
 from tui_rl.learning.position import Position
 from tui_rl.learning.schedules import Record
+from tui_rl.settings.choices import Choices
 from tui_rl.support.arrays import are_below, are_numbers
 from tui_rl.worlds.dynamics import Floats, Indices
 
@@ -30,7 +31,7 @@ class Model(NamedTuple):
     used: NDArray[np.int64]
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, settings: Record) -> "Model":
+    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> "Model":
         return cls(
             np.zeros((q.size, outcomes), SEEN), np.zeros(q.size, np.uint32), np.zeros(1, np.int64)
         )

@@ -15,6 +15,9 @@ from tui_rl.settings.schedules import Schedule
 Parameters = NDArray[np.void]
 """An array of one record. `exploration` is the schedule of ε, or of the temperature."""
 
+# The types that a learner's own setting may have.
+FIELD_TYPES = {float: "f8", int: "i8", bool: "i8", str: "i8"}
+
 
 class Origins(NamedTuple):
     """The tick of its clock at which each schedule was set."""
@@ -38,10 +41,8 @@ def tick_of(schedule: Schedule, at: Position) -> int:
 
 @cache
 def parameters_type(algorithm: str) -> np.dtype[np.void]:
-    own = [
-        (name, "f8" if Hyperparameters.__annotations__[name] is float else "i8")
-        for name in LEARNERS[algorithm].settings
-    ]
+    declared = Hyperparameters.__annotations__
+    own = [(name, FIELD_TYPES[declared[name]]) for name in LEARNERS[algorithm].settings]
     counts = [(name, "i8") for name in ("max_steps", "seed", "random_ties")]
     return np.dtype(
         [("alpha", SCHEDULE), ("exploration", SCHEDULE), ("gamma", "f8"), *counts, *own]

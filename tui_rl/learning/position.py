@@ -1,11 +1,11 @@
 """Where training stands and how far it may go, and the loop's upkeep of that."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from tui_rl.jit.kernels import inlined
-from tui_rl.learning.agent import Step, Update
+from tui_rl.learning.agent import State, Step, Update
 from tui_rl.learning.history import History, record
 from tui_rl.learning.policies import Action
 from tui_rl.learning.schedules import Record, changes_each_step
@@ -86,6 +86,25 @@ def action_in_hand(at: Record, limits: Limits) -> tuple[bool, Action, bool]:
     if limits.forced != NOTHING:
         return True, Action(limits.forced), False
     return at["action"] != NOTHING, Action(max(at["action"], 0)), at["exploring"] != 0
+
+
+@inlined
+def last_movers_sign(at: Record, flip: float) -> float:
+    """Turns the first agent's return into that of the agent who moved last, and back."""
+    return 1.0 if at["episode_steps"] % 2 else flip
+
+
+@inlined
+def count_steps(at: Record, steps: int, total: float, flip: float) -> float:
+    """Brings the counts up to `steps`. Returns the episode's return so far."""
+    at["steps"], at["episode_steps"] = steps, at["episode_steps"] + steps - at["steps"]
+    at["episode_return"] = so_far = total * last_movers_sign(at, flip)
+    return so_far
+
+
+@inlined
+def pause_episode(at: Record, state: State, action: Any, exploring: bool) -> None:
+    at["state"], at["action"], at["exploring"] = state, action, exploring
 
 
 @inlined

@@ -29,7 +29,7 @@ def uniform(bits: Bits) -> float:
 
 @inlined
 def happens(bits: Bits, chance: float) -> bool:
-    """As `uniform(luck) < chance`, with the arithmetic on the side that seldom changes."""
+    """As `uniform(bits) < chance`, with the arithmetic on the side that seldom changes."""
     return bool(np.int64(bits >> np.uint64(32)) < np.int64(chance * 2.0**32))
 
 

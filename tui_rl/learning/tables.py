@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from tui_rl.learning.learner import Learner
 from tui_rl.learning.parameters import Parameters
 from tui_rl.learning.position import LAST_UPDATE, POSITION, Position
+from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.worlds.dynamics import Flags, Floats
 
 
@@ -22,7 +23,9 @@ class Tables(NamedTuple):
 
     @classmethod
     def around(cls, q: Floats, learner: Learner, outcomes: int, parameters: Parameters) -> "Tables":
-        memory = learner.memory.blank(q, outcomes, parameters[0])
+        # A setting that can change during a run must not decide the size of a memory.
+        names = ("max_steps", *(n for n in learner.settings if SETTINGS[n].scope == Scope.RESTART))
+        memory = learner.memory.blank(q, outcomes, {name: parameters[0][name] for name in names})
         position, visits = np.array([tuple(Position())], POSITION), np.zeros(q.shape, np.int64)
         return cls(q, visits, memory, position, np.zeros(1, LAST_UPDATE))
 

@@ -9,7 +9,7 @@ from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update, step_size
 from tui_rl.learning.learner import Memory, are_moves
 from tui_rl.learning.position import Position
-from tui_rl.learning.schedules import Record
+from tui_rl.settings.choices import Choices
 from tui_rl.support.arrays import are_numbers
 from tui_rl.worlds.dynamics import Floats
 
@@ -25,7 +25,7 @@ class Traces(NamedTuple):
     used: NDArray[np.int64]
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, settings: Record) -> "Traces":
+    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> "Traces":
         return cls(np.zeros(min(q.size, settings["max_steps"]), TRACE), np.zeros(1, np.int64))
 
     def is_valid(self, q: Floats, at: Position) -> bool:

@@ -13,7 +13,6 @@ from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.maps.reading import read_with
 from tui_rl.maps.symbols import Legend
 from tui_rl.support.errors import InputError
-from tui_rl.support.text import cell_name
 
 _SHOWN = 3
 
@@ -87,7 +86,7 @@ def _example(map: Map) -> str:
     """Flags for what is missing, with a way from the start to the goal."""
     if not (ends := _ends_of_a_road(map) if map.junctions else _ends_of_a_region(map)):
         return ""
-    start, goal = (map.junctions.get(cell, cell_name(cell)) for cell in ends)
+    start, goal = (map.place_name(cell) for cell in ends)
     flags = {f"--start {start}": map.starts, f"--goal {goal}": map.goals}
     return " ".join(flag for flag, marked in flags.items() if not marked)
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from tui_rl.settings import parsers
 from tui_rl.settings.choices import Choices, overlay
+from tui_rl.support.text import cell_name
 
 MAX_CELLS = 2048 * 2048
 GIVEN_NOTE = "the legend sets "
@@ -186,6 +187,9 @@ class Map:
 
     def index(self, cell: Cell) -> int:
         return cell[0] * self.cols + cell[1]
+
+    def place_name(self, cell: Cell) -> str:
+        return self.junctions.get(cell) or cell_name(cell)
 
     def with_settings(self, choices: Choices) -> "Map":
         settings, flags = overlay(self.settings, choices), overlay(self.flags, choices)

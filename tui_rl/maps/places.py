@@ -91,7 +91,7 @@ def _start_faults(map: Map) -> Iterator[Fault]:
     rows, cols = np.array(map.starts, np.intp).reshape(-1, 2).T
     for index in np.flatnonzero(~can_stand[map.grid[rows, cols]]):
         cell = map.starts[index]
-        name = map.junctions.get(cell, cell_name(cell))
+        name = map.place_name(cell)
         yield Fault(f"the start at {name} cannot be on a {_kind_at(map, cell)}", ("start",))
     if map.second_agent:
         cell, keys = map.second_agent.start, ("second-agent", "start")

@@ -70,7 +70,7 @@ def _lattice(symbols: list[str], codes: NDArray[np.uint16], walls: NDArray[np.ui
 def _header(map: Map) -> Iterator[str]:
     entries: dict[str, Any] = {"title": map.title, "description": map.description}
     if not _starts_are_drawn(map):
-        entries["start"] = [map.junctions.get(cell, cell_name(cell)) for cell in map.starts]
+        entries["start"] = [map.place_name(cell) for cell in map.starts]
     if map.junctions:
         entries["goal"] = [map.junctions[cell] for cell in map.goals]
     if map.wind:

@@ -8,13 +8,12 @@ from typing import Any
 
 from tui_rl.learning.defaults import Traits, rounded, usual_defaults
 from tui_rl.learning.registry import LEARNERS
-from tui_rl.maps.model import Cell, Map, Role
+from tui_rl.maps.model import Map, Role
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.declarations import LARGEST_CAP, RULES, Rules, Settings
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.solving.optimum import Optimum
-from tui_rl.support.text import cell_name
 from tui_rl.worlds.second_agent import is_competition
 from tui_rl.worlds.world import World
 
@@ -83,11 +82,11 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
     learning = {**usual_defaults(traits, learner.on_policy), **learner.defaults(traits)}
     cap = _cap(learning["max_steps"], learner.longest_episode, optimum, distance)
 
-    def names(cells: tuple[Cell, ...]) -> tuple[str, ...]:
-        return tuple(map.junctions.get(cell) or cell_name(cell) for cell in cells)
-
     derived = {"gamma": gamma, "explore": explore, "initial_q": initial_q, "max_steps": cap}
-    derived |= {"start": names(map.starts), "goal": names(map.goals)}
+    derived |= {
+        "start": tuple(map.place_name(cell) for cell in map.starts),
+        "goal": tuple(map.place_name(cell) for cell in map.goals),
+    }
     return Settings(
         **learning | derived | {name: getattr(rules, name) for name in RULES} | {**chosen}
     )

@@ -55,6 +55,9 @@ class Stage(NamedTuple):
 
 class Run:
     def __init__(self, problem: Problem) -> None:
+        if (cap := problem.settings.max_steps) > (most := problem.learner.longest_episode):
+            algorithm = problem.settings.algorithm
+            raise InputError(f"max-steps is {cap:,}, but {algorithm} remembers at most {most:,}")
         self.first_map, self.first_settings = problem.map, problem.settings
         self.problem = problem
         self.set_origins(Origins())

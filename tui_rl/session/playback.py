@@ -57,8 +57,9 @@ class Player:
 
     def close(self) -> None:
         self._is_closed = True
-        if self._worker.snapshot:
-            self._worker.ask(lambda session: session.training.hold(False))
+        # The run may still be loading, so whether there is one is known only at its turn.
+        worker = self._worker
+        worker.ask(lambda session: session.training.hold(False) if worker.snapshot else None)
 
 
 class RoutePlayer(Player):

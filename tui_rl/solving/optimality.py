@@ -21,7 +21,7 @@ class Assessment(NamedTuple):
     """`regret` is V* less the policy's value, worked out so that nothing large cancels.
 
     An optimal policy is `exact`, or else within the margin. An answer that rounding could have
-    turned is not `certain`.
+    turned is not `certain`. Where the return has no sum, the value and the regret are NaN.
     """
 
     performance: Performance
@@ -42,6 +42,8 @@ class Judge:
         if optimum.world.competing:
             return self._assess_game(policy, performance)
 
+        if optimum.discount == 1 and performance.loops and _has_no_sum(evaluation, performance):
+            return Assessment(performance._replace(value=math.nan), False, False, math.nan)
         regret, exact = self._regret(evaluation, performance)
         if self._underflows and performance.steps > best.steps * (1 + self._steps_tolerance):
             return Assessment(performance, False, False, regret, certain=regret > self.margin)
@@ -129,3 +131,11 @@ class Judge:
             )
             regret = max(abs(value - best) for value in answers)
         return Assessment(performance, regret <= margin, regret <= rounding, regret)
+
+
+def _has_no_sum(evaluation: Evaluation, performance: Performance) -> bool:
+    """Whether it can circle through rewards that cancel, as in 2 - 2 + 2 - 2 + …"""
+    if performance.value == -math.inf:
+        return False
+    sizes = evaluation.mean(np.abs(evaluation.taken(evaluation.dynamics.reward)))
+    return math.isinf(evaluation.total(sizes, 1.0))

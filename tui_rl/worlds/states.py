@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 from numpy.typing import NDArray
 
 from tui_rl.maps.model import Cell, Map
-from tui_rl.support.text import cell_name
 
 Index = TypeVar("Index", int, NDArray[Any])
 
@@ -63,8 +62,7 @@ class Cells(Axis):
         self.size, self._map = map.grid.size, map
 
     def name(self, value: int) -> str:
-        cell = divmod(value, self._map.cols)
-        return self._map.junctions.get(cell) or cell_name(cell)
+        return self._map.place_name(divmod(value, self._map.cols))
 
 
 @dataclass(frozen=True, eq=False)

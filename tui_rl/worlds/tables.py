@@ -1,5 +1,7 @@
 """Worlds whose transitions come ready-made, as a table."""
 
+from typing import Any
+
 import numpy as np
 
 from tui_rl.maps.model import DIRECTIONS, Direction, Map, Table
@@ -10,13 +12,12 @@ from tui_rl.worlds.world import World, close_unplayable
 
 
 def table_world(map: Map, table: Table) -> World:
-    playable, has_goal = reachable_states(table), bool(table.wins.any())
+    table = _possible(table)
+    playable = reachable_states(table)
+    has_goal = bool(table.wins[playable].any())
     other_ending = Event.HOLE if has_goal else Event.END
-    event = np.select([table.wins, table.ends], [Event.GOAL, other_ending], Event.NONE)
-    following, reward, event, chance = (
-        _repeating_allowed(table, part)
-        for part in (table.next, table.reward, event.astype(np.uint8), table.chance)
-    )
+    event = np.select([table.wins, table.ends], [Event.GOAL, other_ending], Event.NONE).astype("u1")
+    following, reward, chance = table.next, table.reward, table.chance
     close_unplayable(reward, event, playable)
     starts = np.flatnonzero(table.start_chance).astype(np.uint32)
     start_chance = table.start_chance[starts]
@@ -33,7 +34,9 @@ def table_world(map: Map, table: Table) -> World:
 
 
 def reachable_states(table: Table) -> Flags:
-    goes_on = ~table.ends if table.allowed is None else ~table.ends & table.allowed[:, :, None]
+    goes_on = ~table.ends & (table.chance > 0)
+    if table.allowed is not None:
+        goes_on &= table.allowed[:, :, None]
     reached = np.zeros(len(table.next), bool)
     frontier = np.flatnonzero(table.start_chance).astype(np.uint32)
     while len(frontier):
@@ -43,12 +46,20 @@ def reachable_states(table: Table) -> Flags:
     return reached
 
 
-def _repeating_allowed(table: Table, part: np.ndarray) -> np.ndarray:
-    """A copy, with the outcomes of a state's first allowed action for each that is not."""
-    if table.allowed is None:
-        return part.copy()
-    first = part[np.arange(len(part)), table.allowed.argmax(axis=1), None]
-    return np.where(table.allowed[:, :, None], part, first)
+def _possible(table: Table) -> Table:
+    """A copy in which what cannot happen repeats what can, so that no search is misled by it."""
+
+    def by_allowed(part: np.ndarray) -> np.ndarray:
+        if table.allowed is None:
+            return part.copy()
+        first = part[np.arange(len(part)), table.allowed.argmax(axis=1), None]
+        return np.where(table.allowed[:, :, None], part, first)
+
+    parts: dict[str, Any] = {"chance": by_allowed(table.chance)}
+    for name in ("next", "reward", "ends", "wins"):
+        part = getattr(table, name)
+        parts[name] = by_allowed(np.where(table.chance > 0, part, part[:, :, :1]))
+    return table._replace(**parts)
 
 
 def _action(name: str) -> Direction:

@@ -12,7 +12,6 @@ from tui_rl.learning.learner import Estimate, Learner, Memory
 from tui_rl.learning.policies import first_best
 from tui_rl.learning.position import Position
 from tui_rl.learning.randomness import COIN, below, draw
-from tui_rl.learning.schedules import Record
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.schedules import Schedule
 from tui_rl.support.arrays import is_q_table
@@ -25,7 +24,7 @@ class TwoTables(NamedTuple):
     tables: Floats
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, settings: Record) -> "TwoTables":
+    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> "TwoTables":
         return cls(np.stack([q, q], axis=1))
 
     def is_valid(self, q: Floats, at: Position) -> bool:

@@ -9,26 +9,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.jit.kernels import inlined
-from tui_rl.learning.agent import (
-    Agent,
-    Step,
-    Update,
-    is_per_visit,
-    move_towards,
-    row,
-)
+from tui_rl.learning.agent import Agent, Step, Update, is_per_visit, move_towards, row
 from tui_rl.learning.defaults import Traits, decaying, default_temperature
 from tui_rl.learning.learner import Estimate, Learner, Memory, are_moves
 from tui_rl.learning.policies import expected
 from tui_rl.learning.position import Position
-from tui_rl.learning.schedules import Record
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.schedules import Schedule
 from tui_rl.support.arrays import are_numbers
-from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import Floats
 
-LONGEST_EPISODE = 20_000_000
 MOVE = np.dtype([("state", "u4"), ("action", "u4"), ("reward", "f8")])
 
 
@@ -39,12 +29,8 @@ class Episode(NamedTuple):
     used: NDArray[np.int64]
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, settings: Record) -> "Episode":
-        if (max_steps := settings["max_steps"]) > LONGEST_EPISODE:
-            raise InputError(
-                f"max-steps is {max_steps:,}, but monte-carlo remembers at most {LONGEST_EPISODE:,}"
-            )
-        return cls(np.zeros(max_steps, MOVE), np.zeros(1, np.int64))
+    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> "Episode":
+        return cls(np.zeros(settings["max_steps"], MOVE), np.zeros(1, np.int64))
 
     def is_valid(self, q: Floats, at: Position) -> bool:
         moves = self.moves[: self.used[0]]
@@ -106,5 +92,5 @@ LEARNER = Learner(
     waits_for_return=True,
     memory=Memory(Episode.blank, Episode.is_valid, drop_episode=lambda kept: kept.used.fill(0)),
     defaults=_defaults,
-    longest_episode=LONGEST_EPISODE,
+    longest_episode=20_000_000,
 )

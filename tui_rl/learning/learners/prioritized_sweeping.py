@@ -11,7 +11,7 @@ from tui_rl.learning.learner import Estimate, Learner, Memory
 from tui_rl.learning.learners.q_learning import q_learning
 from tui_rl.learning.model import Model, plan, remember, target_of, times_seen
 from tui_rl.learning.position import Position
-from tui_rl.learning.schedules import Record
+from tui_rl.settings.choices import Choices
 from tui_rl.worlds.dynamics import Floats, Indices
 
 SMALLEST_PRIORITY = 1e-4
@@ -25,7 +25,7 @@ class Sweeper(NamedTuple):
     queue: Queue
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, settings: Record) -> "Sweeper":
+    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> "Sweeper":
         model = Model.blank(q, outcomes, settings)
         return cls(model, np.zeros(len(q), np.uint32), Queue.blank(q.size))
 

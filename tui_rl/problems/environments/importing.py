@@ -52,8 +52,8 @@ def _current_folder_on_path() -> Iterator[None]:
 
 
 def _make(id: str, name: str) -> gymnasium.Env[Any, Any]:
-    if id.startswith("tui_rl/"):
-        # Gymnasium imports the module before the colon, which registers our maps.
+    if "/" in id and ":" not in id:
+        # The namespace may be ours, which Gymnasium registers by importing this module.
         id = f"tui_rl.gym:{id}"
     try:
         # Its warnings repeat its errors, or concern stepping and drawing, which we never ask for.
