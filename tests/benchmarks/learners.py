@@ -27,6 +27,6 @@ def measure(folder):
 
 
 def rate(size, **settings):
-    steps = 2_000_000 if LEARNERS[settings.get("algorithm", "sarsa")].reads else 20_000_000
+    steps = 2_000_000 if LEARNERS[settings.get("algorithm", "sarsa")].settings else 20_000_000
     problem = tui_rl.solve(maze(size), steps=steps, **PEER_SETTINGS, **settings).problem
     return steps / best(lambda: Run(problem).advance())
