@@ -75,7 +75,7 @@ def test_the_first_frame_needs_no_numba_and_keys_work_while_it_compiles(tmp_path
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP, signal.SIGINT])
 def test_a_signal_saves_the_run_and_restores_the_terminal(number):
     with Terminal([INSTALLED, *ENDLESS]) as terminal:
-        terminal.see("average of")
+        terminal.see("mean of")
         terminal.process.send_signal(number)
         assert terminal.finish() == 128 + number
         assert terminal.is_restored()
@@ -132,7 +132,7 @@ def test_a_bad_file_is_one_message_and_status_2(tmp_path, picture, cause):
 
 def test_a_stalled_link_stops_neither_training_nor_saving_and_a_hangup_ends_the_app():
     with Terminal([INSTALLED, *ENDLESS]) as terminal:
-        terminal.see("average of")
+        terminal.see("mean of")
         terminal.stalled = True
         terminal.type("v?" + "j" * 100)
         first = eventually(saved_steps)

@@ -89,7 +89,7 @@ def is_gone(process):
 def test_a_cut_connection_leaves_no_process_and_loses_nothing(server, stalls):
     sshd, ssh = server
     with Terminal([*ssh, remotely("tutorial-8x8", "--pace", "300")]) as terminal:
-        terminal.see("average of")
+        terminal.see("mean of")
         terminal.type("g")
         terminal.see("frame 0/")
         terminal.type("\x1b[C")

@@ -8,6 +8,7 @@ from textual.theme import Theme
 
 HEAT_STEPS = 8
 SERIES_COUNT = 6
+BAND_STRENGTH = 0.22
 # Added to a style for the cursor. Reversed text shows on every terminal.
 REVERSED = 128
 
@@ -33,6 +34,21 @@ class Style(IntEnum):
     LOOKED_AT = auto()
     SERIES = 32
     HEAT = SERIES + SERIES_COUNT
+    BAND = 64
+
+
+# What can lie on each series' band, after the band's own shade.
+ON_BANDS = (None, Style.FAINT, Style.GOOD, *range(Style.SERIES, Style.SERIES + SERIES_COUNT))
+BANDS = range(Style.BAND, Style.BAND + SERIES_COUNT * len(ON_BANDS))
+
+
+def on_band(below: int, style: int | None) -> int:
+    """With None, the band of the series `below`. Otherwise `style`, on any band that is `below`."""
+    if style is None:
+        return Style.BAND + (below - Style.SERIES) * len(ON_BANDS)
+    if below not in BANDS:
+        return style
+    return below - (below - Style.BAND) % len(ON_BANDS) + ON_BANDS.index(style)
 
 
 # Ordered by lightness, so the steps stay apart for the colour-blind and in grey.
@@ -86,6 +102,16 @@ def rich_styles(theme: Theme, variables: dict[str, str]) -> dict[int, RichStyle]
         **dict(enumerate(heat, Style.HEAT)),
     }
     parsed = {int(style): RichStyle.parse(name) for style, name in named.items()}
+    for series_style in range(Style.SERIES, Style.SERIES + SERIES_COUNT):
+        band, rich = on_band(series_style, None), parsed[series_style]
+        # With few colours a band is its shaded glyph, and otherwise a flat tint that hides it.
+        shade, behind = rich + RichStyle(dim=True), RichStyle()
+        if not theme.ansi:
+            back, colour = (Color.from_rich_color(each) for each in (rich.bgcolor, rich.color))
+            tint = back.blend(colour, BAND_STRENGTH).hex6
+            shade, behind = RichStyle(color=tint, bgcolor=tint), RichStyle(bgcolor=tint)
+        parsed[band] = shade
+        parsed |= {on_band(band, style): parsed[style] + behind for style in ON_BANDS if style}
     return parsed | {
         style + REVERSED: rich + RichStyle(reverse=not rich.reverse)
         for style, rich in parsed.items()

@@ -5,7 +5,6 @@ import math
 import textwrap
 import warnings
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
@@ -17,6 +16,7 @@ from tui_rl.exporting.policy_map import AS_TYPED, draw_policy
 from tui_rl.learning.history import HIGHEST, LOWEST, RETURN
 from tui_rl.runs.run import Run
 from tui_rl.settings.choices import written_value
+from tui_rl.support.arrays import moving_average
 from tui_rl.support.text import counted, printable
 
 DOTS_PER_INCH = 200
@@ -92,10 +92,7 @@ def _draw_returns(axes: Axes, run: Run) -> None:
         low, high = buckets[:, LOWEST], buckets[:, HIGHEST]
         axes.fill_between(ends, low, high, color="C0", alpha=0.25, lw=0, label="lowest to highest")
     window = math.ceil(AVERAGED_EPISODES / size)
-    edges = np.append(0, ends)
-    totals = np.append(0.0, np.cumsum(buckets[:, RETURN] * np.diff(edges)))
-    back = np.maximum(np.arange(1, len(edges)) - window, 0)
-    average = (totals[1:] - totals[back]) / (ends - edges[back])
+    average = moving_average(ends, buckets[:, RETURN], window)
     axes.plot(ends, average, color="C0", label=f"average of {counted(window * size, 'episode')}")
     if math.isfinite(best := run.problem.optimum.performance.expected_return):
         axes.axhline(best, color="0.2", ls="--", lw=1, label="optimal policy")

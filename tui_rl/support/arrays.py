@@ -1,4 +1,4 @@
-"""Copying, naming and checking arrays, alone or in nested named tuples."""
+"""Copying, naming, checking and averaging arrays, alone or in nested named tuples."""
 
 from collections.abc import Iterator
 from typing import Any, TypeVar, cast
@@ -32,6 +32,16 @@ def is_q_table(q: np.ndarray, allowed: np.ndarray | None) -> bool:
     if allowed is None or allowed.all():
         return are_numbers(q)
     return are_numbers(q[allowed]) and bool(np.isneginf(q[~allowed]).all())
+
+
+def moving_average(ends: np.ndarray, means: np.ndarray, window: int) -> np.ndarray:
+    """Over the last `window` buckets, each of which has the mean of the items up to its end."""
+    if window == 1 or not len(ends):
+        return means
+    # Running totals would let one huge early value round away all the later ones.
+    sizes, kernel = np.diff(ends, prepend=0), np.ones(window)
+    averages: np.ndarray = np.convolve(means * sizes, kernel) / np.convolve(sizes, kernel)
+    return averages[: len(ends)]
 
 
 def copied(nest: Nest) -> Nest:

@@ -1,31 +1,60 @@
 import numpy as np
-from hypothesis import given
-from hypothesis import strategies as st
+import pytest
 
 from tests.helpers import finished_run
 from tui_rl.app.panes.charts import CHARTS, EpisodeAxis
-from tui_rl.app.panes.plot import Series, plot
-from tui_rl.app.picture import Picture
-from tui_rl.app.styles import Style
 from tui_rl.session.background import Background
 from tui_rl.session.pace import Pace
 from tui_rl.session.training import Training
 
 
-@given(st.lists(st.floats(), min_size=1, max_size=20), st.floats(-1e12, 1e12), st.floats(0, 1e12))
-def test_no_data_can_crash_the_chart(values, low, span):
-    picture, series = (
-        Picture(40, 10),
-        Series(np.arange(len(values)), np.array(values), Style.SERIES),
-    )
-    with np.errstate(over="ignore"):
-        plot(picture, [series], len(values), low, low + span, ascii_only=False)
-    assert "└" in str(picture)
+def plot_of(run, chart, rewound_to=None):
+    training = Training(run, Pace(None), Background())
+    if rewound_to:
+        training.seek(episodes=rewound_to)
+        training.finish_seeking()
+    return CHARTS[chart].draw(training.snapshot(1, ""), EpisodeAxis(run.position.episodes, 60))
 
 
 def test_one_terrible_episode_does_not_flatten_the_chart():
     run = finished_run("tutorial-5x5", episodes=60)
     run.history.buckets[0, [0, 3, 4]] = -1e6
-    snapshot = Training(run, Pace(None), Background()).snapshot(1, "")
-    _, low, high = CHARTS["return"].draw(snapshot, EpisodeAxis(60, 60))
-    assert -200 < low < high == 3
+    plot = plot_of(run, "return")
+    assert -200 < plot.low < plot.high == 3
+
+
+@pytest.mark.parametrize("episodes", [30, 700, 9000])
+@pytest.mark.parametrize("chart", ["return", "steps", "epsilon"])
+def test_a_curve_is_smoothed_just_as_its_label_says(chart, episodes):
+    run = finished_run("tutorial-5x5", episodes=episodes, epsilon="exp:1:0.01:0.999")
+    values, curve = run.history.episodes[chart], plot_of(run, chart).lines[-1]
+    window = 1 if curve.label == "each episode" else int(curve.label.removeprefix("mean of "))
+    expected = [values[max(0, end - window) : end].mean(dtype=float) for end in curve.x]
+    assert (curve.x[-1], window == 1) == (episodes, chart == "epsilon" and episodes <= 2048)
+    assert curve.y == pytest.approx(expected, rel=1e-6)
+
+
+@pytest.mark.parametrize("episodes", [700, 9000])
+def test_the_range_holds_every_episode(episodes):
+    run = finished_run("tutorial-5x5", episodes=episodes)
+    (band,) = plot_of(run, "return").bands
+    returns = run.history.episodes["return"][:episodes].reshape(len(band.x), -1)
+    assert (band.low.tolist(), band.high.tolist()) == (
+        returns.min(1).tolist(),
+        returns.max(1).tolist(),
+    )
+
+
+@pytest.mark.parametrize("episodes", [300, 9000])
+def test_after_a_rewind_the_past_is_drawn_once_and_the_future_goes_on_from_it(episodes):
+    plot = plot_of(finished_run("tutorial-5x5", episodes=episodes), "return", rewound_to=200)
+    *_, future, past = plot.lines
+    assert (future.label, past.x[-1], future.x[0], future.x[-1]) == ("to come", 200, 200, episodes)
+    assert future.y[0] == pytest.approx(past.y[-1])
+
+
+def test_the_greedy_curve_holds_each_checks_return_until_the_next():
+    run = finished_run("cliff-walking")
+    curve = plot_of(run, "greedy policy").lines[-1]
+    assert curve.x[::2].tolist() == [check.episodes for check in run.checks]
+    assert np.array_equal(curve.y[1::2], [check.expected_return for check in run.checks])

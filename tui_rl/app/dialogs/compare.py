@@ -1,5 +1,6 @@
 """Settings side by side over many seeds, on the current map."""
 
+import math
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -11,7 +12,8 @@ from tui_rl.app.canvas import Canvas
 from tui_rl.app.dialogs.form import Field, Form
 from tui_rl.app.link import Link
 from tui_rl.app.panes.bars import draw_footer, draw_status
-from tui_rl.app.panes.plot import Series, plot, thinned
+from tui_rl.app.panes.charts import EpisodeAxis
+from tui_rl.app.panes.plot import Band, Line, Plot, draw_plot, plot_notes
 from tui_rl.app.picture import Picture, Span
 from tui_rl.app.scene import ViewOptions
 from tui_rl.app.styles import REVERSED, SERIES_COUNT, Style
@@ -24,14 +26,13 @@ from tui_rl.maps.model import Map
 from tui_rl.session.comparing import ComparisonJob
 from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS, Scope
+from tui_rl.support.arrays import moving_average
 from tui_rl.support.errors import InputError
-from tui_rl.support.text import columns, counted
+from tui_rl.support.text import brief, columns, counted
 
 REDRAW_SECONDS = 0.5
 # The first episodes are so poor that they would flatten the differences.
 OUTLIERS = 0.05
-# What tells the curves apart where colour cannot.
-MARKERS = "*+ox#%"
 
 
 class CompareScreen(Screen[None], inherit_bindings=False):
@@ -143,9 +144,9 @@ class CompareScreen(Screen[None], inherit_bindings=False):
             progress = f"{comparison.done:,}/{counted(comparison.total, 'run')}"
             text, style = (progress, Style.ARROW) if is_running else (progress + ending, Style.GOOD)
             header.text(header.width - len(text) - 1, 0, text, style)
-        lines = [self._note()]
+        lines, caption = [self._note()], ""
         if self._rows and comparison:
-            _draw_curves(chart, self._rows, self._row, self._options)
+            caption = _draw_curves(chart, self._rows, self._row, self._options)
             _draw_ranking(ranking, self._rows, self._row)
             lines.append((comparison.conclusion(), Style.PLAIN))
             lines.append((comparison.plan.describe(), Style.DIM))
@@ -156,7 +157,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
         hints = hints if footer.width >= 100 else [(f"1-{len(hints)}", "presets")]
         hints += [("s", "own lists"), *[("Enter", "open")] * bool(self._rows)]
         draw_footer(footer, [*hints, ("Esc", "stop" if is_running else "back"), ("q", "quit")])
-        self._canvases[1].label("Mean return", "dots: the 95% band" if self._rows else "")
+        self._canvases[1].label("Mean return", caption)
         self._canvases[2].label("Ranking")
         for canvas, picture in zip(self._canvases, pictures, strict=True):
             canvas.show(picture)
@@ -177,26 +178,29 @@ def _style(row: Row) -> int:
     return Style.SERIES + row.index % SERIES_COUNT
 
 
-def _draw_curves(picture: Picture, rows: list[Row], chosen: int, options: ViewOptions) -> None:
-    """The best few, and the chosen one on top."""
+def _draw_curves(picture: Picture, rows: list[Row], chosen: int, options: ViewOptions) -> str:
+    """The best few, and the chosen one on top. Returns what the curves are."""
     shown = [*[row for row in rows[:SERIES_COUNT] if row is not rows[chosen]][::-1], rows[chosen]]
     if not (shown := [row for row in shown if len(row.curve.episodes)]):
-        return
-    bands, means, needs_markers = [], [], options.few_colours or options.ascii_only
-    for row in shown:
-        curve, bins, style = row.curve, picture.width, _style(row)
-        marker = MARKERS[row.index % SERIES_COUNT] if needs_markers else ""
-        bands += [
-            Series(*thinned(curve.episodes, edge, bins // 2), style, joined=False)
-            for edge in (curve.low, curve.high)
-        ]
-        x, y = thinned(curve.episodes, curve.mean, bins)
-        means.append(Series(x, y, style, row.label, marker=marker))
-    values = np.concatenate([each.y for each in means])
-    low = min(float(np.quantile(values, OUTLIERS)), *(float(each.y[-1]) for each in means))
-    high = max(float(each.y.max()) for each in [*means, *bands[1::2]])
+        return ""
     last = max(float(row.curve.episodes[-1]) for row in shown)
-    plot(picture, [*bands, *means], last, low, high, options.ascii_only)
+    bucket = max(int(row.curve.episodes[0]) for row in shown)
+    window = math.ceil(EpisodeAxis(last, picture.width).window / bucket) * bucket
+    bands, lines = [], []
+    for row in shown:
+        x, *curves = row.curve
+        mean, low, high = (moving_average(x, each, window // int(x[0])) for each in curves)
+        lines.append(Line(x, mean, _style(row), row.label))
+        bands += [Band(x, low, high, _style(row))] * (row.seeds > 1)
+    values = np.concatenate([line.y for line in lines])
+    least = min(float(np.quantile(values, OUTLIERS)), *(float(line.y[-1]) for line in lines))
+    most = max(float(each.max()) for each in [values, *(band.high for band in bands)])
+    plot = Plot("return", lines, least, most, bands)
+    area = draw_plot(picture, plot, last, options)
+    notes = [f"mean of {brief(window)} episodes"] * (window > 1) + [
+        "shaded: an episode's 95% band"
+    ] * bool(bands)
+    return " · ".join(notes + plot_notes(plot, area))
 
 
 def _draw_ranking(picture: Picture, rows: list[Row], chosen: int) -> None:

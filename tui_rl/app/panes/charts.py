@@ -6,34 +6,32 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.app.panes.plot import Series, round_up, thinned
+from tui_rl.app.panes.plot import Band, Kind, Line, Plot
+from tui_rl.app.panes.scale import round_up
 from tui_rl.app.styles import Style
 from tui_rl.session.snapshot import Curves, Snapshot
+from tui_rl.support.arrays import moving_average
 from tui_rl.support.text import brief, number
 from tui_rl.worlds.dynamics import Floats
 
 LONGEST_AVERAGE = 100
-# The worst episodes of all are drawn at the edge, so that they do not flatten the rest.
+# The worst episodes of all may be off the scale, so that they do not flatten the rest.
 OUTLIERS = 0.01
+# Past this many episodes for each column, their dots would hide the lines.
+MOST_DOTS = 4
 
 
 class EpisodeAxis(NamedTuple):
-    """It runs to episode `last`, across `width` characters."""
+    """It runs to episode `last`, across about `width` characters."""
 
     last: float
     width: int
 
-    def points(
-        self, curves: Curves, values: Floats, reduce: np.ufunc = np.add
-    ) -> tuple[np.ndarray, Floats]:
-        bins = int(2 * self.width * curves.episodes[-1] / self.last) if len(values) else 1
-        return thinned(curves.episodes, values, bins, reduce)
-
-
-class Plot(NamedTuple):
-    series: list[Series]
-    low: float
-    high: float
+    @property
+    def window(self) -> int:
+        """The episodes in a moving average: never fewer than lie in one column of dots."""
+        usual = min(LONGEST_AVERAGE, round_up(max(self.last / 25, 5)))
+        return int(max(usual, round_up(self.last / max(2 * self.width, 1))))
 
 
 class Chart(NamedTuple):
@@ -41,76 +39,84 @@ class Chart(NamedTuple):
     help: str
 
 
-def _average(curves: Curves, column: str) -> tuple[Floats, int]:
-    """A moving one, and the number of episodes that it spans, which grows with the run."""
-    if not len(values := getattr(curves, column)):
-        return values, 1
-    bucket, episodes = int(curves.episodes[0]), int(curves.episodes[-1])
-    window = max(1, int(min(LONGEST_AVERAGE, round_up(max(episodes / 25, 5)))) // bucket)
-    sums = np.convolve(values, np.ones(window))[: len(values)]
-    return sums / np.minimum(np.arange(1, len(values) + 1), window), window * bucket
+def _bucket(curves: Curves | None) -> int:
+    return int(curves.episodes[0]) if curves and len(curves.episodes) else 1
 
 
-def _lines(
-    snapshot: Snapshot,
-    axis: EpisodeAxis,
-    column: str,
-    label: str = "average of {}",
-    best: float = math.nan,
-    shares: tuple[float, float] = (0, 1),
-    averaged: bool = True,
+def _lines(snapshot: Snapshot, column: str, window: int, label: str) -> list[Line]:
+    """A moving average of this run, over the same of the reference. `label` takes the window."""
+    curves, reference = snapshot.curves, snapshot.reference
+    # One window for both, so that a shared past is one line.
+    bucket = max(_bucket(curves), _bucket(reference))
+    window = math.ceil(window / bucket) * bucket
+
+    def averaged(curves: Curves) -> Floats:
+        return moving_average(curves.episodes, getattr(curves, column), window // _bucket(curves))
+
+    label = label.format(brief(window)) if window > 1 else "each episode"
+    lines = [Line(curves.episodes, averaged(curves), Style.SERIES, label)]
+    if reference:
+        shown = reference.episodes >= snapshot.position.episodes * snapshot.rewound
+        name = "to come" if snapshot.rewound else "before"
+        x, y = reference.episodes[shown], averaged(reference)[shown]
+        lines.insert(0, Line(x, y, Style.SERIES + 3, name))
+    return lines
+
+
+def _learning_curve(
+    snapshot: Snapshot, axis: EpisodeAxis, title: str, column: str, best: float, label: str
 ) -> Plot:
-    """A column of the curves, over the reference's and the optimum, between two quantiles."""
-    known = [best] if math.isfinite(best) else []
-    ends, optimal = np.array([0, axis.last]), "optimal {}".format
-    series = [
-        Series(ends, np.full(2, each), Style.GOOD, optimal(number(each, 3)), marker="┄")
-        for each in known
-    ]
-    values = np.zeros(0)
-    for curves, style, name in (
-        (snapshot.reference, Style.SERIES + 3, "to come" if snapshot.rewound else "before"),
-        (snapshot.curves, Style.SERIES, label),
-    ):
-        if curves:
-            y, window = _average(curves, column) if averaged else (getattr(curves, column), 1)
-            series.append(Series(*axis.points(curves, y), style, name.format(brief(window))))
-            values = np.concatenate([values, getattr(curves, column)])
+    """The scale holds the optimum, the present average, and all but the worst few episodes."""
+    lines = _lines(snapshot, column, axis.window, label)
+    held = [float(y) for line in lines for y in line.y[-1:]]
+    runs = [curves for curves in (snapshot.curves, snapshot.reference) if curves]
+    values = np.concatenate([getattr(curves, column) for curves in runs])
     if len(values):
-        known.append(float(np.quantile(values, shares[0], method="higher")))
-        known.append(float(np.quantile(values, shares[1], method="lower")))
-    return Plot(series, min(known, default=0.0), max(known, default=1.0))
+        least, most = (0, 1 - OUTLIERS) if column == "steps" else (OUTLIERS, 1)
+        held += [
+            np.quantile(values, least, method="higher"),
+            np.quantile(values, most, method="lower"),
+        ]
+    if math.isfinite(best):
+        ends, name = np.array([0, axis.last]), f"optimal {number(best, 3)}"
+        lines.insert(0, Line(ends, np.full(2, best), Style.GOOD, name, Kind.DOTTED))
+        held.append(best)
+    return Plot(title, lines, min(held, default=0.0), max(held, default=1.0))
 
 
-def _with_dots(plot: Plot, axis: EpisodeAxis, curves: Curves, low: Floats, high: Floats) -> Plot:
-    lowest = Series(*axis.points(curves, low, np.minimum), Style.FAINT, joined=False)
-    highest = Series(*axis.points(curves, high, np.maximum), Style.FAINT, "episodes", joined=False)
-    return plot._replace(series=[lowest, highest, *plot.series])
+def _with_episodes(plot: Plot, axis: EpisodeAxis, x: np.ndarray, low: Floats, high: Floats) -> Plot:
+    if axis.last > MOST_DOTS * axis.width:
+        return plot._replace(bands=[Band(x, low, high, Style.SERIES, "range")])
+    return plot._replace(lines=[Line(x, low, Style.FAINT, "episodes", Kind.POINTS), *plot.lines])
 
 
 def returns(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
     curves, best = snapshot.curves, snapshot.problem.optimum.performance.expected_return
-    lines = _lines(snapshot, axis, "returns", best=best, shares=(OUTLIERS, 1))
-    return _with_dots(lines, axis, curves, curves.lowest, curves.highest)
+    plot = _learning_curve(snapshot, axis, "return", "returns", best, "mean of {}")
+    return _with_episodes(plot, axis, curves.episodes, curves.lowest, curves.highest)
 
 
 def steps(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
     curves, best = snapshot.curves, snapshot.problem.optimum.performance.steps
-    lines = _lines(snapshot, axis, "steps", best=best, shares=(0, 1 - OUTLIERS))
-    return _with_dots(lines, axis, curves, curves.steps, curves.steps)
+    plot = _learning_curve(snapshot, axis, "steps", "steps", best, "mean of {}")
+    if _bucket(curves) > 1:
+        # A bucket keeps only the mean of its episodes' lengths.
+        return plot
+    return _with_episodes(plot, axis, curves.episodes, curves.steps, curves.steps)
 
 
 def epsilon(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
-    series, _, high = _lines(snapshot, axis, "epsilon", "epsilon", averaged=False)
-    return Plot(series, 0.0, high or 1.0)
+    lines = _lines(snapshot, "epsilon", 1, "mean of {}")
+    high = max(float(line.y.max(initial=0)) for line in lines)
+    return Plot("T" if snapshot.problem.settings.explore == "softmax" else "ε", lines, 0, high or 1)
 
 
 def greedy_policy(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
     checks, best = snapshot.checks, snapshot.problem.optimum.performance.expected_return
-    series, low, high = _lines(snapshot, axis, "returns", "exploring", best, (OUTLIERS, 1))
+    plot = _learning_curve(snapshot, axis, "return", "returns", best, "training, mean of {}")
     x = np.repeat([*(check.episodes for check in checks), snapshot.position.episodes], 2)[1:-1]
-    y = np.repeat([check.expected_return for check in checks], 2)
-    return Plot([*series, Series(x, y, Style.SERIES + 1, "greedy")], low, high)
+    y = np.repeat([check.expected_return for check in checks], 2).astype(np.float64)
+    return plot._replace(lines=[*plot.lines, Line(x, y, Style.SERIES + 1, "greedy")])
 
 
 CHARTS = {

@@ -1,149 +1,295 @@
-"""Lines and points, plotted by plotext onto a Picture."""
+"""Draws a chart on a Picture: its legend and axes, its bands, and through plotext its lines."""
 
-import math
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from enum import Enum
+from typing import Any, NamedTuple
 
 import numpy as np
+from rich.cells import cell_len
 
-from tui_rl.app.picture import Picture
-from tui_rl.app.styles import Style
-from tui_rl.support.text import brief, number_within
+from tui_rl.app.panes.scale import Scale, round_up, scale_for
+from tui_rl.app.picture import Picture, Span
+from tui_rl.app.scene import ViewOptions
+from tui_rl.app.styles import Style, on_band
+from tui_rl.support.text import brief, number, shortened
 from tui_rl.worlds.dynamics import Floats
 
 # Styles pass through plotext as colours of its 256, from this one on.
 FIRST_COLOUR = 16
 _COLOURED = re.compile(r"\x1b\[38;5;(\d+)m([^\x1b]*)|\x1b\[[\d;]*m|([^\x1b]+)")
-LABEL_WIDTH = 7
+X_TITLE = "episode"
+BAND, BELOW, ABOVE = "░", "↓", "↑"
+# By series, to tell solid lines apart where colour cannot.
+MARKERS = "*+ox#%"
 
 
-class Series(NamedTuple):
-    """`marker` is a character, or else as fine a line as the terminal can draw."""
+class Kind(Enum):
+    """With its symbol in a legend."""
+
+    SOLID = "─"
+    DOTTED = "┄"
+    POINTS = "⠡"
+
+
+class Line(NamedTuple):
+    """A solid line has the style of a series."""
 
     x: np.ndarray
     y: Floats
     style: int
+    label: str
+    kind: Kind = Kind.SOLID
+
+
+class Band(NamedTuple):
+    """`style` is that of a series."""
+
+    x: np.ndarray
+    low: Floats
+    high: Floats
+    style: int
     label: str = ""
-    joined: bool = True
-    marker: str = ""
+
+
+class Mark(NamedTuple):
+    """On the horizontal axis."""
+
+    x: float
+    symbol: str
+    label: str
+
+
+class Plot(NamedTuple):
+    """Later lines cover earlier ones. The scale holds `low` and `high`, and may hold more."""
+
+    title: str
+    lines: Sequence[Line]
+    low: float
+    high: float
+    bands: Sequence[Band] = ()
 
 
 class PlotArea(NamedTuple):
-    """Where the plotted area lies in the picture, and the episodes that it spans."""
+    """Where the plotted area lies in the picture, and the values that it spans."""
 
     left: int
     top: int
     width: int
-    height: int
+    scale: Scale
     last: float
 
-    def column(self, x: float) -> int:
-        return self.left + round(x / self.last * (self.width - 1))
+    @property
+    def cells(self) -> tuple[slice, slice]:
+        return np.s_[self.top : self.top + self.scale.height, self.left : self.left + self.width]
+
+    def position(self, x: Any) -> Any:
+        """In columns, from the left edge of the first."""
+        return 0.5 + x / self.last * (self.width - 1)
 
     def x_at(self, column: int) -> float:
-        return (column - self.left) / max(self.width - 1, 1) * self.last
+        return (column - self.left) / (self.width - 1) * self.last
 
 
-def round_up(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    power = 10.0 ** math.floor(math.log10(value))
-    return next(step * power for step in (1, 2, 5, 10) if step * power >= value)
-
-
-def thinned(
-    x: np.ndarray, y: Floats, bins: int, reduce: np.ufunc = np.add
-) -> tuple[np.ndarray, Floats]:
-    """At most `bins` points: the mean of each run of them, or with `reduce` its extreme."""
-    size = math.ceil(len(x) / max(bins, 1))
-    if size <= 1:
-        return x, y
-    firsts = np.arange(0, len(x), size)
-    counts = np.diff(firsts, append=len(x))
-    return x[firsts + counts - 1], reduce.reduceat(y, firsts) / (counts if reduce is np.add else 1)
-
-
-def plot(
-    picture: Picture,
-    series: Sequence[Series],
-    last: float,
-    low: float,
-    high: float,
-    ascii_only: bool,
-) -> PlotArea:
-    """Later series cover earlier ones. A legend goes above, and the axes' numbers outside."""
-    if high - low < 1e-9 * max(abs(low), abs(high), 1e-200):
-        low, high = low - max(1.0, abs(low) / 10), high + max(1.0, abs(high) / 10)
+def draw_plot(
+    picture: Picture, plot: Plot, last: float, options: ViewOptions, marks: Sequence[Mark] = ()
+) -> PlotArea | None:
+    """The horizontal axis runs to episode `last`. Nothing is drawn where there is no room."""
     # In a low pane the episodes' numbers go on the axis itself, which leaves a line more.
-    below = 1 if picture.height < 12 else 2
-    area = PlotArea(
-        LABEL_WIDTH, 1, picture.width - LABEL_WIDTH - 1, picture.height - 1 - below, last
-    )
-    if area.width < 2 or area.height < 2:
-        return area
-    for y, line in enumerate(
-        _rendered(series, area, low, high, ascii_only).split("\n")[: area.height]
-    ):
-        x = area.left
-        for colour, coloured, plain in _COLOURED.findall(line):
-            x = picture.text(
-                x, area.top + y, coloured or plain, int(colour or FIRST_COLOUR) - FIRST_COLOUR
-            )
-    _draw_axes(picture, area, low, high)
-    x = 1
-    for each in reversed(series):
-        key = f"{each.marker or ('*' if ascii_only else '─' if each.joined else '⠡')} {each.label}"
-        if each.label and x + len(key) <= picture.width:
-            x = picture.text(x, 0, key, Style.DIM if each.style == Style.FAINT else each.style) + 2
+    below, most_lines = 1 if picture.height < 12 else 2, 1 + min(picture.height // 7, 2)
+    markers = _markers(plot.lines, options)
+    legend = _wrapped(_keys(plot, markers), picture.width - len(X_TITLE) - 1)[:most_lines]
+    if (height := picture.height - len(legend) - below) < 2:
+        return None
+    scale = scale_for(plot.low, plot.high, height)
+    left = 1 + max(map(len, [X_TITLE, *scale.ticks().values()]))
+    area = PlotArea(left, len(legend), picture.width - left - 1, scale, last)
+    if area.width < 2:
+        return None
+
+    picture.text(0, 0, plot.title.rjust(len(X_TITLE)), Style.BOLD)
+    for y, spans in enumerate(legend):
+        picture.spans(len(X_TITLE) + 1, y, ((f"{text}  ", style) for text, style in spans))
+    _draw_axes(picture, area, marks)
+    for band in plot.bands:
+        _draw_band(picture, area, band)
+    _draw_lines(picture, area, plot.lines, markers)
     return area
 
 
-def _rendered(
-    series: Sequence[Series], area: PlotArea, low: float, high: float, ascii_only: bool
-) -> str:
+def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) -> list[str]:
+    """What the legend leaves out: how far the data goes off the scale, and what the marks are."""
+    edges = [edge for band in plot.bands for edge in (band.low, band.high)]
+    values = np.concatenate([*(line.y for line in plot.lines), *edges, []])
+    notes = []
+    if area:
+        rows = area.scale.position(values)
+        for arrow, off in ((BELOW, values[rows < 0]), (ABOVE, values[rows >= area.scale.height])):
+            if len(off):
+                farthest = off.min() if arrow == BELOW else off.max()
+                reach = f", to {number(farthest, 3)}" if np.isfinite(farthest) else ""
+                notes.append(f"{arrow} off scale{reach}")
+    return notes + sorted({f"{mark.symbol} {mark.label}" for mark in marks})
+
+
+def _markers(lines: Sequence[Line], options: ViewOptions) -> list[str]:
+    """The character that draws each line, or nothing for Braille dots."""
+    solid = [line.kind == Kind.SOLID for line in lines]
+    marks_solid = options.ascii_only or (options.few_colours and sum(solid) > 1)
+    return [
+        MARKERS[line.style - Style.SERIES] * marks_solid
+        if is_solid
+        else ("-" if line.kind == Kind.DOTTED else ".") * options.ascii_only
+        for line, is_solid in zip(lines, solid, strict=True)
+    ]
+
+
+def _keys(plot: Plot, markers: list[str]) -> list[Span]:
+    keys: list[Span] = [
+        (f"{marker or kind.value} {label}", Style.DIM if style == Style.FAINT else style)
+        for (_, _, style, label, kind), marker in zip(plot.lines, markers, strict=True)
+    ]
+    return keys[::-1] + [(f"{BAND} {band.label}", band.style) for band in plot.bands if band.label]
+
+
+def _wrapped(keys: Sequence[Span], width: int) -> list[list[Span]]:
+    lines: list[list[Span]] = [[]]
+    for text, style in keys:
+        if lines[-1] and sum(cell_len(key) + 2 for key, _ in lines[-1]) + cell_len(text) > width:
+            lines.append([])
+        lines[-1].append((shortened(text, width), style))
+    return lines
+
+
+def _draw_axes(picture: Picture, area: PlotArea, marks: Sequence[Mark]) -> None:
+    ticks, axis, numbers = area.scale.ticks(), area.top + area.scale.height, picture.height - 1
+    for row in range(area.scale.height):
+        picture.text(0, area.top + row, ticks.get(row, "").rjust(area.left - 1), Style.DIM)
+        picture.text(area.left - 1, area.top + row, "┤" if row in ticks else "│", Style.FAINT)
+    picture.text(area.left - 1, axis, "└" + "─" * area.width, Style.FAINT)
+    picture.text(0, numbers, X_TITLE, Style.BOLD)
+    marked = {area.left + int(area.position(mark.x)): mark.symbol for mark in marks}
+    step = max(1.0, round_up(area.last / max(1, area.width // 8)))
+    for tick in np.arange(0, area.last + step / 1000, step).tolist():
+        column, label = area.left + int(area.position(tick)), brief(tick)
+        first = min(column - len(label) // 2, picture.width - len(label))
+        picture.text(column, axis, "┬", Style.FAINT)
+        # Half of a number would read as another number.
+        if numbers != axis or marked.keys().isdisjoint(range(first, first + len(label))):
+            picture.text(first, numbers, label, Style.DIM)
+    for column, symbol in marked.items():
+        picture.text(column, axis, symbol, Style.KEY)
+
+
+def _draw_band(picture: Picture, area: PlotArea, band: Band) -> None:
+    """Shades each character that it touches."""
+    low = _by_column(area, band.x, band.low, np.fmin, joined=True)
+    high = _by_column(area, band.x, band.high, np.fmax, joined=True)
+    bottoms = np.arange(area.scale.height)[::-1, None]
+    is_inside = (high >= bottoms) & (low < bottoms + 1)
+    picture.chars[area.cells][is_inside] = BAND
+    picture.styles[area.cells][is_inside] = on_band(band.style, None)
+    _mark_off_scale(picture, area, low, high, Style.FAINT)
+
+
+def _draw_lines(
+    picture: Picture, area: PlotArea, lines: Sequence[Line], markers: list[str]
+) -> None:
+    for y, text in enumerate(_rendered(lines, area, markers).split("\n")[: area.scale.height]):
+        x = area.left
+        for colour, coloured, plain in _COLOURED.findall(text):
+            for char in coloured or plain:
+                if char != " ":
+                    _put(picture, x, area.top + y, char, int(colour or FIRST_COLOUR) - FIRST_COLOUR)
+                x += 1
+    for line in lines:
+        joined = line.kind != Kind.POINTS
+        low, high = (_by_column(area, line.x, line.y, each, joined) for each in (np.fmin, np.fmax))
+        _mark_off_scale(picture, area, low, high, line.style)
+
+
+def _put(picture: Picture, x: int, y: int, char: str, style: int) -> None:
+    """Keeps the shade of a band that is there."""
+    picture.chars[y, x], picture.styles[y, x] = char, on_band(picture.styles.item(y, x), style)
+
+
+def _mark_off_scale(
+    picture: Picture, area: PlotArea, low: Floats, high: Floats, style: int
+) -> None:
+    height = area.scale.height
+    for row, is_off, arrow in ((height - 1, low < 0, BELOW), (0, high >= height, ABOVE)):
+        for x in (area.left + np.flatnonzero(is_off)).tolist():
+            # Stray episodes must not hide the lines.
+            if style != Style.FAINT or picture.chars[area.top + row, x] in (" ", BAND):
+                _put(picture, x, area.top + row, arrow, style)
+
+
+def _by_column(area: PlotArea, x: np.ndarray, y: Floats, extreme: np.ufunc, joined: bool) -> Floats:
+    """The extreme position in each column, or NaN. A line fills the columns between points."""
+    across, up = _positions(area, x, y)
+    found = np.full(area.width, np.nan)
+    if joined and len(up):
+        found = np.interp(np.arange(area.width) + 0.5, across, up, np.nan, np.nan)
+    extreme.at(found, across.astype(np.intp), up)
+    return found
+
+
+def _positions(area: PlotArea, x: np.ndarray, y: Floats) -> tuple[Floats, Floats]:
+    """In characters from the lower left corner. Infinity is merely very far."""
+    known = ~np.isnan(y)
+    return area.position(x[known]), np.clip(area.scale.position(y[known]), -1e9, 1e9)
+
+
+def _rendered(lines: Sequence[Line], area: PlotArea, markers: list[str]) -> str:
     import plotext
 
-    figure = plotext.figure
+    figure, height = plotext.figure, area.scale.height
     plotext.terminal.limit(False, False)
     figure.clear()
-    figure.plot_size(area.width, area.height)
+    figure.plot_size(area.width, height)
     figure.theme("colorless")
     figure.axes(False)
-    for axis in "xy":
-        figure.ruler(axis).frequency(0)
-        figure.ruler(axis).lim(0, 1)
-    for each in series:
-        # plotext aborts the process on a NaN, or on a point far outside its limits.
-        known = ~np.isnan(each.y)
-        x = np.clip(each.x[known] / area.last, 0, 1)
-        y = np.clip((each.y[known] - low) / (high - low), 0, 1)
+    for axis, size in (("x", area.width), ("y", height)):
+        figure.ruler(axis).frequency(0).alignment(lim="edge").lim(0, size)
+    for line, marker in zip(lines, markers, strict=True):
+        x, y = _positions(area, line.x, line.y)
+        if line.kind == Kind.DOTTED and len(x):
+            across: Floats = np.arange(int(x[0]), int(x[-1]) + 1, dtype=np.float64) + 0.25
+            x, y = across, np.interp(across, x, y)
+        if line.kind == Kind.SOLID:
+            x, y, breaks = _clipped(*_outline(x, y), height)
+        else:
+            x, y, breaks = x[is_in := (y >= 0) & (y < height)], y[is_in], []
         if len(x):
-            fine = ("*" if each.joined else ".") if ascii_only else "braille"
-            marker = plotext.marker(
-                each.marker or fine, plotext.pixel(foreground=FIRST_COLOUR + each.style)
-            )
-            figure.draw(figure.signal(x.tolist(), y.tolist(), marker=marker).lines(each.joined))
+            colour = plotext.pixel(foreground=FIRST_COLOUR + line.style)
+            # plotext aborts the process on a NaN, or on a point far outside its limits.
+            points = x.tolist(), np.clip(y, 1e-3, height - 1e-3).tolist()
+            signal = figure.signal(*points, marker=plotext.marker(marker or "braille", colour))
+            signal.lines(line.kind == Kind.SOLID)
+            for index in breaks:
+                signal.line(index, False)
+            figure.draw(signal)
     return str(figure.build().string())
 
 
-def _draw_axes(picture: Picture, area: PlotArea, low: float, high: float) -> None:
-    bottom = area.top + area.height
-    picture.text(area.left - 1, bottom, "└" + "─" * area.width, Style.FAINT)
-    ticked = np.linspace(0, area.height - 1, min(5, max(2, area.height // 3 + 1))).round().tolist()
-    for line in range(area.height):
-        picture.text(area.left - 1, area.top + line, "┤" if line in ticked else "│", Style.FAINT)
-        if line in ticked:
-            value = high - (high - low) * line / (area.height - 1)
-            digits = 1 - math.floor(math.log10(high - low))
-            label = number_within(round(value, max(digits, 0)), LABEL_WIDTH - 1)
-            picture.text(0, area.top + line, label.rjust(LABEL_WIDTH - 1), Style.DIM)
-    step = max(1.0, round_up(area.last / max(1, area.width // 9)))
-    for tick in np.arange(0, area.last + step / 1000, step).tolist():
-        column, label = area.column(tick), brief(tick)
-        picture.text(column, bottom, "┬", Style.FAINT)
-        picture.text(
-            min(column - len(label) // 2, picture.width - len(label)),
-            picture.height - 1,
-            label,
-            Style.DIM,
-        )
+def _outline(x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    """The first, lowest, highest and last point for each column of dots, which draw the same."""
+    if not len(x):
+        return x, y
+    dots = (2 * x).astype(np.intp)
+    firsts = np.flatnonzero(np.diff(dots, prepend=-1))
+    ends = np.concatenate([firsts, np.append(firsts[1:], len(x)) - 1])
+    kept = np.union1d(ends, np.lexsort((y, dots))[ends])
+    # A lone point is a line of no length.
+    kept = np.resize(kept, max(len(kept), 2))
+    return x[kept], y[kept]
+
+
+def _clipped(x: Floats, y: Floats, height: int) -> tuple[Floats, Floats, list[int]]:
+    """Both ends of each segment's part within the scale, and the points where the line breaks."""
+    ends = np.stack([np.arange(len(x) - 1), np.arange(1, len(x))], axis=1)
+    ends = ends[(y[ends].max(axis=1) >= 0) & (y[ends].min(axis=1) < height)]
+    x, y, inside = x[ends], y[ends], np.clip(y[ends], 0, height)
+    slope = np.divide(np.diff(x), np.diff(y), out=np.zeros((len(x), 1)), where=np.diff(y) != 0)
+    x = x + slope * (inside - y)
+    return x.ravel(), inside.ravel(), (2 * np.flatnonzero(inside[:, 0] != y[:, 0])).tolist()

@@ -9,7 +9,8 @@ from textual.message import Message
 
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.panes.charts import CHARTS, EpisodeAxis
-from tui_rl.app.panes.plot import PlotArea, plot, round_up
+from tui_rl.app.panes.plot import Mark, PlotArea, draw_plot, plot_notes
+from tui_rl.app.panes.scale import round_up
 from tui_rl.app.scene import ViewOptions
 from tui_rl.app.styles import Style
 from tui_rl.session.snapshot import Snapshot
@@ -44,25 +45,23 @@ class RewardPane(Canvas, can_focus=True):
             self._draw(snapshot, options)
 
     def _draw(self, snapshot: Snapshot | None, options: ViewOptions) -> None:
-        picture, self._area = self.blank(), None
+        picture, self._area, notes = self.blank(), None, []
         if snapshot and (len(snapshot.curves.episodes) or snapshot.reference):
             last = _last_episode(snapshot)
-            series, low, high = CHARTS[options.chart].draw(
-                snapshot, EpisodeAxis(last, picture.width)
-            )
-            self._area = area = plot(picture, series, last, low, high, options.ascii_only)
-            marks = dict.fromkeys(snapshot.marks, "▲") | (
-                {snapshot.position.episodes: "●"} if snapshot.rewound else {}
-            )
-            for episode, symbol in marks.items():
-                picture.text(area.column(episode), area.top + area.height, symbol, Style.KEY)
+            plot = CHARTS[options.chart].draw(snapshot, EpisodeAxis(last, picture.width))
+            marks = [Mark(episode, "▲", "change") for episode in snapshot.marks]
+            marks += [Mark(snapshot.position.episodes, "●", "now")] * snapshot.rewound
+            self._area = draw_plot(picture, plot, last, options, marks)
+            notes = plot_notes(plot, self._area, marks)
         elif snapshot:
             picture.centred(picture.height // 2, "Waiting for the first episode to end", Style.DIM)
         self.show(picture)
-        whose = ""
         if snapshot and (world := snapshot.problem.world).space.agents > 1:
-            whose = "for @; & gets the opposite" if world.competing else "shared by @ and &"
-        self.label("Reward" if options.chart == "return" else f"Reward · {options.chart}", whose)
+            notes.insert(
+                0, "for @; & gets the opposite" if world.competing else "shared by @ and &"
+            )
+        title = "Reward" if options.chart == "return" else f"Reward · {options.chart}"
+        self.label(title, " · ".join(notes))
 
     def on_click(self, event: events.Click) -> None:
         at = event.get_content_offset(self)
