@@ -15,6 +15,14 @@ BRAILLE = 0x2800
 BRAILLE_DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
 
 
+def colour_of(name, default):
+    """pyte gives one of the 16 colours by its name, and any other in hexadecimal."""
+    if name == "default":
+        return default
+    is_hexadecimal = set(name) <= set("0123456789abcdef")
+    return f"#{name}" if is_hexadecimal else name.removeprefix("bright").replace("brown", "gold")
+
+
 def picture_of(screen):
     fonts = [
         ImageFont.truetype(FONTS / f"DejaVuSansMono{weight}.ttf", FONT_SIZE)
@@ -25,12 +33,15 @@ def picture_of(screen):
     for row in range(screen.lines):
         for column in range(screen.columns):
             char, x, y = screen.buffer[row][column], column * WIDTH, row * HEIGHT
-            ink, paper = (
-                "#e0e0e0" if colour == "default" else f"#{colour}" for colour in (char.fg, char.bg)
-            )
+            ink, paper = colour_of(char.fg, "#e0e0e0"), colour_of(char.bg, "#121212")
+            if char.reverse:
+                ink, paper = paper, ink
             pen.rectangle([x, y, x + WIDTH, y + HEIGHT], ink if char.data == "█" else paper)
+            if char.data in "▀▄":
+                top = y + HEIGHT // 2 * (char.data == "▄")
+                pen.rectangle([x, top, x + WIDTH, top + HEIGHT // 2], ink)
             # The font has no Braille.
-            if 0 <= (bits := ord(char.data) - BRAILLE) < 256:
+            elif 0 <= (bits := ord(char.data) - BRAILLE) < 256:
                 for bit, (across, down) in enumerate(BRAILLE_DOTS):
                     if bits >> bit & 1:
                         pen.circle((x + 3 + 6 * across, y + 3 + 6 * down), 1.6, ink)

@@ -19,9 +19,10 @@ def test_the_route_has_a_frame_for_each_step_and_a_trail():
         player = started(RoutePlayer, client)
         _, route, trail = player.recording
         assert (player.frame, player.last, route.outcome) == (0, 8, "goal")
-        assert trail.left_at[route.states[:-1]].tolist() == list(range(8))
-        assert trail.actions[route.states[:-1]].tolist() == list(route.actions)
-        assert (trail.left_at < END).sum() == 8
+        in_order = trail.left_at.argsort()
+        assert trail.left_at[in_order].tolist() == list(range(8))
+        assert trail.cells[in_order].tolist() == route.states[:-1]
+        assert trail.actions[in_order].tolist() == route.actions
         for wanted, shown in [(3, 3), (END, 8), (-1, 0)]:
             player.go_to(wanted)
             assert player.frame == shown

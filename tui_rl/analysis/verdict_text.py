@@ -8,6 +8,8 @@ from tui_rl.solving.evaluation import Performance
 from tui_rl.support.text import apart, number, percent
 
 RARELY = 0.5
+# A share of the optimal return.
+NOTICEABLE = 0.1
 
 
 def describe_verdict(verdict: Verdict) -> str:
@@ -22,6 +24,21 @@ def describe_verdict(verdict: Verdict) -> str:
         origin = f" from the nearest of {starts:,} starts" if starts > 1 else ""
         subject = f"Greedy route{origin}: {describe_route(verdict.route)}"
     return f"{subject}. {_judgement(verdict)}.{_rarity(problem)}"
+
+
+def describe_context(verdict: Verdict) -> str:
+    """What a reader needs beside the verdict and a learning curve, lest they seem to disagree."""
+    problem, training, sentences = verdict.problem, verdict.training, []
+    world, best = problem.world, problem.optimum.performance
+    if world.has_goal and not world.competing and RARELY <= best.goal_chance < 0.9995:
+        sentences.append(f"The optimal policy wins {percent(best.goal_chance)} of the time.")
+    if verdict.optimal and training and training.exploration and training.mean_return is not None:
+        gap = abs(best.expected_return - training.mean_return)
+        if gap > NOTICEABLE * max(abs(best.expected_return), world.rewards.unit):
+            sentences.append("The curve includes exploring moves.")
+    if problem.settings.gamma < 1 and "value" in describe_verdict(verdict):
+        sentences.append(f"A value is a return that is discounted by γ {problem.settings.gamma:g}.")
+    return " ".join(sentences)
 
 
 def describe_optimum(problem: Problem) -> list[str]:

@@ -1,13 +1,14 @@
 """The widget that shows a Picture, and repaints only the lines that changed."""
 
 from rich.style import Style as RichStyle
+from rich.text import Text
 from textual.content import Content
 from textual.geometry import Region
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
-from tui_rl.app.picture import Picture
+from tui_rl.app.picture import Picture, Span
 from tui_rl.app.styles import Style, rich_styles
 from tui_rl.support.text import printable
 
@@ -23,7 +24,7 @@ class Canvas(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.picture = Picture(0, 0)
-        self._titles = ("", "")
+        self._titles: tuple[str, str | list[Span]] = ("", "")
 
     def blank(self) -> Picture:
         return Picture(*self.size)
@@ -35,21 +36,33 @@ class Canvas(Widget):
         elif lines := picture.changed_lines(before):
             self.refresh(*(Region(0, y, picture.width, 1) for y in lines))
 
-    def label(self, title: str, subtitle: str = "") -> None:
+    def label(self, title: str, subtitle: str | list[Span] = "") -> None:
         if (title, subtitle) != self._titles:
             self._titles = (title, subtitle)
-            self.border_title, self.border_subtitle = (
-                Content(printable(title)),
-                Content(printable(subtitle)),
-            )
+            self._show_titles()
+
+    def on_mount(self) -> None:
+        self.app.theme_changed_signal.subscribe(self, lambda theme: self._show_titles())
+
+    def _show_titles(self) -> None:
+        title, subtitle = self._titles
+        self.border_title = Content(printable(title))
+        if isinstance(subtitle, str):
+            self.border_subtitle = Content(printable(subtitle))
+        else:
+            parts = ((printable(text), self._rich_styles[style]) for text, style in subtitle)
+            self.border_subtitle = Content.from_rich_text(Text.assemble(*parts))
 
     def render_line(self, y: int) -> Strip:
-        theme = self.app.theme
-        if theme not in _BY_THEME:
-            _BY_THEME[theme] = rich_styles(self.app.current_theme, self.app.theme_variables)
-        styles = _BY_THEME[theme]
+        styles = self._rich_styles
         line = self.picture.strip(y, styles) if y < self.picture.height else Strip([])
         return line.adjust_cell_length(self.size.width, styles[Style.PLAIN])
+
+    @property
+    def _rich_styles(self) -> dict[int, RichStyle]:
+        if (theme := self.app.theme) not in _BY_THEME:
+            _BY_THEME[theme] = rich_styles(self.app.current_theme, self.app.theme_variables)
+        return _BY_THEME[theme]
 
     def on_resize(self) -> None:
         self.post_message(self.Resized())

@@ -16,9 +16,11 @@ from tui_rl.app.modes.editing import Editing, Placing
 from tui_rl.app.modes.live import Live, Viewing
 from tui_rl.app.modes.mode import Mode
 from tui_rl.app.modes.playing import Playing
-from tui_rl.app.panes.bars import draw_footer, draw_header, draw_status
+from tui_rl.app.panes.bars import LOWEST_WITH_FIGURES, draw_footer, draw_header, draw_status
+from tui_rl.app.panes.figures import figures
 from tui_rl.app.panes.panes import Panes
 from tui_rl.app.panes.reward import EpisodeChosen
+from tui_rl.app.picture import wrapped
 from tui_rl.app.scene import ViewOptions
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Map
@@ -26,6 +28,7 @@ from tui_rl.session.worker import Worker
 from tui_rl.support.errors import InputError
 
 SMALLEST = (60, 16)
+LOWEST_WITH_MORE_STATUS = 36
 FRAME_SECONDS = 0.08
 FAST_RUN_FRAME_SECONDS = 0.25
 REMARK_SECONDS = 4.0
@@ -42,7 +45,7 @@ class MainScreen(Screen[None], inherit_bindings=False):
         self.worker, self.first_map, self.link = worker, first_map, link
         self.panes = Panes(options, lambda: self.mode.scene())
         self.mode: Mode = Live(self)
-        self._bars = [Canvas(id) for id in ("header", "status", "footer")]
+        self._bars = [Canvas(id) for id in ("header", "figures", "status", "footer")]
         self._remark = ""
         self._remark_timer: Timer | None = None
         self._timer: Timer | None = None
@@ -54,8 +57,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
         return keys_of(type(self.mode), Panes, MainScreen)
 
     def compose(self) -> ComposeResult:
-        header, status, footer = self._bars
-        yield from (header, self.panes, status, footer)
+        header, *below = self._bars
+        yield from (header, self.panes, *below)
         yield Static(
             f"tui-rl needs {SMALLEST[0]}×{SMALLEST[1]} or more. Training goes on; q quits.",
             id="too-small",
@@ -139,6 +142,8 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def on_resize(self) -> None:
         self.set_class(self.size.width < SMALLEST[0] or self.size.height < SMALLEST[1], "too-small")
+        self.set_class(self.size.height < LOWEST_WITH_FIGURES, "low")
+        self.set_class(self.size.height >= LOWEST_WITH_MORE_STATUS, "tall")
 
     def on_canvas_resized(self) -> None:
         self.redraw()
@@ -164,8 +169,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self._reset_for_new_run()
         scene, self._drawn_at = self.mode.scene(), time.monotonic()
         self.panes.draw(scene, snapshot, promptly)
-        header, status, footer = pictures = [bar.blank() for bar in self._bars]
+        header, numbers, status, footer = pictures = [bar.blank() for bar in self._bars]
         draw_header(header, scene.map.name, snapshot if scene.tables else None, self.mode.BADGE)
+        if snapshot and scene.tables:
+            numbers.spans(1, 0, wrapped(figures(snapshot), numbers.width - 2)[0])
         notes = [(note, Style.KEY) for note in (self.worker.activity, self._remark) if note]
         draw_status(status, [*notes, *self.mode.status()])
         draw_footer(footer, [*self.mode.hints(), ("?", "help"), ("q", "quit")])

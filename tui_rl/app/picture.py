@@ -19,13 +19,27 @@ Span = tuple[str, int]
 """Text and its style."""
 
 
+def width_of(spans: Iterable[Span]) -> int:
+    return sum(cell_len(text) for text, _ in spans)
+
+
+def wrapped(entries: Iterable[list[Span]], width: int) -> list[list[Span]]:
+    """Lines of whole entries, two spaces apart. There is always one, which may be empty."""
+    lines: list[list[Span]] = [[]]
+    for entry in entries:
+        if lines[-1] and width_of(lines[-1] + entry) + 2 > width:
+            lines.append([])
+        lines[-1] += [("  ", Style.PLAIN), *entry] if lines[-1] else entry
+    return lines
+
+
 class Picture:
     """The right half of a wide character is an empty string."""
 
     def __init__(self, width: int, height: int) -> None:
         self.width, self.height = max(width, 0), max(height, 0)
         self.chars = np.full((self.height, self.width), " ", "U1")
-        self.styles = np.zeros((self.height, self.width), np.uint8)
+        self.styles = np.zeros((self.height, self.width), np.uint16)
 
     def text(self, x: int, y: int, text: str, style: int = Style.PLAIN) -> int:
         """Writes what fits of `text`, and returns the column after it."""

@@ -4,8 +4,7 @@ from dataclasses import dataclass, field
 
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Cell, Map
-from tui_rl.session.playback import Trail
-from tui_rl.session.snapshot import Snapshot, Tables
+from tui_rl.session.snapshot import Snapshot, Tables, Trail
 from tui_rl.worlds.states import Actor
 
 
@@ -13,7 +12,8 @@ from tui_rl.worlds.states import Actor
 class ViewOptions:
     """The cursor is `following` the agent until it is moved.
 
-    With `overview` None, a large map is zoomed out while the agent is too fast to follow.
+    With `overview` None, a large map is zoomed out while the agent is too fast to follow, and
+    once the run is over.
     """
 
     view: str = "policy"
@@ -28,7 +28,10 @@ class ViewOptions:
 
 @dataclass(frozen=True)
 class Scene:
-    """`state` places the agents and picks the slice. `marks` are styles by state and action."""
+    """`state` places the agents and picks the slice. `marks` are styles by state and action.
+
+    `trail` is what playback has walked so far, and `route` is that of a finished run.
+    """
 
     map: Map
     tables: Tables | None = None
@@ -36,6 +39,7 @@ class Scene:
     shows_agents: bool = True
     is_slow: bool = True
     trail: Trail | None = None
+    route: Trail | None = None
     marks: dict[tuple[int, int], int] = field(default_factory=dict)
 
     @property
@@ -60,5 +64,10 @@ def live_scene(snapshot: Snapshot) -> Scene:
     if update and update.last and snapshot.is_slow and not snapshot.ending:
         # Otherwise the agent would never be seen to arrive.
         state = update.next_state
+    if snapshot.route:
+        # The panes then show the situation that the route starts from.
+        state = snapshot.route.start
     tables = Tables(problem, snapshot.q, snapshot.visits)
-    return Scene(problem.map, tables, state, is_slow=snapshot.is_slow, marks=marks)
+    return Scene(
+        problem.map, tables, state, is_slow=snapshot.is_slow, route=snapshot.route, marks=marks
+    )

@@ -1,7 +1,10 @@
 """What the panes draw with. A style is a meaning, and the theme gives it a colour."""
 
 from enum import IntEnum, auto
+from itertools import product
+from typing import Any
 
+from rich.color import Color as RichColor
 from rich.style import Style as RichStyle
 from textual.color import Color
 from textual.theme import Theme
@@ -32,9 +35,35 @@ class Style(IntEnum):
     HOLE = auto()
     UPDATED = auto()
     LOOKED_AT = auto()
+    GOOD_ON_TRAIL = auto()
+    DIM_ON_TRAIL = auto()
     SERIES = 32
     HEAT = SERIES + SERIES_COUNT
     BAND = 64
+
+
+class Pixel(IntEnum):
+    """Half of a character in an overview. The later ones matter more."""
+
+    FLOOR = 0
+    MIXED = 1
+    WALL = 2
+    VISITED = 3
+    HEAT = 4
+    BAD = HEAT + HEAT_STEPS
+    ROUTE = BAD + 1
+
+
+PIXEL_PAIRS, PIXELS = 256, Pixel.ROUTE + 1
+
+
+def pixel_pair(foreground: Any, background: Any) -> Any:
+    """The style with the colours of these two pixels."""
+    return PIXEL_PAIRS + foreground * PIXELS + background
+
+
+def on_trail(style: int) -> int:
+    return Style.GOOD_ON_TRAIL if style == Style.GOOD else Style.DIM_ON_TRAIL
 
 
 # What can lie on each series' band, after the band's own shade.
@@ -62,6 +91,8 @@ HEAT_COLOURS = (
     "#c2df23",
     "#fde725",
 )
+# Okabe and Ito's, which stay apart for the colour-blind.
+SERIES_COLOURS = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#b8ad20")
 ANSI_HEAT = (
     ("white on blue",) * 2
     + ("black on cyan",) * 2
@@ -88,6 +119,8 @@ ANSI_STYLES = {
     Style.HOLE: "bold white on red",
     Style.UPDATED: "bold underline yellow",
     Style.LOOKED_AT: "underline cyan",
+    Style.GOOD_ON_TRAIL: "bold green",
+    Style.DIM_ON_TRAIL: "none",
 }
 
 
@@ -112,10 +145,30 @@ def rich_styles(theme: Theme, variables: dict[str, str]) -> dict[int, RichStyle]
             shade, behind = RichStyle(color=tint, bgcolor=tint), RichStyle(bgcolor=tint)
         parsed[band] = shade
         parsed |= {on_band(band, style): parsed[style] + behind for style in ON_BANDS if style}
-    return parsed | {
+    parsed |= {
         style + REVERSED: rich + RichStyle(reverse=not rich.reverse)
         for style, rich in parsed.items()
     }
+    pairs = product(enumerate(_pixel_colours(theme, variables)), repeat=2)
+    return parsed | {
+        pixel_pair(upper, lower): RichStyle.from_color(fore, back)
+        for (upper, fore), (lower, back) in pairs
+        if upper >= lower
+    }
+
+
+def _pixel_colours(theme: Theme, variables: dict[str, str]) -> list[RichColor]:
+    if theme.ansi:
+        heat = (style.partition(" on ")[2] for style in ANSI_HEAT)
+        names = ["default", "bright_black", "white", "blue", *heat, "red", "bright_magenta"]
+        return [RichColor.parse(name) for name in names]
+    back, fore, blue, red = (
+        Color.parse(variables[name]) for name in ("background", "foreground", "primary", "error")
+    )
+    terrain = [back, back.blend(fore, 0.15), back.blend(fore, 0.35), back.blend(blue, 0.3)]
+    # The route must show on every step of a heat map.
+    colours = [*terrain, *map(Color.parse, HEAT_COLOURS), red, Color.parse("#ff7a1a")]
+    return [colour.rich_color for colour in colours]
 
 
 def _themed(
@@ -126,6 +179,7 @@ def _themed(
         Color.parse(variables[name]) for name in ("primary", "success", "error", "warning")
     )
     violet, teal = Color.parse("#b07ce8"), Color.parse("#2fc0c8")
+    trail = back.blend(amber, 0.25).hex6
 
     def text(colour: Color, weight: str = "") -> str:
         return f"{weight} {colour.blend(fore, 0.15 if theme.dark else 0.35).hex6} on {back.hex6}"
@@ -150,7 +204,7 @@ def _themed(
         Style.BAD: text(red, "bold"),
         Style.WARNING: text(amber),
         Style.KEY: text(amber, "bold"),
-        Style.TRAIL: f"bold {fore.hex6} on {back.blend(amber, 0.3).hex6}",
+        Style.TRAIL: f"bold {fore.hex6} on {trail}",
         Style.AGENT: block(amber),
         Style.SECOND_AGENT: block(teal),
         Style.PATROL: block(violet),
@@ -158,10 +212,10 @@ def _themed(
         Style.HOLE: block(red),
         Style.UPDATED: tinted(amber),
         Style.LOOKED_AT: tinted(blue),
+        Style.GOOD_ON_TRAIL: f"bold {green.blend(fore, 0.35).hex6} on {trail}",
+        Style.DIM_ON_TRAIL: f"{back.blend(fore, 0.8).hex6} on {trail}",
     }
-    series = tuple(
-        text(colour) for colour in (blue.blend(teal, 0.3), amber, green, violet, red, teal)
-    )
+    series = tuple(text(Color.parse(colour)) for colour in SERIES_COLOURS)
     return (
         styles,
         series,

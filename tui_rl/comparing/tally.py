@@ -13,6 +13,8 @@ from tui_rl.comparing.trial import Outcome
 from tui_rl.settings.declarations import Settings
 from tui_rl.worlds.dynamics import Floats
 
+COARSE_POINTS = 50
+
 
 class Curve(NamedTuple):
     """The mean return and its 95% band. A point covers the episodes since the point before."""
@@ -37,6 +39,8 @@ class Row:
     episodes_to_optimal: float | None
     settings: Settings = field(repr=False)
     curve: Curve = field(repr=False)
+    # The same over longer stretches, with the band of those means, which is narrower.
+    coarse_curve: Curve = field(repr=False)
 
 
 class Moments:
@@ -61,6 +65,10 @@ class Moments:
         error = np.sqrt(self._squares / (self.count - 1) / self.count)
         return float(stdtrit(self.count - 1, 0.975)) * error
 
+    def curve(self, episodes: NDArray[np.int64]) -> Curve:
+        margin = self.margin
+        return Curve(episodes.copy(), self.mean.copy(), self.mean - margin, self.mean + margin)
+
 
 class Tally:
     """Rounding depends on the order of the runs, so they must be added in order of seed."""
@@ -71,7 +79,7 @@ class Tally:
         self._optimal_since: list[int] = []
         self._returns = Moments(2)
         self._ends = np.zeros(0, np.int64)
-        self._curve = Moments(0)
+        self._curve, self._coarse, self._stretch = Moments(0), Moments(0), 1
 
     def add(self, outcome: Outcome) -> None:
         self.seeds += 1
@@ -81,12 +89,16 @@ class Tally:
             return
         if not self._curve.count:
             self._ends, self._curve = outcome.ends, Moments(len(outcome.ends))
+            self._stretch = math.ceil(len(self._ends) / COARSE_POINTS)
+            self._coarse = Moments(len(self._ends) // self._stretch)
         self._returns.add(np.array([outcome.mean_return, outcome.mean_return_last_100]))
-        self._curve.add(self._aligned(outcome))
+        self._curve.add(returns := self._aligned(outcome))
+        whole = returns[: len(returns) - len(returns) % self._stretch]
+        self._coarse.add(whole.reshape(-1, self._stretch).sum(axis=1) / self._stretch)
 
     def row(self) -> Row:
         mean, lately = self._returns.mean.tolist() if self._returns.count else (math.nan,) * 2
-        margin, middle, band = float(self._returns.margin[0]), self._curve.mean, self._curve.margin
+        margin = float(self._returns.margin[0])
         return Row(
             self._index,
             self._label,
@@ -97,7 +109,8 @@ class Tally:
             len(self._optimal_since) / self.seeds,
             statistics.median(self._optimal_since) if self._optimal_since else None,
             self._settings,
-            Curve(self._ends.copy(), middle.copy(), middle - band, middle + band),
+            self._curve.curve(self._ends),
+            self._coarse.curve(self._ends[self._stretch - 1 :: self._stretch]),
         )
 
     def _aligned(self, outcome: Outcome) -> Floats:

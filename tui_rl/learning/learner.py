@@ -52,8 +52,11 @@ class Learner:
     # It is `@inlined`, as is all that it calls, and it allocates nothing.
     update: Callable[[Agent[Any], Step], Update]
     estimate: Estimate
-    # For an explained update: what the estimate is, and what more the learner then does.
+    # For an explained update: the estimate in symbols and in words, the table that is updated,
+    # and what more the learner then does.
+    estimate_symbol: str
     estimate_caption: str
+    table_symbol: str = "Q"
     afterwards: str = ""
 
     # Whether it learns the value of its own exploring policy, and so cannot be driven by hand.

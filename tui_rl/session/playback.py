@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
-from tui_rl.session.snapshot import Tables
+from tui_rl.session.snapshot import Tables, Trail
 from tui_rl.session.worker import Worker
 
 if TYPE_CHECKING:
@@ -19,14 +17,6 @@ END = 2**62
 LONGEST_STRIDE = 2**20
 # A long way is made in pieces, so that it shows its progress and can be left.
 PIECE_SECONDS = 0.1
-
-
-class Trail(NamedTuple):
-    """By cell: the frame at which a route first leaves it, and by which action."""
-
-    left_at: np.ndarray
-    actions: np.ndarray
-    frame: int = 0
 
 
 class Recording(NamedTuple):
@@ -77,12 +67,8 @@ class RoutePlayer(Player):
 def _record(session: Session) -> Recording:
     run = session.training.run
     problem = run.problem
-    route, cells = problem.route(problem.greedy_policy(run.q)), problem.map.grid.size
-    places = route.world.space.place(np.array(route.states[:-1]))
-    left, frames = np.unique(places, return_index=True)
-    left_at, actions = np.full(cells, END), np.zeros(cells, np.uint8)
-    left_at[left], actions[left] = frames, np.array(route.actions)[frames]
-    return Recording(Tables(problem, run.q, run.tables.visits), route, Trail(left_at, actions))
+    route = problem.route(problem.greedy_policy(run.q))
+    return Recording(Tables(problem, run.q, run.tables.visits), route, Trail.of(route))
 
 
 class SweepPlayer(Player):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from tui_rl.learning.position import LastUpdate, Position
     from tui_rl.problems.problem import Problem
     from tui_rl.runs.run import Check
+    from tui_rl.solving.route import Route
 
 
 class Curves(NamedTuple):
@@ -26,6 +27,27 @@ class Curves(NamedTuple):
     highest: Floats
     steps: Floats
     epsilon: Floats
+
+
+class Trail(NamedTuple):
+    """The cells that a route leaves, sorted, with the frame and the action of the first time.
+
+    Those left before `frame` are shown. `start` is the route's first state.
+    """
+
+    cells: np.ndarray
+    left_at: np.ndarray
+    actions: np.ndarray
+    frame: int
+    start: int
+
+    @classmethod
+    def of(cls, route: Route) -> Trail:
+        places = route.world.space.place(np.array(route.states[:-1], np.intp))
+        cells, frames = np.unique(places, return_index=True)
+        return cls(
+            cells, frames, np.array(route.actions, np.uint8)[frames], route.steps, route.states[0]
+        )
 
 
 class Tables(NamedTuple):
@@ -58,17 +80,22 @@ class Snapshot:
     position: Position
     alpha: float
     exploration: float
+    last_return: float | None
+    mean_return: float | None
     curves: Curves
     reference: Curves | None
     checks: tuple[Check, ...]
     marks: tuple[int, ...]
     last_update: LastUpdate | None
     explanation: tuple[str, ...]
+    formula: tuple[str, ...]
     looked_at: Sequence[int]
     reading: str
     guess: str
     verdict: str
+    context: str
     optimal: bool
+    route: Trail | None
     findings: tuple[Finding, ...]
     ending: str
     share_done: float

@@ -11,9 +11,10 @@ import numpy as np
 
 from tui_rl.analysis import narration
 from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.formula import formula_lines
 from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.analysis.verdict import Verdict
-from tui_rl.analysis.verdict_text import describe_verdict
+from tui_rl.analysis.verdict_text import describe_context, describe_verdict
 from tui_rl.learning import history
 from tui_rl.learning.learner import Estimate
 from tui_rl.learning.position import LastUpdate
@@ -25,7 +26,7 @@ from tui_rl.runs.timeline import Timeline
 from tui_rl.runs.training import share_done
 from tui_rl.session.background import Background
 from tui_rl.session.pace import Pace
-from tui_rl.session.snapshot import Curves, Snapshot
+from tui_rl.session.snapshot import Curves, Snapshot, Trail
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.solving.optimum import Optimum
 from tui_rl.solving.sweeps import Sweeps
@@ -183,6 +184,8 @@ class Training:
             position=at,
             alpha=run.alpha,
             exploration=run.exploration,
+            last_return=run.history.mean_of_last(at.episodes, 1),
+            mean_return=run.history.mean_of_last(at.episodes),
             curves=curves_of(run),
             reference=curves_of(timeline.tip) if timeline.is_rewound else self.reference,
             checks=tuple(run.checks),
@@ -191,11 +194,14 @@ class Training:
             ),
             last_update=update,
             explanation=narration.describe_update(problem, shown, at.steps) if shown else (),
+            formula=formula_lines(problem, shown) if shown else (),
             looked_at=_looked_at(run, shown) if shown else (),
             reading=self._notes().reading,
             guess=self._notes().guess,
             verdict=describe_verdict(verdict) if verdict else "",
+            context=describe_context(verdict) if verdict else "",
             optimal=bool(verdict and verdict.optimal),
+            route=Trail.of(verdict.route) if verdict else None,
             findings=tuple(verdict.findings if verdict else self._notes().findings),
             ending=run.ending,
             share_done=share_done(run),

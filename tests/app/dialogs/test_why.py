@@ -6,3 +6,11 @@ async def test_findings_show_before_training_and_their_advice_is_one_key_away():
         await user.see("Try --gamma 0.995")
         await user.press("y", "1", "m")
         await user.see("length 18, return 82. Optimal.")
+
+
+async def test_advice_that_two_findings_share_is_offered_once():
+    async with using("four-rooms", pace=0.1, gamma=0.01) as user:
+        await user.press("y")
+        await user.see("discount-too-small")
+        await user.see("greedy-loop")
+        assert user.text.count("Start again with") == 1

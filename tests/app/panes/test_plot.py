@@ -27,7 +27,8 @@ class Drawn:
     def __init__(self, plot, last, size=(60, 14), marks=(), **options):
         picture = Picture(*size)
         area = draw_plot(picture, plot, last, ViewOptions(**options), marks)
-        self.notes, self.lines = plot_notes(plot, area, marks), str(picture).split("\n")
+        self.notes = [text for entry in plot_notes(plot, area, marks) for text, _ in entry]
+        self.lines = str(picture).split("\n")
         self.rows = [row for row, line in enumerate(self.lines) if re.match("[^└]*[┤│]", line)]
         self.left, self.width, self.last = (
             self.lines[self.rows[-1] + 1].index("└") + 1,

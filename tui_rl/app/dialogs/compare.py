@@ -1,6 +1,5 @@
 """Settings side by side over many seeds, on the current map."""
 
-import math
 from collections.abc import Callable, Mapping
 
 import numpy as np
@@ -12,9 +11,8 @@ from tui_rl.app.canvas import Canvas
 from tui_rl.app.dialogs.form import Field, Form
 from tui_rl.app.link import Link
 from tui_rl.app.panes.bars import draw_footer, draw_status
-from tui_rl.app.panes.charts import EpisodeAxis
 from tui_rl.app.panes.plot import Band, Line, Plot, draw_plot, plot_notes
-from tui_rl.app.picture import Picture, Span
+from tui_rl.app.picture import Picture, Span, wrapped
 from tui_rl.app.scene import ViewOptions
 from tui_rl.app.styles import REVERSED, SERIES_COUNT, Style
 from tui_rl.comparing.limits import DEFAULT_SEEDS
@@ -26,7 +24,6 @@ from tui_rl.maps.model import Map
 from tui_rl.session.comparing import ComparisonJob
 from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS, Scope
-from tui_rl.support.arrays import moving_average
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import brief, columns, counted
 
@@ -144,7 +141,7 @@ class CompareScreen(Screen[None], inherit_bindings=False):
             progress = f"{comparison.done:,}/{counted(comparison.total, 'run')}"
             text, style = (progress, Style.ARROW) if is_running else (progress + ending, Style.GOOD)
             header.text(header.width - len(text) - 1, 0, text, style)
-        lines, caption = [self._note()], ""
+        lines, caption = [self._note()], []
         if self._rows and comparison:
             caption = _draw_curves(chart, self._rows, self._row, self._options)
             _draw_ranking(ranking, self._rows, self._row)
@@ -178,29 +175,29 @@ def _style(row: Row) -> int:
     return Style.SERIES + row.index % SERIES_COUNT
 
 
-def _draw_curves(picture: Picture, rows: list[Row], chosen: int, options: ViewOptions) -> str:
+def _draw_curves(
+    picture: Picture, rows: list[Row], chosen: int, options: ViewOptions
+) -> list[Span]:
     """The best few, and the chosen one on top. Returns what the curves are."""
     shown = [*[row for row in rows[:SERIES_COUNT] if row is not rows[chosen]][::-1], rows[chosen]]
-    if not (shown := [row for row in shown if len(row.curve.episodes)]):
-        return ""
-    last = max(float(row.curve.episodes[-1]) for row in shown)
-    bucket = max(int(row.curve.episodes[0]) for row in shown)
-    window = math.ceil(EpisodeAxis(last, picture.width).window / bucket) * bucket
+    is_coarse = all(len(row.coarse_curve.episodes) > 1 for row in shown)
     bands, lines = [], []
     for row in shown:
-        x, *curves = row.curve
-        mean, low, high = (moving_average(x, each, window // int(x[0])) for each in curves)
-        lines.append(Line(x, mean, _style(row), row.label))
-        bands += [Band(x, low, high, _style(row))] * (row.seeds > 1)
+        x, mean, low, high = row.coarse_curve if is_coarse else row.curve
+        lines += [Line(x, mean, _style(row), row.label)] * bool(len(x))
+        bands += [Band(x, low, high, _style(row))] * (len(x) > 0 and row.seeds > 1)
+    if not lines:
+        return []
+    last = max(float(line.x[-1]) for line in lines)
     values = np.concatenate([line.y for line in lines])
     least = min(float(np.quantile(values, OUTLIERS)), *(float(line.y[-1]) for line in lines))
     most = max(float(each.max()) for each in [values, *(band.high for band in bands)])
     plot = Plot("return", lines, least, most, bands)
     area = draw_plot(picture, plot, last, options)
-    notes = [f"mean of {brief(window)} episodes"] * (window > 1) + [
-        "shaded: an episode's 95% band"
-    ] * bool(bands)
-    return " · ".join(notes + plot_notes(plot, area))
+    spans = " or ".join(map(brief, sorted({int(line.x[0]) for line in lines})))
+    notes = [f"means of {spans} episodes"] * (spans != "1") + ["shaded: 95% band"] * bool(bands)
+    entries: list[list[Span]] = [[(note, Style.DIM)] for note in notes]
+    return wrapped(entries + plot_notes(plot, area), picture.width - 4)[0]
 
 
 def _draw_ranking(picture: Picture, rows: list[Row], chosen: int) -> None:

@@ -17,7 +17,6 @@ from tui_rl.app.dialogs.dialog import Dialog
 from tui_rl.app.dialogs.form import Field, Form
 from tui_rl.app.panes.bars import draw_status
 from tui_rl.app.panes.geometry import fit, overview
-from tui_rl.app.panes.maze import room_for
 from tui_rl.app.panes.maze_drawing import draw_maze
 from tui_rl.app.picture import Picture, Span
 from tui_rl.app.scene import Scene, ViewOptions
@@ -197,8 +196,8 @@ def _draw_preview(picture: Picture, preview: Preview) -> None:
     )
     draw_status(words, preview.words)
     if (map := preview.map) and drawing.chars.size:
-        geometry = fit(map, *room_for(map, drawing), (0, 0), None)
-        whole_map = geometry if geometry.is_whole else overview(map, drawing.width, drawing.height)
+        geometry = fit(map, size := (drawing.width, drawing.height))
+        whole_map = geometry if geometry.is_whole else overview(map, size)
         draw_maze(drawing, Scene(map), ViewOptions(), whole_map)
     picture.paste(0, 0, words)
     picture.paste(0, WORDS_HEIGHT, drawing)

@@ -4,7 +4,7 @@ from functools import partial
 
 from tui_rl.analysis.narration import describe_reading, describe_shortest
 from tui_rl.analysis.verdict import Verdict
-from tui_rl.analysis.verdict_text import describe_verdict
+from tui_rl.analysis.verdict_text import describe_context, describe_verdict
 from tui_rl.app.dialogs.menu import Choice, Menu, Paragraph
 from tui_rl.app.styles import Style
 from tui_rl.maps.doubts import guessed_legend
@@ -22,12 +22,16 @@ def why_menu(verdict: Verdict, worker: Worker, can_restart: bool) -> Menu:
     body: list[Paragraph] = [
         ("", describe_verdict(verdict), Style.GOOD if verdict.optimal else Style.BAD)
     ]
+    if context := describe_context(verdict):
+        body.append(("", context, Style.PLAIN))
     if guess := guessed_legend(source):
         body.append(("", guess, Style.WARNING))
     choices: list[Choice] = []
+    offered: list[Choices] = []
     for found in verdict.findings:
         body += [gap, ("", found.code, Style.KEY), ("", found.message, Style.PLAIN)]
-        if found.advice and can_restart:
+        if found.advice and can_restart and found.advice not in offered:
+            offered.append(found.advice)
             text = f"Start again with new {', '.join(map(public_name, found.advice))}"
             choices.append(Choice(str(len(choices) + 1), text, partial(follow, found.advice)))
     about = f"{source.description} {describe_reading(source)} {describe_shortest(verdict.problem)}"

@@ -23,7 +23,7 @@ class Driving(Mode):
     def status(self) -> list[Span]:
         snapshot = self.worker.snapshot
         if snapshot and snapshot.last_update and snapshot.last_update.forced:
-            return explanation_lines(snapshot)
+            return explanation_lines(snapshot, self.host.panes.size.width)
         return [("Move the agent with the arrow keys. It learns from each move.", Style.PLAIN)]
 
     def hints(self) -> list[Hint]:

@@ -51,7 +51,7 @@ class Editing(Painting):
     def status(self) -> list[Span]:
         assert self.worker.snapshot
         where = f"Editing at {cell_name(self.options.cursor)}. The run goes on with its Q-table."
-        return [(where, Style.BOLD), *live_status(self.worker.snapshot)]
+        return [(where, Style.BOLD), *live_status(self.worker.snapshot, self.host.panes.app.size)]
 
     def hints(self) -> list[Hint]:
         wall = ("w", "wall") if self.editor.map.thin_walls is None else ("HJKL", "thin wall")

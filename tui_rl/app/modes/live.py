@@ -19,7 +19,7 @@ class Viewing(Mode):
 
     def status(self) -> list[Span]:
         snapshot = self.worker.snapshot
-        return live_status(snapshot) if snapshot else []
+        return live_status(snapshot, self.host.panes.app.size) if snapshot else []
 
     def hints(self) -> list[Hint]:
         return [("g", "greedy"), ("v", "view"), ("c", "chart"), ("y", "why"), ("o", "open")]

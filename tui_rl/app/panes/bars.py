@@ -4,14 +4,15 @@ import math
 import textwrap
 from collections.abc import Sequence
 
-from rich.cells import cell_len
-
-from tui_rl.app.picture import Picture, Span
+from tui_rl.app.panes.figures import figures
+from tui_rl.app.picture import Picture, Span, width_of, wrapped
 from tui_rl.app.styles import Style
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.support.text import brief, number, shortened
 
 BAR_WIDTH = 10
+# A screen of this many lines has one for the figures.
+LOWEST_WITH_FIGURES = 28
 
 
 def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: str) -> None:
@@ -36,14 +37,14 @@ def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: s
             ("─" * (BAR_WIDTH - filled) + " ", Style.FAINT),
         ]
         right.append((f" {badge} ", Style.KEY) if badge else _state(snapshot))
-        if _width(left + right) + 2 >= picture.width:
+        if width_of(left + right) + 2 >= picture.width:
             del right[1:3]
-        if _width(left + right) + 2 >= picture.width:
+        if width_of(left + right) + 2 >= picture.width:
             right[0] = (right[0][0].replace("episode", "ep"), Style.PLAIN)
-        while len(left) > 1 and _width(left + right) + 2 >= picture.width:
+        while len(left) > 1 and width_of(left + right) + 2 >= picture.width:
             del left[1]
     picture.spans(0, 0, left)
-    picture.spans(picture.width - _width(right) - 1, 0, [(" ", Style.PLAIN), *right])
+    picture.spans(picture.width - width_of(right) - 1, 0, [(" ", Style.PLAIN), *right])
 
 
 def draw_status(picture: Picture, paragraphs: Sequence[Span]) -> None:
@@ -71,7 +72,8 @@ def draw_footer(picture: Picture, hints: Sequence[tuple[str, str]]) -> None:
     )
 
 
-def live_status(snapshot: Snapshot) -> list[Span]:
+def live_status(snapshot: Snapshot, screen: tuple[int, int]) -> list[Span]:
+    width, height = screen
     failure = (
         [(f"{snapshot.save_error} Training goes on.", Style.BAD)] if snapshot.save_error else []
     )
@@ -79,7 +81,7 @@ def live_status(snapshot: Snapshot) -> list[Span]:
     if snapshot.ending == "cut-off":
         return [*failure, *findings]
     if snapshot.explanation and not snapshot.ending:
-        return [*failure, *explanation_lines(snapshot)]
+        return [*failure, *explanation_lines(snapshot, width)]
     if snapshot.verdict:
         headline = (snapshot.verdict, Style.GOOD if snapshot.optimal else Style.BAD)
     elif snapshot.watching and snapshot.paused:
@@ -92,11 +94,24 @@ def live_status(snapshot: Snapshot) -> list[Span]:
     else:
         headline = (_progress(snapshot), Style.PLAIN)
     guess = [(snapshot.guess, Style.WARNING)] if snapshot.verdict and snapshot.guess else []
-    return [*failure, headline, *guess, *(findings or [(snapshot.reading, Style.DIM)])]
+    notes = findings or [(snapshot.context, Style.PLAIN), (snapshot.reading, Style.DIM)]
+    if height < LOWEST_WITH_FIGURES and not snapshot.verdict and not findings:
+        spans, *_ = wrapped(figures(snapshot), width - 2)
+        notes.insert(0, ("".join(text for text, _ in spans), Style.PLAIN))
+    return [*failure, headline, *guess, *notes]
 
 
-def explanation_lines(snapshot: Snapshot) -> list[Span]:
-    return list(zip(snapshot.explanation, (Style.PLAIN, Style.ARROW, Style.WARNING), strict=False))
+def explanation_lines(snapshot: Snapshot, width: int) -> list[Span]:
+    """The formula where it fits on a line, and otherwise words."""
+    lines = snapshot.explanation
+    if snapshot.formula and max(map(len, snapshot.formula)) <= width - 2:
+        afterwards = snapshot.problem.learner.afterwards
+        moved = f"{lines[0]}; {afterwards}" if afterwards else lines[0]
+        lines = (
+            moved if len(moved) <= width - 2 else shortened(lines[0], width - 2),
+            *snapshot.formula,
+        )
+    return list(zip(lines, (Style.PLAIN, Style.ARROW, Style.WARNING), strict=False))
 
 
 def _progress(snapshot: Snapshot) -> str:
@@ -132,7 +147,3 @@ def _state(snapshot: Snapshot) -> Span:
 
 def _count(count: int) -> str:
     return str(count) if count < 100_000 else brief(count)
-
-
-def _width(spans: Sequence[Span]) -> int:
-    return sum(cell_len(text) for text, _ in spans)

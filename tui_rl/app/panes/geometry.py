@@ -1,17 +1,22 @@
 """Where the cells of a map fall in a pane: grown to fill it, scrolled, or zoomed out."""
 
 import math
+from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 from rich.cells import cell_len
 
 from tui_rl.maps.model import Cell, Map
 
-# Width and height of a cell, largest first. Each is about square on screen.
-CELL_SIZES = ((15, 7), (11, 5), (9, 4), (7, 3), (5, 2), (4, 2), (3, 1), (2, 1))
-THIN_WALL_SIZES = ((11, 5), (7, 3), (5, 2), (3, 1), (2, 1), (1, 1))
-ROAD_GAPS = ((17, 7), (13, 5), (9, 3), (7, 3), (5, 3), (4, 1))
-ALL_Q_SIZE = (13, 3)
+ROAD_GAPS = ((25, 11), (17, 7), (13, 5), (9, 3), (7, 3), (5, 3), (4, 1))
+# In lines from one row of cells to the next.
+TALLEST, LOWEST_WITH_GRID = 12, 4
+# A taller pane always keeps lines for the boundary and the legend below the map.
+LOW_PANE, LINES_BELOW = 24, 3
+
+Size = tuple[int, int]
+"""Width and height."""
 
 
 class Axis(NamedTuple):
@@ -28,6 +33,11 @@ class Axis(NamedTuple):
     def pitch(self) -> int:
         return self.size + self.gap
 
+    @property
+    def end(self) -> int:
+        """The position just after the last block."""
+        return self.offset + self.shown * self.pitch - self.gap
+
     def position(self, cell: int) -> int:
         return self.offset + (cell - self.first) // self.stride * self.pitch
 
@@ -40,77 +50,113 @@ class Axis(NamedTuple):
     def holds(self, cell: int) -> bool:
         return self.first <= cell < self.first + self.shown * self.stride
 
+    def spread(self, room: int) -> tuple[np.ndarray, np.ndarray]:
+        """The positions below `room` that lie in a block, and that block's number."""
+        blocks, within = np.divmod(np.arange(min(self.end, room) - self.offset), self.pitch)
+        inside = np.flatnonzero(within < self.size)
+        return self.offset + inside, blocks[inside]
+
 
 class Geometry(NamedTuple):
+    """In an overview a character is two pixels, each of half the rows' stride."""
+
     rows: Axis
     cols: Axis
     is_whole: bool
 
     @property
     def is_overview(self) -> bool:
-        return self.rows.stride * self.cols.stride > 1 or (self.cols.pitch == 1)
+        return self.rows.stride > 1
 
     def holds(self, cell: Cell) -> bool:
         return self.rows.holds(cell[0]) and self.cols.holds(cell[1])
 
+    def has_room_for(self, actions: int) -> bool:
+        """For that many Q-values in a cell."""
+        width, height = _size_for(actions)
+        return self.cols.size >= width and self.rows.size >= height
+
+
+def _size_for(actions: int) -> Size:
+    return 11 if actions <= 4 else 17, 3
+
+
+def margins(map: Map, height: int) -> tuple[int, int, int, int]:
+    """Left, top, right and bottom: for the rulers, the boundary, the wind and the legend."""
+    below = LINES_BELOW if height >= LOW_PANE else 0
+    if map.junctions:
+        return 0, 0, 0, below
+    is_by_column = map.wind is not None and map.wind.direction % 2 == 0
+    right = 3 if map.wind and not is_by_column else 1
+    is_closed = is_by_column or map.thin_walls is not None
+    return len(str(map.rows - 1)) + 1, 1, right, max(below, is_closed)
+
 
 def fit(
-    map: Map, width: int, height: int, focus: Cell, before: Geometry | None, every_action: int = 0
+    map: Map, size: Size, focus: Cell = (0, 0), before: Geometry | None = None, actions: int = 0
 ) -> Geometry:
-    """The largest cells that show the whole map; failing that, the smallest, around `focus`."""
-    for (cell_width, cell_height), (across, down) in _shapes(map, every_action):
-        # Thin walls also close the first row and column.
-        edge = int(map.thin_walls is not None)
-        rows = _axis(
-            map.rows, height, cell_height, down, edge, focus[0], before.rows if before else None
-        )
-        cols = _axis(
-            map.cols, width, cell_width, across, edge, focus[1], before.cols if before else None
-        )
+    """The largest cells that show the whole map; failing that, the smallest, around `focus`.
+
+    They have room for the Q-values of that many `actions`.
+    """
+    left, top, right, bottom = margins(map, size[1])
+    width, height = size[0] - left - right, size[1] - top - bottom
+    for cell, gaps in _shapes(map, (width, height + bool(bottom)), actions):
+        rows = _axis(map.rows, height, cell[1], gaps[1], focus[0], before and before.rows)
+        cols = _axis(map.cols, width, cell[0], gaps[0], focus[1], before and before.cols)
         if whole := (rows.shown, cols.shown) == map.grid.shape:
             break
-    return Geometry(rows, cols, whole)
+    return _placed(rows, cols, whole, map, size)
 
 
-def overview(map: Map, width: int, height: int) -> Geometry:
-    """The whole map at one character for each block of cells."""
-    down = max(math.ceil(map.rows / height), 1)
-    across = max(math.ceil(map.cols / width), math.ceil(down / 2))
-    down = max(down, min(2 * across - 1, math.ceil(map.rows / 8)))
+def overview(map: Map, size: Size) -> Geometry:
+    """The whole map in square pixels, unless it is so thin that it would then vanish."""
+    left, top, right, bottom = margins(map, size[1])
+    down = math.ceil(map.rows / max(2 * (size[1] - top - bottom), 2))
+    across = math.ceil(map.cols / max(size[0] - left - right, 1))
+    square = max(down, across)
+    down, across = (
+        max(stride, min(square, math.ceil(cells / 8)))
+        for stride, cells in ((down, map.rows), (across, map.cols))
+    )
+    rows = Axis(0, math.ceil(map.rows / (2 * down)), 1, 0, 0, 2 * down)
+    return _placed(rows, Axis(0, math.ceil(map.cols / across), 1, 0, 0, across), True, map, size)
 
-    def axis(cells: int, room: int, stride: int) -> Axis:
-        count = math.ceil(cells / stride)
-        return Axis(0, count, 1, 0, (room - count) // 2, stride)
 
-    return Geometry(axis(map.rows, height, down), axis(map.cols, width, across), True)
+def _placed(rows: Axis, cols: Axis, whole: bool, map: Map, size: Size) -> Geometry:
+    """In the middle, with what goes below it."""
+    left, top, right, _ = margins(map, size[1])
+    x = left + max(0, size[0] - left - right - cols.end) // 2
+    y = top + max(0, size[1] - top - LINES_BELOW - rows.end) // 2
+    return Geometry(rows._replace(offset=y), cols._replace(offset=x), whole)
 
 
-def _shapes(map: Map, every_action: int) -> list[tuple[tuple[int, int], tuple[int, int]]]:
-    """Sizes of a cell, with the gaps between cells."""
-    if every_action:
-        return [
-            (
-                (ALL_Q_SIZE[0] + 4 * (every_action > 4), ALL_Q_SIZE[1]),
-                (5, 1) if map.junctions else (1, 1),
-            )
-        ]
+def _shapes(map: Map, room: Size, actions: int) -> Iterator[tuple[Size, Size]]:
+    """Sizes of a cell with the gaps between cells, largest first."""
+    least = _size_for(actions) if actions else (1, 1)
     if map.junctions:
-        width = min(max(cell_len(name) for name in map.junctions.values()), 14) + 2
-        return [((width, 1), gap) for gap in ROAD_GAPS]
-    if map.thin_walls is not None:
-        return [(size, (1, 1)) for size in THIN_WALL_SIZES]
-    return [(size, (0, 0)) for size in CELL_SIZES]
+        name = min(max(cell_len(name) for name in map.junctions.values()), 14) + 2
+        cell = (least[0] + name - 1, least[1]) if actions else (name, 1)
+        # A road's length must stand apart from the Q-values beside it.
+        yield from ((cell, gap) for gap in ROAD_GAPS if gap[0] >= 7 or not actions)
+        return
+    is_thin, widest = map.thin_walls is not None, (room[0] + 1) // map.cols
+    wanted = 1 + _size_for(actions)[0] if actions or not is_thin else 0
+    for tall in range(min(room[1] // map.rows, TALLEST), is_thin, -1):
+        gap = int(is_thin or tall >= LOWEST_WITH_GRID or actions > 0)
+        # A character is twice as tall as it is wide, and a cell should look about square,
+        # unless a little more width makes room for its Q-values.
+        wide = min(widest if gap else room[0] // map.cols, max(2 * tall + 1, wanted * gap))
+        if 2 * wide >= 3 * tall and wide - gap >= least[0] and tall - gap >= least[1]:
+            yield (wide - gap, tall - gap), (gap, gap)
+    yield (least, (1, 1)) if actions or is_thin else ((2, 1), (0, 0))
 
 
-def _axis(
-    cells: int, room: int, size: int, gap: int, edge: int, focus: int, before: Axis | None
-) -> Axis:
-    spare = room + gap - 2 * edge
-    count = max(1, min(cells, spare // (size + gap)))
-    first = before.first if before and before.stride == 1 else 0
+def _axis(cells: int, room: int, size: int, gap: int, focus: int, before: Axis | None) -> Axis:
+    count = max(1, min(cells, (room + gap) // (size + gap)))
+    first = before.first if before else 0
     # It scrolls in jumps, since a scroll repaints the whole pane.
     margin = min(2, (count - 1) // 3)
     if not first + margin <= focus < first + count - margin:
         first = focus - count // 2
-    offset = edge + max(0, spare - count * (size + gap)) // 2
-    return Axis(max(0, min(first, cells - count)), count, size, gap, offset)
+    return Axis(max(0, min(first, cells - count)), count, size, gap, 0)

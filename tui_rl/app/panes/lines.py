@@ -32,7 +32,7 @@ def draw_thin_walls(picture: Picture, map: Map, geometry: Geometry) -> None:
     chars, styles = picture.chars[area], picture.styles[area]
     lattice = lattice[: chars.shape[0], : chars.shape[1]]
     drawn = lattice != " "
-    chars[drawn], styles[drawn] = lattice[drawn], Style.DIM
+    chars[drawn], styles[drawn] = lattice[drawn], Style.PLAIN
 
 
 def draw_roads(picture: Picture, map: Map, geometry: Geometry) -> None:
@@ -65,17 +65,13 @@ def draw_roads(picture: Picture, map: Map, geometry: Geometry) -> None:
 
 
 def draw_wind(picture: Picture, map: Map, geometry: Geometry) -> None:
-    """Its strength beside each column or row, in the margin that is left for it."""
+    """Its strength beside each column or row, at the boundary."""
     assert map.wind is not None
     rows, cols, _ = geometry
     _, arrow, down, _ = DIRECTIONS[map.wind.direction]
     for line, strength in enumerate(map.wind.strengths):
         label = f"{arrow}{strength}"
         if strength and down and cols.holds(line):
-            picture.text(
-                cols.middle(line), rows.offset + rows.shown * rows.pitch, label, Style.ARROW
-            )
+            picture.text(cols.middle(line), rows.end, label, Style.ARROW)
         elif strength and not down and rows.holds(line):
-            picture.text(
-                cols.offset + cols.shown * cols.pitch, rows.middle(line), label, Style.ARROW
-            )
+            picture.text(cols.end + 1, rows.middle(line), label, Style.ARROW)

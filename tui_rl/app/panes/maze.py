@@ -8,11 +8,13 @@ from textual.message import Message
 
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.panes.geometry import Geometry, fit, overview
+from tui_rl.app.panes.legend import Entry, maze_legend
 from tui_rl.app.panes.maze_drawing import draw_maze
 from tui_rl.app.panes.views import VIEWS
-from tui_rl.app.picture import Picture
+from tui_rl.app.picture import Picture, width_of, wrapped
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.maps.model import Cell, Map
+from tui_rl.app.styles import Style
+from tui_rl.maps.model import Cell
 
 # How often the view jumps after an agent that is too fast to follow.
 CHASE_SECONDS = 1.0
@@ -35,9 +37,32 @@ class MazePane(Canvas, can_focus=True):
 
     def draw(self, scene: Scene, options: ViewOptions, in_part: bool) -> None:
         """`in_part` lets a picture that changes everywhere be renewed a few lines at a time."""
-        picture, map = self.blank(), scene.map
+        picture = self.blank()
         if not picture.chars.size:
             return
+        geometry = self._geometry_for(scene, options, (picture.width, picture.height))
+        cursor = None if options.following else options.cursor
+        layer = draw_maze(picture, scene, options, geometry, cursor)
+        entries = maze_legend(scene, options, geometry, layer)
+        left_over = _draw_legend(picture, entries, geometry.rows.end + 1)
+        if in_part and geometry == self.geometry:
+            self._next_line = picture.hold_back(self.picture, self._next_line, PART_BYTES)
+        self.geometry = geometry
+        self.show(picture)
+
+        if geometry.is_overview or not geometry.is_whole:
+            place = "overview" if geometry.is_overview else "z zooms out"
+            # The colour bar, where there is one, comes first.
+            left_over.insert(bool(layer and layer.numbers is not None), [(place, Style.DIM)])
+        subtitle, *_ = wrapped(left_over, picture.width - 4)
+        self.label(f"Maze · {options.view}" if scene.tables else "Maze", subtitle)
+
+    def on_click(self, event: events.Click) -> None:
+        if self.geometry and (at := event.get_content_offset(self)):
+            rows, cols, _ = self.geometry
+            self.post_message(CellChosen((rows.cell_at(at.y), cols.cell_at(at.x))))
+
+    def _geometry_for(self, scene: Scene, options: ViewOptions, size: tuple[int, int]) -> Geometry:
         if not options.following:
             self._focus = options.cursor
         elif scene.focus and (scene.is_slow or time.monotonic() - self._focused_at > CHASE_SECONDS):
@@ -45,34 +70,21 @@ class MazePane(Canvas, can_focus=True):
         actions = (
             scene.tables.q.shape[1] if scene.tables and VIEWS[options.view].every_action else 0
         )
-        width, height = room_for(map, picture)
-        geometry = fit(map, width, height, self._focus, self.geometry, actions)
-        too_fast = options.following and not scene.is_slow and not actions
-        if not geometry.is_whole and (too_fast if options.overview is None else options.overview):
-            geometry = fit(map, width, height, self._focus, None)
-            geometry = geometry if geometry.is_whole else overview(map, *picture.chars.shape[::-1])
-        caption = draw_maze(
-            picture, scene, options, geometry, None if options.following else options.cursor
-        )
-        if in_part and geometry == self.geometry:
-            self._next_line = picture.hold_back(self.picture, self._next_line, PART_BYTES)
-        self.geometry = geometry
-        self.show(picture)
-        place = "overview" if geometry.is_overview else "" if geometry.is_whole else "z zooms out"
-        self.label(
-            f"Maze · {options.view}" if scene.tables else "Maze",
-            " · ".join(filter(None, (caption, place))),
-        )
-
-    def on_click(self, event: events.Click) -> None:
-        if self.geometry and (at := event.get_content_offset(self)):
-            rows, cols, _ = self.geometry
-            self.post_message(CellChosen((rows.cell_at(at.y), cols.cell_at(at.x))))
+        geometry = fit(scene.map, size, self._focus, self.geometry, actions)
+        # A finished run is seen whole too, with its route.
+        is_far = options.following and not actions and (not scene.is_slow or bool(scene.route))
+        if not geometry.is_whole and (is_far if options.overview is None else options.overview):
+            geometry = fit(scene.map, size)
+            return geometry if geometry.is_whole else overview(scene.map, size)
+        return geometry
 
 
-def room_for(map: Map, picture: Picture) -> tuple[int, int]:
-    """The width and height that are left once the wind has its margin."""
-    if map.wind is None:
-        return picture.width, picture.height
-    by_column = map.wind.direction % 2 == 0
-    return picture.width - 3 * (not by_column), picture.height - by_column
+def _draw_legend(picture: Picture, entries: list[Entry], top: int) -> list[Entry]:
+    """Below the map, as far as there is room. Returns the rest."""
+    for y in range(top, picture.height):
+        count = 0
+        while count < len(entries) and len(wrapped(entries[: count + 1], picture.width)) == 1:
+            count += 1
+        (line,), entries = wrapped(entries[:count], picture.width), entries[count:]
+        picture.spans(max(0, picture.width - width_of(line)) // 2, y, line)
+    return entries

@@ -1,23 +1,24 @@
 """Draws a Scene's map. The work follows the size of the pane, never of the map."""
 
-from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from rich.cells import cell_len
 
+from tui_rl.app.panes.frame import draw_frame, draw_rulers
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.lines import draw_roads, draw_thin_walls, draw_wind
-from tui_rl.app.panes.views import VIEWS
+from tui_rl.app.panes.overview import draw_overview
+from tui_rl.app.panes.views import VIEWS, Layer, layer_at
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import REVERSED, Style
+from tui_rl.app.styles import REVERSED, Style, on_trail
 from tui_rl.maps.model import PLAIN_TILES, Cell, Map, Role
-from tui_rl.session.snapshot import Tables
+from tui_rl.session.snapshot import Tables, Trail
 from tui_rl.support.text import number_within
 from tui_rl.worlds.states import Actor
 
-WALL, FLOOR, SHADES = "█", "·", np.array(list("·░▒▓"))
+WALL, FLOOR = "█", "·"
 ROLE_STYLES = {
     Role.FLOOR: Style.FAINT,
     Role.WALL: Style.WALL,
@@ -36,7 +37,7 @@ MOST_MARKED_PLACES = 500
 
 
 class Blocks(NamedTuple):
-    """The part of the map in view, one element for each cell or block of cells."""
+    """The part of the map in view, one element for each cell."""
 
     cells: np.ndarray
     glyphs: np.ndarray
@@ -50,147 +51,126 @@ def draw_maze(
     options: ViewOptions,
     geometry: Geometry,
     cursor: Cell | None = None,
-) -> str:
-    """Returns the view's caption."""
-    map, detailed = scene.map, not geometry.is_overview
-    blocks = _terrain(map, geometry) if detailed else _overview_terrain(map, geometry)
-    caption = _overlay(blocks, scene, options, geometry) if scene.tables else ""
-    if detailed and map.junctions:
-        draw_roads(picture, map, geometry)
-    _paint(picture, blocks, geometry, gaps_are_walls=not (detailed and map.junctions))
-    if detailed:
-        _label(picture, blocks, scene, geometry)
-        if map.thin_walls is not None:
-            draw_thin_walls(picture, map, geometry)
-        if map.wind:
-            draw_wind(picture, map, geometry)
-    else:
+) -> Layer | None:
+    """Returns what the view has put on the map."""
+    map, view = scene.map, VIEWS[options.view]
+    if not map.junctions:
+        draw_frame(picture, map, geometry)
+    has_room = scene.tables is not None and geometry.has_room_for(scene.tables.q.shape[1])
+    shows_q = has_room and (view.every_action or view.is_policy)
+    if geometry.is_overview:
+        layer = draw_overview(picture, scene, options, geometry)
         for cell in map.goals[:MOST_MARKED_PLACES]:
             _mark(picture, geometry, map, cell, "G", Style.GOAL)
+    else:
+        layer = _draw_cells(picture, scene, options, geometry, shows_q)
+    if not map.junctions:
+        draw_rulers(picture, map, geometry)
     for cell in map.starts[:MOST_MARKED_PLACES]:
         _mark_start(picture, geometry, map, cell)
-    fills = not VIEWS[options.view].every_action
-    if scene.tables and detailed and not fills:
-        _write_q_values(picture, blocks, scene, scene.tables, geometry)
+    # A large cell's numbers and colour stay in sight, whoever stands on it.
+    fills = not (shows_q or (geometry.rows.size > 2 and layer and layer.numbers is not None))
     for cell, actor in scene.actors:
         _mark(picture, geometry, map, cell, actor.value, ACTOR_STYLES[actor], fills)
     if cursor is not None and geometry.holds(cursor):
         _draw_cursor(picture, geometry, cursor, fills)
-    if options.few_colours and not options.ascii_only:
-        # Solid walls would merge with the reversed agent and cursor.
-        picture.chars[picture.chars == WALL] = "▒"
-    return caption
+    if options.few_colours:
+        picture.chars[picture.chars == WALL] = wall_glyph(options)
+    return layer
 
 
-def _terrain(map: Map, geometry: Geometry) -> Blocks:
+def wall_glyph(options: ViewOptions) -> str:
+    """With few colours, solid walls would merge with the reversed agent and cursor."""
+    return "▒" if options.few_colours and not options.ascii_only else WALL
+
+
+def shown_trail(scene: Scene, options: ViewOptions, geometry: Geometry) -> Trail | None:
+    """A finished run's route would hide a heat map. It follows the arrows only where a state is
+    a cell and no move slips."""
+    world = scene.tables.problem.world if scene.tables else None
+    follows_arrows = world and len(world.space.axes) == 1 and not world.dynamics.is_stochastic
+    shows_route = geometry.is_overview or (follows_arrows and VIEWS[options.view].is_policy)
+    return scene.trail or (scene.route if shows_route else None)
+
+
+def tile_look(map: Map, index: int) -> tuple[str, int]:
+    tile = map.tiles[index]
+    if index in (Role.FLOOR, Role.WALL):
+        return (FLOOR, WALL)[index], ROLE_STYLES[tile.role]
+    style = Style.WARNING if tile.role == Role.FLOOR else ROLE_STYLES[tile.role]
+    return tile.symbol[0] if cell_len(tile.symbol[0]) == 1 else "?", style
+
+
+def _draw_cells(
+    picture: Picture, scene: Scene, options: ViewOptions, geometry: Geometry, shows_q: bool
+) -> Layer | None:
+    map = scene.map
     rows, cols = (np.arange(axis.first, axis.first + axis.shown) for axis in geometry[:2])
     cells = rows[:, None] * map.cols + cols
-    glyphs = [
-        FLOOR,
-        WALL,
-        *(tile.symbol[0] if cell_len(tile.symbol[0]) == 1 else "?" for tile in map.tiles[2:]),
-    ]
-    styles = [
-        Style.WARNING if index and tile.role == Role.FLOOR else ROLE_STYLES[tile.role]
-        for index, tile in enumerate(map.tiles)
-    ]
-    tiles = map.grid.ravel()[cells]
-    return Blocks(
-        cells,
-        np.array(glyphs)[tiles],
-        np.array(styles, np.uint8)[tiles],
-        np.full(cells.shape, np.nan),
-    )
+    looks = zip(*(tile_look(map, index) for index in range(len(map.tiles))), strict=True)
+    glyphs, styles = (np.array(part)[map.grid.ravel()[cells]] for part in looks)
+    blocks = Blocks(cells, glyphs, styles, np.full(cells.shape, np.nan))
+    layer = _overlay(blocks, scene, scene.tables, options, geometry) if scene.tables else None
+    if map.junctions:
+        draw_roads(picture, map, geometry)
+    _paint(picture, blocks, geometry, has_walls=not map.junctions)
+    _label(picture, blocks, scene, geometry)
+    if map.thin_walls is not None:
+        draw_thin_walls(picture, map, geometry)
+    if map.wind:
+        draw_wind(picture, map, geometry)
+    if scene.tables and shows_q:
+        _write_q_values(picture, blocks, scene, scene.tables, geometry)
+    return layer
 
 
-def _overview_terrain(map: Map, geometry: Geometry) -> Blocks:
-    cells, walled = _samples(map, geometry.rows.stride, geometry.cols.stride)
-    glyphs = np.where(walled == 1, WALL, SHADES[np.ceil(walled * 3).astype(int)])
-    return Blocks(
-        cells, glyphs, np.full(cells.shape, Style.WALL, np.uint8), np.full(cells.shape, np.nan)
-    )
-
-
-@lru_cache(maxsize=2)
-def _samples(map: Map, down: int, across: int) -> tuple[np.ndarray, np.ndarray]:
-    """For each block of cells: one of its floor cells if it has any, and its share of walls."""
-    padded = np.pad(map.roles, ((0, -map.rows % down), (0, -map.cols % across)), mode="edge")
-    rows, cols = padded.shape[0] // down, padded.shape[1] // across
-    blocks = padded.reshape(rows, down, cols, across).swapaxes(1, 2).reshape(rows, cols, -1)
-    row, col = np.divmod((blocks == Role.FLOOR).argmax(axis=2), across)
-    cells = (np.arange(rows)[:, None] * down + row) * map.cols + np.arange(cols) * across + col
-    return cells, (blocks == Role.WALL).mean(axis=2)
-
-
-def _overlay(blocks: Blocks, scene: Scene, options: ViewOptions, geometry: Geometry) -> str:
+def _overlay(
+    blocks: Blocks, scene: Scene, tables: Tables, options: ViewOptions, geometry: Geometry
+) -> Layer:
     """Puts the view, the trail and the marks into `blocks`."""
-    assert scene.tables
-    world = scene.tables.problem.world
+    world = tables.problem.world
     cells, glyphs, styles, numbers = (part.reshape(-1) for part in blocks)
-    states = world.space.with_place(scene.state, cells)
-    standable = (states < len(world.playable)) & (scene.map.roles.ravel()[cells] == Role.FLOOR)
-    standable[standable] = world.playable[states[standable]]
-    layer = VIEWS[options.view].draw(scene.tables, states[standable])
-    where = np.flatnonzero(standable)[layer.shown]
+    layer, where = layer_at(scene, tables, options, cells)
     special = styles[where] == Style.WARNING
     glyphs[where], styles[where] = layer.glyphs[layer.shown], layer.styles[layer.shown]
     if layer.numbers is None:
         styles[where[special & (styles[where] == Style.ARROW)]] = Style.WARNING
     else:
         numbers[where] = layer.numbers[layer.shown]
-        if geometry.is_overview:
-            glyphs[where] = " "
-        if options.few_colours and geometry.cols.size < 4:
+        if options.few_colours and (geometry.cols.size < 4 or geometry.rows.size < 2):
             glyphs[where] = (styles[where] - Style.HEAT + 1).astype("U1")
 
-    if trail := scene.trail:
+    if (trail := shown_trail(scene, options, geometry)) and len(trail.cells):
+        found = np.minimum(np.searchsorted(trail.cells, cells), len(trail.cells) - 1)
+        passed = (trail.cells[found] == cells) & (trail.left_at[found] < trail.frame)
         arrows = np.array([action.arrow for action in world.actions])
-        passed = (
-            np.flatnonzero(trail.left_at < trail.frame)
-            if geometry.is_overview
-            else cells[trail.left_at[cells] < trail.frame]
-        )
-        row, col = np.divmod(passed, scene.map.cols)
-        rows, cols, _ = geometry
-        at = ((row - rows.first) // rows.stride, (col - cols.first) // cols.stride)
-        blocks.glyphs[at], blocks.styles[at] = arrows[trail.actions[passed]], Style.TRAIL
+        styles[passed] = Style.TRAIL
+        if scene.trail:
+            glyphs[passed] = arrows[trail.actions[found[passed]]]
     for (state, action), style in scene.marks.items():
         marked = cells == world.space.place(state)
         styles[marked] = style
         if style == Style.UPDATED:
             glyphs[marked] = world.actions[action].arrow
-    return layer.caption
+    return layer
 
 
-def _paint(picture: Picture, blocks: Blocks, geometry: Geometry, gaps_are_walls: bool) -> None:
+def _paint(picture: Picture, blocks: Blocks, geometry: Geometry, has_walls: bool) -> None:
     rows, cols, _ = geometry
-    is_wall = blocks.glyphs == WALL
-    drawn = ~is_wall | gaps_are_walls
-    fill = np.where(is_wall, WALL, " ")
-    # Underlining a whole cell would stripe it, so only its glyph keeps that style.
-    fill_styles = np.where(
-        blocks.styles == Style.UPDATED,
-        Style.TRAIL,
-        np.where(blocks.styles == Style.LOOKED_AT, Style.PLAIN, blocks.styles),
+    (ys, down), (xs, across) = rows.spread(picture.height), cols.spread(picture.width)
+    glyphs, styles = (part[np.ix_(down, across)] for part in (blocks.glyphs, blocks.styles))
+    is_middle = np.outer(
+        (ys - rows.offset) % rows.pitch == (rows.size - 1) // 2,
+        (xs - cols.offset) % cols.pitch == (cols.size - 1) // 2,
     )
-    for down in range(rows.size):
-        for across in range(cols.size):
-            spots = (
-                slice(rows.offset + down, None, rows.pitch),
-                slice(cols.offset + across, None, cols.pitch),
-            )
-            chars, styles = (
-                part[spots][: rows.shown, : cols.shown] for part in (picture.chars, picture.styles)
-            )
-            fits = (slice(chars.shape[0]), slice(chars.shape[1]))
-            middle = (down, across) == ((rows.size - 1) // 2, (cols.size - 1) // 2)
-            np.copyto(chars, (blocks.glyphs if middle else fill)[fits], where=drawn[fits])
-            np.copyto(
-                styles,
-                (blocks.styles if middle else fill_styles)[fits],
-                where=drawn[fits],
-                casting="unsafe",
-            )
+    is_wall, spots = glyphs == WALL, np.ix_(ys, xs)
+    # Underlining a whole cell would stripe it, so only its glyph keeps that style.
+    styles[~is_middle & (styles == Style.UPDATED)] = Style.TRAIL
+    styles[~is_middle & (styles == Style.LOOKED_AT)] = Style.PLAIN
+    glyphs[~is_middle & ~is_wall] = " "
+    is_drawn = ~is_wall | has_walls
+    picture.chars[spots] = np.where(is_drawn, glyphs, picture.chars[spots])
+    picture.styles[spots] = np.where(is_drawn, styles, picture.styles[spots])
 
 
 def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -> None:
@@ -200,7 +180,8 @@ def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -
     wanted = (
         tiles != Role.WALL
         if map.junctions
-        else (tiles >= len(PLAIN_TILES)) | (~np.isnan(blocks.numbers) & (cols.size >= 4))
+        else (tiles >= len(PLAIN_TILES))
+        | (~np.isnan(blocks.numbers) & (cols.size >= 4 and rows.size > 1))
     )
     for at in zip(*np.nonzero(wanted), strict=True):
         row, col = cell = divmod(int(blocks.cells[at]), map.cols)
@@ -219,9 +200,11 @@ def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -
                 picture.text(x + (cols.size - cell_len(symbol)) // 2, y, symbol, style)
             elif glyph != symbol[0] and cols.size > 1:
                 picture.text(cols.middle(col) + 1, y, symbol[: cols.size // 2], style)
-        if not np.isnan(value) and cols.size >= 4:
-            text = number_within(value, min(cols.size - 1, 7)).center(cols.size)
-            picture.text(x, y + (rows.size > 1 and glyph != " "), text, style)
+        if not np.isnan(value) and cols.size >= 4 and rows.size > 1:
+            # Below the middle, which is the arrow's and the agent's.
+            picture.text(
+                x, y + 1, number_within(value, min(cols.size - 1, 7)).center(cols.size), style
+            )
 
 
 def _write_q_values(
@@ -232,24 +215,27 @@ def _write_q_values(
     if len(set(places)) < len(places):
         spare = iter([(-1, -1), (-1, 1), (1, -1), (1, 1)])
         places = [next(spare, (0, 0)) if place == (0, 0) else place for place in places]
-    for index in blocks.cells.ravel().tolist():
+    width = min(6, (cols.size - 3) // 2 if len(places) <= 4 else (cols.size - 2) // 3)
+    # Close round the arrow, so that a value is not taken for the next cell's.
+    reach, rise = min(cols.size, 2 * width + 7), 2 if rows.size > 6 else 1
+    for index, style in zip(
+        blocks.cells.ravel().tolist(), blocks.styles.ravel().tolist(), strict=True
+    ):
         state = world.space.with_place(scene.state, index)
         if state >= len(world.playable) or not world.playable[state]:
             continue
         row, col = divmod(index, scene.map.cols)
-        values = tables.q[state].tolist()
-        for left in (0, cols.size // 2 + 2):
-            beside = picture.area(
-                cols.position(col) + left, rows.position(row), cols.size // 2 - 1, rows.size
-            )
-            picture.chars[beside] = " "
-        picture.styles[_cell_area(picture, geometry, (row, col))] = Style.BOLD
+        values, is_tinted = tables.q[state].tolist(), style in (Style.TRAIL, Style.UPDATED)
         for action, (down, right) in enumerate(places):
-            text = number_within(values[action], 5)
-            x = cols.position(col) + (cols.size - len(text)) * (right + 1) // 2
-            is_best = values[action] == max(values) > min(values)
-            style = scene.marks.get((state, action), Style.GOOD if is_best else Style.DIM)
-            picture.text(x, rows.middle(row) + down, text, style)
+            text = number_within(values[action], width, decimals=2 if width < 6 else 3)
+            x = (
+                cols.position(col)
+                + (cols.size - reach) // 2
+                + (reach - len(text)) * (right + 1) // 2
+            )
+            own: int = Style.GOOD if values[action] == max(values) > min(values) else Style.DIM
+            own = scene.marks.get((state, action), on_trail(own) if is_tinted else own)
+            picture.text(x, rows.middle(row) + down * rise, text, own)
 
 
 def _cell_area(picture: Picture, geometry: Geometry, cell: Cell) -> tuple[slice, slice]:
@@ -266,14 +252,27 @@ def _mark(
     style: int,
     fills: bool = True,
 ) -> None:
-    if geometry.holds(cell):
-        rows, cols, _ = geometry
-        if fills:
-            picture.styles[_cell_area(picture, geometry, cell)] = style
-        x = cols.middle(cell[1])
-        if map.junctions:
-            x = cols.position(cell[1]) if fills else x - 1
-        picture.text(x, rows.middle(cell[0]), glyph, style)
+    if not geometry.holds(cell):
+        return
+    rows, cols, _ = geometry
+    x, y = cols.middle(cell[1]), rows.middle(cell[0])
+    if fills:
+        picture.styles[_cell_area(picture, geometry, cell)] = style
+        x = cols.position(cell[1]) if map.junctions and not geometry.is_overview else x
+    else:
+        x, y = _free_spot(picture, geometry, cell, len(glyph := f" {glyph} "))
+    picture.text(x, y, glyph, style)
+
+
+def _free_spot(picture: Picture, geometry: Geometry, cell: Cell, width: int) -> tuple[int, int]:
+    """The first place in a cell, from its top right, where that many characters hide nothing."""
+    rows, cols, _ = geometry
+    left, top = cols.position(cell[1]), rows.position(cell[0])
+    for y in range(top, top + rows.size):
+        for x in (left + cols.size - width, left):
+            if (picture.chars[picture.area(x, y, width, 1)] == " ").all():
+                return x, y
+    return cols.middle(cell[1]) - width // 2, rows.middle(cell[0])
 
 
 def _mark_start(picture: Picture, geometry: Geometry, map: Map, cell: Cell) -> None:
@@ -288,7 +287,8 @@ def _mark_start(picture: Picture, geometry: Geometry, map: Map, cell: Cell) -> N
     if picture.chars[y, x] != FLOOR and cols.size > 2:
         x, y = cols.position(cell[1]), rows.position(cell[0])
     if cols.size < 4 or picture.chars[y, x] in (" ", FLOOR):
-        picture.text(x, y, "S", style if style >= Style.TRAIL else Style.KEY)
+        keeps_colour = style >= Style.TRAIL and not geometry.is_overview
+        picture.text(x, y, "S", style if keeps_colour else Style.KEY)
 
 
 def _draw_cursor(picture: Picture, geometry: Geometry, cell: Cell, fills: bool) -> None:
@@ -298,6 +298,9 @@ def _draw_cursor(picture: Picture, geometry: Geometry, cell: Cell, fills: bool) 
     chars[chars == WALL] = "#"
     if fills:
         styles[:] = Style.BOLD + REVERSED
+    else:
+        down, across = ((axis.size - 1) // 2 for axis in geometry[:2])
+        styles[down : down + 1, across : across + 1] = Style.BOLD + REVERSED
     if chars.size and chars.shape[1] > 2:
         line = min((geometry.rows.size - 1) // 2, len(chars) - 1) if fills else 0
         for edge, bracket in ((0, "["), (-1, "]")):

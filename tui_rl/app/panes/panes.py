@@ -45,8 +45,10 @@ class Panes(Horizontal):
 
     def draw(self, scene: Scene, snapshot: Snapshot | None, promptly: bool) -> None:
         map, options = scene.map, self.options
-        width = (2 if map.thin_walls is None else 4) * map.cols
-        is_wide = width > self.screen.size.width * 3 // 7 - 2 or bool(map.junctions)
+        # The maze takes more of the screen where it then fits, or has room for more in each cell.
+        narrow, wide = (self.screen.size.width * share // 14 - 5 for share in (6, 7))
+        is_wide = (2 if map.thin_walls is None else 4) * map.cols > narrow or bool(map.junctions)
+        is_wide |= any(narrow < needed <= wide for needed in (3 * map.cols, 12 * map.cols - 1))
         self.set_class(is_wide, "wide-map")
         if options.following and scene.focus and scene.is_slow:
             options.cursor = scene.focus

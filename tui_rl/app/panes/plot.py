@@ -6,10 +6,9 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 import numpy as np
-from rich.cells import cell_len
 
 from tui_rl.app.panes.scale import Scale, round_up, scale_for
-from tui_rl.app.picture import Picture, Span
+from tui_rl.app.picture import Picture, Span, wrapped
 from tui_rl.app.scene import ViewOptions
 from tui_rl.app.styles import Style, on_band
 from tui_rl.support.text import brief, number, shortened
@@ -78,6 +77,8 @@ class PlotArea(NamedTuple):
     width: int
     scale: Scale
     last: float
+    # The part of the legend that found no room above it.
+    left_over: list[list[Span]]
 
     @property
     def cells(self) -> tuple[slice, slice]:
@@ -96,20 +97,23 @@ def draw_plot(
 ) -> PlotArea | None:
     """The horizontal axis runs to episode `last`. Nothing is drawn where there is no room."""
     # In a low pane the episodes' numbers go on the axis itself, which leaves a line more.
-    below, most_lines = 1 if picture.height < 12 else 2, 1 + min(picture.height // 7, 2)
+    below, most_lines = 1 if picture.height < 12 else 2, 1 + min(picture.height // 12, 2)
     markers = _markers(plot.lines, options)
-    legend = _wrapped(_keys(plot, markers), picture.width - len(X_TITLE) - 1)[:most_lines]
+    room = picture.width - len(X_TITLE) - 1
+    keys = ([(shortened(text, room), style)] for text, style in _keys(plot, markers))
+    all_keys = wrapped(keys, room)
+    legend, left_over = all_keys[:most_lines], all_keys[most_lines:]
     if (height := picture.height - len(legend) - below) < 2:
         return None
     scale = scale_for(plot.low, plot.high, height)
     left = 1 + max(map(len, [X_TITLE, *scale.ticks().values()]))
-    area = PlotArea(left, len(legend), picture.width - left - 1, scale, last)
+    area = PlotArea(left, len(legend), picture.width - left - 1, scale, last, left_over)
     if area.width < 2:
         return None
 
     picture.text(0, 0, plot.title.rjust(len(X_TITLE)), Style.BOLD)
     for y, spans in enumerate(legend):
-        picture.spans(len(X_TITLE) + 1, y, ((f"{text}  ", style) for text, style in spans))
+        picture.spans(len(X_TITLE) + 1, y, spans)
     _draw_axes(picture, area, marks)
     for band in plot.bands:
         _draw_band(picture, area, band)
@@ -117,8 +121,8 @@ def draw_plot(
     return area
 
 
-def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) -> list[str]:
-    """What the legend leaves out: how far the data goes off the scale, and what the marks are."""
+def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) -> list[list[Span]]:
+    """For the border: the rest of the legend, how far the data goes off scale, and the marks."""
     edges = [edge for band in plot.bands for edge in (band.low, band.high)]
     values = np.concatenate([*(line.y for line in plot.lines), *edges, []])
     notes = []
@@ -129,7 +133,9 @@ def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) ->
                 farthest = off.min() if arrow == BELOW else off.max()
                 reach = f", to {number(farthest, 3)}" if np.isfinite(farthest) else ""
                 notes.append(f"{arrow} off scale{reach}")
-    return notes + sorted({f"{mark.symbol} {mark.label}" for mark in marks})
+    notes += sorted({f"{mark.symbol} {mark.label}" for mark in marks})
+    entries: list[list[Span]] = [[(note, Style.DIM)] for note in notes]
+    return area.left_over + entries if area else entries
 
 
 def _markers(lines: Sequence[Line], options: ViewOptions) -> list[str]:
@@ -150,15 +156,6 @@ def _keys(plot: Plot, markers: list[str]) -> list[Span]:
         for (_, _, style, label, kind), marker in zip(plot.lines, markers, strict=True)
     ]
     return keys[::-1] + [(f"{BAND} {band.label}", band.style) for band in plot.bands if band.label]
-
-
-def _wrapped(keys: Sequence[Span], width: int) -> list[list[Span]]:
-    lines: list[list[Span]] = [[]]
-    for text, style in keys:
-        if lines[-1] and sum(cell_len(key) + 2 for key, _ in lines[-1]) + cell_len(text) > width:
-            lines.append([])
-        lines[-1].append((shortened(text, width), style))
-    return lines
 
 
 def _draw_axes(picture: Picture, area: PlotArea, marks: Sequence[Mark]) -> None:

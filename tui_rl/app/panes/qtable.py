@@ -66,6 +66,9 @@ class QTablePane(Canvas, can_focus=True):
         cursor = scene.map.index(options.cursor)
         self._row = min(int(np.searchsorted(self._cells, cursor)), len(self._cells) - 1)
         self._bring_into_view(self._row)
+        for (state, _), style in scene.marks.items():
+            if style == Style.UPDATED and options.following:
+                self._bring_into_view(int(np.searchsorted(self._cells, space.place(state))))
 
         _draw_heading(picture, scene.tables, columns)
         cells = self._cells[self._top : self._top + self.page]

@@ -11,6 +11,7 @@ from tui_rl.app.canvas import Canvas
 from tui_rl.app.panes.charts import CHARTS, EpisodeAxis
 from tui_rl.app.panes.plot import Mark, PlotArea, draw_plot, plot_notes
 from tui_rl.app.panes.scale import round_up
+from tui_rl.app.picture import wrapped
 from tui_rl.app.scene import ViewOptions
 from tui_rl.app.styles import Style
 from tui_rl.session.snapshot import Snapshot
@@ -57,11 +58,10 @@ class RewardPane(Canvas, can_focus=True):
             picture.centred(picture.height // 2, "Waiting for the first episode to end", Style.DIM)
         self.show(picture)
         if snapshot and (world := snapshot.problem.world).space.agents > 1:
-            notes.insert(
-                0, "for @; & gets the opposite" if world.competing else "shared by @ and &"
-            )
+            whose = "for @; & gets the opposite" if world.competing else "shared by @ and &"
+            notes.append([(whose, Style.DIM)])
         title = "Reward" if options.chart == "return" else f"Reward · {options.chart}"
-        self.label(title, " · ".join(notes))
+        self.label(title, wrapped(notes, picture.width - 4)[0])
 
     def on_click(self, event: events.Click) -> None:
         at = event.get_content_offset(self)

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import HEAT_STEPS, Style
+from tui_rl.maps.model import Role
 from tui_rl.session.snapshot import Tables
-from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats
 
 
@@ -22,12 +23,18 @@ class Layer(NamedTuple):
 
 
 class View(NamedTuple):
-    """A `basic` view is on the key v, and the others on V."""
+    """A `basic` view is on the key v, and the others on V.
+
+    One with `every_action` makes its cells large enough for their Q-values. One that `is_policy`
+    shows those where there is room, and a finished run's route.
+    """
 
     draw: Callable[[Tables, np.ndarray], Layer]
     help: str
     basic: bool = False
     every_action: bool = False
+    is_policy: bool = False
+    is_logarithmic: bool = False
     short_name: str = ""
 
 
@@ -52,8 +59,7 @@ def _heat(shown: Flags, glyphs: np.ndarray, numbers: Floats, scaled: Floats | No
     low, high = scaled[shown].min(), scaled[shown].max()
     share = (np.where(shown, scaled, low) - low) / ((high - low) or 1.0)
     styles = Style.HEAT + np.minimum(share * HEAT_STEPS, HEAT_STEPS - 1).astype(np.uint8)
-    caption = f"{number(numbers[shown].min(), 3)} to {number(numbers[shown].max(), 3)}"
-    return Layer(shown, glyphs, styles, numbers, caption)
+    return Layer(shown, glyphs, styles, numbers)
 
 
 def plain(tables: Tables, states: np.ndarray) -> Layer:
@@ -98,13 +104,27 @@ def error(tables: Tables, states: np.ndarray) -> Layer:
 
 VIEWS = {
     "plain": View(plain, "The map alone", basic=True),
-    "policy": View(policy, "The greedy action in each visited cell", basic=True),
+    "policy": View(policy, "The greedy action in each visited cell", basic=True, is_policy=True),
     "values": View(values, "A heat map of each cell's best Q", basic=True),
-    "visits": View(visits, "How often the agent has left each cell", basic=True),
+    "visits": View(
+        visits, "How often the agent has left each cell", basic=True, is_logarithmic=True
+    ),
     "optimal policy": View(optimal_policy, "The exact solver's action in each cell"),
     "wrong actions": View(wrong_actions, "The cells whose greedy action is not a best one"),
     "error against V*": View(
         error, "How far each cell's best Q is from the truth", short_name="error"
     ),
-    "all Q": View(plain, "Every Q-value of a cell, in the cell", every_action=True),
+    "all Q": View(policy, "Every Q-value of a cell, in the cell", every_action=True),
 }
+
+
+def layer_at(
+    scene: Scene, tables: Tables, options: ViewOptions, cells: np.ndarray
+) -> tuple[Layer, np.ndarray]:
+    """The view of those `cells` that can be stood on, and where in `cells` the shown ones are."""
+    world = tables.problem.world
+    states = world.space.with_place(scene.state, cells)
+    standable = (states < len(world.playable)) & (scene.map.roles.ravel()[cells] == Role.FLOOR)
+    standable[standable] = world.playable[states[standable]]
+    layer = VIEWS[options.view].draw(tables, states[standable])
+    return layer, np.flatnonzero(standable)[layer.shown]

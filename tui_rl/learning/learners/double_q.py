@@ -60,7 +60,9 @@ LEARNER = Learner(
     equation="Q₁(S,A) ← Q₁(S,A) + α [R + γ Q₂(S′, argmax Q₁(S′,·)) − Q₁(S,A)]",
     update=double_q,
     estimate=Estimate.ALL,
+    estimate_symbol="Q₂(S′,A*)",
     estimate_caption="the other table's Q",
+    table_symbol="Q₁",
     memory=Memory(TwoTables.blank, TwoTables.is_valid, reset=TwoTables.reset),
     defaults=_defaults,
 )

@@ -30,6 +30,7 @@ LEARNER = Learner(
     equation="Q(s,a) ← Q(s,a) + α [r + γ max Q(s′,·) − Q(s,a)]",
     update=dyna_q,
     estimate=Estimate.BEST,
+    estimate_symbol="max Q(S′,·)",
     estimate_caption="max Q",
     afterwards="then it plans from its model",
     updates_others=True,

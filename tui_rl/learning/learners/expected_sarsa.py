@@ -19,6 +19,7 @@ LEARNER = Learner(
     equation="Q(S,A) ← Q(S,A) + α [R + γ Σ π(a) Q(S′,a) − Q(S,A)]",
     update=expected_sarsa,
     estimate=Estimate.ALL,
+    estimate_symbol="Σ π Q(S′,·)",
     estimate_caption="expected Q",
     on_policy=True,
 )

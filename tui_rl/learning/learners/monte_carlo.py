@@ -85,6 +85,7 @@ LEARNER = Learner(
     equation="Q(S,A) ← Q(S,A) + α [G − Q(S,A)]",
     update=monte_carlo,
     estimate=Estimate.ALL,
+    estimate_symbol="Σ π Q(S′,·)",
     estimate_caption="expected Q",
     afterwards="earlier moves learn their returns",
     on_policy=True,

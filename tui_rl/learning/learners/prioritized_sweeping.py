@@ -115,6 +115,7 @@ LEARNER = Learner(
     equation="Q(s,a) ← Q(s,a) + α [Σ p(s′,r) (r + γ max Q(s′,·)) − Q(s,a)]",
     update=prioritized_sweeping,
     estimate=Estimate.BEST,
+    estimate_symbol="max Q(S′,·)",
     estimate_caption="max Q",
     afterwards="then it plans from its model",
     updates_others=True,

@@ -22,6 +22,7 @@ LEARNER = Learner(
     equation="Q ← Q + α [R + γ max Q(S′,·) − Q(S,A)] z",
     update=q_lambda,
     estimate=Estimate.BEST,
+    estimate_symbol="max Q(S′,·)",
     estimate_caption="max Q",
     afterwards="earlier moves share the error",
     updates_others=True,

@@ -19,5 +19,6 @@ LEARNER = Learner(
     equation="Q(S,A) ← Q(S,A) + α [R + γ max Q(S′,·) − Q(S,A)]",
     update=q_learning,
     estimate=Estimate.BEST,
+    estimate_symbol="max Q(S′,·)",
     estimate_caption="max Q",
 )

@@ -25,6 +25,7 @@ LEARNER = Learner(
     equation="Q(S,A) ← Q(S,A) + α [R + γ Q(S′,A′) − Q(S,A)]",
     update=sarsa,
     estimate=Estimate.NEXT_ACTION,
+    estimate_symbol="Q(S′,A′)",
     estimate_caption="Q of the next action",
     on_policy=True,
     defaults=sarsa_defaults,

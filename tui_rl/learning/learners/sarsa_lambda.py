@@ -28,6 +28,7 @@ LEARNER = Learner(
     equation="Q ← Q + α [R + γ Q(S′,A′) − Q(S,A)] z",
     update=sarsa_lambda,
     estimate=Estimate.NEXT_ACTION,
+    estimate_symbol="Q(S′,A′)",
     estimate_caption="Q of the next action",
     afterwards="earlier moves share the error",
     on_policy=True,

@@ -1,0 +1,35 @@
+"""An update as the book writes it, with each of the loop's own numbers under its symbol."""
+
+from tui_rl.learning.position import LastUpdate
+from tui_rl.problems.problem import Problem
+from tui_rl.support.text import apart, number
+from tui_rl.worlds.dynamics import ENDS
+
+
+def formula_lines(problem: Problem, update: LastUpdate) -> tuple[str, ...]:
+    """The symbols and the numbers, or nothing where the step has updated nothing."""
+    learner, discount = problem.learner, problem.optimum.discount
+    if learner.waits_for_return and not update.last:
+        return ()
+    old, new = apart(update.old, update.new)
+    # Nothing follows an ending. In competition the next state's value is the opponent's.
+    ahead = _signed("0" if update.event >= ENDS else number(update.ahead))
+    sign, entry = "−" if discount < 0 else "+", f"{learner.table_symbol}(S,A)"
+    terms = [
+        (entry, new),
+        ("←", "←"),
+        (entry, old),
+        ("+ α", f"+ {number(update.alpha)}"),
+        ("[R", f"[{number(update.reward)}"),
+        (f"{sign} γ", f"{sign} {abs(discount):g} ×"),
+        (learner.estimate_symbol, ahead),
+        (f"− {entry}]", f"− {_signed(old)}]"),
+    ]
+    return tuple(
+        " ".join(term[line].ljust(max(map(len, term))) for term in terms).rstrip()
+        for line in (0, 1)
+    )
+
+
+def _signed(text: str) -> str:
+    return f"({text})" if text.startswith("-") else text

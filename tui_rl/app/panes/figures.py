@@ -1,0 +1,39 @@
+"""A run's present figures, in one line."""
+
+import math
+
+from tui_rl.app.picture import Span
+from tui_rl.app.styles import Style
+from tui_rl.session.snapshot import Snapshot
+from tui_rl.support.text import apart, brief, number
+
+
+def figures(snapshot: Snapshot) -> list[list[Span]]:
+    """Each is a name and a value. Those that the header has too come last."""
+    at, problem, settings = snapshot.position, snapshot.problem, snapshot.problem.settings
+    named = {}
+    if snapshot.checks:
+        named["greedy policy"] = _greedy(snapshot)
+    if snapshot.last_return is not None and snapshot.mean_return is not None:
+        named["last return"] = number(snapshot.last_return, 3)
+        named[f"mean of {min(at.episodes, 100)}"] = number(snapshot.mean_return, 3)
+        if problem.world.has_goal:
+            # Rounded down, so that 100% means all of them.
+            named["goals"] = f"{100 * at.goals // at.episodes}% of episodes"
+    named["steps"] = brief(at.steps)
+    named["T" if settings.explore == "softmax" else "ε"] = number(snapshot.exploration, 2)
+    named["α"] = "by visit" if settings.alpha.clock == "visit" else number(snapshot.alpha, 2)
+    return [[(f"{name} ", Style.DIM), (value, Style.PLAIN)] for name, value in named.items()]
+
+
+def _greedy(snapshot: Snapshot) -> str:
+    """At the last check, or by the verdict once there is one."""
+    check, best = snapshot.checks[-1], snapshot.problem.optimum.performance.expected_return
+    if snapshot.optimal if snapshot.verdict else check.optimal:
+        return "optimal"
+    ours, theirs = apart(check.expected_return, best)
+    # Under a discount, a policy can return as much as the optimal one and still be worse.
+    is_below = (
+        math.isfinite(check.expected_return) and check.expected_return < best and ours != theirs
+    )
+    return f"returns {ours}, not {theirs}" if is_below and not snapshot.verdict else "not optimal"
