@@ -71,7 +71,7 @@ def _tile_keys(map: Map) -> list[tuple[str, int, str]]:
     if map.junctions:
         return [(" ", Style.GOAL, "goal")] * bool(map.goals)
     keys = []
-    used = np.flatnonzero(np.bincount(map.grid.ravel())).tolist()
+    used = np.unique(map.grid).tolist()
     for index in sorted(set(used) - {Role.FLOOR}, key=lambda index: index == Role.WALL):
         tile, (glyph, style) = map.tiles[index], tile_look(map, index)
         label = tile.role.name.lower()

@@ -270,23 +270,27 @@ def _rendered(lines: Sequence[Line], area: PlotArea, markers: list[str]) -> str:
 
 
 def _outline(x: Floats, y: Floats) -> tuple[Floats, Floats]:
-    """The first, lowest, highest and last point for each column of dots, which draw the same."""
+    """Both ends, and the lowest and highest point in each column of dots. plotext is slow."""
     if not len(x):
         return x, y
     dots = (2 * x).astype(np.intp)
     firsts = np.flatnonzero(np.diff(dots, prepend=-1))
     ends = np.concatenate([firsts, np.append(firsts[1:], len(x)) - 1])
-    kept = np.union1d(ends, np.lexsort((y, dots))[ends])
+    kept = np.union1d([0, len(x) - 1], np.lexsort((y, dots))[ends])
     # A lone point is a line of no length.
     kept = np.resize(kept, max(len(kept), 2))
     return x[kept], y[kept]
 
 
 def _clipped(x: Floats, y: Floats, height: int) -> tuple[Floats, Floats, list[int]]:
-    """Both ends of each segment's part within the scale, and the points where the line breaks."""
+    """The line's parts within the scale, and the numbers of the points at which they start."""
     ends = np.stack([np.arange(len(x) - 1), np.arange(1, len(x))], axis=1)
     ends = ends[(y[ends].max(axis=1) >= 0) & (y[ends].min(axis=1) < height)]
     x, y, inside = x[ends], y[ends], np.clip(y[ends], 0, height)
     slope = np.divide(np.diff(x), np.diff(y), out=np.zeros((len(x), 1)), where=np.diff(y) != 0)
     x = x + slope * (inside - y)
-    return x.ravel(), inside.ravel(), (2 * np.flatnonzero(inside[:, 0] != y[:, 0])).tolist()
+    # A segment needs a start of its own only where the line begins, or comes back onto the scale.
+    is_kept = np.ones(x.shape, bool)
+    is_kept[1:, 0] = inside[1:, 0] != y[1:, 0]
+    is_start = np.broadcast_to([True, False], x.shape)
+    return x[is_kept], inside[is_kept], np.flatnonzero(is_start[is_kept]).tolist()
