@@ -42,3 +42,8 @@ def test_a_lakes_verdict_comes_with_what_the_optimum_achieves():
 
 def test_nothing_is_added_where_the_curve_meets_the_optimum():
     assert describe_context(tui_rl.train("tutorial-5x5").verdict) == ""
+
+
+def test_exploring_is_not_blamed_where_there_was_hardly_any():
+    result = tui_rl.train("tutorial-5x5", epsilon=0.0001, alpha=0.5, episodes=60)
+    assert (result.optimal, describe_context(result.verdict)) == (True, "")

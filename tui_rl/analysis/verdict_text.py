@@ -10,6 +10,8 @@ from tui_rl.support.text import apart, number, percent
 RARELY = 0.5
 # A share of the optimal return.
 NOTICEABLE = 0.1
+# Of exploring, in the last 100 episodes.
+MANY_MOVES = 20
 
 
 def describe_verdict(verdict: Verdict) -> str:
@@ -32,9 +34,11 @@ def describe_context(verdict: Verdict) -> str:
     world, best = problem.world, problem.optimum.performance
     if world.has_goal and not world.competing and RARELY <= best.goal_chance < 0.9995:
         sentences.append(f"The optimal policy wins {percent(best.goal_chance)} of the time.")
-    if verdict.optimal and training and training.exploration and training.mean_return is not None:
+    if verdict.optimal and training and training.mean_return is not None:
         gap = abs(best.expected_return - training.mean_return)
-        if gap > NOTICEABLE * max(abs(best.expected_return), world.rewards.unit):
+        explored = training.exploration * best.steps * min(training.position.episodes, 100)
+        is_far = gap > NOTICEABLE * max(abs(best.expected_return), world.rewards.unit)
+        if is_far and explored >= MANY_MOVES and problem.settings.explore != "softmax":
             sentences.append("The curve includes exploring moves.")
     if problem.settings.gamma < 1 and "value" in describe_verdict(verdict):
         sentences.append(f"A value is a return that is discounted by γ {problem.settings.gamma:g}.")

@@ -174,7 +174,10 @@ class MainScreen(Screen[None], inherit_bindings=False):
         if snapshot and scene.tables:
             numbers.spans(1, 0, wrapped(figures(snapshot), numbers.width - 2)[0])
         notes = [(note, Style.KEY) for note in (self.worker.activity, self._remark) if note]
-        draw_status(status, [*notes, *self.mode.status()])
+        # A stand-in of one character would turn an assignment into an inequality.
+        arrow = " <- " if self.panes.options.ascii_only else " ← "
+        lines = [(text.replace(" ← ", arrow), style) for text, style in self.mode.status()]
+        draw_status(status, [*notes, *lines])
         draw_footer(footer, [*self.mode.hints(), ("?", "help"), ("q", "quit")])
         for bar, picture in zip(self._bars, pictures, strict=True):
             bar.show(picture)

@@ -69,7 +69,8 @@ class Snapshot:
     it shows, and so answers a key without asking the worker.
 
     `reference` has the curves of an earlier run, or the future of a rewound one. `marks` are the
-    episodes at which something was changed. `looked_at` are the next state's actions whose values
+    episodes at which something was changed, and `last_check` is from after them all.
+    `looked_at` are the next state's actions whose values
     went into the update that `explanation` is about.
     """
 
@@ -85,6 +86,7 @@ class Snapshot:
     curves: Curves
     reference: Curves | None
     checks: tuple[Check, ...]
+    last_check: Check | None
     marks: tuple[int, ...]
     last_update: LastUpdate | None
     explanation: tuple[str, ...]

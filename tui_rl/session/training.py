@@ -171,7 +171,7 @@ class Training:
         run, timeline = self.run, self.timeline
         at, update, problem = run.position, run.last_update, run.problem
         verdict = self.verdict() if run.ending and run.ending != "cut-off" else None
-        chosen = self.pace.chosen
+        chosen, is_driven = self.pace.chosen, update is not None and update.forced
         is_slow = not run.ending and chosen is not None and chosen <= EXPLAINED_PACE
         shown = update if (self.paused or is_slow) and not self.watching else None
         self._samples.append((time.monotonic(), at.steps))
@@ -189,6 +189,9 @@ class Training:
             curves=curves_of(run),
             reference=curves_of(timeline.tip) if timeline.is_rewound else self.reference,
             checks=tuple(run.checks),
+            last_check=next(
+                (each for each in run.checks[-1:] if each.steps > run.stage.steps), None
+            ),
             marks=tuple(
                 {logged.episodes for logged in run.events if not isinstance(logged.event, Drive)}
             ),
@@ -201,7 +204,7 @@ class Training:
             verdict=describe_verdict(verdict) if verdict else "",
             context=describe_context(verdict) if verdict else "",
             optimal=bool(verdict and verdict.optimal),
-            route=Trail.of(verdict.route) if verdict else None,
+            route=Trail.of(verdict.route) if verdict and not is_driven else None,
             findings=tuple(verdict.findings if verdict else self._notes().findings),
             ending=run.ending,
             share_done=share_done(run),

@@ -91,4 +91,13 @@ async def test_the_figures_are_those_of_the_run():
         result = tui_rl.train("cliff-walking", episodes=30)
         mean, last = (number(value, 3) for value in (result.returns.mean(), result.returns[-1]))
         assert not result.optimal
-        await user.see(f"greedy policy not optimal last return {last} mean of 30 {mean} goals 100%")
+        await user.see(f"greedy policy: not optimal last return: {last} mean of 30: {mean}")
+
+
+async def test_a_check_from_before_an_edit_is_not_shown_after_it():
+    async with using("S . G\n", pace="max") as user:
+        await user.finish()
+        await user.see("greedy policy: optimal")
+        await user.press("w", "right", "w")
+        await user.see("cannot be reached")
+        assert "greedy policy:" not in user.text

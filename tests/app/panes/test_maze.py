@@ -177,3 +177,38 @@ async def test_a_large_map_zooms_out_to_its_route_when_the_run_is_over():
         await user.see("route")
         await user.press("z")
         await user.see("z zooms out")
+
+
+def test_an_overviews_legend_names_only_what_is_drawn():
+    scene = scene_of(room(120), episodes=30)
+    geometry = overview(scene.map, (50, 26))
+
+    def labels(view):
+        return " ".join(drawn(scene, (50, 26), geometry, view=view)[2])
+
+    assert ("route" in labels("policy"), "wall" in labels("plain")) == (True, False)
+    assert re.match(r"[\d,]+ wrong of [\d,]+ sampled", labels("wrong actions"))
+    assert "route" not in labels("optimal policy") + labels("wrong actions")
+
+
+@pytest.mark.parametrize(("wind", "shown"), [("left", "←12"), ("up", "↑1↑+↑3")])
+def test_a_strong_wind_is_not_cut_to_a_weak_one(wind, shown):
+    text = f"wind = {{ {wind} = [1, 12, 3] }}\n[map]\nS . .\n. . .\n. . G\n"
+    map, picture = tui_rl.load(text), Picture(12 if wind == "left" else 9, 6)
+    draw_maze(picture, Scene(map), ViewOptions(), fit(map, (picture.width, picture.height)))
+    assert shown in str(picture)
+
+
+def test_a_wide_symbol_stands_alone_and_its_reward_is_in_the_legend():
+    map = tui_rl.load('[cells]\n"💰" = { reward = 50, ends = true }\n[map]\nS . 💰\n')
+    picture, _, legend = drawn(Scene(map), (40, 12), fit(map, (40, 12)))
+    assert ("💰" in str(picture), "?" in str(picture)) == (True, False)
+    assert "💰 goal, pays 50" in legend
+
+
+async def test_a_finished_runs_agent_moves_when_it_is_driven():
+    async with using(pace="max") as user:
+        await user.finish()
+        await user.press("d", "up")
+        world = user.run.problem.world
+        assert user.main.mode.scene().focus == world.layout.cell(user.run.position.state) != (4, 0)

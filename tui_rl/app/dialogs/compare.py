@@ -171,21 +171,29 @@ def _draw_presets(picture: Picture) -> None:
         picture.spans(3, y, [(f"{key}  ", Style.KEY), (text, Style.PLAIN)])
 
 
-def _style(row: Row) -> int:
-    return Style.SERIES + row.index % SERIES_COUNT
+def _styles(rows: list[Row], chosen: int) -> dict[Row, int]:
+    """Of the rows that are drawn: the best few, and last the chosen one. No two are alike."""
+    shown = [
+        *[row for row in rows if row is not rows[chosen]][: SERIES_COUNT - 1][::-1],
+        rows[chosen],
+    ]
+    # Among a few, a row keeps its colour however the ranking changes.
+    is_few = all(row.index < SERIES_COUNT for row in rows)
+    in_order = sorted(shown, key=lambda row: row.index)
+    return {row: Style.SERIES + (row.index if is_few else in_order.index(row)) for row in shown}
 
 
 def _draw_curves(
     picture: Picture, rows: list[Row], chosen: int, options: ViewOptions
 ) -> list[Span]:
-    """The best few, and the chosen one on top. Returns what the curves are."""
-    shown = [*[row for row in rows[:SERIES_COUNT] if row is not rows[chosen]][::-1], rows[chosen]]
+    """Returns what the curves are."""
+    shown = _styles(rows, chosen)
     is_coarse = all(len(row.coarse_curve.episodes) > 1 for row in shown)
     bands, lines = [], []
-    for row in shown:
+    for row, style in shown.items():
         x, mean, low, high = row.coarse_curve if is_coarse else row.curve
-        lines += [Line(x, mean, _style(row), row.label)] * bool(len(x))
-        bands += [Band(x, low, high, _style(row))] * (len(x) > 0 and row.seeds > 1)
+        lines += [Line(x, mean, style, row.label)] * bool(len(x))
+        bands += [Band(x, low, high, style)] * (len(x) > 0 and row.seeds > 1)
     if not lines:
         return []
     last = max(float(line.x[-1]) for line in lines)
@@ -202,7 +210,8 @@ def _draw_curves(
 
 def _draw_ranking(picture: Picture, rows: list[Row], chosen: int) -> None:
     heading, *lines = columns(table_rows(rows))
-    top = max(0, chosen - (picture.height - 2))
+    top, styles = max(0, chosen - (picture.height - 2)), _styles(rows, chosen)
     picture.text(2, 0, heading, Style.BOLD)
     for y, (row, line) in enumerate(list(zip(rows, lines, strict=True))[top:], 1):
-        picture.spans(0, y, [("● ", _style(row)), (line, REVERSED * (row is rows[chosen]))])
+        dot = ("● ", styles[row]) if row in styles else ("  ", Style.PLAIN)
+        picture.spans(0, y, [dot, (line, REVERSED * (row is rows[chosen]))])

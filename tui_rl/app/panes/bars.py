@@ -94,7 +94,8 @@ def live_status(snapshot: Snapshot, screen: tuple[int, int]) -> list[Span]:
     else:
         headline = (_progress(snapshot), Style.PLAIN)
     guess = [(snapshot.guess, Style.WARNING)] if snapshot.verdict and snapshot.guess else []
-    notes = findings or [(snapshot.context, Style.PLAIN), (snapshot.reading, Style.DIM)]
+    notes = [*findings, (snapshot.context, Style.PLAIN)]
+    notes += [] if findings else [(snapshot.reading, Style.DIM)]
     if height < LOWEST_WITH_FIGURES and not snapshot.verdict and not findings:
         spans, *_ = wrapped(figures(snapshot), width - 2)
         notes.insert(0, ("".join(text for text, _ in spans), Style.PLAIN))
@@ -122,9 +123,9 @@ def _progress(snapshot: Snapshot) -> str:
         if open_ended
         else f"Step {steps}."
     )
-    if not snapshot.checks:
+    if not snapshot.last_check:
         return so_far
-    judged = "optimal" if snapshot.checks[-1].optimal else "not optimal yet"
+    judged = "optimal" if snapshot.last_check.optimal else "not optimal yet"
     return f"{so_far} At the last check the greedy policy was {judged}."
 
 

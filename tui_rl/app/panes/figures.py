@@ -12,8 +12,13 @@ def figures(snapshot: Snapshot) -> list[list[Span]]:
     """Each is a name and a value. Those that the header has too come last."""
     at, problem, settings = snapshot.position, snapshot.problem, snapshot.problem.settings
     named = {}
-    if snapshot.checks:
-        named["greedy policy"] = _greedy(snapshot)
+    if snapshot.verdict:
+        named["greedy policy"] = "optimal" if snapshot.optimal else "not optimal"
+    elif check := snapshot.last_check:
+        best = problem.optimum.performance.expected_return
+        named["greedy policy"] = (
+            "optimal" if check.optimal else _shortfall(check.expected_return, best)
+        )
     if snapshot.last_return is not None and snapshot.mean_return is not None:
         named["last return"] = number(snapshot.last_return, 3)
         named[f"mean of {min(at.episodes, 100)}"] = number(snapshot.mean_return, 3)
@@ -23,17 +28,11 @@ def figures(snapshot: Snapshot) -> list[list[Span]]:
     named["steps"] = brief(at.steps)
     named["T" if settings.explore == "softmax" else "ε"] = number(snapshot.exploration, 2)
     named["α"] = "by visit" if settings.alpha.clock == "visit" else number(snapshot.alpha, 2)
-    return [[(f"{name} ", Style.DIM), (value, Style.PLAIN)] for name, value in named.items()]
+    return [[(f"{name}: ", Style.DIM), (value, Style.PLAIN)] for name, value in named.items()]
 
 
-def _greedy(snapshot: Snapshot) -> str:
-    """At the last check, or by the verdict once there is one."""
-    check, best = snapshot.checks[-1], snapshot.problem.optimum.performance.expected_return
-    if snapshot.optimal if snapshot.verdict else check.optimal:
-        return "optimal"
-    ours, theirs = apart(check.expected_return, best)
+def _shortfall(earned: float, best: float) -> str:
+    ours, theirs = apart(earned, best)
     # Under a discount, a policy can return as much as the optimal one and still be worse.
-    is_below = (
-        math.isfinite(check.expected_return) and check.expected_return < best and ours != theirs
-    )
-    return f"returns {ours}, not {theirs}" if is_below and not snapshot.verdict else "not optimal"
+    is_below = math.isfinite(earned) and earned < best and ours != theirs
+    return f"returns {ours}, not {theirs}" if is_below else "not optimal"

@@ -87,7 +87,7 @@ def margins(map: Map, height: int) -> tuple[int, int, int, int]:
     if map.junctions:
         return 0, 0, 0, below
     is_by_column = map.wind is not None and map.wind.direction % 2 == 0
-    right = 3 if map.wind and not is_by_column else 1
+    right = 2 + len(str(max(map.wind.strengths))) if map.wind and not is_by_column else 1
     is_closed = is_by_column or map.thin_walls is not None
     return len(str(map.rows - 1)) + 1, 1, right, max(below, is_closed)
 

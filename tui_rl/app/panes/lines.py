@@ -71,6 +71,8 @@ def draw_wind(picture: Picture, map: Map, geometry: Geometry) -> None:
     _, arrow, down, _ = DIRECTIONS[map.wind.direction]
     for line, strength in enumerate(map.wind.strengths):
         label = f"{arrow}{strength}"
+        if down and len(label) > cols.pitch:
+            label = f"{arrow}+"
         if strength and down and cols.holds(line):
             picture.text(cols.middle(line), rows.end, label, Style.ARROW)
         elif strength and not down and rows.holds(line):

@@ -9,12 +9,12 @@ from tui_rl.app.panes.frame import draw_frame, draw_rulers
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.lines import draw_roads, draw_thin_walls, draw_wind
 from tui_rl.app.panes.overview import draw_overview
-from tui_rl.app.panes.views import VIEWS, Layer, layer_at
+from tui_rl.app.panes.views import VIEWS, Layer, layer_at, shown_trail
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import REVERSED, Style, on_trail
 from tui_rl.maps.model import PLAIN_TILES, Cell, Map, Role
-from tui_rl.session.snapshot import Tables, Trail
+from tui_rl.session.snapshot import Tables
 from tui_rl.support.text import number_within
 from tui_rl.worlds.states import Actor
 
@@ -84,15 +84,6 @@ def wall_glyph(options: ViewOptions) -> str:
     return "▒" if options.few_colours and not options.ascii_only else WALL
 
 
-def shown_trail(scene: Scene, options: ViewOptions, geometry: Geometry) -> Trail | None:
-    """A finished run's route would hide a heat map. It follows the arrows only where a state is
-    a cell and no move slips."""
-    world = scene.tables.problem.world if scene.tables else None
-    follows_arrows = world and len(world.space.axes) == 1 and not world.dynamics.is_stochastic
-    shows_route = geometry.is_overview or (follows_arrows and VIEWS[options.view].is_policy)
-    return scene.trail or (scene.route if shows_route else None)
-
-
 def tile_look(map: Map, index: int) -> tuple[str, int]:
     tile = map.tiles[index]
     if index in (Role.FLOOR, Role.WALL):
@@ -140,7 +131,7 @@ def _overlay(
         if options.few_colours and (geometry.cols.size < 4 or geometry.rows.size < 2):
             glyphs[where] = (styles[where] - Style.HEAT + 1).astype("U1")
 
-    if (trail := shown_trail(scene, options, geometry)) and len(trail.cells):
+    if (trail := shown_trail(scene, options, False)) and len(trail.cells):
         found = np.minimum(np.searchsorted(trail.cells, cells), len(trail.cells) - 1)
         passed = (trail.cells[found] == cells) & (trail.left_at[found] < trail.frame)
         arrows = np.array([action.arrow for action in world.actions])
@@ -195,10 +186,10 @@ def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -
                 picture.text(cols.middle(col) + 2, y + 1, number_within(value, 6), Style.DIM)
             continue
         if tiles[at] >= len(PLAIN_TILES):
-            symbol = map.tiles[tiles[at]].symbol
-            if glyph == symbol[0] and cell_len(symbol) <= cols.size:
+            symbol, is_bare = map.tiles[tiles[at]].symbol, glyph == tile_look(map, tiles[at])[0]
+            if is_bare and cell_len(symbol) <= cols.size:
                 picture.text(x + (cols.size - cell_len(symbol)) // 2, y, symbol, style)
-            elif glyph != symbol[0] and cols.size > 1:
+            elif not is_bare and cols.size > 1:
                 picture.text(cols.middle(col) + 1, y, symbol[: cols.size // 2], style)
         if not np.isnan(value) and cols.size >= 4 and rows.size > 1:
             # Below the middle, which is the arrow's and the agent's.

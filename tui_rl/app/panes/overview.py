@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from tui_rl.app.panes.geometry import Geometry
-from tui_rl.app.panes.views import Layer, layer_at
+from tui_rl.app.panes.views import Layer, layer_at, shown_trail
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import HEAT_STEPS, Pixel, Style, pixel_pair
@@ -24,9 +24,9 @@ AS_GLYPHS = {
 }
 
 
-def draw_overview(
-    picture: Picture, scene: Scene, options: ViewOptions, geometry: Geometry
-) -> Layer | None:
+def overview_pixels(
+    scene: Scene, options: ViewOptions, geometry: Geometry
+) -> tuple[np.ndarray, Layer | None]:
     (rows, cols, _), map, layer = geometry, scene.map, None
     down, across = rows.stride // 2, cols.stride
     cells, pixels = _samples(map, down, across)
@@ -38,10 +38,16 @@ def draw_overview(
             pixels.flat[where] = styles - Style.HEAT + Pixel.HEAT
         for style, pixel in VIEW_PIXELS.items():
             pixels.flat[where[styles == style]] = pixel
-    if trail := scene.trail or scene.route:
+    if trail := shown_trail(scene, options, True):
         row, col = np.divmod(trail.cells[trail.left_at < trail.frame], map.cols)
         pixels[row // down, col // across] = Pixel.ROUTE
+    return pixels, layer
 
+
+def draw_overview(
+    picture: Picture, scene: Scene, options: ViewOptions, geometry: Geometry
+) -> Layer | None:
+    (rows, cols, _), (pixels, layer) = geometry, overview_pixels(scene, options, geometry)
     drawing = Picture(cols.shown, rows.shown)
     pixels = np.pad(pixels, ((0, len(pixels) % 2), (0, 0)))
     drawing.chars[:], drawing.styles[:] = as_characters(pixels[::2], pixels[1::2], options)

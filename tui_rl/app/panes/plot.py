@@ -173,7 +173,9 @@ def _draw_axes(picture: Picture, area: PlotArea, marks: Sequence[Mark]) -> None:
         picture.text(column, axis, "┬", Style.FAINT)
         # Half of a number would read as another number.
         if numbers != axis or marked.keys().isdisjoint(range(first, first + len(label))):
-            picture.text(first, numbers, label, Style.DIM)
+            # The space keeps the axis from reading as a minus sign.
+            gap = " " * (tick > 0)
+            picture.text(first - len(gap), numbers, gap + label, Style.DIM)
     for column, symbol in marked.items():
         picture.text(column, axis, symbol, Style.KEY)
 

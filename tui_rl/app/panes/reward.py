@@ -55,7 +55,8 @@ class RewardPane(Canvas, can_focus=True):
             self._area = draw_plot(picture, plot, last, options, marks)
             notes = plot_notes(plot, self._area, marks)
         elif snapshot:
-            picture.centred(picture.height // 2, "Waiting for the first episode to end", Style.DIM)
+            note = "No episode has ended" + " yet" * (not snapshot.ending)
+            picture.centred(picture.height // 2, note, Style.DIM)
         self.show(picture)
         if snapshot and (world := snapshot.problem.world).space.agents > 1:
             whose = "for @; & gets the opposite" if world.competing else "shared by @ and &"

@@ -8,7 +8,7 @@ import numpy as np
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import HEAT_STEPS, Style
 from tui_rl.maps.model import Role
-from tui_rl.session.snapshot import Tables
+from tui_rl.session.snapshot import Tables, Trail
 from tui_rl.worlds.dynamics import Flags, Floats
 
 
@@ -128,3 +128,14 @@ def layer_at(
     standable[standable] = world.playable[states[standable]]
     layer = VIEWS[options.view].draw(tables, states[standable])
     return layer, np.flatnonzero(standable)[layer.shown]
+
+
+def shown_trail(scene: Scene, options: ViewOptions, is_overview: bool) -> Trail | None:
+    """Playback's trail; or a finished run's route, where it hides nothing and misleads nobody.
+
+    It follows the arrows only where a state is a cell and no move slips.
+    """
+    view, world = VIEWS[options.view], scene.tables.problem.world if scene.tables else None
+    follows_arrows = world and len(world.space.axes) == 1 and not world.dynamics.is_stochastic
+    shows_route = view.basic if is_overview else view.is_policy and follows_arrows
+    return scene.trail or (scene.route if shows_route else None)

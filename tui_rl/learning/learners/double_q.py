@@ -63,6 +63,7 @@ LEARNER = Learner(
     estimate_symbol="Q₂(S′,A*)",
     estimate_caption="the other table's Q",
     table_symbol="Q₁",
+    afterwards="Q is the mean of both tables",
     memory=Memory(TwoTables.blank, TwoTables.is_valid, reset=TwoTables.reset),
     defaults=_defaults,
 )
