@@ -33,8 +33,8 @@ def drawn(scene, size, geometry=None, **options):
     picture, options = Picture(*size), ViewOptions(**options)
     actions = scene.tables.q.shape[1] if VIEWS[options.view].every_action else 0
     geometry = geometry or fit(scene.map, size, actions=actions)
-    layer = draw_maze(picture, scene, options, geometry)
-    entries = maze_legend(scene, options, geometry, layer)
+    maze = draw_maze(picture, scene, options, geometry)
+    entries = maze_legend(scene, options, geometry, maze)
     return picture, geometry, ["".join(text for text, _ in entry) for entry in entries]
 
 

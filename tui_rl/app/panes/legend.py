@@ -5,8 +5,8 @@ from functools import lru_cache
 import numpy as np
 
 from tui_rl.app.panes.geometry import Geometry
-from tui_rl.app.panes.maze_drawing import ACTOR_STYLES, WALL, tile_look, wall_glyph
-from tui_rl.app.panes.overview import as_characters, overview_pixels
+from tui_rl.app.panes.maze_drawing import ACTOR_STYLES, WALL, Drawn, tile_look, wall_glyph
+from tui_rl.app.panes.overview import as_characters
 from tui_rl.app.panes.views import VIEWS, Layer, shown_trail
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene, ViewOptions
@@ -21,14 +21,15 @@ Key = tuple[str, int, str]
 
 
 def maze_legend(
-    scene: Scene, options: ViewOptions, geometry: Geometry, layer: Layer | None
+    scene: Scene, options: ViewOptions, geometry: Geometry, drawn: Drawn
 ) -> list[Entry]:
     """The most needed first."""
+    layer, pixels = drawn
     entries = _view_entries(layer, options, geometry) if layer else []
     is_sample = scene.tables is not None and scene.tables.problem.world.dynamics.is_stochastic
     route, keys = "one sample" if is_sample else "route", []
-    if geometry.is_overview:
-        keys = _pixel_keys(scene, options, geometry, route)
+    if pixels is not None:
+        keys = _pixel_keys(scene, options, pixels, layer, route)
     elif shown_trail(scene, options, False):
         keys = [("→", Style.TRAIL, route)]
     for _, actor in scene.actors:
@@ -41,8 +42,9 @@ def maze_legend(
     ]
 
 
-def _pixel_keys(scene: Scene, options: ViewOptions, geometry: Geometry, route: str) -> list[Key]:
-    pixels, layer = overview_pixels(scene, options, geometry)
+def _pixel_keys(
+    scene: Scene, options: ViewOptions, pixels: np.ndarray, layer: Layer | None, route: str
+) -> list[Key]:
     is_wrong = layer is not None and bool((layer.styles[layer.shown] == Style.BAD).any())
     has_holes = bool((scene.map.roles >= Role.HOLE).any())
     labels = {

@@ -42,8 +42,8 @@ class MazePane(Canvas, can_focus=True):
             return
         geometry = self._geometry_for(scene, options, (picture.width, picture.height))
         cursor = None if options.following else options.cursor
-        layer = draw_maze(picture, scene, options, geometry, cursor)
-        entries = maze_legend(scene, options, geometry, layer)
+        drawn = draw_maze(picture, scene, options, geometry, cursor)
+        entries = maze_legend(scene, options, geometry, drawn)
         left_over = _draw_legend(picture, entries, geometry.rows.end + 1)
         if in_part and geometry == self.geometry:
             self._next_line = picture.hold_back(self.picture, self._next_line, PART_BYTES)
@@ -53,7 +53,8 @@ class MazePane(Canvas, can_focus=True):
         if geometry.is_overview or not geometry.is_whole:
             place = "overview" if geometry.is_overview else "z zooms out"
             # The colour bar, where there is one, comes first.
-            left_over.insert(bool(layer and layer.numbers is not None), [(place, Style.DIM)])
+            has_bar = bool(drawn.layer and drawn.layer.numbers is not None)
+            left_over.insert(has_bar, [(place, Style.DIM)])
         subtitle, *_ = wrapped(left_over, picture.width - 4)
         self.label(f"Maze · {options.view}" if scene.tables else "Maze", subtitle)
 

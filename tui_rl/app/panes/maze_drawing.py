@@ -9,7 +9,7 @@ from tui_rl.app.panes.frame import draw_frame, draw_rulers
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.lines import draw_roads, draw_thin_walls, draw_wind
 from tui_rl.app.panes.overview import draw_overview
-from tui_rl.app.panes.views import VIEWS, Layer, layer_at, shown_trail
+from tui_rl.app.panes.views import VIEWS, Layer, arrows_of, layer_at, shown_trail
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import REVERSED, Style, on_trail
@@ -45,25 +45,31 @@ class Blocks(NamedTuple):
     numbers: np.ndarray
 
 
+class Drawn(NamedTuple):
+    """For the legend: what the view has put on the map, and an overview's pixels."""
+
+    layer: Layer | None
+    pixels: np.ndarray | None
+
+
 def draw_maze(
     picture: Picture,
     scene: Scene,
     options: ViewOptions,
     geometry: Geometry,
     cursor: Cell | None = None,
-) -> Layer | None:
-    """Returns what the view has put on the map."""
+) -> Drawn:
     map, view = scene.map, VIEWS[options.view]
     if not map.junctions:
         draw_frame(picture, map, geometry)
     has_room = scene.tables is not None and geometry.has_room_for(scene.tables.q.shape[1])
     shows_q = has_room and (view.every_action or view.is_policy)
     if geometry.is_overview:
-        layer = draw_overview(picture, scene, options, geometry)
+        pixels, layer = draw_overview(picture, scene, options, geometry)
         for cell in map.goals[:MOST_MARKED_PLACES]:
             _mark(picture, geometry, map, cell, "G", Style.GOAL)
     else:
-        layer = _draw_cells(picture, scene, options, geometry, shows_q)
+        pixels, layer = None, _draw_cells(picture, scene, options, geometry, shows_q)
     if not map.junctions:
         draw_rulers(picture, map, geometry)
     for cell in map.starts[:MOST_MARKED_PLACES]:
@@ -76,7 +82,7 @@ def draw_maze(
         _draw_cursor(picture, geometry, cursor, fills)
     if options.few_colours:
         picture.chars[picture.chars == WALL] = wall_glyph(options)
-    return layer
+    return Drawn(layer, pixels)
 
 
 def wall_glyph(options: ViewOptions) -> str:
@@ -134,10 +140,9 @@ def _overlay(
     if (trail := shown_trail(scene, options, False)) and len(trail.cells):
         found = np.minimum(np.searchsorted(trail.cells, cells), len(trail.cells) - 1)
         passed = (trail.cells[found] == cells) & (trail.left_at[found] < trail.frame)
-        arrows = np.array([action.arrow for action in world.actions])
         styles[passed] = Style.TRAIL
         if scene.trail:
-            glyphs[passed] = arrows[trail.actions[found[passed]]]
+            glyphs[passed] = arrows_of(tables, trail.actions[found[passed]])
     for (state, action), style in scene.marks.items():
         marked = cells == world.space.place(state)
         styles[marked] = style

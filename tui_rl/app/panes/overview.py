@@ -24,7 +24,7 @@ AS_GLYPHS = {
 }
 
 
-def overview_pixels(
+def _pixels(
     scene: Scene, options: ViewOptions, geometry: Geometry
 ) -> tuple[np.ndarray, Layer | None]:
     (rows, cols, _), map, layer = geometry, scene.map, None
@@ -46,13 +46,13 @@ def overview_pixels(
 
 def draw_overview(
     picture: Picture, scene: Scene, options: ViewOptions, geometry: Geometry
-) -> Layer | None:
-    (rows, cols, _), (pixels, layer) = geometry, overview_pixels(scene, options, geometry)
+) -> tuple[np.ndarray, Layer | None]:
+    (rows, cols, _), (pixels, layer) = geometry, _pixels(scene, options, geometry)
     drawing = Picture(cols.shown, rows.shown)
-    pixels = np.pad(pixels, ((0, len(pixels) % 2), (0, 0)))
-    drawing.chars[:], drawing.styles[:] = as_characters(pixels[::2], pixels[1::2], options)
+    padded = np.pad(pixels, ((0, len(pixels) % 2), (0, 0)))
+    drawing.chars[:], drawing.styles[:] = as_characters(padded[::2], padded[1::2], options)
     picture.paste(cols.offset, rows.offset, drawing)
-    return layer
+    return pixels, layer
 
 
 def as_characters(

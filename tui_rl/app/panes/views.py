@@ -38,7 +38,7 @@ class View(NamedTuple):
     short_name: str = ""
 
 
-def _arrows(tables: Tables, actions: np.ndarray) -> np.ndarray:
+def arrows_of(tables: Tables, actions: np.ndarray) -> np.ndarray:
     arrows: np.ndarray = np.array([action.arrow for action in tables.problem.world.actions])[
         actions
     ]
@@ -67,7 +67,7 @@ def plain(tables: Tables, states: np.ndarray) -> Layer:
 
 
 def policy(tables: Tables, states: np.ndarray) -> Layer:
-    arrows = _arrows(tables, tables.q[states].argmax(axis=1))
+    arrows = arrows_of(tables, tables.q[states].argmax(axis=1))
     return Layer(_visited(tables, states), arrows, np.full(len(states), Style.ARROW))
 
 
@@ -86,7 +86,7 @@ def visits(tables: Tables, states: np.ndarray) -> Layer:
 
 
 def optimal_policy(tables: Tables, states: np.ndarray) -> Layer:
-    arrows = _arrows(tables, tables.problem.optimum.policy[states])
+    arrows = arrows_of(tables, tables.problem.optimum.policy[states])
     return Layer(np.ones(len(states), bool), arrows, np.full(len(states), Style.GOOD))
 
 
@@ -94,7 +94,7 @@ def wrong_actions(tables: Tables, states: np.ndarray) -> Layer:
     gaps, chosen = tables.problem.optimum.gaps(states), tables.q[states].argmax(axis=1)
     wrong = gaps[np.arange(len(states)), chosen] > 0
     caption = f"{int(wrong.sum()):,} wrong of {len(states):,}"
-    return Layer(wrong, _arrows(tables, chosen), np.full(len(states), Style.BAD), caption=caption)
+    return Layer(wrong, arrows_of(tables, chosen), np.full(len(states), Style.BAD), caption=caption)
 
 
 def error(tables: Tables, states: np.ndarray) -> Layer:
