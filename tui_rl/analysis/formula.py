@@ -22,7 +22,7 @@ def formula_lines(problem: Problem, update: LastUpdate) -> tuple[str, ...]:
         ("+ α", f"+ {number(update.alpha)}"),
         ("[R", f"[{number(update.reward)}"),
         (f"{sign} γ", f"{sign} {abs(discount):g} ×"),
-        (learner.estimate_symbol, ahead),
+        (learner.estimate.symbol, ahead),
         (f"− {entry}]", f"− {_signed(old)}]"),
     ]
     return tuple(

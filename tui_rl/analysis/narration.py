@@ -1,6 +1,6 @@
 """Maps, routes and updates in words, the same for every front end."""
 
-from tui_rl.learning.learner import Estimate
+from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import LastUpdate
 from tui_rl.maps.model import Map
 from tui_rl.problems.defaults import rules_of
@@ -152,8 +152,8 @@ def _describe_choice(world: World, update: LastUpdate) -> str:
 def _describe_target(problem: Problem, update: LastUpdate) -> str:
     if update.event >= ENDS:
         return f"target {number(update.target)} = the reward, as the episode ended"
-    source = problem.learner.estimate_caption
-    if problem.learner.estimate == Estimate.NEXT_ACTION:
+    source = problem.learner.estimate.caption
+    if problem.learner.estimate.looks_at == LooksAt.NEXT_ACTION:
         source += f", {problem.world.actions[update.next_action].name}"
     discount, ahead = (
         f"({number(factor)})" if factor < 0 else number(factor)

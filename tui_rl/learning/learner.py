@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -18,12 +18,25 @@ from tui_rl.worlds.dynamics import Flags, Floats
 Kept = TypeVar("Kept")
 
 
-class Estimate(Enum):
+class LooksAt(Enum):
     """Which Q-values of the next state go into the target."""
 
     BEST = auto()
     NEXT_ACTION = auto()
     ALL = auto()
+
+
+class Estimate(NamedTuple):
+    """The value of the next state in a target, with its name in symbols and in words."""
+
+    looks_at: LooksAt
+    symbol: str
+    caption: str
+
+
+MAX_Q = Estimate(LooksAt.BEST, "max Q(S′,·)", "max Q")
+NEXT_Q = Estimate(LooksAt.NEXT_ACTION, "Q(S′,A′)", "Q of the next action")
+EXPECTED_Q = Estimate(LooksAt.ALL, "Σ π Q(S′,·)", "expected Q")
 
 
 @dataclass(frozen=True)
@@ -52,10 +65,7 @@ class Learner:
     # It is `@inlined`, as is all that it calls, and it allocates nothing.
     update: Callable[[Agent[Any], Step], Update]
     estimate: Estimate
-    # For an explained update: the estimate in symbols and in words, the table that is updated,
-    # and what more the learner then does.
-    estimate_symbol: str
-    estimate_caption: str
+    # For an explained update: the table that is updated, and what more the learner then does.
     table_symbol: str = "Q"
     afterwards: str = ""
 

@@ -10,7 +10,7 @@ from tui_rl.jit.primitives import fixed
 from tui_rl.learning.agent import Agent, State, Step, row
 from tui_rl.learning.environment import GOES_ON, draw_outcome, has_shape, observe, start_state
 from tui_rl.learning.history import History
-from tui_rl.learning.learner import Estimate
+from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.parameters import Parameters
 from tui_rl.learning.policies import DISALLOWED, Action, Policy, Row, choose
 from tui_rl.learning.position import (
@@ -53,7 +53,7 @@ def training_loop(variant: Variant) -> Loop:
     floor = DISALLOWED if disallows else None
     learner = LEARNERS[algorithm]
     learn, updates_others = learner.update, learner.updates_others
-    chooses_ahead = learner.estimate == Estimate.NEXT_ACTION
+    chooses_ahead = learner.estimate.looks_at == LooksAt.NEXT_ACTION
 
     def train(
         world: Dynamics, tables: Tables, parameters: Parameters, history: History, limits: Limits

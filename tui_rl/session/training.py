@@ -16,7 +16,7 @@ from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_context, describe_verdict
 from tui_rl.learning import history
-from tui_rl.learning.learner import Estimate
+from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import LastUpdate
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.runs.batches import Batches
@@ -266,8 +266,8 @@ def _looked_at(run: Run, update: LastUpdate) -> Sequence[int]:
         return ()
     ahead = run.q[update.next_state]
     best = int(np.abs(ahead - update.ahead).argmin())
-    used = {Estimate.BEST: [best], Estimate.NEXT_ACTION: [update.next_action]}
-    return used.get(run.problem.learner.estimate, range(len(ahead)))
+    used = {LooksAt.BEST: [best], LooksAt.NEXT_ACTION: [update.next_action]}
+    return used.get(run.problem.learner.estimate.looks_at, range(len(ahead)))
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from tui_rl.jit.kernels import inlined
 from tui_rl.jit.primitives import fixed
 from tui_rl.learning.agent import Agent, Step, Update, temporal_difference
 from tui_rl.learning.defaults import Traits, default_alpha, default_temperature
-from tui_rl.learning.learner import Estimate, Learner, Memory
+from tui_rl.learning.learner import Estimate, Learner, LooksAt, Memory
 from tui_rl.learning.policies import first_best
 from tui_rl.learning.position import Position
 from tui_rl.learning.randomness import COIN, below, draw
@@ -59,9 +59,7 @@ LEARNER = Learner(
     section="6.7",
     equation="Q₁(S,A) ← Q₁(S,A) + α [R + γ Q₂(S′, argmax Q₁(S′,·)) − Q₁(S,A)]",
     update=double_q,
-    estimate=Estimate.ALL,
-    estimate_symbol="Q₂(S′,A*)",
-    estimate_caption="the other table's Q",
+    estimate=Estimate(LooksAt.ALL, "Q₂(S′,A*)", "the other table's Q"),
     table_symbol="Q₁",
     afterwards="Q is the mean of both tables",
     memory=Memory(TwoTables.blank, TwoTables.is_valid, reset=TwoTables.reset),

@@ -2,7 +2,7 @@
 
 from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update
-from tui_rl.learning.learner import Estimate, Learner, Memory
+from tui_rl.learning.learner import MAX_Q, Learner, Memory
 from tui_rl.learning.learners.q_learning import q_learning
 from tui_rl.learning.model import Model, plan, remember, target_of, times_seen
 from tui_rl.learning.randomness import PLANNING, below, draw, uniform
@@ -29,9 +29,7 @@ LEARNER = Learner(
     section="8.2",
     equation="Q(s,a) ← Q(s,a) + α [r + γ max Q(s′,·) − Q(s,a)]",
     update=dyna_q,
-    estimate=Estimate.BEST,
-    estimate_symbol="max Q(S′,·)",
-    estimate_caption="max Q",
+    estimate=MAX_Q,
     afterwards="then it plans from its model",
     updates_others=True,
     memory=Memory(Model.blank, Model.is_valid),

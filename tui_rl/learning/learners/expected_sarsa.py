@@ -4,7 +4,7 @@ from typing import Any
 
 from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update, row, temporal_difference
-from tui_rl.learning.learner import Estimate, Learner
+from tui_rl.learning.learner import EXPECTED_Q, Learner
 from tui_rl.learning.policies import expected
 
 
@@ -18,8 +18,6 @@ LEARNER = Learner(
     section="6.6",
     equation="Q(S,A) ← Q(S,A) + α [R + γ Σ π(a) Q(S′,a) − Q(S,A)]",
     update=expected_sarsa,
-    estimate=Estimate.ALL,
-    estimate_symbol="Σ π Q(S′,·)",
-    estimate_caption="expected Q",
+    estimate=EXPECTED_Q,
     on_policy=True,
 )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update, is_per_visit, move_towards, row
 from tui_rl.learning.defaults import Traits, decaying, default_temperature
-from tui_rl.learning.learner import Estimate, Learner, Memory, are_moves
+from tui_rl.learning.learner import EXPECTED_Q, Learner, Memory, are_moves
 from tui_rl.learning.policies import expected
 from tui_rl.learning.position import Position
 from tui_rl.settings.choices import Choices
@@ -84,9 +84,7 @@ LEARNER = Learner(
     section="5",
     equation="Q(S,A) ← Q(S,A) + α [G − Q(S,A)]",
     update=monte_carlo,
-    estimate=Estimate.ALL,
-    estimate_symbol="Σ π Q(S′,·)",
-    estimate_caption="expected Q",
+    estimate=EXPECTED_Q,
     afterwards="earlier moves learn their returns",
     on_policy=True,
     updates_others=True,

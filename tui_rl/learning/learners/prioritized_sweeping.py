@@ -7,7 +7,7 @@ import numpy as np
 from tui_rl.jit.kernels import inlined
 from tui_rl.jit.priority_queue import Queue, pop, push
 from tui_rl.learning.agent import Agent, Step, Update
-from tui_rl.learning.learner import Estimate, Learner, Memory
+from tui_rl.learning.learner import MAX_Q, Learner, Memory
 from tui_rl.learning.learners.q_learning import q_learning
 from tui_rl.learning.model import Model, plan, remember, target_of, times_seen
 from tui_rl.learning.position import Position
@@ -114,9 +114,7 @@ LEARNER = Learner(
     section="8.4",
     equation="Q(s,a) ← Q(s,a) + α [Σ p(s′,r) (r + γ max Q(s′,·)) − Q(s,a)]",
     update=prioritized_sweeping,
-    estimate=Estimate.BEST,
-    estimate_symbol="max Q(S′,·)",
-    estimate_caption="max Q",
+    estimate=MAX_Q,
     afterwards="then it plans from its model",
     updates_others=True,
     memory=Memory(Sweeper.blank, Sweeper.is_valid),

@@ -3,7 +3,7 @@
 from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update, row
 from tui_rl.learning.defaults import default_alpha
-from tui_rl.learning.learner import Estimate, Learner
+from tui_rl.learning.learner import MAX_Q, Learner
 from tui_rl.learning.learners.q_learning import q_learning
 from tui_rl.learning.policies import highest
 from tui_rl.learning.traces import TRACES, Traces, share_error
@@ -21,9 +21,7 @@ LEARNER = Learner(
     section="12.10",
     equation="Q ← Q + α [R + γ max Q(S′,·) − Q(S,A)] z",
     update=q_lambda,
-    estimate=Estimate.BEST,
-    estimate_symbol="max Q(S′,·)",
-    estimate_caption="max Q",
+    estimate=MAX_Q,
     afterwards="earlier moves share the error",
     updates_others=True,
     memory=TRACES,

@@ -4,7 +4,7 @@ from typing import Any
 
 from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update, row, temporal_difference
-from tui_rl.learning.learner import Estimate, Learner
+from tui_rl.learning.learner import MAX_Q, Learner
 from tui_rl.learning.policies import highest
 
 
@@ -18,7 +18,5 @@ LEARNER = Learner(
     section="6.5",
     equation="Q(S,A) ← Q(S,A) + α [R + γ max Q(S′,·) − Q(S,A)]",
     update=q_learning,
-    estimate=Estimate.BEST,
-    estimate_symbol="max Q(S′,·)",
-    estimate_caption="max Q",
+    estimate=MAX_Q,
 )

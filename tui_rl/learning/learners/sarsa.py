@@ -5,7 +5,7 @@ from typing import Any
 from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update, temporal_difference
 from tui_rl.learning.defaults import Traits, default_alpha
-from tui_rl.learning.learner import Estimate, Learner
+from tui_rl.learning.learner import NEXT_Q, Learner
 from tui_rl.settings.choices import Choices
 
 
@@ -24,9 +24,7 @@ LEARNER = Learner(
     section="6.4",
     equation="Q(S,A) ← Q(S,A) + α [R + γ Q(S′,A′) − Q(S,A)]",
     update=sarsa,
-    estimate=Estimate.NEXT_ACTION,
-    estimate_symbol="Q(S′,A′)",
-    estimate_caption="Q of the next action",
+    estimate=NEXT_Q,
     on_policy=True,
     defaults=sarsa_defaults,
 )

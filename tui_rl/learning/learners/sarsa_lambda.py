@@ -3,7 +3,7 @@
 from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update
 from tui_rl.learning.defaults import Traits, default_alpha, rounded
-from tui_rl.learning.learner import Estimate, Learner
+from tui_rl.learning.learner import NEXT_Q, Learner
 from tui_rl.learning.learners.sarsa import sarsa, sarsa_defaults
 from tui_rl.learning.traces import TRACES, Traces, share_error
 from tui_rl.settings.choices import Choices
@@ -27,9 +27,7 @@ LEARNER = Learner(
     section="12.7",
     equation="Q ← Q + α [R + γ Q(S′,A′) − Q(S,A)] z",
     update=sarsa_lambda,
-    estimate=Estimate.NEXT_ACTION,
-    estimate_symbol="Q(S′,A′)",
-    estimate_caption="Q of the next action",
+    estimate=NEXT_Q,
     afterwards="earlier moves share the error",
     on_policy=True,
     updates_others=True,
