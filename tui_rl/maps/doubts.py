@@ -18,32 +18,50 @@ _SHOWN = 3
 
 
 def guessed_legend(map: Map) -> str:
-    """A sentence on the symbols whose meaning was guessed, or nothing if none was."""
+    """A sentence on the symbols whose meaning was guessed and how to change it, or nothing."""
     if dialect := stated_dialect(map.reading):
         return dialect.diagonal_note if map.settings.get("diagonal") else ""
-    # A run from 0.1.0 has the user's legend only among its flags.
-    given = {symbol: role for role, symbol in map.flags.get("legend", ())} | map.reading.given
-    guesses = advice.guessed_roles(map.reading)
-    guessed = {symbol: role for symbol, role in guesses.items() if symbol not in given}
-    if not guessed:
+    if not (sentence := guess_in_words(map).removesuffix(".")):
         return ""
-    roles = {symbol: role for symbol, role in guessed.items() if role != "reward"}
-    names: dict[str, list[str]] = {}
-    for symbol, role in roles.items():
-        names.setdefault(role, []).append("space" if symbol == " " else symbol)
-    meanings = [f"{' and '.join(symbols)} as {role}" for role, symbols in names.items()]
-    meanings += ["numbers as rewards"] * (roles != guessed)
-    sentence = f"Guessed {', '.join(meanings)}"
-    if other := {"wall": "hole", "hole": "wall"}.get(roles.get("*", "")):
+    given = _given(map)
+    roles = {symbol: role for symbol, role in guesses(map).items() if role != "reward"}
+    if other := advice.OTHER_OBSTACLE.get(roles.get("*", "")):
         return f"{sentence}; to make * a {other}, add {legend_flag(given | {'*': other})}"
     if not roles:
         return f"{sentence}; to change one, give it a role in a --legend."
     return f"{sentence}; to change that, edit {legend_flag(given | roles)}"
 
 
+def guess_in_words(map: Map) -> str:
+    """A sentence on the symbols whose meaning was guessed, or nothing if none was."""
+    names = names_by_role(guesses(map))
+    has_rewards = bool(names.pop("reward", ()))
+    meanings = [f"{' and '.join(symbols)} as {role}" for role, symbols in names.items()]
+    meanings += ["numbers as rewards"] * has_rewards
+    return f"Guessed {', '.join(meanings)}." if meanings else ""
+
+
+def guesses(map: Map) -> dict[str, str]:
+    """The roles that were guessed, by symbol."""
+    given, roles = _given(map), advice.guessed_roles(map.reading)
+    return {symbol: role for symbol, role in roles.items() if symbol not in given}
+
+
+def names_by_role(legend: Legend) -> dict[str, list[str]]:
+    names: dict[str, list[str]] = {}
+    for symbol, role in legend.items():
+        names.setdefault(role, []).append("space" if symbol == " " else symbol)
+    return names
+
+
+def _given(map: Map) -> dict[str, str]:
+    # A run from 0.1.0 has the user's legend only among its flags.
+    return {symbol: role for role, symbol in map.flags.get("legend", ())} | map.reading.given
+
+
 def unreachable_hint(map: Map) -> str:
     """How the file was read and a legend that lets the goal be reached, or nothing if none does."""
-    for legend, _ in _rereadings(map, advice.floor_legends(map.reading)):
+    for legend, _ in connecting_readings(map):
         return f"{advice.how_read(map)} With {legend_flag(legend)} the goal can be reached."
     return ""
 
@@ -52,32 +70,40 @@ def endpoint_hint(map: Map) -> str:
     form = "a junction's name" if map.junctions else "ROW,COL, counting from 0,0 at the top left"
     example = _example(map)
     hint = f"A place is {form}. Add for example {example}" if example else "Draw one in."
-    if not (map.starts or map.goals):
-        return hint
-    legends = advice.endpoint_legends(map.reading, "goal" if map.starts else "start")
-    flags = [
-        legend_flag(legend)
-        for legend, other in _rereadings(map, legends)
-        if len(other.starts) == len(other.goals) == 1
-    ]
-    if flags:
+    if flags := [legend_flag(legend) for legend, _ in completing_readings(map)]:
         return f"Use {' or '.join(flags[:_SHOWN])} if a symbol marks it, or give a place. {hint}"
     return hint
 
 
-def _rereadings(map: Map, legends: list[Legend]) -> Iterator[tuple[Legend, Map]]:
-    """The `legends` under which the file of `map` has a way from each start to a goal."""
-    # A way on foot proves nothing where something else moves the agent or bars its way.
-    if not legends or map.wind or map.patrols or map.second_agent:
-        return iter(())
+def connecting_readings(map: Map) -> Iterator[advice.Reread]:
+    """Where the goal of `map` is cut off, the readings in which it is not."""
+    return _rereadings(map, advice.floor_legends(map.reading))
+
+
+def completing_readings(map: Map) -> Iterator[advice.Reread]:
+    """Where `map` lacks a start or a goal, the readings in which some symbol marks it."""
+    if map.starts or map.goals:
+        legends = advice.endpoint_legends(map.reading, "goal" if map.starts else "start")
+        for legend, other in _rereadings(map, legends):
+            if len(other.starts) == len(other.goals) == 1:
+                yield legend, other
+
+
+def reader_of(map: Map) -> advice.Reader | None:
+    """None after an edit, of the map or of its file, since the legend is then not to blame."""
     read = partial(read_with, text_again(map), map.name, map.flags)
     try:
         as_before = read(map.reading.given)
     except InputError:
-        return iter(())
-    # After an edit, of the map or of its file, the legend is not to blame.
+        return None
     is_same = as_before.reading.legend == map.reading.legend and as_before.starts == map.starts
-    if not (is_same and np.array_equal(as_before.grid, map.grid)):
+    return read if is_same and np.array_equal(as_before.grid, map.grid) else None
+
+
+def _rereadings(map: Map, legends: list[Legend]) -> Iterator[advice.Reread]:
+    """The `legends` under which the file of `map` has a way from each start to a goal."""
+    # A way on foot proves nothing where something else moves the agent or bars its way.
+    if not legends or map.wind or map.patrols or map.second_agent or not (read := reader_of(map)):
         return iter(())
     return advice.walkable_readings(legends, read)
 

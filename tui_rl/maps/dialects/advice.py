@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.maps.dialects.document import AmbiguityError
-from tui_rl.maps.dialects.guessing import as_endpoint
+from tui_rl.maps.dialects.guessing import ENDPOINTS, as_endpoint
 from tui_rl.maps.dialects.layouts import stated_dialect
 from tui_rl.maps.dialects.legends import OURS, THIN_WALLS, given_role, legend_flag, legend_text
 from tui_rl.maps.model import Map, Reading, Role
@@ -17,7 +17,9 @@ from tui_rl.support.errors import InputError
 
 Reader = Callable[[Legend], Map]
 """Reads one file again, with another legend."""
+Reread = tuple[Legend, Map]
 
+OTHER_OBSTACLE = {"wall": "hole", "hole": "wall"}
 _MAX_TRIES = 40
 # A large file gets fewer tries, so that its refusal stays prompt.
 _MAX_TRIED_CHARACTERS = 2**24
@@ -26,34 +28,45 @@ _MAX_LISTED = 12
 
 def advised(error: AmbiguityError, read: Reader, length: int) -> str:
     """The question, with the flags that settle it in a file of `length` characters."""
-    tries = min(_MAX_TRIES, max(error.shown, _MAX_TRIED_CHARACTERS // length))
-    readable: dict[str, Reading] = {}
-    walkable: dict[str, None] = {}
-    for legend, map in _readings(error.answers, read, tries):
-        readable[legend_flag(legend)] = map.reading
-        if is_walkable(map):
-            walkable[legend_flag(legend)] = None
-        if len(walkable) == error.shown:
-            break
-    # The goal may be cut off by a second symbol that is misread, such as C for a corridor.
-    for reading in () if walkable else islice(readable.values(), error.shown):
-        for legend, _ in islice(walkable_readings(floor_legends(reading), read), 1):
-            walkable[legend_flag(legend)] = None
     roles = f"A legend's roles are {', '.join(LEGEND_ROLES)}."
-    if flags := list(walkable or readable)[: error.shown]:
+    if flags := [legend_flag(legend) for legend, _ in answers(error, read, length, error.shown)]:
         return f"{error.cause} Add {' or '.join(flags)} if that is what you mean. {roles}"
     return f"{error.cause} If this is a map, give each symbol its role in a --legend. {roles}"
 
 
+def answers(error: AmbiguityError, read: Reader, length: int, most: int) -> list[Reread]:
+    """The likeliest that settle the question: those that reach a goal, or else any that read."""
+    tries = min(_MAX_TRIES, max(most, _MAX_TRIED_CHARACTERS // length))
+    readable: dict[str, Reread] = {}
+    walkable: dict[str, Reread] = {}
+    for legend, map in _readings(error.answers, read, tries):
+        if len(readable) < most:
+            readable[legend_text(legend)] = legend, map
+        if is_walkable(map):
+            walkable[legend_text(legend)] = legend, map
+        if len(walkable) == most:
+            break
+    # The goal may be cut off by a second symbol that is misread, such as C for a corridor.
+    for _, cut_off in () if walkable else islice(readable.values(), error.shown):
+        for legend, map in islice(walkable_readings(floor_legends(cut_off.reading), read), 1):
+            walkable[legend_text(legend)] = legend, map
+    return list((walkable or readable).values())[:most]
+
+
 def misplaced_hint(map: Map, read: Reader) -> str:
     """For a start or a goal that does not fit `map`: its reading, and a legend that fits."""
-    for legend, other in _readings(floor_legends(map.reading), read):
-        if is_walkable(other) or not other.is_complete:
-            return f"{how_read(map)} With {legend_flag(legend)} it would fit."
+    for legend, _ in usable_readings(floor_legends(map.reading), read):
+        return f"{how_read(map)} With {legend_flag(legend)} it would fit."
     return how_read(map) if guessed_roles(map.reading) else ""
 
 
-def walkable_readings(legends: Iterable[Legend], read: Reader) -> Iterator[tuple[Legend, Map]]:
+def usable_readings(legends: Iterable[Legend], read: Reader) -> Iterator[Reread]:
+    """Those that reach a goal, or that still leave a start or a goal to be placed."""
+    found = _readings(legends, read)
+    return ((legend, map) for legend, map in found if not map.is_complete or is_walkable(map))
+
+
+def walkable_readings(legends: Iterable[Legend], read: Reader) -> Iterator[Reread]:
     return ((legend, map) for legend, map in _readings(legends, read) if is_walkable(map))
 
 
@@ -97,6 +110,23 @@ def floor_legends(reading: Reading) -> list[Legend]:
     return [_amended(reading, change) for change in changes]
 
 
+def rival_legends(reading: Reading) -> list[Legend]:
+    """Legends that give a guessed symbol another role that it has in other people's maps."""
+    guessed = guessed_roles(reading)
+    floors = {symbol for role, symbol in reading.legend if role == "floor"}
+    changes: list[Legend] = [
+        {symbol: OTHER_OBSTACLE[role]} for symbol, role in guessed.items() if role in OTHER_OBSTACLE
+    ]
+    # A letter on a floor of spaces or dots stands for something, such as a ghost.
+    if floors.intersection(" ."):
+        changes += [{each: "hole"} for each in guessed if each in floors and each.isalnum()]
+    ends = {symbol: role for symbol, role in guessed.items() if role in ENDPOINTS}
+    if len(ends) == len(set(ends.values())) == 2 and all(map(str.isalnum, ends)):
+        changes.append(dict(zip(ends, reversed(ends.values()), strict=True)))
+    opened = floor_legends(reading) if len(floors) < 2 else []
+    return [_amended(reading, change) for change in changes] + opened
+
+
 def endpoint_legends(reading: Reading, missing: str) -> list[Legend]:
     """Legends that make the `missing` start or goal of a symbol that was taken for another."""
     roles = {symbol: role for role, symbol in reading.legend if role in LEGEND_ROLES}
@@ -112,12 +142,10 @@ def _amended(reading: Reading, change: Legend) -> Legend:
     return {**other_cases, **reading.given, **change}
 
 
-def _readings(
-    legends: Iterable[Legend], read: Reader, tries: int = _MAX_TRIES
-) -> Iterator[tuple[Legend, Map]]:
+def _readings(legends: Iterable[Legend], read: Reader, tries: int = _MAX_TRIES) -> Iterator[Reread]:
     """The legends that read the file, with the answers to any further question added."""
 
-    def attempts(legends: Iterable[Legend]) -> Iterator[tuple[Legend, Map] | None]:
+    def attempts(legends: Iterable[Legend]) -> Iterator[Reread | None]:
         for legend in legends:
             try:
                 yield legend, read(legend)
