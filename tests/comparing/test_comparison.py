@@ -175,9 +175,9 @@ def test_a_winner_is_claimed_only_where_the_intervals_are_apart(lists, seeds, co
 def test_the_coarse_curve_has_the_interval_of_each_seeds_own_means():
     (row,) = compare("cliff-walking", episodes=207, seeds=6).rows()
     returns = [train("cliff-walking", episodes=207, seed=seed).returns for seed in range(6)]
-    means = np.array(returns)[:, :205].reshape(6, -1, 5).mean(axis=2)
+    means = np.array(returns)[:, :204].reshape(6, -1, 4).mean(axis=2)
     episodes, mean, low, high = row.coarse_curve
-    assert episodes.tolist() == list(range(5, 206, 5))
+    assert episodes.tolist() == list(range(4, 205, 4))
     assert mean == pytest.approx(means.mean(axis=0))
     # Student's t for five degrees of freedom.
     assert (high - low) / 2 == pytest.approx(2.570582 * means.std(axis=0, ddof=1) / 6**0.5)

@@ -2,6 +2,8 @@
 
 import math
 import statistics
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -13,7 +15,8 @@ from tui_rl.comparing.trial import Outcome
 from tui_rl.settings.declarations import Settings
 from tui_rl.worlds.dynamics import Floats
 
-COARSE_POINTS = 50
+# In the longest and the shortest of the smoothed curves.
+MOST_POINTS, FEWEST_POINTS = 64, 4
 
 
 class Curve(NamedTuple):
@@ -39,12 +42,33 @@ class Row:
     episodes_to_optimal: float | None
     settings: Settings = field(repr=False)
     curve: Curve = field(repr=False)
-    # The same over longer stretches, with the band of those means, which is narrower.
-    coarse_curve: Curve = field(repr=False)
+    # The seeds' means over each window of so many episodes. A band cannot be smoothed afterwards.
+    windows: Mapping[int, "Moments"] = field(repr=False)
+
+    @property
+    def coarse_curve(self) -> Curve:
+        return smoothed_curves([self])[1][0]
+
+
+def smoothed_curves(rows: Sequence[Row]) -> tuple[int, list[Curve]]:
+    """One window for all the rows, in episodes, and each row's means over it with their band.
+
+    A row with fewer episodes than that has an empty curve.
+    """
+    drawn = [row for row in rows if row.windows]
+    lengths = [int(row.curve.episodes[-1]) for row in drawn] or [0]
+    window = max((min(row.windows) for row in drawn), default=1)
+    while max(lengths) > MOST_POINTS * window and min(lengths) >= FEWEST_POINTS * 2 * window:
+        window *= 2
+    means = [row.windows.get(window, Moments(0)) for row in rows]
+    return window, [each.curve(window * np.arange(1, len(each.mean) + 1)) for each in means]
 
 
 class Moments:
-    """Welford's running mean and variance, for each element of a vector."""
+    """Welford's running mean and variance, for each element of a vector.
+
+    No array is changed in place, so a shallow copy stays as it is.
+    """
 
     def __init__(self, size: int) -> None:
         self.count = 0
@@ -79,7 +103,8 @@ class Tally:
         self._optimal_since: list[int] = []
         self._returns = Moments(2)
         self._ends = np.zeros(0, np.int64)
-        self._curve, self._coarse, self._stretch = Moments(0), Moments(0), 1
+        self._curve = Moments(0)
+        self._windows: dict[int, Moments] = {}
 
     def add(self, outcome: Outcome) -> None:
         self.seeds += 1
@@ -89,12 +114,16 @@ class Tally:
             return
         if not self._curve.count:
             self._ends, self._curve = outcome.ends, Moments(len(outcome.ends))
-            self._stretch = math.ceil(len(self._ends) / COARSE_POINTS)
-            self._coarse = Moments(len(self._ends) // self._stretch)
+            # A history's buckets double in size, so every row can have these windows.
+            bucket, episodes = int(self._ends[0]), int(self._ends[-1])
+            sizes = (bucket << doublings for doublings in range((episodes // bucket).bit_length()))
+            self._windows = {size: Moments(episodes // size) for size in sizes}
         self._returns.add(np.array([outcome.mean_return, outcome.mean_return_last_100]))
         self._curve.add(returns := self._aligned(outcome))
-        whole = returns[: len(returns) - len(returns) % self._stretch]
-        self._coarse.add(whole.reshape(-1, self._stretch).sum(axis=1) / self._stretch)
+        returns = returns[: self._ends[-1] // self._ends[0]]
+        for moments in self._windows.values():
+            moments.add(returns)
+            returns = (returns[:-1:2] + returns[1::2]) / 2
 
     def row(self) -> Row:
         mean, lately = self._returns.mean.tolist() if self._returns.count else (math.nan,) * 2
@@ -110,7 +139,7 @@ class Tally:
             statistics.median(self._optimal_since) if self._optimal_since else None,
             self._settings,
             self._curve.curve(self._ends),
-            self._coarse.curve(self._ends[self._stretch - 1 :: self._stretch]),
+            {size: copy(moments) for size, moments in self._windows.items()},
         )
 
     def _aligned(self, outcome: Outcome) -> Floats:
