@@ -47,3 +47,18 @@ def test_nothing_is_added_where_the_curve_meets_the_optimum():
 def test_exploring_is_not_blamed_where_there_was_hardly_any():
     result = tui_rl.train("tutorial-5x5", epsilon=0.0001, alpha=0.5, episodes=60)
     assert (result.optimal, describe_context(result.verdict)) == (True, "")
+
+
+@pytest.mark.parametrize("algorithm", ["monte-carlo", "dyna-q", "q-learning", "double-q"])
+def test_an_entry_that_moves_again_within_the_step_is_shown_as_the_table_has_it(algorithm):
+    run, again = new_run("tutorial-5x5", algorithm=algorithm, max_steps=12, alpha=0.5), 0
+    for _ in range(300):
+        run.advance(1)
+        update = run.last_update
+        lines, held = formula_lines(run.problem, update, run.q), run.q[update.state, update.action]
+        if lines and lines[0].endswith("updated again"):
+            assert float(lines[1].split(" to ")[1]) == pytest.approx(held, rel=0.001)
+            again += 1
+        elif lines and algorithm != "double-q":
+            assert float(lines[1].split()[0]) == pytest.approx(held, rel=0.001)
+    assert (again > 0) == run.problem.learner.updates_others

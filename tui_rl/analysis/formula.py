@@ -3,11 +3,15 @@
 from tui_rl.learning.position import LastUpdate
 from tui_rl.problems.problem import Problem
 from tui_rl.support.text import apart, number
-from tui_rl.worlds.dynamics import ENDS
+from tui_rl.worlds.dynamics import ENDS, Floats
 
 
-def formula_lines(problem: Problem, update: LastUpdate) -> tuple[str, ...]:
-    """The symbols and the numbers, or nothing where the step has updated nothing."""
+def formula_lines(problem: Problem, update: LastUpdate, q: Floats | None = None) -> tuple[str, ...]:
+    """The symbols and the numbers, or nothing where the step has updated nothing.
+
+    An earlier visit's return, or planning, can move the entry again within the same step. The
+    lines then end with what the table `q` holds now.
+    """
     learner, discount = problem.learner, problem.optimum.discount
     if learner.waits_for_return and not update.last:
         return ()
@@ -25,6 +29,9 @@ def formula_lines(problem: Problem, update: LastUpdate) -> tuple[str, ...]:
         (learner.estimate.symbol, ahead),
         (f"− {entry}]", f"− {_signed(old)}]"),
     ]
+    if q is not None and learner.updates_others:
+        result, now = apart(update.new, float(q[update.state, update.action]))
+        terms += [(" updated again", f" to {now}")] * (now != result)
     return tuple(
         " ".join(term[line].ljust(max(map(len, term))) for term in terms).rstrip()
         for line in (0, 1)
