@@ -58,3 +58,19 @@ def test_the_greedy_curve_holds_each_checks_return_until_the_next():
     curve = plot_of(run, "greedy policy").lines[-1]
     assert curve.x[::2].tolist() == [check.episodes for check in run.checks]
     assert np.array_equal(curve.y[1::2], [check.expected_return for check in run.checks])
+
+
+def test_crashes_go_off_the_scale_and_the_curve_is_then_a_median():
+    run = finished_run("motorbike")
+    plot, returns = plot_of(run, "return"), run.history.episodes["return"][:300]
+    episodes, *_, curve = plot.lines
+    assert 0 < plot.low < plot.high == 82
+    assert (curve.label, plot.bands) == ("median of 20", ())
+    assert curve.y.tolist() == [np.median(returns[max(0, end - 20) : end]) for end in curve.x]
+    # The pane marks what it is given beyond the scale.
+    assert episodes.y.min() == returns.min() < -10_000
+
+
+@pytest.mark.parametrize("name", ["frozen-lake-4x4", "cliff-walking", "patrol", "two-pits"])
+def test_ordinary_failures_stay_in_the_mean(name):
+    assert plot_of(finished_run(name), "return").lines[-1].label.startswith("mean of")

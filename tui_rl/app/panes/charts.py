@@ -19,6 +19,8 @@ LONGEST_AVERAGE = 100
 OUTLIERS = 0.01
 # Past this many episodes for each column, their dots would hide the lines.
 MOST_DOTS = 4
+# A return is a crash if it lies this many times further below the rest than they are apart.
+CRASH_GAP = 20
 
 
 class EpisodeAxis(NamedTuple):
@@ -43,17 +45,45 @@ def _bucket(curves: Curves | None) -> int:
     return int(curves.episodes[0]) if curves and len(curves.episodes) else 1
 
 
-def _lines(snapshot: Snapshot, column: str, window: int, label: str) -> list[Line]:
-    """A moving average of this run, over the same of the reference. `label` takes the window."""
+def _moving_median(values: Floats, window: int) -> Floats:
+    if not len(values):
+        return values
+    padded = np.pad(values, (window - 1, 0), constant_values=np.nan)
+    # NaN sorts last, so the first windows are merely shorter.
+    ordered = np.sort(np.lib.stride_tricks.sliding_window_view(padded, window))
+    rows = np.arange(len(values))
+    last = np.minimum(rows, window - 1)
+    medians: Floats = (ordered[rows, last // 2] + ordered[rows, (last + 1) // 2]) / 2
+    return medians
+
+
+def _above_crashes(returns: Floats, best: float) -> Floats | None:
+    """The better half or more, where the others are so far below as to flatten them."""
+    ordered = np.sort(returns)
+    if len(ordered) < 3 or not math.isfinite(best):
+        return None
+    gaps = np.diff(ordered[: len(ordered) // 2 + 1])
+    rest = ordered[gaps.argmax() + 1 :]
+    span = max(rest[-1], best) - min(rest[0], best)
+    return rest if 0 < CRASH_GAP * span < gaps.max() else None
+
+
+def _lines(
+    snapshot: Snapshot, column: str, window: int, prefix: str = "", by_median: bool = False
+) -> list[Line]:
+    """A moving average of this run, over the same of the reference."""
     curves, reference = snapshot.curves, snapshot.reference
     # One window for both, so that a shared past is one line.
     bucket = max(_bucket(curves), _bucket(reference))
     window = math.ceil(window / bucket) * bucket
 
     def averaged(curves: Curves) -> Floats:
+        if by_median:
+            return _moving_median(getattr(curves, column), window)
         return moving_average(curves.episodes, getattr(curves, column), window // _bucket(curves))
 
-    label = label.format(brief(window)) if window > 1 else "each episode"
+    average = "median" if by_median else "mean"
+    label = f"{prefix}{average} of {brief(window)}" if window > 1 else "each episode"
     lines = [Line(curves.episodes, averaged(curves), Style.SERIES, label)]
     if reference:
         shown = reference.episodes >= snapshot.position.episodes * snapshot.rewound
@@ -64,13 +94,21 @@ def _lines(snapshot: Snapshot, column: str, window: int, label: str) -> list[Lin
 
 
 def _learning_curve(
-    snapshot: Snapshot, axis: EpisodeAxis, title: str, column: str, best: float, label: str
+    snapshot: Snapshot, axis: EpisodeAxis, title: str, column: str, best: float, prefix: str = ""
 ) -> Plot:
-    """The scale holds the optimum, the present average, and all but the worst few episodes."""
-    lines = _lines(snapshot, column, axis.window, label)
-    held = [float(y) for line in lines for y in line.y[-1:]]
+    """The scale holds the optimum, the present average, and all but the worst few episodes.
+
+    Crashes are left off it too. They would take a mean with them, so the average is then a median.
+    """
     runs = [curves for curves in (snapshot.curves, snapshot.reference) if curves]
     values = np.concatenate([getattr(curves, column) for curves in runs])
+    # A bucket of several episodes has only their mean.
+    has_episodes = column == "returns" and all(_bucket(curves) == 1 for curves in runs)
+    rest = _above_crashes(values, best) if has_episodes else None
+    lines = _lines(snapshot, column, axis.window, prefix, by_median=rest is not None)
+    held = [float(y) for line in lines for y in line.y[-1:]]
+    if rest is not None:
+        values, held = rest, []
     if len(values):
         least, most = (0, 1 - OUTLIERS) if column == "steps" else (OUTLIERS, 1)
         held += [
@@ -85,20 +123,22 @@ def _learning_curve(
 
 
 def _with_episodes(plot: Plot, axis: EpisodeAxis, x: np.ndarray, low: Floats, high: Floats) -> Plot:
-    if axis.last > MOST_DOTS * axis.width:
+    # With many episodes off the scale, as crashes are, their range would shade all of it.
+    is_cut = np.array_equal(low, high) and np.count_nonzero(low < plot.low) > 5 * OUTLIERS * len(x)
+    if axis.last > MOST_DOTS * axis.width and not is_cut:
         return plot._replace(bands=[Band(x, low, high, Style.SERIES, "range")])
     return plot._replace(lines=[Line(x, low, Style.FAINT, "episodes", Kind.POINTS), *plot.lines])
 
 
 def returns(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
     curves, best = snapshot.curves, snapshot.problem.optimum.performance.expected_return
-    plot = _learning_curve(snapshot, axis, "return", "returns", best, "mean of {}")
+    plot = _learning_curve(snapshot, axis, "return", "returns", best)
     return _with_episodes(plot, axis, curves.episodes, curves.lowest, curves.highest)
 
 
 def steps(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
     curves, best = snapshot.curves, snapshot.problem.optimum.performance.steps
-    plot = _learning_curve(snapshot, axis, "steps", "steps", best, "mean of {}")
+    plot = _learning_curve(snapshot, axis, "steps", "steps", best)
     if _bucket(curves) > 1:
         # A bucket keeps only the mean of its episodes' lengths.
         return plot
@@ -106,14 +146,14 @@ def steps(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
 
 
 def epsilon(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
-    lines = _lines(snapshot, "epsilon", 1, "mean of {}")
+    lines = _lines(snapshot, "epsilon", 1)
     high = max(float(line.y.max(initial=0)) for line in lines)
     return Plot("T" if snapshot.problem.settings.explore == "softmax" else "ε", lines, 0, high or 1)
 
 
 def greedy_policy(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
     checks, best = snapshot.checks, snapshot.problem.optimum.performance.expected_return
-    plot = _learning_curve(snapshot, axis, "return", "returns", best, "training, mean of {}")
+    plot = _learning_curve(snapshot, axis, "return", "returns", best, "training, ")
     x = np.repeat([*(check.episodes for check in checks), snapshot.position.episodes], 2)[1:-1]
     y = np.repeat([check.expected_return for check in checks], 2).astype(np.float64)
     return plot._replace(lines=[*plot.lines, Line(x, y, Style.SERIES + 1, "greedy")])
