@@ -12,6 +12,8 @@ from textual.theme import Theme
 HEAT_STEPS = 8
 SERIES_COUNT = 6
 BAND_STRENGTH = 0.22
+# What WCAG asks of text.
+LEAST_CONTRAST = 4.5
 # Added to a style for the cursor. Reversed text shows on every terminal.
 REVERSED = 128
 
@@ -165,10 +167,32 @@ def _pixel_colours(theme: Theme, variables: dict[str, str]) -> list[RichColor]:
     back, fore, blue, red = (
         Color.parse(variables[name]) for name in ("background", "foreground", "primary", "error")
     )
-    terrain = [back, back.blend(fore, 0.15), back.blend(fore, 0.35), back.blend(blue, 0.3)]
+    terrain = [back, back.blend(fore, 0.15), back.blend(fore, 0.45), back.blend(blue, 0.22)]
     # The route must show on every step of a heat map.
     colours = [*terrain, *map(Color.parse, HEAT_COLOURS), red, Color.parse("#ff7a1a")]
     return [colour.rich_color for colour in colours]
+
+
+def contrast(one: Color, other: Color) -> float:
+    """WCAG's ratio, from 1 to 21."""
+
+    def luminance(colour: Color) -> float:
+        red, green, blue = (
+            part / 12.92 if part <= 0.04045 else ((part + 0.055) / 1.055) ** 2.4
+            for part in colour.normalized
+        )
+        return float(0.2126 * red + 0.7152 * green + 0.0722 * blue)
+
+    darker, lighter = sorted((luminance(one), luminance(other)))
+    return (lighter + 0.05) / (darker + 0.05)
+
+
+def _legible(colour: Color, behind: Color) -> str:
+    """A style for text. Moving to black or white, rather than to grey, keeps the hue."""
+    far = Color(0, 0, 0) if behind.brightness > 0.5 else Color(255, 255, 255)
+    shades = (colour.blend(far, step / 20) for step in range(20))
+    shade = next((each for each in shades if contrast(each, behind) >= LEAST_CONTRAST), far)
+    return f"{shade.hex6} on {behind.hex6}"
 
 
 def _themed(
@@ -179,10 +203,10 @@ def _themed(
         Color.parse(variables[name]) for name in ("primary", "success", "error", "warning")
     )
     violet, teal = Color.parse("#b07ce8"), Color.parse("#2fc0c8")
-    trail = back.blend(amber, 0.25).hex6
+    trail = back.blend(amber, 0.25 if theme.dark else 0.4)
 
     def text(colour: Color, weight: str = "") -> str:
-        return f"{weight} {colour.blend(fore, 0.15 if theme.dark else 0.35).hex6} on {back.hex6}"
+        return f"{weight} {_legible(colour.blend(fore, 0.15) if theme.dark else colour, back)}"
 
     def faded(strength: float) -> str:
         return f"{back.blend(fore, strength).hex6} on {back.hex6}"
@@ -195,7 +219,7 @@ def _themed(
 
     styles = {
         Style.PLAIN: faded(1.0),
-        Style.DIM: faded(0.65),
+        Style.DIM: _legible(back.blend(fore, 0.65), back),
         Style.FAINT: faded(0.4),
         Style.BOLD: f"bold {faded(1.0)}",
         Style.WALL: faded(0.28),
@@ -204,7 +228,7 @@ def _themed(
         Style.BAD: text(red, "bold"),
         Style.WARNING: text(amber),
         Style.KEY: text(amber, "bold"),
-        Style.TRAIL: f"bold {fore.hex6} on {trail}",
+        Style.TRAIL: f"bold {fore.hex6} on {trail.hex6}",
         Style.AGENT: block(amber),
         Style.SECOND_AGENT: block(teal),
         Style.PATROL: block(violet),
@@ -212,8 +236,8 @@ def _themed(
         Style.HOLE: block(red),
         Style.UPDATED: tinted(amber),
         Style.LOOKED_AT: tinted(blue),
-        Style.GOOD_ON_TRAIL: f"bold {green.blend(fore, 0.35).hex6} on {trail}",
-        Style.DIM_ON_TRAIL: f"{back.blend(fore, 0.8).hex6} on {trail}",
+        Style.GOOD_ON_TRAIL: f"bold {_legible(green, trail)}",
+        Style.DIM_ON_TRAIL: _legible(back.blend(fore, 0.8), trail),
     }
     series = tuple(text(Color.parse(colour)) for colour in SERIES_COLOURS)
     return (
