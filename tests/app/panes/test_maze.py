@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from textual.color import Color
 from textual.theme import BUILTIN_THEMES
 
 import tui_rl
@@ -13,13 +14,14 @@ from tests.helpers import finished_run, maze, room
 from tui_rl.app.panes.geometry import fit, overview
 from tui_rl.app.panes.legend import maze_legend
 from tui_rl.app.panes.maze_drawing import draw_maze
-from tui_rl.app.panes.views import VIEWS
+from tui_rl.app.panes.views import VIEWS, greedy_at
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions, live_scene
-from tui_rl.app.styles import PIXEL_PAIRS, PIXELS, Pixel, Style, rich_styles
+from tui_rl.app.styles import PIXEL_PAIRS, PIXELS, Pixel, Style, contrast, rich_styles
 from tui_rl.maps.model import Map, Role
 from tui_rl.session.background import Background
 from tui_rl.session.pace import Pace
+from tui_rl.session.snapshot import Tables
 from tui_rl.session.training import Training
 from tui_rl.support.text import number_within
 
@@ -118,7 +120,7 @@ def test_a_heat_maps_colour_bar_has_its_range():
     picture, _, (bar, *symbols) = drawn(scene, (50, 30), view="values", few_colours=True)
     low, steps, high = bar.split()
     assert (float(low), float(high)) == pytest.approx((values.min(), values.max()), rel=0.01)
-    assert (steps, symbols) == ("12345678", ["@ agent", "S start", "G goal", "▒ wall"])
+    assert (steps, symbols) == ("12345678", ["G goal", "@ agent", "▒ wall", "S start"])
     assert number_within(values.max(), 7) in str(picture)
 
 
@@ -212,3 +214,122 @@ async def test_a_finished_runs_agent_moves_when_it_is_driven():
         await user.press("d", "up")
         world = user.run.problem.world
         assert user.main.mode.scene().focus == world.layout.cell(user.run.position.state) != (4, 0)
+
+
+def test_a_finished_mazes_overview_keeps_its_walls_under_the_route():
+    scene = scene_of(map := maze(61))
+    geometry = overview(map, (40, 20))
+    before, after = (
+        drawn(replace(scene, shows_agents=False), (40, 20), geometry, view=view)[0]
+        for view in ("plain", "policy")
+    )
+    pixels = pixels_of(after, geometry)
+    assert np.array_equal(pixels == Pixel.WALL, pixels_of(before, geometry) == Pixel.WALL)
+    assert 0.3 < (pixels == Pixel.WALL).mean() < 0.6
+    assert min((pixels == pixel).sum() for pixel in (Pixel.VISITED, Pixel.ROUTE)) > 30
+    # Walls and visited floor share one style, which keeps the frame small.
+    assert np.bincount(after.styles[after.styles >= PIXEL_PAIRS]).max() > 0.6 * pixels.size / 2
+
+
+def test_an_overview_keeps_a_wall_that_is_thinner_than_a_pixel():
+    grid = np.zeros((120, 120), np.uint16)
+    grid[:, 61] = Role.WALL
+    geometry = overview(map := Map("rooms", grid, ()), (40, 16))
+    draw_maze(picture := Picture(40, 16), Scene(map), ViewOptions(), geometry)
+    is_wall = pixels_of(picture, geometry) == Pixel.WALL
+    assert (np.flatnonzero(is_wall.any(axis=0)).tolist(), is_wall[:, 15].all()) == ([15], True)
+
+
+def test_an_overviews_legend_reads_the_whole_map_only_once():
+    geometry = overview(map := maze(121), (50, 26))
+    drawing = draw_maze(Picture(50, 26), Scene(map), ViewOptions(), geometry)
+    first = maze_legend(Scene(map), ViewOptions(), geometry, drawing)
+    vars(map)["roles"] = None
+    assert maze_legend(Scene(map), ViewOptions(), geometry, drawing) == first
+
+
+@pytest.mark.parametrize("height", [15, 16, 17])
+@pytest.mark.parametrize(
+    ("name", "needed"),
+    [
+        ("frozen-lake-4x4", ["H hole", "G goal", "@ agent", "S start"]),
+        ("tutorial-5x5", ["G goal", "→ route", "@ agent", "█ wall", "S start"]),
+    ],
+)
+def test_a_low_pane_leaves_room_for_the_legend_with_dangers_first(name, needed, height):
+    _, geometry, legend = drawn(scene_of(name), (32, height))
+    assert (legend[: len(needed)], geometry.is_whole) == (needed, True)
+    assert geometry.rows.end + 2 <= height
+
+
+def test_cells_are_not_halved_for_the_legend():
+    assert fit(Map("room", np.zeros((7, 7), np.uint16), ()), (32, 15)).rows.pitch == 2
+
+
+def test_taxis_dropoff_and_destination_have_a_symbol_each():
+    pytest.importorskip("gymnasium")
+    scene = scene_of("gym:Taxi-v4")
+    # At 2,2 with the passenger aboard, for the stand at 0,4.
+    scene = replace(scene, state=(12 * 5 + 4) * 4 + 1)
+    picture, geometry, legend = drawn(scene, (50, 24))
+    assert {"$ destination", "D dropoff", "r g y b stands"} <= set(legend)
+    assert "$" in "".join(lines_of(picture, geometry, (0, 4)))
+    uncovered, *_ = drawn(replace(scene, shows_agents=False), (50, 24))
+    assert "D g" in "".join(lines_of(uncovered, geometry, (0, 4)))
+
+
+@pytest.mark.parametrize(
+    ("strengths", "width", "key"),
+    [
+        ([1, 12, 3], 9, "↑+ wind 12"),
+        ([15, 1, 12], 9, "↑+ wind 15, 12"),
+        ([0, 12, 3], 30, "↑12 wind"),
+    ],
+)
+def test_the_legend_gives_a_wind_that_its_column_has_no_room_for(strengths, width, key):
+    map = tui_rl.load(f"wind = {{ up = {strengths} }}\n[map]\nS . .\n. . .\n. . G\n")
+    assert drawn(Scene(map), (width, 12), fit(map, (width, 12)))[2][0] == key
+
+
+def test_the_views_choose_as_the_verdict_does_among_ties_and_disallowed_actions():
+    problem = scene_of("tutorial-5x5").tables.problem
+    allowed = np.ones((25, 4), bool)
+    allowed[2, 0] = allowed[3, :2] = False
+    problem = replace(problem, world=replace(problem.world, allowed=allowed))
+    q, states = np.zeros((25, 4)), np.array([3, 2, 1])
+    q[2], q[3], q[1] = [9, 5, 5, 0], -np.inf, [0, 1, 2, 2]
+    tables = Tables(problem, q, None)
+    actions, best = greedy_at(tables, states)
+    assert actions.tolist() == problem.greedy_policy(q)[states].tolist() == [2, 1, 2]
+    assert best.tolist() == [-np.inf, 5, 2]
+    assert VIEWS["policy"].draw(tables, states).glyphs.tolist() == [*"↓→↓"]
+    assert VIEWS["wrong actions"].draw(tables, states).shown.tolist() == [True, False, True]
+
+
+def test_a_cell_too_small_for_all_its_values_has_the_best_below_its_arrow():
+    scene = scene_of("tutorial-5x5")
+    picture, geometry, legend = drawn(scene, (49, 30))
+    assert " ".join(lines_of(picture, geometry, (0, 2))).split() == ["→", "8.5"]
+    assert legend[-1] == "numbers: best Q"
+
+
+def test_cells_with_no_line_between_them_have_edges():
+    map = Map("room", np.zeros((5, 5), np.uint16), ())
+    picture, geometry, _ = drawn(Scene(map), (32, 15), fit(map, (32, 15)))
+    assert lines_of(picture, geometry, (1, 1)) == ["  · ▕", "____▕"]
+    assert lines_of(picture, geometry, (4, 4)) == ["  ·  ", "     "]
+
+
+def test_junctions_have_their_values_in_a_wide_pane():
+    scene = scene_of("motorbike")
+    assert ["82.0" in str(drawn(scene, size)[0]) for size in ((58, 30), (98, 50))] == [False, True]
+
+
+@pytest.mark.parametrize("name", ["textual-dark", "textual-light", "solarized-light"])
+def test_coloured_text_stands_out_from_its_background(name):
+    theme = BUILTIN_THEMES[name]
+    styles = rich_styles(theme, theme.to_color_system().generate())
+    texts = (Style.DIM, Style.ARROW, Style.GOOD, Style.BAD, Style.KEY, Style.GOOD_ON_TRAIL)
+    for rich in (styles[each] for each in (*texts, *range(Style.SERIES, Style.HEAT))):
+        assert contrast(*map(Color.from_rich_color, (rich.color, rich.bgcolor))) >= 4.5
+    assert contrast(Color(0, 0, 0), Color(255, 255, 255)) == pytest.approx(21)

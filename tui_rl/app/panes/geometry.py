@@ -9,11 +9,15 @@ from rich.cells import cell_len
 
 from tui_rl.maps.model import Cell, Map
 
-ROAD_GAPS = ((25, 11), (17, 7), (13, 5), (9, 3), (7, 3), (5, 3), (4, 1))
+ROAD_GAPS = ((25, 11), (21, 9), (17, 9), (14, 7), (11, 5), (9, 5), (9, 3), (7, 3), (5, 3), (4, 1))
 # In lines from one row of cells to the next.
-TALLEST, LOWEST_WITH_GRID = 12, 4
+TALLEST = 12
+# The least pitch, across and down, that can spare a line for the grid.
+LEAST_WITH_GRID = (6, 3)
 # A taller pane always keeps lines for the boundary and the legend below the map.
 LOW_PANE, LINES_BELOW = 24, 3
+# A lower one keeps these, if its cells then have this share of their height.
+FEWER_LINES_BELOW, LEAST_SHARE = 2, 0.6
 
 Size = tuple[int, int]
 """Width and height."""
@@ -100,13 +104,19 @@ def fit(
     They have room for the Q-values of that many `actions`.
     """
     left, top, right, bottom = margins(map, size[1])
-    width, height = size[0] - left - right, size[1] - top - bottom
-    for cell, gaps in _shapes(map, (width, height + bool(bottom)), actions):
-        rows = _axis(map.rows, height, cell[1], gaps[1], focus[0], before and before.rows)
-        cols = _axis(map.cols, width, cell[0], gaps[0], focus[1], before and before.cols)
-        if whole := (rows.shown, cols.shown) == map.grid.shape:
-            break
-    return _placed(rows, cols, whole, map, size)
+
+    def leaving(below: int) -> Geometry:
+        width, height = size[0] - left - right, size[1] - top - below
+        for cell, gaps in _shapes(map, (width, height + bool(below)), actions):
+            rows = _axis(map.rows, height, cell[1], gaps[1], focus[0], before and before.rows)
+            cols = _axis(map.cols, width, cell[0], gaps[0], focus[1], before and before.cols)
+            if whole := (rows.shown, cols.shown) == map.grid.shape:
+                break
+        return _placed(rows, cols, whole, map, size)
+
+    largest, with_legend = leaving(bottom), leaving(max(bottom, FEWER_LINES_BELOW))
+    is_nearly_as_large = with_legend.rows.pitch >= LEAST_SHARE * largest.rows.pitch
+    return with_legend if with_legend.is_whole and is_nearly_as_large else largest
 
 
 def overview(map: Map, size: Size) -> Geometry:
@@ -136,14 +146,17 @@ def _shapes(map: Map, room: Size, actions: int) -> Iterator[tuple[Size, Size]]:
     least = _size_for(actions) if actions else (1, 1)
     if map.junctions:
         name = min(max(cell_len(name) for name in map.junctions.values()), 14) + 2
-        cell = (least[0] + name - 1, least[1]) if actions else (name, 1)
+        wide, tall = _size_for(actions)
         # A road's length must stand apart from the Q-values beside it.
-        yield from ((cell, gap) for gap in ROAD_GAPS if gap[0] >= 7 or not actions)
+        nearest = 7 if actions else 11
+        yield from (((wide + name - 1, tall), gap) for gap in ROAD_GAPS if gap[0] >= nearest)
+        yield from (((name, 1), gap) for gap in ROAD_GAPS if not actions)
         return
     is_thin, widest = map.thin_walls is not None, (room[0] + 1) // map.cols
     wanted = 1 + _size_for(actions)[0] if actions or not is_thin else 0
     for tall in range(min(room[1] // map.rows, TALLEST), is_thin, -1):
-        gap = int(is_thin or tall >= LOWEST_WITH_GRID or actions > 0)
+        has_grid = widest >= LEAST_WITH_GRID[0] and tall >= LEAST_WITH_GRID[1]
+        gap = int(is_thin or has_grid or actions > 0)
         # A character is twice as tall as it is wide, and a cell should look about square,
         # unless a little more width makes room for its Q-values.
         wide = min(widest if gap else room[0] // map.cols, max(2 * tall + 1, wanted * gap))

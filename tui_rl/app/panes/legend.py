@@ -5,19 +5,37 @@ from functools import lru_cache
 import numpy as np
 
 from tui_rl.app.panes.geometry import Geometry
-from tui_rl.app.panes.maze_drawing import ACTOR_STYLES, WALL, Drawn, tile_look, wall_glyph
+from tui_rl.app.panes.lines import STRONG, wind_labels
+from tui_rl.app.panes.maze_drawing import (
+    ACTOR_LOOKS,
+    WALL,
+    Drawn,
+    shows_best,
+    tile_look,
+    wall_glyph,
+)
 from tui_rl.app.panes.overview import as_characters
 from tui_rl.app.panes.views import VIEWS, Layer, shown_trail
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import HEAT_STEPS, Pixel, Style
-from tui_rl.maps.model import PLAIN_TILES, Map, Role
+from tui_rl.maps.model import DIRECTIONS, PLAIN_TILES, Map, Role
 from tui_rl.maps.symbols import value_of
+from tui_rl.session.snapshot import Tables
 from tui_rl.support.text import number
 
 Entry = list[Span]
 Key = tuple[str, int, str]
 """A symbol, its style, and what it means."""
+# Dangers come first, then what is peculiar to the map, and last what anyone could guess.
+RANKS = {
+    **dict.fromkeys(("hole", "cliff", "patrol"), -1),
+    **dict.fromkeys(("goal", "route", "one sample"), 1),
+    **dict.fromkeys(("agent", "second agent"), 2),
+    **dict.fromkeys(("wall", "visited", "no road", "junctions"), 3),
+    **dict.fromkeys(("some walls", "start"), 4),
+}
+MOST_WINDS = 4
 
 
 def maze_legend(
@@ -27,29 +45,64 @@ def maze_legend(
     layer, pixels = drawn
     entries = _view_entries(layer, options, geometry) if layer else []
     is_sample = scene.tables is not None and scene.tables.problem.world.dynamics.is_stochastic
-    route, keys = "one sample" if is_sample else "route", []
-    if pixels is not None:
-        keys = _pixel_keys(scene, options, pixels, layer, route)
-    elif shown_trail(scene, options, False):
-        keys = [("→", Style.TRAIL, route)]
-    for _, actor in scene.actors:
-        keys.append((actor.value, ACTOR_STYLES[actor], actor.name.lower().replace("_", " ")))
-    keys += [("S", Style.KEY, "start")] * bool(scene.map.starts and not scene.map.junctions)
-    keys += [("G", Style.GOAL, "goal")] if geometry.is_overview else _tile_keys(scene.map)
-    return entries + [
-        [(symbol.replace(WALL, wall_glyph(options)), style), (f" {label}", Style.DIM)]
-        for symbol, style, label in dict.fromkeys(keys)
+    route = "one sample" if is_sample else "route"
+    actors: list[Key] = [
+        (*ACTOR_LOOKS[actor], actor.name.lower().replace("_", " ")) for _, actor in scene.actors
     ]
+    if pixels is not None:
+        keys = [*_pixel_keys(scene, options, pixels, layer, route), ("G", Style.GOAL, "goal")]
+    else:
+        keys = [*_tile_keys(scene.map), *_wind_keys(scene.map, geometry)]
+        keys += [("→", Style.TRAIL, route)] * bool(shown_trail(scene, options, False))
+        keys += _action_keys(scene.tables, layer) if scene.tables and layer else []
+    keys += [("S", Style.KEY, "start")] * bool(scene.map.starts and not scene.map.junctions)
+    ranked = sorted(dict.fromkeys(actors + keys), key=lambda key: RANKS.get(key[2], 0))
+    return (
+        entries
+        + [
+            [(symbol.replace(WALL, wall_glyph(options)), style), (f" {label}", Style.DIM)]
+            for symbol, style, label in ranked
+        ]
+        + [[("numbers: best Q", Style.DIM)]] * shows_best(scene, options, geometry)
+    )
+
+
+def _action_keys(tables: Tables, layer: Layer) -> list[Key]:
+    """For the actions on show that are not moves."""
+    shown = set(layer.glyphs[layer.shown].tolist())
+    return [
+        (action.arrow, Style.ARROW, action.name)
+        for action in tables.problem.world.actions
+        if action.arrow in shown and action.name != action.arrow and action not in DIRECTIONS
+    ]
+
+
+def _wind_keys(map: Map, geometry: Geometry) -> list[Key]:
+    if not map.wind or not (labels := wind_labels(map, geometry)):
+        return []
+    arrow, strengths = DIRECTIONS[map.wind.direction].arrow, map.wind.strengths
+    strong = [strengths[line] for line, label in labels.items() if label.endswith(STRONG)]
+    if not strong:
+        return [(next(iter(labels.values())), Style.ARROW, "wind")]
+    low, high = min(strong), max(strong)
+    listed = (
+        ", ".join(str(each) for each in strong) if len(strong) <= MOST_WINDS else f"{low} to {high}"
+    )
+    return [(arrow + STRONG, Style.ARROW, f"wind {low if low == high else listed}")]
+
+
+@lru_cache(maxsize=2)
+def _has_holes(map: Map) -> bool:
+    return bool((map.roles >= Role.HOLE).any())
 
 
 def _pixel_keys(
     scene: Scene, options: ViewOptions, pixels: np.ndarray, layer: Layer | None, route: str
 ) -> list[Key]:
     is_wrong = layer is not None and bool((layer.styles[layer.shown] == Style.BAD).any())
-    has_holes = bool((scene.map.roles >= Role.HOLE).any())
     labels = {
         Pixel.ROUTE: route,
-        Pixel.BAD: " or ".join(["wrong"] * is_wrong + ["hole"] * has_holes),
+        Pixel.BAD: " or ".join(["wrong"] * is_wrong + ["hole"] * _has_holes(scene.map)),
         Pixel.VISITED: "visited",
         Pixel.WALL: "no road" if scene.map.junctions else "wall",
         Pixel.MIXED: "junctions" if scene.map.junctions else "some walls",
@@ -80,14 +133,16 @@ def _view_entries(layer: Layer, options: ViewOptions, geometry: Geometry) -> lis
 def _tile_keys(map: Map) -> list[Key]:
     if map.junctions:
         return [(" ", Style.GOAL, "goal")] * bool(map.goals)
-    keys = []
-    used = np.unique(map.grid).tolist()
-    for index in sorted(set(used) - {Role.FLOOR}, key=lambda index: index == Role.WALL):
+    symbols: dict[tuple[int, str], list[str]] = {}
+    for index in sorted(set(np.unique(map.grid).tolist()) - {Role.FLOOR}):
         tile, (glyph, style) = map.tiles[index], tile_look(map, index)
         label = tile.role.name.lower()
-        if tile.teleport:
+        if map.table and map.table.kind == "taxi":
+            label = "stands"
+        elif tile.teleport:
             label = f"to {map.place_name(tile.teleport)}"
         elif tile.reward is not None and not map.table and value_of(tile.symbol) != tile.reward:
-            label += f", pays {number(tile.reward)}"
-        keys.append((tile.symbol if index >= len(PLAIN_TILES) else glyph, style, label))
-    return keys
+            label = f"{label}, pays {number(tile.reward)}".removeprefix("floor, ")
+        symbol = tile.symbol if index >= len(PLAIN_TILES) else glyph
+        symbols.setdefault((style, label), []).append(symbol)
+    return [(" ".join(alike), style, label) for (style, label), alike in symbols.items()]

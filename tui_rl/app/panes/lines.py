@@ -10,6 +10,7 @@ from tui_rl.support.text import number
 
 # Indexed by which walls meet at a post: 1 up, 2 right, 4 down, 8 left.
 POSTS = np.array(list("·│─└││┌├─┘─┴┐┤┬┼"))
+STRONG = "+"
 
 
 def draw_thin_walls(picture: Picture, map: Map, geometry: Geometry) -> None:
@@ -64,16 +65,24 @@ def draw_roads(picture: Picture, map: Map, geometry: Geometry) -> None:
         picture.text(x, y, label, Style.PLAIN)
 
 
+def wind_labels(map: Map, geometry: Geometry) -> dict[int, str]:
+    """By windy column or row in view. Where a strength has no room, STRONG stands for it."""
+    assert map.wind is not None
+    _, arrow, down, _ = DIRECTIONS[map.wind.direction]
+    axis, strengths = geometry.cols if down else geometry.rows, map.wind.strengths
+    return {
+        line: arrow + (STRONG if down and len(str(strength)) >= axis.pitch else str(strength))
+        for line, strength in enumerate(strengths[axis.first :][: axis.shown], axis.first)
+        if strength
+    }
+
+
 def draw_wind(picture: Picture, map: Map, geometry: Geometry) -> None:
     """Its strength beside each column or row, at the boundary."""
     assert map.wind is not None
     rows, cols, _ = geometry
-    _, arrow, down, _ = DIRECTIONS[map.wind.direction]
-    for line, strength in enumerate(map.wind.strengths):
-        label = f"{arrow}{strength}"
-        if down and len(label) > cols.pitch:
-            label = f"{arrow}+"
-        if strength and down and cols.holds(line):
+    for line, label in wind_labels(map, geometry).items():
+        if DIRECTIONS[map.wind.direction].down:
             picture.text(cols.middle(line), rows.end, label, Style.ARROW)
-        elif strength and not down and rows.holds(line):
+        else:
             picture.text(cols.end + 1, rows.middle(line), label, Style.ARROW)

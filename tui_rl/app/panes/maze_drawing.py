@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from rich.cells import cell_len
 
-from tui_rl.app.panes.frame import draw_frame, draw_rulers
+from tui_rl.app.panes.frame import draw_cell_edges, draw_frame, draw_rulers
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.lines import draw_roads, draw_thin_walls, draw_wind
 from tui_rl.app.panes.overview import draw_overview
-from tui_rl.app.panes.views import VIEWS, Layer, arrows_of, layer_at, shown_trail
+from tui_rl.app.panes.views import VIEWS, Layer, arrows_of, greedy_at, layer_at, shown_trail
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import REVERSED, Style, on_trail
@@ -26,12 +26,20 @@ ROLE_STYLES = {
     Role.HOLE: Style.HOLE,
     Role.CLIFF: Style.HOLE,
 }
-ACTOR_STYLES = {
-    Actor.AGENT: Style.AGENT,
-    Actor.SECOND_AGENT: Style.SECOND_AGENT,
-    Actor.PATROL: Style.PATROL,
-    Actor.PASSENGER: Style.PATROL,
-    Actor.DESTINATION: Style.GOAL,
+ACTOR_LOOKS = {
+    Actor.AGENT: (Actor.AGENT.value, Style.AGENT),
+    Actor.SECOND_AGENT: (Actor.SECOND_AGENT.value, Style.SECOND_AGENT),
+    Actor.PATROL: (Actor.PATROL.value, Style.PATROL),
+    Actor.PASSENGER: (Actor.PASSENGER.value, Style.PATROL),
+    # D is the glyph of Taxi's dropoff, and a goal's colour is that of all its stands.
+    Actor.DESTINATION: ("$", Style.SECOND_AGENT),
+}
+# A value below an arrow is quieter than the arrow, and is not underlined.
+NUMBER_STYLES: dict[int, int] = {
+    Style.ARROW: Style.DIM,
+    Style.LOOKED_AT: Style.PLAIN,
+    Style.TRAIL: Style.DIM_ON_TRAIL,
+    Style.UPDATED: Style.TRAIL,
 }
 MOST_MARKED_PLACES = 500
 
@@ -75,14 +83,26 @@ def draw_maze(
     for cell in map.starts[:MOST_MARKED_PLACES]:
         _mark_start(picture, geometry, map, cell)
     # A large cell's numbers and colour stay in sight, whoever stands on it.
-    fills = not (shows_q or (geometry.rows.size > 2 and layer and layer.numbers is not None))
+    has_numbers = layer and (layer.numbers is not None or shows_best(scene, options, geometry))
+    fills = not (shows_q or (geometry.rows.size > 2 and has_numbers))
     for cell, actor in scene.actors:
-        _mark(picture, geometry, map, cell, actor.value, ACTOR_STYLES[actor], fills)
+        _mark(picture, geometry, map, cell, *ACTOR_LOOKS[actor], fills)
     if cursor is not None and geometry.holds(cursor):
         _draw_cursor(picture, geometry, cursor, fills)
     if options.few_colours:
         picture.chars[picture.chars == WALL] = wall_glyph(options)
+    elif not options.ascii_only:
+        draw_cell_edges(picture, map, geometry)
     return Drawn(layer, pixels)
+
+
+def shows_best(scene: Scene, options: ViewOptions, geometry: Geometry) -> bool:
+    """Whether each arrow has its value below it: in a grid's cells that cannot hold all values."""
+    rows, cols, _ = geometry
+    has_room = rows.gap > 0 and rows.size > 1 and cols.size > 4 and not scene.map.junctions
+    if not (has_room and scene.tables and VIEWS[options.view].is_policy):
+        return False
+    return not geometry.has_room_for(scene.tables.q.shape[1])
 
 
 def wall_glyph(options: ViewOptions) -> str:
@@ -128,10 +148,13 @@ def _overlay(
     world = tables.problem.world
     cells, glyphs, styles, numbers = (part.reshape(-1) for part in blocks)
     layer, where = layer_at(scene, tables, options, cells)
-    special = styles[where] == Style.WARNING
+    own = styles[where]
     glyphs[where], styles[where] = layer.glyphs[layer.shown], layer.styles[layer.shown]
     if layer.numbers is None:
-        styles[where[special & (styles[where] == Style.ARROW)]] = Style.WARNING
+        is_special = (own != Style.FAINT) & (styles[where] == Style.ARROW)
+        styles[where[is_special]] = own[is_special]
+        if shows_best(scene, options, geometry):
+            _, numbers[where] = greedy_at(tables, world.space.with_place(scene.state, cells[where]))
     else:
         numbers[where] = layer.numbers[layer.shown]
         if options.few_colours and (geometry.cols.size < 4 or geometry.rows.size < 2):
@@ -195,12 +218,13 @@ def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -
             if is_bare and cell_len(symbol) <= cols.size:
                 picture.text(x + (cols.size - cell_len(symbol)) // 2, y, symbol, style)
             elif not is_bare and cols.size > 1:
-                picture.text(cols.middle(col) + 1, y, symbol[: cols.size // 2], style)
+                # After a letter, such as Taxi's P for a pickup, it would read as one word.
+                gap = " " * (glyph.isalpha() and cols.size > 3)
+                picture.text(cols.middle(col) + 1, y, (gap + symbol)[: cols.size // 2], style)
         if not np.isnan(value) and cols.size >= 4 and rows.size > 1:
             # Below the middle, which is the arrow's and the agent's.
-            picture.text(
-                x, y + 1, number_within(value, min(cols.size - 1, 7)).center(cols.size), style
-            )
+            text = number_within(value, min(cols.size - 1, 7)).center(cols.size)
+            picture.text(x, y + 1, text, NUMBER_STYLES.get(style, style))
 
 
 def _write_q_values(
@@ -214,6 +238,9 @@ def _write_q_values(
     width = min(6, (cols.size - 3) // 2 if len(places) <= 4 else (cols.size - 2) // 3)
     # Close round the arrow, so that a value is not taken for the next cell's.
     reach, rise = min(cols.size, 2 * width + 7), 2 if rows.size > 6 else 1
+    if scene.map.junctions:
+        # The middle is taken by the name.
+        width, reach = 4, cols.size
     for index, style in zip(
         blocks.cells.ravel().tolist(), blocks.styles.ravel().tolist(), strict=True
     ):

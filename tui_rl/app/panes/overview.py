@@ -11,7 +11,7 @@ from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import HEAT_STEPS, Pixel, Style, pixel_pair
 from tui_rl.maps.model import Map, Role
 
-VIEW_PIXELS = {Style.ARROW: Pixel.VISITED, Style.BAD: Pixel.BAD}
+GROUNDS = (Pixel.FLOOR, Pixel.MIXED, Pixel.VISITED)
 # Without enough colours, a character stands for the more telling of its two pixels.
 AS_GLYPHS = {
     Pixel.FLOOR: (" ", Style.PLAIN),
@@ -36,8 +36,9 @@ def _pixels(
         styles = layer.styles[layer.shown]
         if layer.numbers is not None:
             pixels.flat[where] = styles - Style.HEAT + Pixel.HEAT
-        for style, pixel in VIEW_PIXELS.items():
-            pixels.flat[where[styles == style]] = pixel
+        visited = where[styles == Style.ARROW]
+        pixels.flat[visited[pixels.flat[visited] != Pixel.WALL]] = Pixel.VISITED
+        pixels.flat[where[styles == Style.BAD]] = Pixel.BAD
     if trail := shown_trail(scene, options, True):
         row, col = np.divmod(trail.cells[trail.left_at < trail.frame], map.cols)
         pixels[row // down, col // across] = Pixel.ROUTE
@@ -64,9 +65,10 @@ def as_characters(
         glyphs, styles = zip(*(AS_GLYPHS[pixel] for pixel in sorted(AS_GLYPHS)), strict=True)
         return np.array(glyphs)[second], np.array(styles)[second]
     # A colour costs far more bytes than a glyph, so one style serves a pair either way up, and
-    # one serves all of the bare floor and walls.
-    is_bare = np.isin(upper, (Pixel.FLOOR, Pixel.WALL)) & np.isin(lower, (Pixel.FLOOR, Pixel.WALL))
-    first[is_bare], second[is_bare] = Pixel.FLOOR, Pixel.WALL
+    # one serves all of the walls and the commonest ground between them.
+    bare = sorted((max(GROUNDS, key=lambda ground: np.count_nonzero(upper == ground)), Pixel.WALL))
+    is_bare = np.isin(upper, bare) & np.isin(lower, bare)
+    first[is_bare], second[is_bare] = bare
     halves = (upper != first) + 2 * (lower != first)
     return np.array([*" ▀▄█"])[halves], pixel_pair(second, first)
 
@@ -79,10 +81,13 @@ def _samples(map: Map, down: int, across: int) -> tuple[np.ndarray, np.ndarray]:
     blocks = padded.reshape(rows, down, cols, across).swapaxes(1, 2).reshape(rows, cols, -1)
     row, col = np.divmod((blocks == Role.FLOOR).argmax(axis=2), across)
     cells = (np.arange(rows)[:, None] * down + row) * map.cols + np.arange(cols) * across + col
-    is_wall = blocks == Role.WALL
+    walls = (blocks == Role.WALL).mean(axis=2)
+    # In a maze every block has some wall, so those with more than is usual stand for the walls.
+    # One of its cells settles a tie, which is common in small blocks.
+    usual = 1.0 if map.junctions else np.median(walls)
     kinds = {
         Pixel.BAD: (blocks >= Role.HOLE).mean(axis=2) >= 0.5,
-        Pixel.WALL: is_wall.all(axis=2),
-        Pixel.MIXED: is_wall.any(axis=2),
+        Pixel.WALL: np.where(walls == usual, blocks[:, :, across - 1] == Role.WALL, walls > usual),
+        Pixel.MIXED: walls > 0,
     }
     return cells, np.select([*kinds.values()], [*kinds], Pixel.FLOOR)

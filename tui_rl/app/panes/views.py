@@ -1,6 +1,7 @@
 """The ways to see the maze. A view is a function from states to glyphs, and a row of VIEWS."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,7 @@ from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import HEAT_STEPS, Style
 from tui_rl.maps.model import Role
 from tui_rl.session.snapshot import Tables, Trail
-from tui_rl.worlds.dynamics import Flags, Floats
+from tui_rl.worlds.dynamics import Flags, Floats, Indices
 
 
 class Layer(NamedTuple):
@@ -45,6 +46,15 @@ def arrows_of(tables: Tables, actions: np.ndarray) -> np.ndarray:
     return arrows
 
 
+def greedy_at(tables: Tables, states: np.ndarray) -> tuple[Indices, Floats]:
+    """The actions that the verdict judges in these states, and their values."""
+    problem, q = tables.problem, tables.q[states]
+    if (allowed := problem.world.allowed) is not None:
+        problem = replace(problem, world=replace(problem.world, allowed=allowed[states]))
+    actions = problem.greedy_policy(q)
+    return actions, q[np.arange(len(q)), actions]
+
+
 def _visited(tables: Tables, states: np.ndarray) -> Flags:
     if tables.visits is None:
         return np.ones(len(states), bool)
@@ -67,13 +77,13 @@ def plain(tables: Tables, states: np.ndarray) -> Layer:
 
 
 def policy(tables: Tables, states: np.ndarray) -> Layer:
-    arrows = arrows_of(tables, tables.q[states].argmax(axis=1))
+    arrows = arrows_of(tables, greedy_at(tables, states)[0])
     return Layer(_visited(tables, states), arrows, np.full(len(states), Style.ARROW))
 
 
 def values(tables: Tables, states: np.ndarray) -> Layer:
-    shown, arrows, *_ = policy(tables, states)
-    return _heat(shown, arrows, tables.q[states].max(axis=1))
+    actions, best = greedy_at(tables, states)
+    return _heat(_visited(tables, states), arrows_of(tables, actions), best)
 
 
 def visits(tables: Tables, states: np.ndarray) -> Layer:
@@ -91,14 +101,14 @@ def optimal_policy(tables: Tables, states: np.ndarray) -> Layer:
 
 
 def wrong_actions(tables: Tables, states: np.ndarray) -> Layer:
-    gaps, chosen = tables.problem.optimum.gaps(states), tables.q[states].argmax(axis=1)
+    gaps, chosen = tables.problem.optimum.gaps(states), greedy_at(tables, states)[0]
     wrong = gaps[np.arange(len(states)), chosen] > 0
     caption = f"{int(wrong.sum()):,} wrong of {len(states):,}"
     return Layer(wrong, arrows_of(tables, chosen), np.full(len(states), Style.BAD), caption=caption)
 
 
 def error(tables: Tables, states: np.ndarray) -> Layer:
-    gap = np.abs(tables.q[states].max(axis=1) - tables.problem.optimum.values[states])
+    gap = np.abs(greedy_at(tables, states)[1] - tables.problem.optimum.values[states])
     return _heat(np.ones(len(states), bool), np.full(len(states), " "), gap.round(9))
 
 
@@ -124,7 +134,10 @@ def layer_at(
     """The view of those `cells` that can be stood on, and where in `cells` the shown ones are."""
     world = tables.problem.world
     states = world.space.with_place(scene.state, cells)
-    standable = (states < len(world.playable)) & (scene.map.roles.ravel()[cells] == Role.FLOOR)
+    standable = states < len(world.playable)
+    # In a table such as Taxi's, the agent may stand on a goal and go on.
+    if not scene.map.table:
+        standable &= scene.map.roles.ravel()[cells] == Role.FLOOR
     standable[standable] = world.playable[states[standable]]
     layer = VIEWS[options.view].draw(tables, states[standable])
     return layer, np.flatnonzero(standable)[layer.shown]
