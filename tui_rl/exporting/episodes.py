@@ -1,16 +1,19 @@
 """A run's episodes as CSV."""
 
 import itertools
-from typing import BinaryIO
+from collections.abc import Iterator
+from typing import Any, BinaryIO
 
 import numpy as np
 
 from tui_rl.exporting.spreadsheet import write_csv
 from tui_rl.learning.history import EPSILON, KEPT_EPISODES, RETURN, STEPS
 from tui_rl.runs.run import Run
+from tui_rl.support.progress import pieces
 
 HEADING = ("episode", "return", "steps", "epsilon")
 SPAN_COLUMN = "mean_of_episodes"
+EPISODES_AT_ONCE = 2**13
 
 
 def episodes_note(run: Run) -> str:
@@ -27,18 +30,24 @@ def write_episodes(file: BinaryIO, run: Run) -> None:
     """Past the episodes kept one by one, a row is a mean, and a last column says of how many."""
     count = run.position.episodes
     kept = run.history.episodes[:count]
-    # As text, ε has the digits of the float32 that it is kept in, and no more.
-    singly = [
-        range(1, len(kept) + 1),
-        kept["return"].tolist(),
-        kept["steps"].tolist(),
-        kept["epsilon"].astype(str).tolist(),
-    ]
     if count <= KEPT_EPISODES:
-        write_csv(file, HEADING, zip(*singly, strict=True))
+        write_csv(file, HEADING, _singly(kept))
         return
     ends, means = run.history.summary(count)
     columns = (ends, *means.T[[RETURN, STEPS, EPSILON]], np.diff(ends, prepend=0))
     later = zip(*(column[ends > KEPT_EPISODES].tolist() for column in columns), strict=True)
-    rows = itertools.chain(zip(*singly, itertools.repeat(1)), later)
+    rows = itertools.chain(((*row, 1) for row in _singly(kept)), later)
     write_csv(file, (*HEADING, SPAN_COLUMN), rows)
+
+
+def _singly(episodes: np.ndarray) -> Iterator[tuple[Any, ...]]:
+    for piece in pieces(len(episodes), EPISODES_AT_ONCE):
+        some = episodes[piece]
+        yield from zip(
+            range(piece.start + 1, piece.stop + 1),
+            some["return"].tolist(),
+            some["steps"].tolist(),
+            # As text, ε has the digits of the float32 that it is kept in, and no more.
+            some["epsilon"].astype(str).tolist(),
+            strict=True,
+        )

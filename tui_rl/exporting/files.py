@@ -14,6 +14,7 @@ from tui_rl.runs.run import Run
 from tui_rl.support.errors import InputError
 from tui_rl.support.extras import require_extra
 from tui_rl.support.files import Writer, real_path, require_free, user_path, write_files
+from tui_rl.support.progress import abandonable, report
 
 Q_WRITERS = {".csv": write_q_csv, ".json": write_q_json, ".npy": write_q_npy}
 
@@ -92,7 +93,11 @@ def _curves_beside(path: Path) -> Path:
 
 
 def _write_chart(file: BinaryIO, subject: Run | Comparison, path: Path) -> None:
-    from tui_rl.exporting.figures import comparison_figure, rendered, run_figure
+    def draw() -> bytes:
+        from tui_rl.exporting.figures import comparison_figure, rendered, run_figure
 
-    figure = run_figure(subject) if isinstance(subject, Run) else comparison_figure(subject)
-    file.write(rendered(figure, path.suffix[1:].lower()))
+        figure = run_figure(subject) if isinstance(subject, Run) else comparison_figure(subject)
+        report()
+        return rendered(figure, path.suffix[1:].lower())
+
+    file.write(abandonable(draw))

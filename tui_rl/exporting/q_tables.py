@@ -10,15 +10,17 @@ from tui_rl.analysis.reports import settings_report
 from tui_rl.exporting.spreadsheet import as_text, write_csv
 from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import greedy
+from tui_rl.support.arrays import write_npy
+from tui_rl.support.progress import part, pieces
 
 VALUE_PREFIX = "q_"
-STATES_AT_ONCE = 2**16
+STATES_AT_ONCE = 2**13
+# Of the time that it takes to write JSON.
+POLICY_SHARE = 0.1
 
 
 def write_q_npy(file: BinaryIO, run: Run) -> None:
-    # `numpy.save` writes past `file`, and misses a full disk when the array is small.
-    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(run.q))
-    file.write(run.q.data)
+    write_npy(file, run.q)
 
 
 def write_q_json(file: BinaryIO, run: Run) -> None:
@@ -32,16 +34,28 @@ def write_q_json(file: BinaryIO, run: Run) -> None:
         "episodes": run.position.episodes,
         "steps": run.position.steps,
         "actions": [action.name for action in world.actions],
-        "policy": policy.tolist(),
-        "q": run.q.tolist(),
     }
-    file.write(json.dumps(content).encode() + b"\n")
+    file.write(json.dumps(content).encode().removesuffix(b"}"))
+    with part(0.0, POLICY_SHARE):
+        _write_json_entry(file, "policy", policy)
+    with part(POLICY_SHARE, 1 - POLICY_SHARE):
+        _write_json_entry(file, "q", run.q)
+    file.write(b"}\n")
+
+
+def _write_json_entry(file: BinaryIO, key: str, by_state: np.ndarray) -> None:
+    """In pieces, since the encoder holds the GIL."""
+    file.write(f', "{key}": ['.encode())
+    for piece in pieces(len(by_state), STATES_AT_ONCE):
+        items = json.dumps(by_state[piece].tolist())[1:-1]
+        file.write(f"{', ' if piece.start else ''}{items}".encode())
+    file.write(b"]")
 
 
 def write_q_csv(file: BinaryIO, run: Run) -> None:
     def rows() -> Iterator[tuple[Any, ...]]:
-        for first in range(0, len(run.q), STATES_AT_ONCE):
-            states = np.arange(first, min(first + STATES_AT_ONCE, len(run.q)))
+        for piece in pieces(len(run.q), STATES_AT_ONCE):
+            states = np.arange(piece.start, piece.stop)
             yield from zip(*_columns(run, states).values(), strict=True)
 
     write_csv(file, list(_columns(run, np.arange(0))), rows())

@@ -23,6 +23,8 @@ def write_csv(file: BinaryIO, heading: Sequence[str], rows: Iterable[Iterable[An
     """Text that a user wrote must have been through `as_text`."""
     text = io.TextIOWrapper(file, "utf-8", newline="")
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(heading)
-    writer.writerows(rows)
-    text.detach()
+    try:
+        writer.writerow(heading)
+        writer.writerows(rows)
+    finally:
+        text.detach()

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
 from scipy.sparse.linalg import splu
 
+from tui_rl.support.progress import report
 from tui_rl.worlds.dynamics import ENDS, Dynamics, Flags, Floats, Indices
 
 # The diagonal dominates, so no pivoting is needed, and most moves have a way back.
@@ -93,6 +94,7 @@ class Chain:
 
 def _factorize(steps: sparse.csr_array, discount: float) -> Any:
     """I - γP as LU factors, or None if it is singular in float64."""
+    report()
     system = sparse.eye_array(steps.shape[0], format="csc") - discount * steps.tocsc()
     try:
         return splu(system, **FOR_GRIDS)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from tui_rl.solving.evaluation import greedy, policy_values
+from tui_rl.support.progress import report
 from tui_rl.worlds.dynamics import Dynamics, Floats, Indices, best_of
 
 SETTLED = 1e-14
@@ -22,6 +23,7 @@ def minimax_values(dynamics: Dynamics, discount: float, values: Floats | None = 
     while True:
         earlier_change = change
         for _ in range(SWEEPS_PER_SOLVE):
+            report(is_round=True)
             latest, change = sweep(latest)
             if change <= SETTLED * np.abs(latest).max():
                 return latest

@@ -8,6 +8,7 @@ from tui_rl.solving.games import minimax_values
 from tui_rl.solving.optimum import TIE_WIDTH, Optimum, Shaped, rounding_in
 from tui_rl.solving.search import Graph
 from tui_rl.support.errors import InputError
+from tui_rl.support.progress import report
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
 from tui_rl.worlds.world import World
 
@@ -80,8 +81,10 @@ def _iterate(
     # Rounding can bring a policy round again, so any that was seen ends the search.
     seen = {hash(policy.tobytes())}
     while not np.isposinf(values).any():
+        report(is_round=True)
         raised = values.copy()
         for _ in range(PASSES_PER_SOLVE if dynamics.is_stochastic else 1):
+            report()
             if not graph.improve(dynamics, gamma, rounding_in(dynamics), raised, policy):
                 # These values meet the Bellman equation, so there is no need to solve again.
                 return raised

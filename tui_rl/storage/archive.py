@@ -31,6 +31,7 @@ from tui_rl.storage.validation import validate_run
 from tui_rl.storage.validation_table import is_valid_table
 from tui_rl.support.arrays import named_arrays
 from tui_rl.support.errors import InputError, Place
+from tui_rl.support.progress import part, report
 from tui_rl.support.text import printable, shortened
 from tui_rl.worlds.world import MAX_OUTCOMES
 
@@ -73,8 +74,11 @@ def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
         archive.writestr(HEADER, json.dumps(header))
         if map.has_picture:
             archive.writestr(MAP_TEXT, _map_text(map).encode(errors="replace"))
+        written, total = 0, sum(array.nbytes for array in arrays.values())
         for name, array in arrays.items():
-            write_array(archive, name, array)
+            with part(written / total, array.nbytes / total):
+                write_array(archive, name, array)
+            written += array.nbytes
 
 
 def read_run(path: Path, like: Run | None = None) -> Run:
@@ -134,6 +138,7 @@ def _restore_arrays(run: Run, contents: Contents) -> None:
         run.history = run.history.doubled()
     require(run.history.shift == header["history_shift"], "episodes")
     for name, blank in _arrays(run):
+        report()
         stored = contents.array(name, blank.nbytes)
         require((stored.shape, stored.dtype) == (blank.shape, blank.dtype), name)
         blank[...] = stored

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tui_rl.storage.damage import read_member, require
+from tui_rl.support.arrays import write_npy
 
 MAP_TEXT = "map.txt"
 # NumPy's header takes far less.
@@ -44,4 +45,4 @@ class Contents:
 
 def write_array(archive: zipfile.ZipFile, name: str, array: np.ndarray) -> None:
     with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
-        np.lib.format.write_array(member, array, allow_pickle=False)
+        write_npy(member, array)

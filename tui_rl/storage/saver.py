@@ -16,6 +16,7 @@ from tui_rl.storage.store import LINK_SUFFIX, RUN_SUFFIX, runs_folder
 from tui_rl.storage.summary import FINISHED, INTERRUPTED, TRAINING, read_summary
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import remove_partials, require_free, user_path, write_files
+from tui_rl.support.progress import uninterrupted
 from tui_rl.support.text import printable
 
 if TYPE_CHECKING:
@@ -65,8 +66,12 @@ class Saver:
     def continuing(cls, path: Path) -> "Saver":
         return cls(path.absolute(), read_summary(path).id)
 
+    @property
+    def is_due(self) -> bool:
+        return time.monotonic() >= self._due
+
     def save_if_due(self, run: Run, status: str) -> None:
-        if time.monotonic() >= self._due:
+        if self.is_due:
             self.save(run, status)
 
     def save(self, run: Run, status: str) -> None:
@@ -78,12 +83,15 @@ class Saver:
                 write_files({self.path: lambda file: write_run(file, run, self.id, status)})
                 self._saved, self.failure = version, ""
                 if not self.has_saved:
-                    self._link()
+                    with uninterrupted(is_slow=False):
+                        self._link()
                 self.has_saved = True
         except OSError as error:
             self._report(error)
-        now = time.monotonic()
-        self._due = now + max(SHORTEST_INTERVAL, (now - began) / LARGEST_SHARE)
+        finally:
+            # A cancelled save waits its turn too.
+            now = time.monotonic()
+            self._due = now + max(SHORTEST_INTERVAL, (now - began) / LARGEST_SHARE)
 
     def close(self) -> None:
         if self._lock:

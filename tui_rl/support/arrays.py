@@ -1,13 +1,16 @@
-"""Copying, naming, checking and averaging arrays, alone or in nested named tuples."""
+"""Copying, naming, writing, checking and averaging arrays, alone or in nested named tuples."""
 
 from collections.abc import Iterator
-from typing import Any, TypeVar, cast
+from typing import IO, Any, TypeVar, cast
 
 import numpy as np
+
+from tui_rl.support.progress import pieces
 
 Nest = TypeVar("Nest")
 # Far above any sum of rewards, and far below where arithmetic overflows.
 LARGEST_VALUE = 1e150
+BYTES_AT_ONCE = 2**20
 
 
 def named_arrays(name: str, nest: Any) -> Iterator[tuple[str, np.ndarray]]:
@@ -15,6 +18,15 @@ def named_arrays(name: str, nest: Any) -> Iterator[tuple[str, np.ndarray]]:
         yield name, nest
     for field in getattr(nest, "_fields", ()):
         yield from named_arrays(f"{name}.{field}", getattr(nest, field))
+
+
+def write_npy(file: IO[bytes], array: np.ndarray) -> None:
+    # `numpy.save` writes past `file`, and misses a full disk when the array is small.
+    array = np.asarray(array, order="C")
+    np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
+    content = array.reshape(-1).view(np.uint8)
+    for piece in pieces(len(content), BYTES_AT_ONCE):
+        file.write(content[piece].data)
 
 
 def are_below(indices: np.ndarray, limit: int) -> bool:
@@ -44,7 +56,13 @@ def moving_average(ends: np.ndarray, means: np.ndarray, window: int) -> np.ndarr
     return averages[: len(ends)]
 
 
-def copied(nest: Nest) -> Nest:
+def copied(nest: Nest, spare: Any = None) -> Nest:
+    """It reuses the arrays of a `spare` like it, since fresh memory is several times slower."""
     if isinstance(nest, tuple):
-        return type(nest)(*map(copied, nest))
-    return cast(Nest, nest.copy()) if isinstance(nest, np.ndarray) else nest
+        return type(nest)(*map(copied, nest, spare or [None] * len(nest)))
+    if not isinstance(nest, np.ndarray):
+        return nest
+    if spare is None:
+        return cast(Nest, nest.copy())
+    np.copyto(spare, nest)
+    return cast(Nest, spare)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from tui_rl.support.errors import InputError
+from tui_rl.support.progress import part, report
 
 Writer = Callable[[BinaryIO], object]
 
@@ -74,8 +75,8 @@ def write_files(writers: Mapping[Path, Writer]) -> None:
     """No file takes its place until all of them are whole and on disk."""
     partials: dict[Path, Path] = {}
     try:
-        for path, write in writers.items():
-            with _errors_naming(path):
+        for index, (path, write) in enumerate(writers.items()):
+            with _errors_naming(path), part(index / len(writers), 1 / len(writers)):
                 if path.exists() and not path.is_file():
                     # A device or a pipe is written to, never replaced.
                     with path.open("wb") as file:
@@ -87,6 +88,7 @@ def write_files(writers: Mapping[Path, Writer]) -> None:
                     write(file)
                     file.flush()
                     os.fsync(file.fileno())
+        report(1.0)
         for path, partial in partials.items():
             with _errors_naming(path):
                 partial.replace(real_path(path))
