@@ -3,13 +3,13 @@
 from dataclasses import replace
 
 from tui_rl.maps.doubts import endpoint_hint
-from tui_rl.maps.model import STRAIGHT, Cell, Map, Role
+from tui_rl.maps.model import PLAIN_TILES, STRAIGHT, Cell, Map, Role
 from tui_rl.maps.places import find_fault, is_inside, require_place, with_goals, with_starts
 from tui_rl.support.errors import InputError, Place, suggestion
+from tui_rl.support.text import cell_name
 
-_ROLE_PAINTS = {"wall": Role.WALL, "floor": Role.FLOOR, "hole": Role.HOLE, "goal": Role.GOAL}
 _EDGE_PAINTS = {f"wall-{each.name}": side for side, each in enumerate(STRAIGHT)}
-PAINTS = (*_ROLE_PAINTS, "start", *_EDGE_PAINTS)
+PAINTS = ("wall", "floor", "hole", "goal", "start", *_EDGE_PAINTS)
 
 
 def require_endpoints(map: Map) -> None:
@@ -30,20 +30,46 @@ def place(map: Map, starts: tuple[str, ...], goals: tuple[str, ...]) -> Map:
 
 
 def edit_cell(map: Map, cell: Cell, paint: str) -> Map:
-    """`start` moves the start, `wall-up` and its like toggle an edge, and the rest fill a cell."""
-    if paint not in PAINTS:
+    """`start` moves the start, `wall-up` and its like toggle an edge, and the rest fill a cell.
+
+    Undoing has three more: `cliff`, `tile SYMBOL` and `starts ROW,COL ROW,COL`.
+    """
+    kind, _, argument = paint.partition(" ")
+    if paint not in (*PAINTS, "cliff") and kind not in ("tile", "starts"):
         raise InputError(f"there is no paint {paint}.{suggestion(paint, PAINTS)}")
     _require_editable(map)
-    if map.junctions and paint not in ("start", "goal"):
+    clears_goal = paint == "floor" and is_inside(map, cell) and map.roles[cell] == Role.GOAL
+    if map.junctions and kind not in ("start", "starts", "goal") and not clears_goal:
         raise InputError("on a map of roads, only the start and the goals can be placed")
     require_place(map, cell, "the cell")
     if paint == "start":
         return _checked(replace(map, starts=(cell,)))
+    if kind == "starts":
+        return _checked(with_starts(replace(map, starts=()), tuple(argument.split())))
     if paint in _EDGE_PAINTS:
         return _checked(_toggle_edge(map, cell, _EDGE_PAINTS[paint]))
     grid = map.grid.copy()
-    grid[cell] = _ROLE_PAINTS[paint]
+    grid[cell] = _custom_tile(map, argument) if kind == "tile" else Role[paint.upper()]
     return _checked(replace(map, grid=grid))
+
+
+def undoing_paint(map: Map, cell: Cell, paint: str) -> str:
+    """The paint that brings `map` back, once `cell` has been given one of PAINTS."""
+    if paint == "start":
+        return " ".join(["starts", *(cell_name(start) for start in map.starts)])
+    if paint in _EDGE_PAINTS:
+        return paint
+    # By symbol, since a tile may have another index once its map has been written and read.
+    index = int(map.grid[cell])
+    is_plain = index < len(PLAIN_TILES)
+    return Role(index).name.lower() if is_plain else f"tile {map.tiles[index].symbol}"
+
+
+def _custom_tile(map: Map, symbol: str) -> int:
+    for index in range(len(PLAIN_TILES), len(map.tiles)):
+        if map.tiles[index].symbol == symbol:
+            return index
+    raise InputError(f"this map has no cell {symbol}")
 
 
 def _toggle_edge(map: Map, cell: Cell, side: int) -> Map:

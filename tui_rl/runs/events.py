@@ -7,7 +7,7 @@ from tui_rl.settings.choices import Choices
 
 
 class Edit(NamedTuple):
-    """`paint` is one of those of `tui_rl.maps.editing.edit_cell`."""
+    """`paint` is any of those of `tui_rl.maps.editing.edit_cell`."""
 
     cell: Cell
     paint: str
