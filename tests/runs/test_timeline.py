@@ -49,6 +49,23 @@ def test_the_step_of_an_event_shows_the_moment_before_it(has_checkpoints):
         assert fingerprint(seek(timeline, steps=due)) == fingerprint(told(steps=due))
 
 
+def test_stepping_back_reuses_tables_and_a_checkpoint_near_by(monkeypatch):
+    monkeypatch.setattr(timelines, "STEPS_BACK", 7)
+    timeline, tables = Timeline(told()), []
+    for steps in range(2000, 1996, -1):
+        assert fingerprint(seek(timeline, steps=steps)) == fingerprint(told(steps=steps))
+        tables.append(timeline.run.q)
+    assert tables[3] is tables[1] is not tables[2]
+    assert 1993 in [run.position.steps for run in timeline._checkpoints]
+    assert fingerprint(timeline.tip) == fingerprint(told())
+
+
+def test_a_run_with_no_edit_goes_back_to_its_beginning_without_solving(monkeypatch):
+    run = told(steps=300)
+    monkeypatch.setattr("tui_rl.runs.replay.build_problem", None)
+    assert fingerprint(seek(Timeline(run), steps=0)) == fingerprint(told(steps=0))
+
+
 def test_going_on_replays_what_happened():
     timeline = finished_timeline()
     seek(timeline, steps=100)

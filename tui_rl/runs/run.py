@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -21,9 +22,10 @@ from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, public_name
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope, Settings
-from tui_rl.solving.evaluation import Performance, greedy
+from tui_rl.solving.evaluation import MANY_STATES, Performance, greedy
 from tui_rl.support.arrays import copied
 from tui_rl.support.errors import InputError
+from tui_rl.support.progress import abandonable, uninterrupted
 from tui_rl.worlds.dynamics import Floats
 
 NEVER = 2**62
@@ -132,7 +134,7 @@ class Run:
             step_limit, episode_limit = self._limits()
             if self.applied < len(self.events):
                 if self.events[self.applied].steps <= at.steps:
-                    self._replay_next()
+                    self.replay_next()
                     at = self.position
                     continue
                 step_limit, episode_limit = self.events[self.applied].steps, NEVER
@@ -152,12 +154,31 @@ class Run:
                 break
         return True
 
-    def apply(self, event: Event) -> None:
-        """Changes the run now, and drops any later events. A refused event changes nothing."""
+    def apply(self, event: Event, edited: Problem | None = None) -> None:
+        """Changes the run now, and drops any later events. A refused event changes nothing.
+
+        `edited` is the `problem_after` an edit, if that has been built already.
+        """
         at = self.position
-        self._carry_out(event)
+        self._carry_out(event, edited)
         self.events = [*self.events[: self.applied], Logged(at.steps, at.episodes, event)]
         self.applied += 1
+
+    def replay_next(self) -> None:
+        self._carry_out(self.events[self.applied].event)
+        self.applied += 1
+
+    def problem_after(self, edit: Edit) -> Problem:
+        """The agent gets the run's first length again to adapt in. The run does not change."""
+        at = self.position
+        lengths = {
+            name: max(limit, getattr(at, name) + (getattr(self.first_settings, name) or limit))
+            for name in LENGTHS
+            if (limit := getattr(self.settings, name)) is not None
+        }
+        map = edit_cell(self.problem.map, *edit)
+        problem = abandonable(partial(build_problem, map, self.settings))
+        return replace(problem, settings=replace(problem.settings, **lengths))
 
     def assess(self, effort: float = CHECK_EFFORT) -> tuple[Performance, bool]:
         """The greedy policy's worth, and whether it is optimal."""
@@ -182,10 +203,13 @@ class Run:
         self.origins = origins
         self._parameters = parameters_of(self.settings, self.problem.optimum.discount, origins)
 
-    def copy(self, sharing: "Run | None" = None) -> "Run":
-        """A copy that will never train can be `sharing` the episodes of a later moment."""
+    def copy(self, sharing: "Run | None" = None, spare: Tables | None = None) -> "Run":
+        """A copy that will never train can be `sharing` the episodes of a later moment.
+
+        `spare` are tables of this run that nothing needs any more.
+        """
         twin = copy.copy(self)
-        twin.tables = copied(self.tables)
+        twin.tables = copied(self.tables, spare)
         twin.checks = self.checks.copy()
         if sharing:
             recent, buckets = self.history.recent.copy(), self.history.buckets.copy()
@@ -218,7 +242,8 @@ class Run:
         return noticed
 
     def _check(self, at: Position) -> None:
-        performance, optimal = self.assess()
+        with uninterrupted(is_slow=self.problem.world.dynamics.states >= MANY_STATES):
+            performance, optimal = self.assess()
         self.checks.append(Check(at.steps, at.episodes, performance.expected_return, optimal))
         began_steps, began_episodes, next_check, ending = self.stage
         spent = at.steps - began_steps
@@ -241,19 +266,13 @@ class Run:
         cost = dynamics.states * min(relative_cost, dynamics.states / 8)
         return int(max(CHECK_GROWTH * spent, cost, SHORTEST_CHECK_GAP))
 
-    def _replay_next(self) -> None:
-        self._carry_out(self.events[self.applied].event)
-        self.applied += 1
-
-    def _carry_out(self, event: Event) -> None:
+    def _carry_out(self, event: Event, edited: Problem | None = None) -> None:
         match event:
             case Drive(action):
                 self._drive(action)
                 return
-            case Edit(cell, paint):
-                self._move_to(
-                    build_problem(edit_cell(self.problem.map, cell, paint), self.settings)
-                )
+            case Edit():
+                self._move_to(edited or self.problem_after(event))
             case Change(choices):
                 self._change(choices)
         at = self.position
@@ -281,16 +300,11 @@ class Run:
         self.set_origins(self.origins.after_change(before, self.settings, self.position))
 
     def _move_to(self, problem: Problem) -> None:
-        """Keeps the Q-table, and gives the agent the run's first length again to adapt in."""
+        """Keeps the Q-table."""
         at, playable = self.position, problem.world.playable
         opened = playable & ~self.problem.world.playable
         self.tables.open_states(problem.learner, opened, self.settings.initial_q)
-        lengths = {
-            name: max(limit, getattr(at, name) + (getattr(self.first_settings, name) or limit))
-            for name in LENGTHS
-            if (limit := getattr(self.settings, name)) is not None
-        }
-        self.problem = replace(problem, settings=replace(problem.settings, **lengths))
+        self.problem = problem
         if not playable[at.state] or at.episode_steps == 0:
             self.tables.drop_episode(problem.learner)
             self._train(Limits(0, 0, 0))

@@ -5,9 +5,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tui_rl.problems.problem import build_problem
+from tui_rl.learning.tables import Tables
+from tui_rl.problems.problem import Problem
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.events import Event
+from tui_rl.runs.replay import Script
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.support.arrays import named_arrays
 
@@ -17,6 +19,8 @@ MOST_CHECKPOINTS = 256
 CHECKPOINT_SECONDS = 0.04
 COPYING_SHARE = 0.02
 REPLAY_BATCH_SECONDS = 0.02
+# A long replay leaves a checkpoint this many steps before its end, for stepping back from there.
+STEPS_BACK = 10_000
 
 
 class Timeline:
@@ -26,6 +30,8 @@ class Timeline:
         self.tip = self.run = run
         self._checkpoints: list[Run] = []
         self._until_checkpoint = 0.0
+        # The tables of the moment that the last seek left, for the next one to reuse.
+        self._spare: Tables | None = None
         self._keep()
 
     @property
@@ -42,19 +48,19 @@ class Timeline:
             # The release that made the run may have judged it otherwise, and gone on.
             self.run.stage = self.run.stage._replace(ending="")
         if self.run.ending or self.run.position.steps == self.tip.position.steps:
-            self.run = self.tip
+            self.run, self._spare = self.tip, None
         self._spent(time.perf_counter() - began)
         return stopped
 
-    def apply(self, event: Event) -> Run | None:
+    def apply(self, event: Event, edited: Problem | None = None) -> Run | None:
         """In the past this starts a new run, and returns the one that is left behind."""
         began = time.perf_counter()
-        self.run.apply(event)
+        self.run.apply(event, edited)
         left = self.tip if self.is_rewound else None
         if left:
             now = self.run.position.steps
             self._checkpoints = [kept for kept in self._checkpoints if kept.position.steps < now]
-            self.tip = self.run
+            self.tip, self._spare = self.run, None
             # Or else each branch would keep its own log of episodes alive.
             for kept in self._checkpoints:
                 kept.share_episodes(self.tip)
@@ -66,19 +72,24 @@ class Timeline:
         end = self.tip.position
         passes_last_episode = (episodes, 0) >= (end.episodes, end.episode_steps)
         if steps >= end.steps and passes_last_episode:
-            self.run = self.tip
+            self.run, self._spare = self.tip, None
             return
         steps = min(steps, end.steps)
-        self.run = self._latest_before(steps, episodes)
+        origin, self.run = self.run, self._latest_before(steps, episodes)
         first, batches = self.run.position, Batches(REPLAY_BATCH_SECONDS)
-        at = first
+        at, began, near = first, time.perf_counter(), steps - STEPS_BACK
         while self.is_rewound and at.steps < steps and at.episodes < episodes:
             yield max(
                 (at.steps - first.steps) / (steps - first.steps),
                 (at.episodes - first.episodes) / (episodes - first.episodes),
             )
-            batches.run(lambda size: self.advance(size, to_episode=episodes), steps - at.steps)
+            most = (near if at.steps < near else steps) - at.steps
+            batches.run(lambda size: self.advance(size, to_episode=episodes), most)
             at = self.run.position
+            if at.steps == near and time.perf_counter() - began > CHECKPOINT_SECONDS:
+                self._keep()
+        if self.is_rewound and origin not in (self.run, self.tip):
+            self._spare = origin.tables
 
     def _latest_before(self, steps: int, episodes: int) -> Run:
         """A run of our own, from which that moment can be replayed."""
@@ -95,11 +106,10 @@ class Timeline:
         earlier = [run for run in (self.run, *self._checkpoints) if is_before(run)]
         if earlier:
             nearest = max(earlier, key=lambda run: run.position.steps)
-            run = nearest if nearest is self.run and self.is_rewound else nearest.copy()
+            spare, self._spare = self._spare, None
+            run = nearest if nearest is self.run and self.is_rewound else nearest.copy(spare=spare)
         else:
-            run = Run(
-                build_problem(tip.first_map, tip.first_settings) if tip.events else tip.problem
-            )
+            run = Script.of(tip).first_moment(Run)
         run.events = tip.events
         return run
 
