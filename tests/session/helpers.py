@@ -1,7 +1,10 @@
 """Uses a worker as the app does, without a screen."""
 
 import queue
+import threading
 from contextlib import contextmanager
+
+import pytest
 
 from tests.helpers import new_run
 from tests.terminals import PATIENCE, eventually
@@ -11,6 +14,7 @@ from tui_rl.session.launch import Launch
 from tui_rl.session.worker import Worker
 from tui_rl.settings.choices import parse_choices
 from tui_rl.storage.saver import Saver
+from tui_rl.support.progress import report
 
 RING = "S . . . G\n. X X X .\n. . . . .\n"
 # Slower than a user may ask for, so that no step falls due before a test has timed out.
@@ -18,9 +22,9 @@ CRAWL = 0.001
 
 
 class Client:
-    def __init__(self, saving):
+    def __init__(self, saving, paused=False):
         self._posted, self.events = queue.SimpleQueue(), []
-        self.worker = Worker(saving, self._posted.put)
+        self.worker = Worker(saving, self._posted.put, paused)
 
     @property
     def snapshot(self):
@@ -60,10 +64,17 @@ class Client:
     def settle(self):
         self.do(lambda session: None)
 
+    def cancel(self, began):
+        """Cancels work that is `held_up`, and returns the activity that it was."""
+        self.until(lambda: began.is_set() and self.worker.activity)
+        activity, remarks = self.worker.activity, len(self.remarks)
+        self.worker.cancel()
+        self.until(lambda: len(self.remarks) > remarks)
+        self.settle()
+        return activity
+
     def train(self, method, *arguments, **keywords):
         self.do(lambda session: getattr(session.training, method)(*arguments, **keywords))
-        # A replay's last snapshot comes just after its activity has ended.
-        self.settle()
 
     def run_until(self, *moment):
         self.train("run_until", *moment)
@@ -82,6 +93,26 @@ class Client:
         before = self.snapshot.run_number
         path.write_text(text)
         self.until(lambda: self.snapshot.run_number > before)
+
+
+@contextmanager
+def held_up(owner, name, reports=False):
+    """Makes a function wait, like a slow one that `reports` or not. Gives the event of its call."""
+    began, released, function = threading.Event(), threading.Event(), getattr(owner, name)
+
+    def slow(*arguments, **keywords):
+        began.set()
+        while not released.wait(0.005):
+            if reports:
+                report(0.5)
+        return function(*arguments, **keywords)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(owner, name, slow)
+        try:
+            yield began
+        finally:
+            released.set()
 
 
 @contextmanager

@@ -147,6 +147,39 @@ def test_choices_outlast_reading_the_file_again_unless_dropped_or_written_into_i
         assert save_with("alpha = 0.75\nepsilon = 0.75") == (0.5, 0.75)
 
 
+@pytest.mark.parametrize(("drops_at", "alpha"), [(3, 0.5), (1, 0.75)])
+def test_a_dropped_choice_comes_back_if_that_future_is_abandoned(ring, drops_at, alpha):
+    with crawling(ring, alpha=0.5) as client:
+        for step in range(1, 5):
+            client.train("step")
+            if step == drops_at:
+                client.change("alpha")
+        client.train("seek", steps=2)
+        client.change(epsilon=0.25)
+        client.do(lambda session: session.restart())
+        client.rewrite(ring, f"alpha = 0.75\n[map]\n{RING}")
+        assert (client.snapshot.alpha, client.snapshot.exploration) == (alpha, 0.25)
+
+
+def test_the_first_run_opens_paused_however_late_it_begins():
+    _, saver = left_behind(OPEN)
+    saver.close()
+    with launched(Launch(map_of("tutorial-8x8"), paused=True)) as client:
+        client.do(lambda session: session.open_run(client.offered.path))
+        assert (client.snapshot.paused, client.snapshot.position.steps) == (True, 500)
+        client.do(lambda session: session.open_map(map_of()))
+        assert not client.snapshot.paused
+
+
+def test_restarting_keeps_a_pause_unless_the_run_was_over():
+    with launched(Launch(map_of(steps=1), paused=True)) as client:
+        client.do(lambda session: session.restart())
+        assert (client.snapshot.run_number, client.snapshot.paused) == (2, True)
+        client.train("step")
+        client.do(lambda session: session.restart())
+        assert not client.snapshot.paused
+
+
 def test_a_resumed_run_keeps_its_flags_when_its_file_is_saved_again(ring, tmp_path):
     ring.write_text(". . G\n")
     tui_rl.train(ring, algorithm="sarsa", start="0,0").save(tmp_path / "a.run")

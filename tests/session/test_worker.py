@@ -78,7 +78,7 @@ def test_closing_does_not_wait_for_numba(monkeypatch):
     client.worker.start()
     client.until(began.is_set)
     client.worker.close(interrupted=False)
-    assert client.worker.activity == "Starting…"
+    assert client.worker.activity.text == "Starting"
     released.set()
 
 

@@ -25,8 +25,11 @@ NO_TERMINAL = "The app needs a terminal; over SSH, use `ssh -t`."
 @options.out_option
 @options.no_save_option
 @options.force_option
+@options.paused_option
 @options.ascii_option
-def open_app(source: str | None, out: Path | None, no_save: bool, force: bool, **flags: Any) -> int:
+def open_app(
+    source: str | None, out: Path | None, no_save: bool, force: bool, paused: bool, **flags: Any
+) -> int:
     """Open the app and start training. The word `open` may be left out."""
     saving, typed = Saving(out, no_save, force), options.given(flags)
     if not has_terminal():
@@ -40,7 +43,7 @@ def open_app(source: str | None, out: Path | None, no_save: bool, force: bool, *
     from tui_rl.problems.sources import open_map
 
     map = open_map(source or FIRST_MAP, parse_choices(typed))
-    return launch(Launch(map, saving=saving, offers_any_run=source is None))
+    return launch(Launch(map, saving=saving, offers_any_run=source is None, paused=paused))
 
 
 @click.command()

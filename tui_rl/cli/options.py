@@ -27,6 +27,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 force_option = click.option("--force", is_flag=True, help="Replace a file that exists.")
 out_option = click.option("--out", type=FILE, metavar="RUN", help="Save the run in this file.")
 no_save_option = click.option("--no-save", is_flag=True, help="Do not save the run.")
+paused_option = click.option("--paused", is_flag=True, help="Open the app with the run paused.")
 ascii_option = click.option(
     "--ascii",
     is_flag=True,

@@ -44,10 +44,17 @@ def train(
 @options.out_option
 @options.no_save_option
 @options.force_option
+@options.paused_option
 @options.json_option
 @options.ascii_option
 def resume(
-    name: str | None, out: Path | None, no_save: bool, force: bool, as_json: bool, **flags: Any
+    name: str | None,
+    out: Path | None,
+    no_save: bool,
+    force: bool,
+    paused: bool,
+    as_json: bool,
+    **flags: Any,
 ) -> int:
     """Go on with a saved run, up to a new total if one is given."""
     from tui_rl.storage.store import find_run
@@ -57,7 +64,7 @@ def resume(
     if has_terminal() and not as_json:
         from tui_rl.app.launch import Launch, launch
 
-        return launch(Launch(run=path, choices=choices, saving=saving))
+        return launch(Launch(run=path, choices=choices, saving=saving, paused=paused))
     from tui_rl.cli.headless import train_saved
 
     choices.pop("pace", None)

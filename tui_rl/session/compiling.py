@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+import time
 from collections.abc import Callable
 
 from tui_rl.learning.loop import Variant
@@ -10,8 +11,10 @@ from tui_rl.maps.model import Map
 from tui_rl.runs.precompile import Job, is_compiled, likely_jobs
 from tui_rl.solving import kernels
 from tui_rl.support.errors import InputError
+from tui_rl.support.progress import report
 
 ANNOUNCEMENT = "Compiling the learner. This happens once, and takes a few seconds."
+POLL_SECONDS = 0.02
 
 
 def load_numba() -> None:
@@ -20,7 +23,7 @@ def load_numba() -> None:
 
 
 class Compiler:
-    def __init__(self, announce: Callable[[str], None]) -> None:
+    def __init__(self, announce: Callable[[str], None] = lambda text: None) -> None:
         self._announce = announce
         self._processes: list[subprocess.Popen[bytes]] = []
         self._stopped = False
@@ -49,10 +52,14 @@ class Compiler:
             )
             for job in jobs
         ]
-        for process in self._processes:
-            if self._stopped:
+        try:
+            while not self._stopped and any(each.poll() is None for each in self._processes):
+                report()
+                time.sleep(POLL_SECONDS)
+        finally:
+            for process in self._processes:
                 process.kill()
-            process.wait()
+                process.wait()
         if self._stopped:
             raise InputError("Compiling was stopped.")
         self._announce("")

@@ -2,6 +2,16 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
+
+
+class Activity(NamedTuple):
+    """Something slow. `began` is the `time.monotonic()` at which the whole job was asked for."""
+
+    text: str
+    share: float | None
+    began: float
+    can_cancel: bool
 
 
 @dataclass

@@ -21,16 +21,19 @@ class Autosave:
     def failure(self) -> str:
         return self.saver.failure if self.saver else ""
 
-    def save_if_due(self, run: Run) -> None:
-        if self.saver and _extent(run) != self._nothing_new:
-            self.saver.save_if_due(run, OPEN)
+    @property
+    def is_due(self) -> bool:
+        return self.saver is not None and self.saver.is_due
 
-    def close(self, run: Run, interrupted: bool = False) -> None:
+    def save(self, run: Run, status: str = OPEN) -> None:
+        if self.saver and _extent(run) != self._nothing_new:
+            self.saver.save(run, status)
+
+    def save_last(self, run: Run, interrupted: bool = False) -> None:
+        self.save(run, INTERRUPTED if interrupted else FINISHED if run.ending else STOPPED)
+
+    def close(self) -> None:
         if self.saver:
-            if _extent(run) != self._nothing_new:
-                self.saver.save(
-                    run, INTERRUPTED if interrupted else FINISHED if run.ending else STOPPED
-                )
             self.saver.close()
 
 

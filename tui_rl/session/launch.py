@@ -23,3 +23,4 @@ class Launch:
     run: Path | None = None
     plays: bool = False
     watches: bool = False
+    paused: bool = False

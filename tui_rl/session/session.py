@@ -1,7 +1,7 @@
 """The app's runs, one after another: opening, changing, replacing and saving them."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,9 +14,10 @@ from tui_rl.problems.sources import adjust_map, open_map
 from tui_rl.runs.events import Change, Edit, Event
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.runs.training import extend
-from tui_rl.session.background import Background, StoppedError
+from tui_rl.session.background import Background
 from tui_rl.session.compiling import Compiler
 from tui_rl.session.files import Autosave, FileWatch
+from tui_rl.session.flags import Flags
 from tui_rl.session.launch import Launch
 from tui_rl.session.pace import Pace
 from tui_rl.session.snapshot import Curves, Snapshot
@@ -30,28 +31,27 @@ from tui_rl.storage.store import describe, saved_paths
 from tui_rl.storage.summary import INTERRUPTED, Summary
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import describe_os_error, write_text
+from tui_rl.support.progress import abandonable
+
+NOTHING_WRITTEN = "Nothing was written."
 
 
 class Session:
-    """Lives on the worker's thread. A request that fails leaves the current run as it was.
+    """Lives on the worker's thread. A request that fails or is cancelled leaves the run as it was.
 
-    `announce` says what slow thing is under way, and `remark` passes on a message.
+    With `paused`, the first run opens paused.
     """
 
-    def __init__(
-        self, saving: Saving, announce: Callable[[str], None], remark: Callable[[str], object]
-    ) -> None:
-        self._saving, self._announce, self._remark = saving, announce, remark
-        self._compiler = Compiler(announce)
-        self._background = Background()
+    def __init__(self, saving: Saving, background: Background, paused: bool = False) -> None:
+        self._saving, self._background, self._remark = saving, background, background.remark
+        self._opens_paused = paused
+        self._compiler = Compiler()
         self._training: Training | None = None
-        self._before_edit: Run | None = None
         self._run_number = 0
         self.autosave = Autosave()
         self._pace = Pace(None)
         self._file: FileWatch | None = None
-        # Of the map's flags, those that were dropped or written into its file.
-        self._void_flags: set[str] = set()
+        self._flags = Flags()
 
     @property
     def training(self) -> Training:
@@ -59,17 +59,14 @@ class Session:
             raise InputError("There is no run yet.")
         return self._training
 
-    @property
-    def activity(self) -> str:
-        share = self._training.seeking if self._training else None
-        return "" if share is None else f"Replaying up to that moment: {share:.0%}"
-
     def work(self) -> float | None:
         """As `Training.work`, with the looking after of files."""
         if self._training is None:
             return None
         failure = self.autosave.failure
-        self.autosave.save_if_due(self._training.timeline.tip)
+        if self.autosave.is_due:
+            with self._background.doing("Saving", "The run will be saved later.", is_routine=True):
+                self.autosave.save(self._training.timeline.tip)
         changed = self._file is not None and not self._training.is_held and self._file.has_changed()
         if self._file and changed:
             self._read_again(self._file.path)
@@ -90,6 +87,7 @@ class Session:
 
     def begin(self, launch: Launch) -> Summary | None:
         """Opens what `launch` names, or else returns an interrupted run to offer first."""
+        self._opens_paused |= launch.paused
         if launch.run is None:
             if found := _interrupted_run(launch):
                 return found
@@ -128,7 +126,8 @@ class Session:
                 saver.close()
             raise
         self._replace(run, Autosave(saver, run if plays else None))
-        self.training.set_paused(plays)
+        if plays:
+            self.training.set_paused(True)
         self._pace.chosen = choices.get("pace", self._pace.chosen)
         self._follow(run.first_map.path)
 
@@ -138,19 +137,23 @@ class Session:
         self.training.watching, self._file = True, watch
 
     def restart(self) -> None:
-        self.training.finish_seeking()
-        run = self.training.run
+        """A pause is kept, unless the run was over."""
+        training, run = self.training, self.training.run
         self._start(Run(self._build_problem(run.problem.map) if run.events else run.problem))
+        self.training.set_paused(training.paused and not (run.ending or training.watching))
+        self._flags = Flags(self._flags.void_in(run))
 
     def change_settings(self, chosen: Choices, dropped: set[str], afresh: bool = False) -> None:
         """`dropped` go back to their defaults. The run goes on if the scopes allow it."""
+        others = {name: value for name, value in chosen.items() if name != "pace"}
+        if names := {*chosen, *dropped} - {"pace"}:
+            self._change(names, others, dropped, afresh)
+        if "pace" in {*chosen, *dropped}:
+            self.training.pace.chosen = chosen.get("pace")
+
+    def _change(self, names: set[str], chosen: Choices, dropped: set[str], afresh: bool) -> None:
         training = self.training
         run, map = training.run, training.run.problem.map
-        if "pace" in {*chosen, *dropped}:
-            self._pace.chosen = chosen.get("pace")
-        chosen = {name: value for name, value in chosen.items() if name != "pace"}
-        if not (names := {*chosen, *dropped} - {"pace"}):
-            return
 
         def merged(below: Choices) -> Choices:
             return overlay(
@@ -171,9 +174,9 @@ class Session:
             self.apply(
                 Change({name: getattr(resolved, name) for name in SETTINGS if name in names})
             )
-            self._void_flags = (self._void_flags | dropped) - set(chosen)
+            self._flags.revise(run.events[-1], dropped, set(chosen))
             return
-        flags = merged(self._flags())
+        flags = merged(self._flags.of(run))
         if "legend" in names or dropped & {"start", "goal"}:
             map = open_map(map.path or map.name, flags)
         else:
@@ -183,20 +186,23 @@ class Session:
         )
 
     def apply(self, event: Event) -> None:
+        training = self.training
         if isinstance(event, Change):
-            self._compiler.prepare_loop(self.training.run.problem.with_live(event.choices).variant)
-        if left := self._edit(event) if isinstance(event, Edit) else self.training.apply(event):
-            self._close(left)
-            self.autosave = Autosave(self._saving.saver(left.problem.map.name))
+            with self._compiling():
+                self._compiler.prepare_loop(training.run.problem.with_live(event.choices).variant)
+        edited = training.problem_after(event) if isinstance(event, Edit) else None
+        if training.timeline.is_rewound:
+            self._save_last()
+        if left := training.apply(event, edited):
+            self._hand_over(Autosave(self._saving.saver(left.problem.map.name)))
             self._remark("A new run starts here. The old one stays on the chart.")
 
     def save_map(self, path: Path, force: bool) -> None:
-        with _writing():
+        with self._writing(f"Saving {path.name}"):
             write_text(path, write_map(self.training.run.problem.map), force)
         if self._file and self._file.path == path.resolve():
             # The file now holds the flags, and its own saving is no reason to start again.
-            self._follow(self._file.path)
-            self._void_flags = set(SETTINGS)
+            self._file, self._flags = FileWatch(self._file.path), Flags(void=SETTINGS)
 
     def export(self, paths: Mapping[str, Path], force: bool) -> str:
         """Returns a note for the user, or nothing."""
@@ -204,54 +210,41 @@ class Session:
         from tui_rl.exporting.episodes import episodes_note
         from tui_rl.exporting.files import export_run
 
-        with _writing():
+        with self._writing("Exporting"):
             export_run(self.training.run, paths, force)
         return episodes_note(self.training.run) if "episodes" in paths else ""
 
-    def stop(self) -> None:
-        """From any thread. Gives up on slow work, so that `close` comes soon."""
-        self._compiler.stop()
-        self._background.stop()
-
     def close(self, interrupted: bool) -> None:
         if self._training:
-            self.autosave.close(self._before_edit or self._training.timeline.tip, interrupted)
-
-    def _flags(self) -> Choices:
-        """What must be chosen again when the map's file is read again."""
-        flags = self.training.timeline.tip.problem.map.flags
-        return {name: value for name, value in flags.items() if name not in self._void_flags}
+            self.autosave.save_last(self._training.timeline.tip, interrupted)
+        self.autosave.close()
 
     def _follow(self, path: Path | None) -> None:
-        self._file, self._void_flags = FileWatch(path) if path else None, set()
-
-    def _edit(self, edit: Edit) -> Run | None:
-        training, tip = self.training, self.training.timeline.tip
-        before = tip.copy(sharing=tip)
-        try:
-            return self._background.run(lambda: training.apply(edit))
-        except StoppedError:
-            # The solver may still finish, and change the run while it is being saved.
-            self._before_edit = before
-            raise
+        self._file, self._flags = FileWatch(path) if path else None, Flags()
 
     def _build_problem(self, map: Map) -> Problem:
-        self._compiler.prepare_solver(map)
-        self._announce(f"Solving {map.name}…")
-        problem = self._background.run(lambda: build_problem(map))
-        self._compiler.prepare_loop(problem.variant)
+        with self._compiling():
+            self._compiler.prepare_solver(map)
+        problem = self._background.run(f"Solving {map.name}", lambda: build_problem(map))
+        with self._compiling():
+            self._compiler.prepare_loop(problem.variant)
         return problem
 
+    def _compiling(self) -> AbstractContextManager[None]:
+        return self._background.doing("Compiling the learner, which happens once", is_routine=True)
+
     def _read(self, path: Path) -> Run:
-        self._announce(f"Reading {path.name}…")
-        return self._background.run(lambda: read_run(path))
+        return self._background.run(f"Reading {path.name}", lambda: read_run(path))
 
     def _read_again(self, path: Path) -> None:
-        if self.training.watching:
-            like = self.training.run
-            self.training.follow(self._background.run(lambda: read_run(path, like=like)))
+        training = self.training
+        if training.watching:
+            like = training.run
+            # Were the last save skipped, the run would never be seen to end.
+            with self._background.doing(f"Reading {path.name}", can_cancel=False, is_routine=True):
+                training.follow(abandonable(lambda: read_run(path, like=like)))
         else:
-            self.open_map(open_map(path, self._flags()))
+            self.open_map(open_map(path, self._flags.of(training.timeline.tip)))
             self._remark(f"{path.name} was saved, so a new run has started.")
 
     def _start(self, run: Run, reference: Curves | None = None) -> None:
@@ -259,17 +252,40 @@ class Session:
 
     def _replace(self, run: Run, autosave: Autosave, reference: Curves | None = None) -> None:
         training = Training(run, self._pace, self._background, reference)
-        if self._training:
-            self._close(self._training.timeline.tip)
-        self._training, self.autosave = training, autosave
+        try:
+            training.judging.check(run.problem)
+            if self._training:
+                self._save_last()
+        except BaseException:
+            autosave.close()
+            raise
+        self._hand_over(autosave)
+        training.begin_slowly()
+        training.paused = self._opens_paused and self._training is None
+        self._training = training
         self._run_number += 1
         # --out names one run's file, and later runs must not overwrite it.
         self._saving = Saving(never=self._saving.never)
 
-    def _close(self, run: Run) -> None:
-        self.autosave.close(run)
+    def _save_last(self) -> None:
+        """Comes before anything replaces the run, so that cancelling it loses nothing."""
+        with self._background.doing("Saving", outlasts_stop=True):
+            self.autosave.save_last(self.training.timeline.tip)
+
+    def _hand_over(self, autosave: Autosave) -> None:
+        self.autosave.close()
         if self.autosave.failure:
             self._remark(self.autosave.failure)
+        self.autosave = autosave
+
+    @contextmanager
+    def _writing(self, text: str) -> Iterator[None]:
+        """Quitting waits for a file that the user has asked for."""
+        try:
+            with self._background.doing(text, NOTHING_WRITTEN, outlasts_stop=True):
+                yield
+        except OSError as error:
+            raise InputError(f"{NOTHING_WRITTEN} {describe_os_error(error)}") from None
 
 
 def _interrupted_run(launch: Launch) -> Summary | None:
@@ -279,11 +295,3 @@ def _interrupted_run(launch: Launch) -> Summary | None:
     is_same_map = (latest.name, latest.map_path) == (map.name, str(map.path or ""))
     is_wanted = launch.offers_any_run or is_same_map
     return latest if latest.status == INTERRUPTED and is_wanted else None
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise InputError(f"Nothing was written. {describe_os_error(error)}") from None

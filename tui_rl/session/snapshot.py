@@ -14,7 +14,9 @@ if TYPE_CHECKING:
     from tui_rl.analysis.findings import Finding
     from tui_rl.learning.position import LastUpdate, Position
     from tui_rl.problems.problem import Problem
+    from tui_rl.runs.replay import Script
     from tui_rl.runs.run import Check
+    from tui_rl.session.drafts import Draft
     from tui_rl.solving.route import Route
 
 
@@ -109,6 +111,8 @@ class Snapshot:
     rewound: bool
     watching: bool
     save_error: str
+    script: Script
+    draft: Draft
 
     @property
     def is_still(self) -> bool:

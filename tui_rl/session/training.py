@@ -3,47 +3,37 @@
 import math
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 
 from tui_rl.analysis import narration
-from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.formula import formula_lines
-from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_context, describe_verdict
 from tui_rl.learning import history
 from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import LastUpdate
-from tui_rl.maps.doubts import guessed_legend
+from tui_rl.problems.problem import Problem
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.events import Drive, Edit, Event
+from tui_rl.runs.replay import Script
 from tui_rl.runs.run import FEWEST_EPISODES, NEVER, Run
 from tui_rl.runs.timeline import Timeline
 from tui_rl.runs.training import share_done
 from tui_rl.session.background import Background
+from tui_rl.session.drafts import Draft
+from tui_rl.session.judging import JUDGING, Judging
 from tui_rl.session.pace import Pace
-from tui_rl.session.snapshot import Curves, Snapshot, Trail
+from tui_rl.session.snapshot import Curves, Snapshot
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
-from tui_rl.solving.optimum import Optimum
 from tui_rl.solving.sweeps import Sweeps
 from tui_rl.support.errors import InputError
+from tui_rl.support.progress import CancelledError, report
 
 # A key waits for the batch in hand, and each batch costs a few hand-overs of the GIL.
 BATCH_SECONDS = 0.015
 EXPLAINED_PACE = 5
-
-
-class Notes(NamedTuple):
-    """What can be said of a world before any training."""
-
-    optimum: Optimum
-    reading: str
-    guess: str
-    findings: list[Finding]
 
 
 class Training:
@@ -55,26 +45,27 @@ class Training:
         self.paused = False
         self.watching = False
         self.is_held = False
-        self.seeking: float | None = None
-        self._seek: Iterator[float] | None = None
         self._until: dict[str, int] = {}
         self._batches = Batches(BATCH_SECONDS)
         self._samples: deque[tuple[float, int]] = deque(maxlen=16)
-        self._noted: Notes | None = None
-        self._verdict: tuple[object, Verdict] | None = None
-        self._begin_slowly()
+        self.judging = Judging(background)
+        self._draft = Draft(run.problem.map)
 
     @property
     def run(self) -> Run:
         return self.timeline.run
 
+    @property
+    def draft(self) -> Draft:
+        """The map that is shown, with the editor's strokes if they led to it."""
+        return self._draft.on(self.run.problem.map)
+
+    @draft.setter
+    def draft(self, draft: Draft) -> None:
+        self._draft = draft
+
     def work(self) -> float | None:
         """Does one batch. Returns how long to rest, or None if there is nothing to do."""
-        if seek := self._seek:
-            self.seeking = self._background.run(lambda: next(seek, None))
-            if self.seeking is None:
-                self._seek = None
-            return 0.0
         if self.paused or self.is_held or self.watching or self.run.ending:
             return None
         before = self.run.position.steps
@@ -96,14 +87,12 @@ class Training:
 
     def hold(self, held: bool) -> None:
         """Keeps the run as it is while it is played back, whether or not it is paused."""
-        self.finish_seeking()
         self.is_held = held
         self._samples.clear()
         self.pace.resume()
 
     def start_driving(self) -> None:
         """Pauses for the user to drive."""
-        self.finish_seeking()
         algorithm = self.run.settings.algorithm
         if self.run.problem.learner.on_policy:
             raise InputError(
@@ -131,38 +120,45 @@ class Training:
         self._until = {keyword: value}
 
     def seek(self, steps: int = NEVER, episodes: int = NEVER) -> None:
+        origin = self.run
+        before = origin.position.steps
+        try:
+            with self._background.doing("Replaying up to that moment"):
+                for share in self.timeline.seek(max(steps, 0), max(episodes, 0)):
+                    report(share)
+        except CancelledError:
+            # Going forwards from a rewound moment uses that moment up.
+            self.timeline.run = origin
+            if (now := origin.position.steps) != before:
+                raise CancelledError(f"The replay has got to step {now:,}.") from None
+            raise
         self.set_paused(True)
-        self._seek = self.timeline.seek(max(steps, 0), max(episodes, 0))
-        self.work()
-
-    def finish_seeking(self) -> None:
-        while self._seek:
-            self.work()
 
     def step_back(self) -> None:
-        self.finish_seeking()
         self.seek(steps=self.run.position.steps - 1)
 
     def episode_back(self) -> None:
-        self.finish_seeking()
         at = self.run.position
         self.seek(episodes=at.episodes - (at.episode_steps == 0))
 
-    def apply(self, event: Event) -> Run | None:
+    def problem_after(self, edit: Edit) -> Problem:
+        """All the slow part of an edit, which changes nothing and so can be cancelled."""
+        unchanged = "The edit was not made."
+        with self._background.doing(f"Solving {self.run.problem.map.name}", unchanged):
+            problem = self.run.problem_after(edit)
+        self.judging.check(problem, unchanged)
+        return problem
+
+    def apply(self, event: Event, edited: Problem | None = None) -> Run | None:
         """Returns the run that is left behind, if this was in its past."""
-        self._seek = self.seeking = None
-        if left := self.timeline.apply(event):
+        if left := self.timeline.apply(event, edited):
             self.reference = curves_of(left)
         if isinstance(event, Edit):
-            self._begin_slowly()
+            self.begin_slowly()
         return left
 
     def verdict(self) -> Verdict:
-        moment = (self.run.problem, self.run.position.steps)
-        if self._verdict is None or self._verdict[0] != moment:
-            judge = partial(self.run.judge, self._notes().findings)
-            self._verdict = (moment, self._background.run(judge))
-        return self._verdict[1]
+        return self.judging.judge(self.run).verdict
 
     def sweeps(self) -> Sweeps:
         return Sweeps(self.run.problem.optimum)
@@ -170,7 +166,9 @@ class Training:
     def snapshot(self, run_number: int, save_error: str) -> Snapshot:
         run, timeline = self.run, self.timeline
         at, update, problem = run.position, run.last_update, run.problem
-        verdict = self.verdict() if run.ending and run.ending != "cut-off" else None
+        notes = self.judging.notes(problem)
+        judged = self.judging.judgement(run) if run.ending and run.ending != "cut-off" else None
+        verdict = judged.verdict if judged else None
         chosen, is_driven = self.pace.chosen, update is not None and update.forced
         is_slow = not run.ending and chosen is not None and chosen <= EXPLAINED_PACE
         shown = update if (self.paused or is_slow) and not self.watching else None
@@ -199,13 +197,13 @@ class Training:
             explanation=narration.describe_update(problem, shown, at.steps) if shown else (),
             formula=formula_lines(problem, shown) if shown else (),
             looked_at=_looked_at(run, shown) if shown else (),
-            reading=self._notes().reading,
-            guess=self._notes().guess,
+            reading=notes.reading,
+            guess=notes.guess,
             verdict=describe_verdict(verdict) if verdict else "",
             context=describe_context(verdict) if verdict else "",
             optimal=bool(verdict and verdict.optimal),
-            route=Trail.of(verdict.route) if verdict and not is_driven else None,
-            findings=tuple(verdict.findings if verdict else self._notes().findings),
+            route=judged.trail if judged and not is_driven else None,
+            findings=tuple(verdict.findings if verdict else notes.findings),
             ending=run.ending,
             share_done=share_done(run),
             paused=self.paused,
@@ -216,43 +214,37 @@ class Training:
             rewound=timeline.is_rewound,
             watching=self.watching,
             save_error=save_error,
+            script=Script.of(run),
+            draft=self.draft,
         )
 
     def follow(self, run: Run) -> None:
         """Shows a later reading of a run that another process trains."""
         self.timeline = Timeline(run)
 
-    def _advance(self, steps: int) -> bool:
-        """A replay may pass an edit, whose world is then solved again."""
-        advance = partial(self.timeline.advance, steps, **self._until)
-        return self._background.run(advance) if self.timeline.is_rewound else advance()
+    def begin_slowly(self) -> None:
+        problem, settings = self.run.problem, self.run.settings
+        episodes = settings.episodes or max(FEWEST_EPISODES, int(problem.world.playable.sum()))
+        self.pace.begin(settings.steps or episodes * problem.distance)
 
-    def _notes(self) -> Notes:
-        problem = self.run.problem
-        if self._noted is None or self._noted.optimum is not problem.optimum:
-            map = problem.map
-            is_bundled = map.path is None and map.table is None and map.description
-            reading = map.description if is_bundled else narration.describe_reading(map)
-            shortest = narration.describe_shortest(problem)
-            findings = self._background.run(lambda: check_problem(problem))
-            self._noted = Notes(
-                problem.optimum, f"{reading} {shortest}", guessed_legend(map), findings
-            )
-        return self._noted
+    def _advance(self, steps: int) -> bool:
+        """What may be slow is a check by the solver, and in a replay an edit's new world."""
+        replays = self.timeline.is_rewound
+        text, paused = "Replaying" if replays else JUDGING, "The replay is paused."
+        try:
+            with self._background.doing(text, paused, can_cancel=replays, is_routine=True):
+                return self.timeline.advance(steps, **self._until)
+        except CancelledError:
+            self.set_paused(True)
+            raise
 
     def _require_more(self) -> None:
-        self.finish_seeking()
         if self.run.ending == "cut-off":
             raise InputError("The goal is cut off. Press w and open a way.")
         if self.run.ending:
             raise InputError(
                 "The run is over. Press r to restart, b to rewind, or s to make it longer."
             )
-
-    def _begin_slowly(self) -> None:
-        problem, settings = self.run.problem, self.run.settings
-        episodes = settings.episodes or max(FEWEST_EPISODES, int(problem.world.playable.sum()))
-        self.pace.begin(settings.steps or episodes * problem.distance)
 
 
 def curves_of(run: Run) -> Curves:

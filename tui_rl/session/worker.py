@@ -11,11 +11,13 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
-from tui_rl.session.background import StoppedError
-from tui_rl.session.events import Answered, Failed, Published, Remarked, WorkerEvent
+from tui_rl.session.background import Background
+from tui_rl.session.events import Activity, Answered, Failed, Published, Remarked, WorkerEvent
+from tui_rl.session.jobs import StoppedError
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.storage.saving import Saving
 from tui_rl.support.errors import InputError
+from tui_rl.support.progress import CancelledError
 
 if TYPE_CHECKING:
     from tui_rl.session.session import Session
@@ -28,18 +30,28 @@ EXPECTED = (InputError, OSError, MemoryError)
 
 
 class Worker:
-    """`post` must not wait, so that a stalled link stops neither training nor saving."""
+    """`post` must not wait, so that a stalled link stops neither training nor saving.
 
-    def __init__(self, saving: Saving, post: Callable[[WorkerEvent], object]) -> None:
+    With `paused`, the first run opens paused, whichever request opens it.
+    """
+
+    def __init__(
+        self, saving: Saving, post: Callable[[WorkerEvent], object], paused: bool = False
+    ) -> None:
         self.snapshot: Snapshot | None = None
-        self.activity = "Starting…"
         self.session: Session | None = None
-        self._saving, self._post = saving, post
+        self._saving, self._post, self._paused = saving, post, paused
+        self._starting = Activity("Starting", None, time.monotonic(), can_cancel=False)
+        self._background = Background(self._announce, lambda text: post(Remarked(text)))
         self._requests: queue.Queue[Callable[[Session], object]] = queue.Queue()
         self._closing: bool | None = None
         self._unread = False
         self._published_at = 0.0
         self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
+
+    @property
+    def activity(self) -> Activity | None:
+        return self._background.activity if self.session else self._starting
 
     @property
     def is_busy(self) -> bool:
@@ -57,23 +69,30 @@ class Worker:
     ) -> None:
         """Runs `request` on the worker, which then posts Answered, to call `then` with the result.
 
-        If it fails, the worker posts Failed, and Answered to call `otherwise`.
+        If it fails, the worker posts Failed, and Answered to call `otherwise`. If it is cancelled,
+        Remarked takes the place of Failed.
         """
+        asked_at = time.monotonic()
 
         def carry_out(session: Session) -> None:
+            self._background.asked_at, callback = asked_at, otherwise
             try:
                 result = request(session)
+            except CancelledError as cancel:
+                self._remark_on(cancel)
             except EXPECTED as error:
                 self._post(Failed(error, is_fatal))
-                callback = otherwise
             else:
                 callback = partial(then, result) if then else None
-            self.activity = session.activity
             self._publish(session, asked_for=True)
             if callback:
                 self._post(Answered(callback))
 
         self._requests.put(carry_out)
+
+    def cancel(self) -> None:
+        """Cancels the present activity, if it allows that. It never waits."""
+        self._background.cancel()
 
     def mark_read(self) -> None:
         self._unread = False
@@ -84,7 +103,7 @@ class Worker:
             self._closing = interrupted
             self._requests.put(lambda session: None)
         if self.session:
-            self.session.stop()
+            self._background.stop()
             self._thread.join(timeout)
 
     def _serve(self) -> None:
@@ -96,11 +115,8 @@ class Worker:
             load_numba()
             # Collecting among Numba's countless objects would be felt as a late key.
             gc.freeze()
-            self.session = session = Session(
-                self._saving, self._announce, lambda text: self._post(Remarked(text))
-            )
-            if not self.is_busy:
-                self._announce("")
+            self.session = session = Session(self._saving, self._background, self._paused)
+            self._announce()
             try:
                 with suppress(StoppedError):
                     self._loop(session)
@@ -122,10 +138,12 @@ class Worker:
                 rest = session.work()
                 stale |= rest is not None
                 if stale and (rest != 0 or time.monotonic() - self._published_at > PUBLISH_SECONDS):
-                    self.activity, stale = session.activity, False
+                    stale = False
                     self._publish(session, asked_for=rest is None)
+            except CancelledError as cancel:
+                self._remark_on(cancel)
+                rest, stale = 0.0, True
             except EXPECTED as error:
-                self._announce("")
                 self._post(Failed(error))
                 rest = 0.0
 
@@ -138,12 +156,16 @@ class Worker:
             try:
                 request(session)
             finally:
+                self._background.asked_at = None
                 self._requests.task_done()
             wait = 0
 
-    def _announce(self, activity: str) -> None:
-        self.activity = activity
-        self._post(Published(asked_for=True))
+    def _announce(self) -> None:
+        self._post(Published(asked_for=False))
+
+    def _remark_on(self, cancel: CancelledError) -> None:
+        usual = "The run is as it was." if self.snapshot else "No run is open."
+        self._post(Remarked(f"Cancelled. {str(cancel) or usual}"))
 
     def _publish(self, session: Session, asked_for: bool) -> None:
         self.snapshot, self._published_at = session.snapshot(), time.monotonic()

@@ -1,0 +1,86 @@
+"""What is said of a run's world and of its greedy policy. Each is slow, and is found only once."""
+
+from functools import partial
+from typing import NamedTuple
+
+from tui_rl.analysis import narration
+from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.problem_findings import check_problem
+from tui_rl.analysis.verdict import Verdict
+from tui_rl.maps.doubts import guessed_legend
+from tui_rl.problems.problem import Problem
+from tui_rl.runs.run import Run
+from tui_rl.session.background import Background
+from tui_rl.session.snapshot import Trail
+from tui_rl.solving.optimum import Optimum
+from tui_rl.support.progress import CancelledError
+
+JUDGING = "Judging the greedy policy"
+
+
+class Notes(NamedTuple):
+    """What can be said of a world before any training."""
+
+    optimum: Optimum
+    reading: str
+    guess: str
+    findings: list[Finding]
+
+
+class Judgement(NamedTuple):
+    verdict: Verdict
+    trail: Trail
+
+
+class Judging:
+    """`check` and `judge` raise if cancelled. A snapshot must be made all the same, so `notes`
+    and `judgement` do without, and do not try again.
+    """
+
+    def __init__(self, background: Background) -> None:
+        self._background = background
+        self._notes: Notes | None = None
+        self._moment: tuple[Problem, int] | None = None
+        self._judgement: Judgement | None = None
+
+    def check(self, problem: Problem, if_cancelled: str = "") -> Notes:
+        work = partial(check_problem, problem)
+        return self._note(problem, self._background.run("Checking the map", work, if_cancelled))
+
+    def notes(self, problem: Problem) -> Notes:
+        if self._notes and self._notes.optimum is problem.optimum:
+            return self._notes
+        try:
+            return self.check(problem)
+        except CancelledError:
+            self._background.remark("Cancelled. The map has not been checked.")
+            return self._note(problem, [])
+
+    def judge(self, run: Run) -> Judgement:
+        moment = (run.problem, run.position.steps)
+        if self._judgement is None or self._moment != moment:
+            work = partial(_judge, run, self.notes(run.problem).findings)
+            self._judgement, self._moment = self._background.run(JUDGING, work), moment
+        return self._judgement
+
+    def judgement(self, run: Run) -> Judgement | None:
+        if self._moment != (moment := (run.problem, run.position.steps)):
+            try:
+                self.judge(run)
+            except CancelledError:
+                self._background.remark("Cancelled. The run has no verdict.")
+                self._judgement, self._moment = None, moment
+        return self._judgement
+
+    def _note(self, problem: Problem, findings: list[Finding]) -> Notes:
+        map = problem.map
+        is_bundled = map.path is None and map.table is None and map.description
+        reading = map.description if is_bundled else narration.describe_reading(map)
+        shortest = narration.describe_shortest(problem)
+        self._notes = Notes(problem.optimum, f"{reading} {shortest}", guessed_legend(map), findings)
+        return self._notes
+
+
+def _judge(run: Run, known: list[Finding]) -> Judgement:
+    verdict = run.judge(known)
+    return Judgement(verdict, Trail.of(verdict.route))
