@@ -9,10 +9,9 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import COMMAND
-from tui_rl.app.keys import keys_of
-from tui_rl.app.main_screen import MainScreen
-from tui_rl.app.modes.live import Live
-from tui_rl.app.panes.panes import Panes
+from tui_rl.app.controls.keys import by_description, shown_key
+from tui_rl.app.key_sections import key_sections
+from tui_rl.app.trainer import TrainerApp
 from tui_rl.settings.algorithms import ALGORITHMS
 from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS
@@ -63,8 +62,12 @@ def test_links_lead_somewhere(name):
 def test_every_setting_learner_and_key_is_documented():
     for name in [*map(public_name, SETTINGS), *ALGORITHMS]:
         assert f"`{name}`" in text_of("learners.md")
-    for key in keys_of(Live, Panes, MainScreen):
-        assert len(key.presses[0]) > 1 or f"`{key.presses[0]}`" in text_of("app.md"), key.help
+    for bindings in key_sections(TrainerApp).values():
+        for description, (first, *_) in by_description(bindings).items():
+            key = shown_key(first.key)
+            assert not (len(key) == 1 and key.isalpha()) or f"`{key}`" in text_of("app.md"), (
+                description
+            )
 
 
 def test_ci_runs_the_readmes_test_command():

@@ -4,10 +4,13 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+from textual.events import MouseDown, MouseMove, MouseUp
+from textual.geometry import Offset
+
 from tui_rl.app.trainer import TrainerApp
 from tui_rl.problems.sources import open_map
 from tui_rl.session.launch import Launch
-from tui_rl.settings.choices import parse_choices
+from tui_rl.settings.choices import parse_choices, public_name
 from tui_rl.settings.declarations import SETTINGS
 
 PATIENCE = 90
@@ -45,7 +48,8 @@ class User:
         await self.until(lambda: " ".join(wanted.split()) in " ".join(self.text.split()))
 
     async def settle(self):
-        await self.until(lambda: not self.app.worker.is_busy and not self.app.worker.activity)
+        app = self.app
+        await self.until(lambda: not (app.typed_ahead or app.worker.is_busy or app.worker.activity))
         await self.pilot.pause()
 
     async def press(self, *keys):
@@ -60,12 +64,47 @@ class User:
         await self.settle()
 
     async def set(self, name, value):
-        await self.press("s", *["down"] * list(SETTINGS).index(name), *value, "enter")
+        await self.press("s")
+        await self.fill(public_name(name), value)
+        await self.press("enter")
+
+    async def fill(self, field, value):
+        """In an open form, at or below the focus."""
+        for _ in range(len(SETTINGS)):
+            if self.app.focused.name != field:
+                await self.press("down")
+        assert self.app.focused.name == field
+        await self.press(*value)
+
+    def place_of(self, text):
+        lines = enumerate(self.text.split("\n"))
+        return next((line.index(text), y) for y, line in lines if text in line)
+
+    async def click(self, text, times=1):
+        await self.until(lambda: text in self.text)
+        await self.pilot.click(offset=self.place_of(text), times=times)
+        await self.settle()
+
+    def offset_of(self, cell):
+        maze = self.main.panes.maze
+        rows, cols, _ = maze.geometry
+        return maze.content_region.offset + Offset(cols.middle(cell[1]), rows.middle(cell[0]))
+
+    async def click_cell(self, cell, times=1):
+        await self.pilot.click(offset=self.offset_of(cell), times=times)
+        await self.settle()
+
+    async def drag(self, first, last):
+        for kind, cell in ((MouseDown, first), (MouseMove, last), (MouseUp, last)):
+            x, y = self.offset_of(cell)
+            self.app.post_message(kind(None, x, y, 0, 0, 1, False, False, False))
+            await self.pilot.pause()
+        await self.settle()
 
 
 @asynccontextmanager
-async def launched(launch, size=(120, 40)):
-    async with TrainerApp(launch).run_test(size=size, notifications=True) as pilot:
+async def launched(launch, size=(120, 40), **options):
+    async with TrainerApp(launch, **options).run_test(size=size, notifications=True) as pilot:
         user = User(pilot)
         await user.settle()
         yield user

@@ -1,6 +1,11 @@
+import time
+
 import pytest
 
-from tests.app.driver import using
+from tests.app.driver import Launch, launched, using
+from tests.session.helpers import map_of
+from tui_rl.problems import problem
+from tui_rl.support import progress
 
 
 @pytest.mark.parametrize("size", [(80, 24), (120, 40), (200, 60)])
@@ -45,3 +50,32 @@ async def test_markup_and_escape_codes_in_a_file_are_only_text(tmp_path):
         await user.press("y")
         await user.see("[blink]x[/nope]")
         assert "\x1b" not in user.text
+
+
+@pytest.mark.parametrize("key", ["X", "escape"])
+async def test_slow_work_shows_its_progress_and_can_be_cancelled(key, monkeypatch):
+    async with using(pace="max") as user:
+        await user.finish()
+        before = user.run
+
+        def endless(*arguments):
+            while True:
+                progress.report(0.4)
+                time.sleep(0.01)
+
+        monkeypatch.setattr(problem, "build_world", endless)
+        await user.pilot.press("o", *"two-p", "enter")
+        await user.see("Solving two-pits… ━━━━────── 40%")
+        await user.see("X cancel")
+        await user.pilot.press("v")
+        await user.see("Maze · values")
+        await user.press(key)
+        await user.see("Cancelled. The run is as it was.")
+        assert user.run is before
+
+
+async def test_it_can_start_paused_and_a_restart_keeps_the_pause():
+    async with launched(Launch(map_of(pace="max"), paused=True)) as user:
+        await user.press("n", "r")
+        await user.see("paused")
+        assert user.snapshot.position.steps == 0

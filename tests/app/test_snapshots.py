@@ -1,7 +1,9 @@
 """What every screen looks like. `screens.py` says how they are stored and written anew."""
 
+import time
 from contextlib import asynccontextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from textual.message_pump import MessagePump
@@ -11,6 +13,8 @@ from tests.app.screens import expect
 from tests.helpers import drawn
 from tests.session.helpers import CRAWL, left_behind
 from tui_rl.problems.sources import open_map
+from tui_rl.session.events import Activity
+from tui_rl.session.worker import Worker
 from tui_rl.settings.choices import parse_choices
 from tui_rl.storage.summary import OPEN, TRAINING
 
@@ -222,10 +226,13 @@ async def test_the_offer_to_resume_and_the_picker():
         await user.see("read as")
         await expect(user, "picker", {saver.id: "ID"})
         await user.press(*"odd")
-        await user.see("--legend")
+        await user.see("type a legend")
         await expect(user, "picker-legend")
-        await user.press("ctrl+u", *"saved")
-        await user.see("Saved")
+        await user.press("enter")
+        await user.see("legend floor=q")
+        await expect(user, "readings")
+        await user.press("escape", "ctrl+u", *"saved")
+        await user.see("2,000 steps")
         await expect(user, "picker-run", {saver.id: "ID", r"Saved \d.*?B": "Saved TIME, SIZE"})
         await user.press("ctrl+u", *"gene", "enter")
         # The seed that it suggests is random.
@@ -236,7 +243,7 @@ async def test_the_offer_to_resume_and_the_picker():
 async def test_dialogs():
     async with finished(episodes=3) as user:
         await user.press("y")
-        await user.see("Why")
+        await user.see("Start again with")
         await expect(user, "why")
         await user.press("escape", "x")
         await expect(user, "export")
@@ -244,6 +251,11 @@ async def test_dialogs():
         await expect(user, "settings")
         await user.press("down", "9", "enter")
         await expect(user, "settings-refused")
+        await user.press("backspace", "pagedown", "down", "space")
+        await expect(user, "settings-choice")
+        await user.press("escape", "escape")
+        await user.click("v views")
+        await expect(user, "views-menu")
         await user.press("escape", ":")
         await expect(user, "palette")
         await user.press(*"chart")
@@ -251,10 +263,36 @@ async def test_dialogs():
 
 
 async def test_help():
-    # Tall enough for all of it.
-    async with crawling(size=(80, 72)) as user:
+    async with crawling() as user:
         await user.press("?")
         await expect(user, "help")
+        await user.press("left")
+        await expect(user, "help-general")
+
+
+async def test_the_tour():
+    launch = Launch(open_map("tutorial-5x5", {"pace": CRAWL}))
+    async with launched(launch, USUAL, is_first_start=True) as user:
+        await expect(user, "tour-offer")
+        await user.press("T", "T")
+        await expect(user, "tour")
+
+
+async def test_the_inspector():
+    async with finished("frozen-lake-4x4", LARGE, episodes=300) as user:
+        await user.press("enter", "down", "down", "right")
+        await user.see("V*")
+        await expect(user, "inspector")
+        await user.pilot.resize_terminal(*USUAL)
+        await expect(user, "inspector-80x24")
+
+
+async def test_slow_work():
+    async with crawling() as user:
+        activity = Activity("Exporting", 0.4, time.monotonic() - 1, can_cancel=True)
+        with patch.object(Worker, "activity", activity), patch.object(user, "settle"):
+            user.main.redraw()
+            await expect(user, "progress", {r"\d+ s": "N s"})
 
 
 async def test_comparing():
@@ -267,6 +305,10 @@ async def test_comparing():
         await user.see("runs, done")
         await user.press("down")
         await expect(user, "compare-result")
+        await user.press("c")
+        await expect(user, "compare-intervals")
+        await user.press("x")
+        await expect(user, "compare-export")
 
 
 @pytest.mark.parametrize("name", ["windy", "cliff-walking", "motorbike", "patrol", "team", "chase"])

@@ -12,6 +12,7 @@ from tui_rl import InputError, api, compare, train
 from tui_rl.comparing import comparison as comparing
 from tui_rl.comparing import jobs
 from tui_rl.comparing.comparison import Comparison, local_executor
+from tui_rl.comparing.tally import smoothed_curves
 from tui_rl.comparing.wording import table_rows
 
 
@@ -176,7 +177,7 @@ def test_the_coarse_curve_has_the_interval_of_each_seeds_own_means():
     (row,) = compare("cliff-walking", episodes=207, seeds=6).rows()
     returns = [train("cliff-walking", episodes=207, seed=seed).returns for seed in range(6)]
     means = np.array(returns)[:, :204].reshape(6, -1, 4).mean(axis=2)
-    episodes, mean, low, high = row.coarse_curve
+    episodes, mean, low, high = smoothed_curves([row])[1][0]
     assert episodes.tolist() == list(range(4, 205, 4))
     assert mean == pytest.approx(means.mean(axis=0))
     # Student's t for five degrees of freedom.

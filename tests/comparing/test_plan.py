@@ -42,7 +42,7 @@ def test_with_no_length_all_get_the_one_that_the_hardest_needs():
 
 @pytest.mark.parametrize("name", PRESETS)
 def test_a_preset_varies_one_setting(name):
-    assert len(plan_comparison(MAZE, PRESETS[name], 2).varied) == 1
+    assert len(plan_comparison(MAZE, PRESETS[name].lists, 2).varied) == 1
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.problems.problem import Problem
-from tui_rl.settings.choices import Choices, public_name
+from tui_rl.settings.choices import Choices, in_words, public_name
 
 
 class Finding(NamedTuple):
@@ -14,27 +14,37 @@ class Finding(NamedTuple):
     message: str
     advice: dict[str, Any]
 
+    @property
+    def explanation(self) -> str:
+        """The message without its flags."""
+        return self.message.removesuffix(_flags_to_try(self.advice))
+
 
 def finding(code: str, explanation: str, **advice: Any) -> Finding:
-    flags = " ".join(
-        f"--{public_name(name)} {str(value).removesuffix('.0')}" for name, value in advice.items()
-    )
-    return Finding(code, f"{explanation} Try {flags}." if advice else explanation, advice)
+    return Finding(code, explanation + _flags_to_try(advice), advice)
+
+
+def _flags_to_try(advice: Choices) -> str:
+    flags = " ".join(f"--{in_words({name: value})}" for name, value in advice.items())
+    return f" Try {flags}." if advice else ""
 
 
 def unused_settings(problem: Problem, choices: Choices) -> list[str]:
     """A sentence for each of `choices` that the rest of the settings leave without effect."""
-    settings = problem.settings
-    reasons = {
-        name: f"the algorithm is {settings.algorithm}"
-        for learner in LEARNERS.values()
-        for name in learner.settings
-        if name not in problem.learner.settings
-    }
-    idle = "epsilon" if settings.explore == "softmax" else "temperature"
-    reasons[idle] = f"explore is {settings.explore}"
+    reasons = idle_settings(problem.settings.algorithm, problem.settings.explore)
     return [
         f"{public_name(name)} has no effect, because {reasons[name]}."
         for name in choices
         if name in reasons
     ]
+
+
+def idle_settings(algorithm: str, explore: str) -> dict[str, str]:
+    """Those that such a learner does not use, each with the reason."""
+    reasons = {
+        name: f"the algorithm is {algorithm}"
+        for learner in LEARNERS.values()
+        for name in learner.settings
+        if name not in LEARNERS[algorithm].settings
+    }
+    return reasons | {"epsilon" if explore == "softmax" else "temperature": f"explore is {explore}"}

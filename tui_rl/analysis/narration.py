@@ -1,5 +1,7 @@
 """Maps, routes and updates in words, the same for every front end."""
 
+import numpy as np
+
 from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import LastUpdate
 from tui_rl.maps.model import Map
@@ -86,6 +88,27 @@ def describe_move(world: World, move: Move) -> str:
     origin, landing = space.place_name(move.state), space.landing_name(move.next_state)
     remarks = f" ({', '.join(notes)})" if notes else ""
     return f"{who}{origin} {chosen.name} → {landing}{remarks}"
+
+
+def describe_outcomes(world: World, state: int, action: int) -> list[str]:
+    """Where an action can lead and what it then pays, the likeliest first."""
+    part = world.dynamics.rows(slice(state, state + 1))
+    chances = np.broadcast_to(part.chance, part.next.shape)[0, action].tolist()
+    totals: dict[tuple[str, str], float] = {}
+    for outcome, chance in enumerate(chances):
+        entry = (0, action, outcome)
+        place, event = world.space.landing_name(int(part.next[entry])), Event(part.event[entry])
+        place += f" ({EVENTS[event]})" if event in EVENTS else ""
+        key = (place, f"r={number(float(part.reward[entry]))}")
+        totals[key] = totals.get(key, 0.0) + chance
+    possible = sorted((each for each in totals.items() if each[1]), key=lambda each: -each[1])
+    if len(possible) == 1:
+        return [" ".join(possible[0][0])]
+    places = [f"{number(100 * chance, 2)}% {place}" for (place, _), chance in possible]
+    rewards = [reward for (_, reward), _ in possible]
+    if len(set(rewards)) == 1:
+        return [*places, rewards[0]]
+    return [f"{place} {reward}" for place, reward in zip(places, rewards, strict=True)]
 
 
 def describe_returns(world: World, total: float) -> str:

@@ -1,5 +1,7 @@
 """The verdict and the optimum in words, the same for every front end."""
 
+import math
+
 from tui_rl.analysis.narration import describe_route
 from tui_rl.analysis.shortfall import describe_shortfall
 from tui_rl.analysis.verdict import Verdict
@@ -32,6 +34,8 @@ def describe_context(verdict: Verdict) -> str:
     """What a reader needs beside the verdict and a learning curve, lest they seem to disagree."""
     problem, training, sentences = verdict.problem, verdict.training, []
     world, best = problem.world, problem.optimum.performance
+    if not verdict.optimal and not problem.cut_off:
+        sentences += _best_possible(problem)
     if world.has_goal and not world.competing and RARELY <= best.goal_chance < 0.9995:
         sentences.append(f"The optimal policy wins {percent(best.goal_chance)} of the time.")
     if verdict.optimal and training and training.mean_return is not None:
@@ -70,6 +74,13 @@ def describe_optimum(problem: Problem) -> list[str]:
     steps, total = number(best.steps), number(best.uncapped_return)
     means = f"With no cap, expected steps: {steps}, and expected return: {total}."
     return [sample, means, value]
+
+
+def _best_possible(problem: Problem) -> list[str]:
+    dynamics, mean = problem.world.dynamics, problem.optimum.performance.expected_return
+    if not dynamics.is_stochastic and len(dynamics.starts) == 1:
+        return [f"The optimal route: {describe_route(problem.optimal_route)}."]
+    return [f"The optimal policy's mean return is {number(mean, 3)}."] * math.isfinite(mean)
 
 
 def _judgement(verdict: Verdict) -> str:

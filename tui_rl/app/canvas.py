@@ -1,5 +1,9 @@
 """The widget that shows a Picture, and repaints only the lines that changed."""
 
+from collections.abc import Mapping, Sequence
+from itertools import accumulate
+
+from rich.cells import cell_len
 from rich.style import Style as RichStyle
 from rich.text import Text
 from textual.content import Content
@@ -8,11 +12,22 @@ from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
 
+from tui_rl.app.controls.text import keyed, link, styled
 from tui_rl.app.picture import Picture, Span
 from tui_rl.app.styles import Style, rich_styles
 from tui_rl.support.text import printable
 
+Link = tuple[str, str, str]
+"""A key or nothing, a word, and the action that a click on them runs."""
 _BY_THEME: dict[str, dict[int, RichStyle]] = {}
+
+
+def links_to(option: str, key: str, words: Mapping[str, str]) -> list[Link]:
+    """To each of these views or charts, by name, after the one key that goes through them."""
+    return [
+        ("" if index else key, word, f"panes.choose({option!r}, {name!r})")
+        for index, (name, word) in enumerate(words.items())
+    ]
 
 
 class Canvas(Widget):
@@ -24,7 +39,7 @@ class Canvas(Widget):
     def __init__(self, id: str | None = None) -> None:
         super().__init__(id=id)
         self.picture = Picture(0, 0)
-        self._titles: tuple[str, str | list[Span]] = ("", "")
+        self._titles: tuple[str, str | list[Span], Sequence[Link]] = ("", "", ())
 
     def blank(self) -> Picture:
         return Picture(*self.size)
@@ -36,22 +51,39 @@ class Canvas(Widget):
         elif lines := picture.changed_lines(before):
             self.refresh(*(Region(0, y, picture.width, 1) for y in lines))
 
-    def label(self, title: str, subtitle: str | list[Span] = "") -> None:
-        if (title, subtitle) != self._titles:
-            self._titles = (title, subtitle)
+    def label(self, title: str, subtitle: str | list[Span] = "", *choices: Sequence[Link]) -> None:
+        """After the title go the first links that all fit, or else those of the last that do."""
+        room, fitting = self.size.width - 4 - cell_len(title), []
+        for links in choices:
+            ends = accumulate(2 + len(f"{key} {text}".strip()) for key, text, _ in links)
+            fitting = [each for each, end in zip(links, ends, strict=True) if end <= room]
+            if len(fitting) == len(links):
+                break
+        if (title, subtitle, fitting) != self._titles:
+            self._titles = (title, subtitle, fitting)
             self._show_titles()
+
+    def content(self, spans: list[Span]) -> Content:
+        """For Textual's own widgets, in just the colours that a picture has."""
+        parts = ((printable(text), self._rich_styles[style]) for text, style in spans)
+        return Content.from_rich_text(Text.assemble(*parts))
 
     def on_mount(self) -> None:
         self.app.theme_changed_signal.subscribe(self, lambda theme: self._show_titles())
 
     def _show_titles(self) -> None:
-        title, subtitle = self._titles
-        self.border_title = Content(printable(title))
+        title, subtitle, links = self._titles
+        self.border_title = Content.assemble(
+            styled(title, Style.BOLD),
+            *(
+                Content("  ") + link(keyed(key, text, Style.DIM), action)
+                for key, text, action in links
+            ),
+        )
         if isinstance(subtitle, str):
             self.border_subtitle = Content(printable(subtitle))
         else:
-            parts = ((printable(text), self._rich_styles[style]) for text, style in subtitle)
-            self.border_subtitle = Content.from_rich_text(Text.assemble(*parts))
+            self.border_subtitle = self.content(subtitle)
 
     def render_line(self, y: int) -> Strip:
         styles = self._rich_styles

@@ -11,6 +11,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, NoReturn
 
 from tui_rl.session.launch import Launch
+from tui_rl.storage.store import folder_entries
 from tui_rl.support.glyphs import needs_ascii
 from tui_rl.support.signals import STOP_SIGNALS
 
@@ -35,7 +36,7 @@ def launch(what: Launch) -> NoReturn:
 
     gc.freeze()
     gc.enable()
-    app = TrainerApp(what, needs_ascii())
+    app = TrainerApp(what, needs_ascii(), is_first_start=not folder_entries())
     caught: list[int] = []
 
     def stop(number: int, frame: FrameType | None) -> None:

@@ -16,8 +16,8 @@ LONGEST_BACKLOG = 1.5
 STALLED_WRITES = 4
 _FRAME = re.compile(r"\x1b\[\d+;\d+H")
 _NEW_SCREEN = "\x1b[?1049h"
-# Also reporting every move of the mouse would only use up the link.
-_MOUSE_MOTION = "\x1b[?1003h"
+# Reporting every move of the mouse would only use up the link. Drags are enough.
+_MOUSE_MODES = {"\x1b[?1003h": "\x1b[?1002h", "\x1b[?1003l": "\x1b[?1002l"}
 _SYNCHRONIZE = "\x1b[?2026"
 
 
@@ -52,7 +52,9 @@ class Link:
             data = self.terminal.difference(data)
         elif data == _NEW_SCREEN:
             self.terminal.forget()
-        elif data == _MOUSE_MOTION or data.startswith(_SYNCHRONIZE):
+        elif data in _MOUSE_MODES:
+            data = _MOUSE_MODES[data]
+        elif data.startswith(_SYNCHRONIZE):
             return ""
         now, cost = time.monotonic(), len(data.encode()) / BYTES_PER_SECOND
         self._paid_off_at = min(max(self._paid_off_at, now) + cost, now + LONGEST_BACKLOG)

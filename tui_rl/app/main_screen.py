@@ -1,29 +1,36 @@
 """The main screen: the panes, the bars, the current mode, and the one schedule for redrawing."""
 
 import time
+from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.screen import Screen
+from textual.binding import Binding, BindingType
 from textual.timer import Timer
 from textual.widgets import Static
 
 from tui_rl.app.canvas import Canvas
-from tui_rl.app.dialogs.help import help_dialog
-from tui_rl.app.keys import Key, key, keys_of
+from tui_rl.app.controls.buttons import ButtonBar
+from tui_rl.app.controls.footer import HintedScreen, footer
+from tui_rl.app.controls.keys import bindings_of
+from tui_rl.app.controls.tabs import TAB_BINDINGS, TABS, ModeTabs
+from tui_rl.app.controls.tour import Tour
 from tui_rl.app.link import Link
 from tui_rl.app.modes.driving import Driving
 from tui_rl.app.modes.editing import Editing, Placing
 from tui_rl.app.modes.live import Live, Viewing
 from tui_rl.app.modes.mode import Mode
-from tui_rl.app.modes.playing import Playing
-from tui_rl.app.panes.bars import LOWEST_WITH_FIGURES, draw_footer, draw_header, draw_status
+from tui_rl.app.modes.playing import Playback, Playing, ValueIteration
+from tui_rl.app.panes.bars import LOWEST_WITH_FIGURES, activity_line, draw_header, draw_status
 from tui_rl.app.panes.figures import figures
-from tui_rl.app.panes.panes import Panes
+from tui_rl.app.panes.maze import CellPressed
+from tui_rl.app.panes.panes import PANE_BINDINGS, Panes
 from tui_rl.app.panes.reward import EpisodeChosen
 from tui_rl.app.picture import wrapped
-from tui_rl.app.scene import ViewOptions
+from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Map
+from tui_rl.session.events import Activity
+from tui_rl.session.snapshot import Snapshot
 from tui_rl.session.worker import Worker
 from tui_rl.support.errors import InputError
 
@@ -32,41 +39,73 @@ LOWEST_WITH_MORE_STATUS = 36
 FRAME_SECONDS = 0.08
 FAST_RUN_FRAME_SECONDS = 0.25
 REMARK_SECONDS = 4.0
+# Work that is over sooner would only flicker.
+NOTICEABLE_SECONDS = 0.3
+MODES = {"playback": Playback, "edit": Editing, "drive": Driving, "iteration": ValueIteration}
+OWN_BINDINGS = [
+    Binding("G", "play_from_cursor", "Play the greedy policy from the cursor's cell"),
+    Binding("X", "cancel", "Cancel solving, saving, exporting or rewinding"),
+    Binding("T", "tour", "Take a short tour"),
+]
 
 
-class MainScreen(Screen[None], inherit_bindings=False):
-    """It is the modes' Host. `first_map` is shown until there is a run."""
+class MainScreen(HintedScreen):
+    """It is the modes' Host. `first_map` is shown until there is a run.
+
+    Textual takes the first binding of a key that is possible, so a mode's keys win over the rest.
+    """
 
     AUTO_FOCUS = "#maze"
-    HELP_SECTION = "Anywhere"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings_of(Live, Placing, *MODES.values()),
+        *TAB_BINDINGS,
+        *PANE_BINDINGS,
+        *OWN_BINDINGS,
+    ]
 
     def __init__(self, worker: Worker, link: Link, options: ViewOptions, first_map: Map) -> None:
         super().__init__()
         self.worker, self.first_map, self.link = worker, first_map, link
-        self.panes = Panes(options, lambda: self.mode.scene())
+        self.panes = Panes(options, worker, lambda: self.mode.scene(), self._redraw_soon)
         self.mode: Mode = Live(self)
-        self._bars = [Canvas(id) for id in ("header", "figures", "status", "footer")]
-        self._remark = ""
+        self.tour = Tour()
+        self.remark = ""
+        self._tabs, self._buttons = ModeTabs("train"), ButtonBar(id="buttons")
+        self._bars = [Canvas(id) for id in ("header", "figures", "status")]
+        self._tabs_show: object = None
         self._remark_timer: Timer | None = None
         self._timer: Timer | None = None
         self._drawn_at = 0.0
         self._run_number = 0
-
-    @property
-    def keys(self) -> list[Key]:
-        return keys_of(type(self.mode), Panes, MainScreen)
+        self._is_resized = False
 
     def compose(self) -> ComposeResult:
         header, *below = self._bars
-        yield from (header, self.panes, *below)
+        yield from (header, self._tabs, self.panes, *below, self._buttons, self.tour, footer())
         yield Static(
             f"tui-rl needs {SMALLEST[0]}×{SMALLEST[1]} or more. Training goes on; q quits.",
             id="too-small",
         )
 
+    @property
+    def activity(self) -> Activity | None:
+        """What the worker has been at for long enough to notice."""
+        activity = self.worker.activity
+        is_brief = activity and time.monotonic() < activity.began + NOTICEABLE_SECONDS
+        return None if is_brief and self.worker.snapshot else activity
+
+    @property
+    def possible_tabs(self) -> set[str]:
+        if isinstance(self.mode, Placing):
+            return {self.mode.TAB}
+        if (snapshot := self.worker.snapshot) is None:
+            return set(TABS) - {"edit", "compare"}
+        return set(TABS) - ({"edit", "drive"} if snapshot.watching else set())
+
     def enter(self, mode: Mode) -> None:
         self.mode.leave()
         self.mode = mode
+        mode.begin()
         self.redraw()
 
     def go_live(self) -> None:
@@ -74,15 +113,20 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def open_map(self, map: Map) -> None:
         if map.is_complete:
-            self.worker.ask(lambda session: session.open_map(map))
+            self.worker.ask(lambda session: session.open_map(map), otherwise=self.pick_if_empty)
         else:
             self.enter(Placing(self, map))
+
+    def pick_if_empty(self) -> None:
+        """With no run there is nothing else to do."""
+        if self.worker.snapshot is None and self.is_active:
+            self.mode.show_picker()
 
     def say(self, remark: str) -> None:
         """A passing remark, above the status."""
         if self._remark_timer:
             self._remark_timer.stop()
-        self._remark = remark
+        self.remark = remark
         self._remark_timer = (
             self.set_timer(REMARK_SECONDS, lambda: self.say("")) if remark else None
         )
@@ -95,45 +139,59 @@ class MainScreen(Screen[None], inherit_bindings=False):
         wait = max(backlog, self._drawn_at + gap - time.monotonic())
         if wait <= 0 or (promptly and not self.link.is_stalled):
             self._draw(promptly)
-        elif self._timer is None:
+            # The worker does not report each bit of its progress.
+            wait = NOTICEABLE_SECONDS if self.worker.activity else 0
+        if wait and self._timer is None:
             self._timer = self.set_timer(max(wait, 0.005), self._when_due)
 
-    def press(self, press: str) -> None:
-        self._remark = ""
-        for owner in (self.mode, self.panes, self):
-            if found := [each for each in keys_of(type(owner)) if press in each.presses]:
-                try:
-                    found[0].handler(owner, *[press] * found[0].wants_press)
-                except InputError as error:
-                    self.say(str(error))
-                break
-        if self.is_mounted:
-            self.redraw()
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        if action == "cancel":
+            return bool(self.worker.activity and self.worker.activity.can_cancel)
+        if action == "play_from_cursor":
+            return "playback" in self.possible_tabs
+        return action != "open_tab" or parameters[0] in self.possible_tabs
 
-    @key("t", "Switch between the dark and the light theme")
-    def switch_theme(self) -> None:
-        theme = self.app.current_theme
-        family, shade = "ansi" if theme.ansi else "textual", "light" if theme.dark else "dark"
-        self.app.theme = f"{family}-{shade}"
+    def action_open_tab(self, tab: str) -> None:
+        snapshot = self.worker.snapshot
+        if tab == "why":
+            self._ask_why()
+        elif tab == "compare" and snapshot:
+            from tui_rl.app.compare_screen import CompareScreen
 
-    @key(": ctrl+p", "Open the command palette, which has every theme", ": or Ctrl+P")
-    def open_palette(self) -> None:
-        self.app.action_command_palette()
+            self.app.push_screen(CompareScreen(snapshot.problem, self))
+        elif tab != self.mode.TAB:
+            self.enter(MODES[tab](self) if tab in MODES else self._live_mode())
 
-    @key("?", "Show the keys")
-    def show_help(self) -> None:
-        others = keys_of(Live, Playing, Editing, Driving)
-        self.app.push_screen(help_dialog([*self.keys, *others]))
+    def action_play_from_cursor(self) -> None:
+        self.enter(Playback(self, self.panes.cursor_state()))
 
-    @key("ctrl+l", "Draw the whole screen again", "Ctrl+L")
-    def repaint(self) -> None:
-        self.app.call_later(self.app.run_action, "repaint")
+    def action_list_options(self, option: str) -> None:
+        from tui_rl.app.dialogs.views import options_menu
 
-    @key("q", "Save the run and quit", "q or Ctrl+C")
-    def quit(self) -> None:
-        self.app.exit()
+        self.app.push_screen(options_menu(option, self.panes))
+
+    def action_tour(self) -> None:
+        self.panes.focus_pane(self.tour.go_on())
+
+    def action_close_tour(self) -> None:
+        self.tour.close()
+
+    def action_cancel(self) -> None:
+        self.worker.cancel()
 
     def on_cell_chosen(self) -> None:
+        self.redraw()
+
+    def on_cell_opened(self) -> None:
+        # Elsewhere a click has a meaning of its own.
+        if self.mode.TAB not in ("edit", "drive") and not self.panes.is_inspecting:
+            self.panes.action_inspect()
+
+    def on_cell_pressed(self, message: CellPressed) -> None:
+        try:
+            self.mode.press_cell(message.cell, message.is_drag)
+        except InputError as error:
+            self.say(str(error))
         self.redraw()
 
     def on_episode_chosen(self, message: EpisodeChosen) -> None:
@@ -141,19 +199,34 @@ class MainScreen(Screen[None], inherit_bindings=False):
             self.worker.ask(lambda session: session.training.seek(episodes=message.episode))
 
     def on_resize(self) -> None:
-        self.set_class(self.size.width < SMALLEST[0] or self.size.height < SMALLEST[1], "too-small")
-        self.set_class(self.size.height < LOWEST_WITH_FIGURES, "low")
-        self.set_class(self.size.height >= LOWEST_WITH_MORE_STATUS, "tall")
+        width, height = self.size
+        self.set_class(width < SMALLEST[0] or height < SMALLEST[1], "too-small")
+        self.set_class(height < LOWEST_WITH_FIGURES, "low")
+        self.set_class(height >= LOWEST_WITH_MORE_STATUS, "tall")
 
     def on_canvas_resized(self) -> None:
+        self._is_resized = True
         self.redraw()
 
     def on_screen_resume(self) -> None:
         self.redraw()
 
+    def _ask_why(self) -> None:
+        from tui_rl.app.dialogs.why import Why
+
+        can_restart = "edit" in self.possible_tabs
+        self.worker.ask(
+            lambda session: session.training.verdict(),
+            lambda verdict: self.app.push_screen(Why(verdict, self.worker, can_restart)),
+        )
+
     def _live_mode(self) -> Mode:
         snapshot = self.worker.snapshot
         return Viewing(self) if snapshot and snapshot.watching else Live(self)
+
+    def _redraw_soon(self) -> None:
+        """From any thread."""
+        self.call_later(self.redraw, promptly=False)
 
     def _when_due(self) -> None:
         self._timer = None
@@ -161,26 +234,46 @@ class MainScreen(Screen[None], inherit_bindings=False):
 
     def _draw(self, promptly: bool) -> None:
         self.worker.mark_read()
-        if not self.is_active or not self.panes.is_attached:
+        # Behind a dialog the panes stand still, or they would send it again at each frame.
+        if not (self.is_active or self._is_resized) or not self.panes.is_attached:
             return
+        self._is_resized = False
         snapshot = self.worker.snapshot
         if snapshot and snapshot.run_number != self._run_number:
             self._run_number = snapshot.run_number
             self._reset_for_new_run()
         scene, self._drawn_at = self.mode.scene(), time.monotonic()
         self.panes.draw(scene, snapshot, promptly)
-        header, numbers, status, footer = pictures = [bar.blank() for bar in self._bars]
-        draw_header(header, scene.map.name, snapshot if scene.tables else None, self.mode.BADGE)
-        if snapshot and scene.tables:
+        self._draw_bars(scene, snapshot if scene.tables else None)
+        self._show_controls(snapshot if scene.tables else None)
+
+    def _draw_bars(self, scene: Scene, snapshot: Snapshot | None) -> None:
+        header, numbers, status = pictures = [bar.blank() for bar in self._bars]
+        draw_header(header, scene.map.name, snapshot, self.mode.BADGE)
+        if snapshot:
             numbers.spans(1, 0, wrapped(figures(snapshot), numbers.width - 2)[0])
-        notes = [(note, Style.KEY) for note in (self.worker.activity, self._remark) if note]
+        busy = activity_line(activity) if (activity := self.activity) else ""
+        notes = [(note, Style.KEY) for note in (busy, self.remark) if note]
         # A stand-in of one character would turn an assignment into an inequality.
         arrow = " <- " if self.panes.options.ascii_only else " ← "
         lines = [(text.replace(" ← ", arrow), style) for text, style in self.mode.status()]
         draw_status(status, [*notes, *lines])
-        draw_footer(footer, [*self.mode.hints(), ("?", "help"), ("q", "quit")])
         for bar, picture in zip(self._bars, pictures, strict=True):
             bar.show(picture)
+
+    def _show_controls(self, snapshot: Snapshot | None) -> None:
+        mode, activity = self.mode, self.activity
+        findings = len(snapshot.findings) if snapshot else 0
+        if (tabs := (type(mode), self.possible_tabs, findings, self.size)) != self._tabs_show:
+            self._tabs_show = tabs
+            self._tabs.show_tabs(mode.TAB, self.possible_tabs, self.usable_bindings, findings)
+            self.refresh_bindings()
+        self._buttons.offers = offers = tuple(mode.offers())
+        self.set_class(bool(offers), "with-buttons").set_class(mode.TAB != "train", "in-a-mode")
+        hints = mode.hints()
+        if activity and activity.can_cancel:
+            hints = [("X", "cancel"), *hints]
+        self.hint([*hints, *self.panes.hints(), (":", "commands")])
 
     def _reset_for_new_run(self) -> None:
         # A mode that was entered while the first run loaded is meant for that run.

@@ -1,11 +1,15 @@
 """What the panes are to show, and how the user has asked to see it."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Cell, Map
 from tui_rl.session.snapshot import Snapshot, Tables, Trail
 from tui_rl.worlds.states import Actor
+
+if TYPE_CHECKING:
+    from tui_rl.solving.sweeps import Sweep
 
 
 @dataclass
@@ -31,6 +35,7 @@ class Scene:
     """`state` places the agents and picks the slice. `marks` are styles by state and action.
 
     `trail` is what playback has walked so far, and `route` is that of a finished run.
+    With a `sweep`, the tables are value iteration's.
     """
 
     map: Map
@@ -41,6 +46,7 @@ class Scene:
     trail: Trail | None = None
     route: Trail | None = None
     marks: dict[tuple[int, int], int] = field(default_factory=dict)
+    sweep: "Sweep | None" = None
 
     @property
     def actors(self) -> list[tuple[Cell, Actor]]:
@@ -53,6 +59,14 @@ class Scene:
         if self.tables:
             return self.tables.problem.world.layout.cell(self.state)
         return self.map.starts[0] if self.map.starts else None
+
+    def state_at(self, cell: Cell) -> int | None:
+        """In the situation that is shown. None where the agent never acts."""
+        if self.tables is None:
+            return None
+        world = self.tables.problem.world
+        state = int(world.space.with_place(self.state, self.map.index(cell)))
+        return state if state < len(world.playable) and world.playable[state] else None
 
 
 def live_scene(snapshot: Snapshot) -> Scene:

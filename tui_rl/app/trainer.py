@@ -4,45 +4,48 @@ import os
 import signal
 import sys
 import threading
-from collections import deque
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events
-from textual.app import App, SystemCommand
+from textual.actions import ActionParseResult
+from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
 from textual.driver import Driver
 from textual.message import Message
 from textual.screen import Screen
 from textual.theme import ThemeProvider
 
-from tui_rl.app.dialogs.menu import Choice, Menu
-from tui_rl.app.dialogs.palette import Palette
+from tui_rl.app.controls.footer import HintedScreen
+from tui_rl.app.controls.keys import by_description, shown_keys
 from tui_rl.app.link import Link
 from tui_rl.app.main_screen import MainScreen
-from tui_rl.app.panes.charts import CHARTS
-from tui_rl.app.panes.views import VIEWS
+from tui_rl.app.modes.mode import Mode
+from tui_rl.app.panes.panes import OPTIONS, Panes
 from tui_rl.app.scene import ViewOptions
+from tui_rl.app.typeahead import TypeaheadApp
 from tui_rl.session.events import Answered, Failed, Published, Remarked, WorkerEvent
 from tui_rl.session.launch import Launch
 from tui_rl.session.worker import EXPECTED, Worker
+from tui_rl.settings.choices import without_flags
+from tui_rl.support.errors import InputError
 from tui_rl.support.text import counted, printable
 
 if TYPE_CHECKING:
     from tui_rl.storage.summary import Summary
 
 ERROR_SECONDS = 10
-# These work on every screen, and never wait.
-OWN_KEYS = ("ctrl+c", "ctrl+q", "ctrl+l", "ctrl+z", "ctrl+p")
 
 
 def _preload() -> None:
     """These are too slow for the first frame, and should not be paid for by a key either."""
     import plotext  # noqa: F401
 
-    from tui_rl.app.dialogs import compare, picker, saving, why  # noqa: F401
+    from tui_rl.app import key_sections  # noqa: F401
+    from tui_rl.app.dialogs import help, picker, saving, settings, why  # noqa: F401
 
 
 @dataclass
@@ -50,33 +53,51 @@ class WorkerReported(Message):
     event: WorkerEvent
 
 
-class TrainerApp(App[None], inherit_bindings=False):
+class TrainerApp(TypeaheadApp):
     """`refusal` is why the very first run could not begin, if that ended the app."""
 
     TITLE = "tui-rl"
     CSS_PATH = "trainer.tcss"
+    ALLOW_SELECT = False
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+c,ctrl+q", "quit", priority=True),
-        Binding("ctrl+l", "repaint", priority=True),
-        Binding("ctrl+z", "suspend_process", priority=True),
+        Binding("?", "help", "Show the keys"),
+        Binding(":", "command_palette", "Search all commands and themes"),
+        Binding("ctrl+p", "command_palette", "Search all commands and themes", priority=True),
+        Binding("t", "switch_theme", "Switch between the dark and the light theme"),
+        Binding("ctrl+l", "repaint", "Draw the whole screen again", priority=True),
+        Binding("ctrl+z", "suspend_process", "Suspend the app and its training", priority=True),
+        Binding("q", "quit", "Save the run and quit"),
+        Binding("ctrl+c,ctrl+q", "quit", "Save the run and quit", priority=True),
     ]
 
-    def __init__(self, launch: Launch, ascii_only: bool = False) -> None:
+    def __init__(
+        self, launch: Launch, ascii_only: bool = False, is_first_start: bool = False
+    ) -> None:
         self.link = Link(ascii_only)
         # Textual turns NO_COLOR into shades of grey, unless it is told to keep to ANSI's colours.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
+        # So that an action can be `mode.step`, as it can be `screen.focus_next`.
+        self._action_targets |= {"mode", "panes"}
         self.animation_level = "none"
-        self.launch = launch
+        self.launch, self._is_first_start = launch, is_first_start
         self.refusal: Exception | None = None
-        self._opening: Screen[Any] | None = None
-        self._typed_ahead: deque[events.Key] = deque()
-        self.worker = Worker(launch.saving, lambda event: self.post_message(WorkerReported(event)))
+        self.worker = Worker(
+            launch.saving, lambda event: self.post_message(WorkerReported(event)), launch.paused
+        )
         self._preloader = threading.Thread(target=_preload, daemon=True)
         few_colours = self.no_color or self.console.color_system in ("standard", "windows")
         if few_colours:
             self.theme = "ansi-dark"
-        self._options = ViewOptions(few_colours=few_colours, ascii_only=ascii_only)
-        self.main = MainScreen(self.worker, self.link, self._options, launch.map)
+        options = ViewOptions(few_colours=few_colours, ascii_only=ascii_only)
+        self.main = MainScreen(self.worker, self.link, options, launch.map)
+
+    @property
+    def mode(self) -> Mode:
+        return self.main.mode
+
+    @property
+    def panes(self) -> Panes:
+        return self.main.panes
 
     def get_driver_class(self) -> type[Driver]:
         return self.link.driver_class(super().get_driver_class())
@@ -85,21 +106,58 @@ class TrainerApp(App[None], inherit_bindings=False):
         return self.main
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for key in self.main.keys:
-            if not key.wants_press:
-                press = partial(self.main.press, key.presses[0])
-                yield SystemCommand(key.help, f"key {key.shown}", press)
-        for name, view in VIEWS.items():
-            yield SystemCommand(f"View: {name}", view.help, partial(self._choose, "view", name))
-        for name, chart in CHARTS.items():
-            yield SystemCommand(f"Chart: {name}", chart.help, partial(self._choose, "chart", name))
+        usable = screen.usable_bindings if isinstance(screen, HintedScreen) else {}
+        for description, bindings in by_description(b.binding for b in usable.values()).items():
+            action = bindings[0].action
+            if action != "command_palette" and all(each.action == action for each in bindings):
+                run = partial(self.run_action, action, usable[bindings[0].key].node)
+                yield SystemCommand(description, f"key {shown_keys(bindings)}", run)
+        if screen is self.main:
+            for option, choices in OPTIONS.items():
+                for name, choice in choices.items():
+                    run = partial(self.run_action, f"panes.choose({option!r}, {name!r})")
+                    yield SystemCommand(f"{option.title()}: {name}", choice.help, run)
         yield SystemCommand("Theme", "Choose among all the themes", self.action_change_theme)
 
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """Whether it comes from a key, a click or the palette, its effect or refusal shows."""
+        if self.screen is not self.main:
+            return await super().run_action(action, default_namespace, namespaces)
+        self.main.remark = ""
+        try:
+            handled = await super().run_action(action, default_namespace, namespaces)
+        except InputError as error:
+            self.main.say(str(error))
+            return True
+        if handled:
+            self.main.redraw()
+        return handled
+
+    def action_help(self) -> None:
+        from tui_rl.app.dialogs.help import Help
+        from tui_rl.app.key_sections import BY_TAB, key_sections
+
+        tab = self.mode.TAB if self.screen is self.main else "compare"
+        self.push_screen(Help(key_sections(TrainerApp), BY_TAB[tab]))
+
+    def action_switch_theme(self) -> None:
+        theme = self.current_theme
+        self.theme = f"{'ansi' if theme.ansi else 'textual'}-{'light' if theme.dark else 'dark'}"
+
     def action_command_palette(self) -> None:
-        if not isinstance(self.screen, Palette):
+        from tui_rl.app.dialogs.palette import Palette
+
+        if isinstance(self.screen, HintedScreen):
             self.push_screen(Palette())
 
     def search_themes(self) -> None:
+        from tui_rl.app.dialogs.palette import Palette
+
         self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
 
     def action_repaint(self) -> None:
@@ -117,38 +175,18 @@ class TrainerApp(App[None], inherit_bindings=False):
                 os.killpg(os.getpgrp(), signal.SIGTSTP)
                 signal.signal(signal.SIGTSTP, handler)
 
-    async def on_event(self, event: events.Event) -> None:
-        if isinstance(event, events.Key) and not event.is_forwarded and event.key not in OWN_KEYS:
-            self._typed_ahead.append(event)
-            await self._hand_out_keys()
-        else:
-            await super().on_event(event)
-
-    async def _hand_out_keys(self) -> None:
-        """Over a slow link, keys for a dialog arrive with the one that opens it, and must wait."""
-        while self._typed_ahead and self._opening is not self.screen:
-            key = self._typed_ahead.popleft()
-            if self.screen is not self.main:
-                await super().on_event(key)
-                continue
-            is_typed = key.is_printable and key.key != "space"
-            self.main.press(key.character if is_typed and key.character else key.key)
-            if self.screen is not self.main:
-                self._opening = self.screen
-                self.screen.call_after_refresh(self.call_later, self._opened)
-
-    async def _opened(self) -> None:
-        self._opening = None
-        await self._hand_out_keys()
-
     def on_mount(self) -> None:
-        launch = self.launch
+        launch, main = self.launch, self.main
         if launch.run or launch.map.is_complete:
-            self.worker.ask(lambda session: session.begin(launch), self._offer, is_fatal=True)
+            self.worker.ask(
+                lambda session: session.begin(launch), self._offer, main.pick_if_empty, True
+            )
         else:
-            self.main.open_map(launch.map)
+            main.open_map(launch.map)
         if launch.plays:
-            self.main.press("g")
+            main.action_open_tab("playback")
+        if self._is_first_start:
+            main.tour.offer()
 
     def on_ready(self) -> None:
         # After the first frame, which loading Numba would hold up.
@@ -184,19 +222,18 @@ class TrainerApp(App[None], inherit_bindings=False):
                 self.refusal = error
                 self.exit()
             case Failed(error):
-                text = "\n".join(map(printable, (str(error) or "Out of memory.").split("\n")))
+                lines = without_flags(str(error) or "Out of memory.").split("\n")
                 self.clear_notifications()
+                text = "\n".join(map(printable, lines))
                 self.notify(text, severity="error", timeout=ERROR_SECONDS, markup=False)
 
     def _offer(self, run: "Summary | None") -> None:
         if run:
+            from tui_rl.app.dialogs.menu import Choice, Menu
+
             map, episodes = self.launch.map, counted(run.episodes, "episode")
             text = f"A run on {run.name} was interrupted after {episodes}. It stays saved."
             resume = partial(self.worker.ask, lambda session: session.open_run(run.path))
             afresh = Choice("n", f"Start a new run on {map.name}", lambda: self.main.open_map(map))
             choices = [Choice("y", "Go on with it", resume), afresh]
             self.push_screen(Menu("Resume?", text, choices, on_escape=afresh.act))
-
-    def _choose(self, option: str, name: str) -> None:
-        setattr(self._options, option, name)
-        self.main.redraw()

@@ -64,7 +64,9 @@ def compare(
 
     destinations = Destinations(out, chart, force)
     destinations.check()
-    lists = {python_name(key): each for key, each in PRESETS[preset].items()} if preset else {}
+    lists = (
+        {python_name(key): each for key, each in PRESETS[preset].lists.items()} if preset else {}
+    )
     lists |= options.given(flags)
     plan = api.plan(source, seeds=seeds, **lists)
     return run_and_report(plan, jobs, scheduler, destinations, as_json)

@@ -45,10 +45,6 @@ class Row:
     # The seeds' means over each window of so many episodes. A band cannot be smoothed afterwards.
     windows: Mapping[int, "Moments"] = field(repr=False)
 
-    @property
-    def coarse_curve(self) -> Curve:
-        return smoothed_curves([self])[1][0]
-
 
 def smoothed_curves(rows: Sequence[Row]) -> tuple[int, list[Curve]]:
     """One window for all the rows, in episodes, and each row's means over it with their band.

@@ -107,10 +107,11 @@ class Problem:
     def delays_ending(self) -> bool:
         return self.optimum.delays_ending(self.distance)
 
-    def route(self, policy: Indices) -> Route:
-        settings = self.settings
+    def route(self, policy: Indices, start: int | None = None, sample: int = 0) -> Route:
+        """From the nearest start, unless a state is given. Each `sample` has its own luck."""
+        first = self.shortest.states[0] if start is None else start
         return follow(
-            self.world, policy, self.shortest.states[0], settings.max_steps, settings.seed
+            self.world, policy, first, self.settings.max_steps, self.settings.seed + sample
         )
 
     def resolved_with(self, chosen: Choices) -> Settings:

@@ -12,11 +12,14 @@ from tui_rl.storage.store import RUN_SUFFIX, describe, saved_paths
 from tui_rl.support.errors import InputError
 
 MAP, RUN, FOLDER, MAZE = "map", "run", "folder", "maze"
+GYMNASIUM = "Gymnasium"
 LISTED_RUNS = 30
 LISTED_FILES = 2000
 
 
 class Entry(NamedTuple):
+    """`group` is the heading above it."""
+
     kind: str
     label: str
     group: str
@@ -25,19 +28,21 @@ class Entry(NamedTuple):
 
 def run_entries() -> list[Entry]:
     runs = map(describe, saved_paths()[:LISTED_RUNS])
-    return [Entry(RUN, f"{run.name} {run.id}", "saved run", run.path) for run in runs]
+    return [Entry(RUN, f"{run.name} {run.id}", "Saved runs", run.path) for run in runs]
 
 
 def entries_for(typed: str, runs: list[Entry]) -> list[Entry]:
     """A path lists its folder; anything else filters all that is at hand."""
     if typed.startswith(GYM_PREFIX):
-        return [Entry(MAP, typed, "Gymnasium", typed)]
+        return [Entry(MAP, typed, GYMNASIUM, typed)]
     folder, name = os.path.split(typed)
     found = _files_in(folder, hidden=name.startswith("."))
     if not folder:
-        bundled = [Entry(MAP, each, "bundled", each) for each in bundled_names()]
-        found = [*bundled, Entry(MAZE, "generate a maze", "new", ""), *found, *runs]
-    matching = [entry for entry in found if name.lower() in f"{entry.label} {entry.group}".lower()]
+        bundled = [Entry(MAP, each, "Bundled maps", each) for each in bundled_names()]
+        found = [*bundled, Entry(MAZE, "generate a maze", "New", ""), *found, *runs]
+    wanted = name.lower()
+    matching = [entry for entry in found if wanted in entry.label.lower()]
+    matching = matching or [entry for entry in found if wanted in entry.group.lower()]
     return sorted(matching, key=lambda entry: entry.label != name)
 
 
@@ -51,8 +56,8 @@ def _files_in(folder: str, hidden: bool) -> list[Entry]:
             # A link that leads nowhere, or in a circle, is left out.
             with suppress(OSError):
                 if item.is_dir():
-                    found.append(Entry(FOLDER, f"{name}/", "folder", f"{Path(folder, name)}/"))
+                    found.append(Entry(FOLDER, f"{name}/", "Folders", f"{Path(folder, name)}/"))
                 elif item.is_file():
                     kind = RUN if name.endswith(RUN_SUFFIX) else MAP
-                    found.append(Entry(kind, name, "file", Path(item.path)))
+                    found.append(Entry(kind, name, "Files", Path(item.path)))
     return sorted(found, key=lambda entry: (entry.kind == FOLDER, entry.label.lower()))

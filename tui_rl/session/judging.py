@@ -7,7 +7,7 @@ from tui_rl.analysis import narration
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.analysis.verdict import Verdict
-from tui_rl.maps.doubts import guessed_legend
+from tui_rl.maps.doubts import guess_in_words
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.session.background import Background
@@ -77,7 +77,7 @@ class Judging:
         is_bundled = map.path is None and map.table is None and map.description
         reading = map.description if is_bundled else narration.describe_reading(map)
         shortest = narration.describe_shortest(problem)
-        self._notes = Notes(problem.optimum, f"{reading} {shortest}", guessed_legend(map), findings)
+        self._notes = Notes(problem.optimum, f"{reading} {shortest}", guess_in_words(map), findings)
         return self._notes
 
 

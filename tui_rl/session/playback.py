@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
 from tui_rl.session.snapshot import Tables, Trail
@@ -53,21 +54,27 @@ class Player:
 
 
 class RoutePlayer(Player):
-    recording: Recording | None = None
+    """`sample` counts the recordings, each of which has its own luck."""
 
-    def start(self) -> None:
-        super().start()
-        self._worker.ask(_record, self._receive)
+    recording: Recording | None = None
+    sample = 0
+
+    def start(self, state: int | None = None) -> None:
+        """From `state`, or from where episodes begin."""
+        self.frame, self.last = 0, END
+        self.recording, self.sample = None, self.sample + 1
+        self._on_move()
+        self._worker.ask(partial(_record, start=state, sample=self.sample), self._receive)
 
     def _receive(self, recording: Recording) -> None:
         self.recording, self.last = recording, recording.route.steps
         self.go_to(self.frame)
 
 
-def _record(session: Session) -> Recording:
+def _record(session: Session, start: int | None, sample: int) -> Recording:
     run = session.training.run
     problem = run.problem
-    route = problem.route(problem.greedy_policy(run.q))
+    route = problem.route(problem.greedy_policy(run.q), start, sample - 1)
     return Recording(Tables(problem, run.q, run.tables.visits), route, Trail.of(route))
 
 

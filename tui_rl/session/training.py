@@ -195,7 +195,7 @@ class Training:
             ),
             last_update=update,
             explanation=narration.describe_update(problem, shown, at.steps) if shown else (),
-            formula=formula_lines(problem, shown) if shown else (),
+            formula=formula_lines(problem, shown, run.q) if shown else (),
             looked_at=_looked_at(run, shown) if shown else (),
             reading=notes.reading,
             guess=notes.guess,

@@ -1,6 +1,7 @@
 """Settings as users give them: reading names and values, and writing them out again."""
 
 import math
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -70,3 +71,15 @@ def written_value(name: str, value: Any) -> str:
     if isinstance(plain, list):
         return " ".join(plain)
     return plain if isinstance(plain, str) else str(plain).lower().removesuffix(".0")
+
+
+def in_words(given: Mapping[str, Any]) -> str:
+    """Values that are not parsed yet, as in `gamma 0.9, episodes auto`."""
+    return ", ".join(
+        f"{public_name(name)} {str(value).removesuffix('.0')}" for name, value in given.items()
+    )
+
+
+def without_flags(message: str) -> str:
+    """For the app, where a setting is a field: `--gamma 0.99` becomes `gamma 0.99`."""
+    return re.sub(rf"(?<!\S)--({'|'.join(_BY_PUBLIC_NAME)})\b", r"\1", message)

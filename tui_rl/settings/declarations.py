@@ -30,7 +30,19 @@ class Scope(Enum):
     DISPLAY = "nothing"
 
 
+class Group(Enum):
+    """The heading under which users look for a setting."""
+
+    LEARNER = "Learner"
+    EXPLORING = "Exploring"
+    RUN = "Run"
+    REWARDS = "Rewards"
+    MOVES = "Moves"
+    MAP = "Map"
+
+
 class Setting(NamedTuple):
+    group: Group
     parse: Parser
     scope: Scope
     metavar: str
@@ -38,63 +50,107 @@ class Setting(NamedTuple):
     options: tuple[str, ...] = ()
 
 
-def _declare(parse: Parser, scope: Scope, metavar: str, help: str, default: Any = MISSING) -> Any:
-    return field(default=default, metadata={"setting": Setting(parse, scope, metavar, help)})
+def _declare(
+    group: Group, parse: Parser, scope: Scope, metavar: str, help: str, default: Any = MISSING
+) -> Any:
+    return field(default=default, metadata={"setting": Setting(group, parse, scope, metavar, help)})
 
 
-def _choice(options: tuple[str, ...], scope: Scope, help: str, default: Any = MISSING) -> Any:
-    setting = Setting(parsers.one_of(options), scope, "NAME", help, options)
+def _choice(
+    group: Group, options: tuple[str, ...], scope: Scope, help: str, default: Any = MISSING
+) -> Any:
+    setting = Setting(group, parsers.one_of(options), scope, "NAME", help, options)
     return field(default=default, metadata={"setting": setting})
 
 
 def _reward(help: str, default: Any = MISSING) -> Any:
-    return _declare(reward, Scope.WORLD, "X", help, default)
+    return _declare(Group.REWARDS, reward, Scope.WORLD, "X", help, default)
 
 
 def _switch(help: str) -> Any:
-    setting = Setting(switch, Scope.WORLD, "", help, ("false", "true"))
+    setting = Setting(Group.MOVES, switch, Scope.WORLD, "", help, ("false", "true"))
     return field(default=False, metadata={"setting": setting})
+
+
+def _length(help: str) -> Any:
+    return _declare(Group.RUN, whole(0, word="auto"), Scope.LIVE, "N", help, default=None)
+
+
+def _reading(parse: Parser, metavar: str, help: str, default: Any = MISSING) -> Any:
+    return _declare(Group.MAP, parse, Scope.READING, metavar, help, default)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Hyperparameters:
     """The settings of learning."""
 
-    algorithm: str = _choice(ALGORITHMS, Scope.RESTART, "The learner.", DEFAULT_ALGORITHM)
-    alpha: Schedule = _declare(
-        schedule(1, per_visit=True), Scope.LIVE, "SCHEDULE", "Step size: a number or a schedule."
+    algorithm: str = _choice(
+        Group.LEARNER, ALGORITHMS, Scope.RESTART, "The rule that updates Q.", DEFAULT_ALGORITHM
     )
-    gamma: float = _declare(real(0, 1), Scope.WORLD, "X", "Discount, from 0 to 1.")
+    alpha: Schedule = _declare(
+        Group.LEARNER,
+        schedule(1, per_visit=True),
+        Scope.LIVE,
+        "SCHEDULE",
+        "The step size α: how far an update moves Q towards its target. A number up to 1, or a "
+        "schedule as for epsilon.",
+    )
+    gamma: float = _declare(
+        Group.LEARNER,
+        real(0, 1),
+        Scope.WORLD,
+        "X",
+        "The discount γ, from 0 to 1: what a reward is worth if it comes one step later.",
+    )
     epsilon: Schedule = _declare(
+        Group.EXPLORING,
         schedule(1, may_be_zero=True),
         Scope.LIVE,
         "SCHEDULE",
-        "Chance of exploring: 0.1, exp:START:FLOOR:FACTOR, linear:START:END:COUNT or "
-        "inverse:START:HALF_LIFE, per episode or with /step.",
+        "The chance ε of a random action. A number such as 0.1, or a schedule: "
+        "exp:START:FLOOR:FACTOR, linear:START:END:COUNT or inverse:START:HALF_LIFE, per episode "
+        "or with /step.",
     )
-    episodes: int | None = _declare(
-        whole(0, word="auto"),
-        Scope.LIVE,
-        "N",
-        "Train this many episodes; auto trains until the greedy policy is optimal.",
-        default=None,
+    episodes: int | None = _length(
+        "Train this many episodes; auto trains until the greedy policy is optimal."
     )
-    steps: int | None = _declare(
-        whole(0, word="auto"), Scope.LIVE, "N", "Train this many steps, or auto.", default=None
-    )
+    steps: int | None = _length("Train this many steps, or auto.")
     seed: int = _declare(
-        whole(0), Scope.RESTART, "N", "The same seed gives the same run.", default=0
+        Group.RUN, whole(0), Scope.RESTART, "N", "The same seed gives the same run.", default=0
     )
-    explore: str = _choice(("epsilon-greedy", "softmax"), Scope.RESTART, "How to explore.")
+    explore: str = _choice(
+        Group.EXPLORING,
+        ("epsilon-greedy", "softmax"),
+        Scope.RESTART,
+        "How to explore: now and then at random, or in proportion to exp(Q/temperature).",
+    )
     temperature: Schedule = _declare(
-        schedule(1e12), Scope.LIVE, "SCHEDULE", "For softmax: higher explores more."
+        Group.EXPLORING,
+        schedule(1e12),
+        Scope.LIVE,
+        "SCHEDULE",
+        "For softmax: higher explores more.",
     )
-    initial_q: float = _declare(reward, Scope.RESTART, "X", "The value that every entry starts at.")
-    ties: str = _choice(("first", "random"), Scope.LIVE, "Which of equal actions training takes.")
+    initial_q: float = _declare(
+        Group.EXPLORING,
+        reward,
+        Scope.RESTART,
+        "X",
+        "The value that every entry of Q starts at. A high one makes untried actions look good.",
+    )
+    ties: str = _choice(
+        Group.EXPLORING, ("first", "random"), Scope.LIVE, "Which of equal actions training takes."
+    )
     lambda_: float = _declare(
-        real(0, 1), Scope.LIVE, "X", "Decay of eligibility traces.", default=0.5
+        Group.LEARNER,
+        real(0, 1),
+        Scope.LIVE,
+        "X",
+        "The decay λ of eligibility traces: higher passes an error further back.",
+        default=0.5,
     )
     planning_steps: int = _declare(
+        Group.LEARNER,
         whole(0, 100_000),
         Scope.LIVE,
         "N",
@@ -102,7 +158,7 @@ class Hyperparameters:
         default=10,
     )
     max_steps: int = _declare(
-        whole(1, LARGEST_CAP), Scope.RESTART, "N", "Cut an episode short at this length."
+        Group.RUN, whole(1, LARGEST_CAP), Scope.RESTART, "N", "Cut an episode short at this length."
     )
 
     @property
@@ -116,11 +172,13 @@ class Rules:
 
     step_reward: float = _reward("Paid for a move; on roads, for each unit of length.")
     goal_reward: float = _reward("Paid on entering a goal.", default=10.0)
-    hole_reward: float = _reward("Paid on entering a hole.")
+    hole_reward: float = _reward("Paid on entering a hole, or on meeting a patrol.")
     cliff_reward: float = _reward("Paid on stepping off a cliff.", default=-100.0)
     bump_reward: float = _reward("Paid for a move into a wall, or with no road.")
     bump_ends: bool = _switch("A bump ends the episode.")
-    slip: float = _declare(real(0, 1), Scope.WORLD, "P", "Chance of moving sideways.", default=0.0)
+    slip: float = _declare(
+        Group.MOVES, real(0, 1), Scope.WORLD, "P", "The chance of moving sideways.", default=0.0
+    )
     diagonal: bool = _switch("Add four diagonal moves.")
     wait: bool = _switch("Add an action that stays put.")
 
@@ -129,17 +187,17 @@ class Rules:
 class Settings(Rules, Hyperparameters):
     """The values in force in one run."""
 
-    start: tuple[str, ...] = _declare(
-        parsers.places, Scope.READING, "ROW,COL", "Replaces the picture's starts. Repeatable."
+    start: tuple[str, ...] = _reading(
+        parsers.places, "ROW,COL", "One or more cells to start in, in place of the picture's."
     )
-    goal: tuple[str, ...] = _declare(
-        parsers.places, Scope.READING, "ROW,COL", "Replaces the picture's goals. Repeatable."
+    goal: tuple[str, ...] = _reading(
+        parsers.places, "ROW,COL", "One or more goals, in place of the picture's."
     )
-    legend: tuple[tuple[str, str], ...] = _declare(
-        parsers.legend, Scope.READING, "ROLES", "What symbols mean: wall=0,floor=1.", default=()
+    legend: tuple[tuple[str, str], ...] = _reading(
+        parsers.legend, "ROLES", "What the file's symbols mean: wall=0,floor=1.", default=()
     )
     pace: float | None = _declare(
-        parsers.pace, Scope.DISPLAY, "N", "Steps a second, or max.", default=None
+        Group.RUN, parsers.pace, Scope.DISPLAY, "N", "Steps a second, or max.", default=None
     )
 
 

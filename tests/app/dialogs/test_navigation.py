@@ -11,7 +11,7 @@ KEYS = [
     *("ctrl+home", "ctrl+end", "tab", "shift+tab"),
 ]
 # The keys that open each dialog. No entry matches zz.
-DIALOGS = [":", ": z z", "?", "o", "o z z", "s", "u", "J", "y", "x", "C", "C s"]
+DIALOGS = [":", ": z z", "?", "o", "o z z", "s", "u", "J", "y", "x", "C", "C s", "L", "s space"]
 
 
 async def navigate(user):

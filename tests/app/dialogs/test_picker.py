@@ -20,8 +20,8 @@ async def test_the_picker_previews_and_opens_bundled_maps_files_and_new_mazes(ri
 async def test_a_file_that_needs_a_legend_gets_one_in_the_picker(ring):
     ring.write_text("S q G\n. X .\n")
     async with using(pace="max") as user:
-        await user.press("o", *"ring.t", "enter")
-        await user.see("--legend")
+        await user.press("o", *"ring.t")
+        await user.see("Tab lets you type a legend")
         await user.press("tab")
         await user.enter("floor=q")
         await user.see("Greedy route: 2 steps")

@@ -23,3 +23,49 @@ async def test_a_bad_setting_is_a_message_and_the_run_carries_on():
         await user.set("step_reward", "1")
         await user.see("the return has no bound")
         assert user.run is before
+
+
+def fields(user):
+    return [each.name for each in user.app.screen._applying()]
+
+
+async def test_only_the_settings_that_apply_are_shown():
+    async with using(pace=0.1) as user:
+        await user.press("s")
+        assert not {"lambda", "planning-steps", "temperature", "hole-reward"} & set(fields(user))
+        await user.press("right", "right", "right", "right")
+        await user.see("eligibility traces")
+        await user.fill("lambda", "0.9")
+        await user.click("Exploring")
+        await user.fill("explore", ["right"])
+        await user.see("higher explores more")
+        assert "epsilon" not in fields(user)
+        await user.click("Apply")
+        settings = user.run.settings
+        assert (settings.algorithm, settings.lambda_) == ("sarsa-lambda", 0.9)
+        assert settings.explore == "softmax"
+    async with using("gym:Taxi-v4", pace=0.1) as user:
+        await user.press("s")
+        assert not {"slip", "step-reward", "start"} & set(fields(user))
+
+
+async def test_a_choice_is_made_from_its_list():
+    async with using(pace=0.1) as user:
+        await user.press("s", "space", "down", "enter", "enter")
+        await user.see("SARSA")
+
+
+async def test_looking_through_the_settings_changes_nothing():
+    async with using(pace=0.1) as user:
+        before = user.run
+        await user.press("s", "right", "left", *["pagedown"] * 7, "enter")
+        assert user.run is before
+        assert not before.events
+
+
+async def test_a_refusal_leads_back_to_the_field_on_its_tab():
+    async with using(pace=0.1) as user:
+        await user.press("s", "down", "7", "pagedown", "pagedown", "enter")
+        await user.see("alpha is '7'")
+        await user.enter("0.7")
+        await user.see("α 0.7")

@@ -1,3 +1,5 @@
+import numpy as np
+
 import tui_rl
 from tests.app.driver import using
 from tests.session.helpers import RING
@@ -41,3 +43,25 @@ async def test_blocking_the_route_of_a_finished_run_makes_it_adapt(ring):
         await user.see("Wrote")
         assert tui_rl.load(ring).roles[0, 1] == Role.WALL
         assert user.run is run
+
+
+async def test_a_drag_paints_a_line_and_is_undone_at_once():
+    async with using("S . . . .\n. . . . .\n. . . . G\n", pace=0.1) as user:
+
+        def walls():
+            return np.argwhere(user.snapshot.problem.map.roles == Role.WALL).tolist()
+
+        await user.click("Edit map")
+        await user.click_cell((1, 0))
+        assert (user.main.panes.options.cursor, walls()) == ((1, 0), [])
+        await user.click("wall   hole")
+        await user.drag((1, 0), (1, 3))
+        assert walls() == [[1, 0], [1, 1], [1, 2], [1, 3]]
+        await user.click_cell((1, 1))
+        assert walls() == [[1, 0], [1, 2], [1, 3]]
+        await user.press("u", "u")
+        assert walls() == []
+        await user.press("U", "escape", "w", "U")
+        assert walls() == [[1, 0], [1, 2], [1, 3]]
+        await user.press("U")
+        await user.see("nothing to redo")

@@ -25,3 +25,38 @@ async def test_playback_of_an_untrained_policy_names_its_loop_and_training_goes_
         await user.see("End: a loop at 0,0")
         await user.press("escape", "m")
         await user.see("Optimal.")
+
+
+async def test_playback_from_the_cursor():
+    async with using(pace="max") as user:
+        await user.finish()
+        await user.press("up", "right", "G")
+        await user.see("Move the cursor to a floor cell")
+        await user.click_cell((0, 2))
+        await user.press("G", "n")
+        await user.see("every sample is the same")
+        await user.see("frame 0/2: start at 0,2")
+
+
+async def test_under_chance_each_sample_has_its_own_luck():
+    async with using("frozen-lake-4x4", pace="max") as user:
+        await user.finish()
+        await user.press("g")
+        routes = [user.main.mode.player.recording.route.states]
+        assert routes[0] == user.run.judge().route.states
+        await user.press("n")
+        await user.see("number 2")
+        assert user.main.mode.player.recording.route.states != routes[0]
+
+
+async def test_value_iteration_charts_its_convergence():
+    async with using("S . . G\n", gamma=0.5, pace=0.1) as user:
+        await user.press("i", "end")
+        await user.see("Converged")
+        await user.see("Convergence")
+        sweep = user.main.mode.player.sweep
+        # V* is 1, 4 and 10. The sweeps give -1 -1 10, then -1.5 4 10, and then V*.
+        assert sweep.changes.tolist() == [10, 5, 2.5, 0]
+        assert sweep.errors.tolist() == [5, 2.5, 0, 0]
+        await user.press("escape")
+        await user.see("Reward")

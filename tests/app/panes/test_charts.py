@@ -12,7 +12,6 @@ def plot_of(run, chart, rewound_to=None):
     training = Training(run, Pace(None), Background())
     if rewound_to:
         training.seek(episodes=rewound_to)
-        training.finish_seeking()
     return CHARTS[chart].draw(training.snapshot(1, ""), EpisodeAxis(run.position.episodes, 60))
 
 

@@ -313,11 +313,12 @@ def test_a_cell_too_small_for_all_its_values_has_the_best_below_its_arrow():
     assert legend[-1] == "numbers: best Q"
 
 
-def test_cells_with_no_line_between_them_have_edges():
+def test_a_small_pane_has_a_grid_unless_a_heat_map_needs_the_line():
     map = Map("room", np.zeros((5, 5), np.uint16), ())
     picture, geometry, _ = drawn(Scene(map), (32, 15), fit(map, (32, 15)))
-    assert lines_of(picture, geometry, (1, 1)) == ["  · ▕", "____▕"]
-    assert lines_of(picture, geometry, (4, 4)) == ["  ·  ", "     "]
+    assert lines_of(picture, geometry, (1, 1)) == ["  ·  "]
+    assert "├─────┼─────┼" in str(picture)
+    assert fit(map, (32, 15), is_heat=True).rows[2:4] == (2, 0)
 
 
 def test_junctions_have_their_values_in_a_wide_pane():

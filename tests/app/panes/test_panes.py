@@ -19,11 +19,11 @@ async def test_every_bundled_map_draws_in_every_view_chart_and_playback(name):
         for key, title in zip(
             "vvvvVVVV", [*list(VIEWS)[2:4], *list(VIEWS)[:2], *list(VIEWS)[4:]], strict=True
         ):
-            user.main.press(key)
+            await user.app.run_action(f"panes.next_{'view' if key == 'v' else 'truth'}")
             assert f"Maze · {title}" in str(user.main.panes.maze.border_title)
             assert str(user.main.panes.maze.picture).strip()
         for _ in CHARTS:
-            user.main.press("c")
+            await user.app.run_action("panes.next_chart")
         await user.press("asterisk", "g", "right")
         await user.see("frame 1/")
         await user.see("Q*")

@@ -1,25 +1,28 @@
-"""A list of fields to fill in. One text box moves from row to row, so any length opens at once."""
+"""Fields to fill in, each with its explanation. Many of them go on tabs, by their groups."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import ClassVar, NamedTuple
 
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Input
+from textual.containers import HorizontalGroup, ScrollableContainer
+from textual.widget import Widget
+from textual.widgets import Button, Input, Label, Select, Tab, Tabs
 
-from tui_rl.app.canvas import Canvas
+from tui_rl.app.controls.text import styled
 from tui_rl.app.dialogs.dialog import Dialog
-from tui_rl.app.panes.bars import draw_status
 from tui_rl.app.styles import Style
 from tui_rl.support.errors import InputError
 
-NAME_WIDTH = 18
-NOTES_HEIGHT = 4
+Values = Mapping[str, str]
 
 
 class Field(NamedTuple):
-    """`default` shows where `value` is empty. `check` raises InputError."""
+    """`default` shows where `value` is empty. With `options` there is a list to choose from.
+
+    `check` raises InputError. `note` shows below the form while the field has the focus.
+    """
 
     name: str
     value: str
@@ -27,21 +30,49 @@ class Field(NamedTuple):
     default: str = ""
     options: tuple[str, ...] = ()
     check: Callable[[str], object] | None = None
+    group: str = ""
+    note: str = ""
+
+
+class Choice(Select[str], inherit_bindings=False):
+    """It leaves Enter and the vertical arrows to the form."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("space", "show_overlay"),
+        Binding("left", "cycle(-1)"),
+        Binding("right", "cycle(1)"),
+    ]
+
+    def __init__(self, field: Field, value: str) -> None:
+        options = [(option, option) for option in field.options]
+        super().__init__(options, allow_blank=False, value=value, name=field.name, compact=True)
+        self._field = field
+
+    def action_cycle(self, onwards: int) -> None:
+        options = self._field.options
+        self.value = options[(options.index(str(self.value)) + onwards) % len(options)]
+
+
+class Fields(ScrollableContainer, can_focus=False, inherit_bindings=False):
+    pass
+
+
+class GroupTabs(Tabs, can_focus=False):
+    pass
 
 
 class Form(Dialog):
-    """`submit` gets every field's text, and may return a dialog to follow this one.
-
-    If it raises InputError, the form stays open.
+    """`submit` gets every field's text, and may return a dialog to follow this one. If it raises
+    InputError, the form stays open. Fields that `applies` refuses are hidden, and stay unchanged.
     """
 
+    AUTO_FOCUS = "Input, Choice"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up,shift+tab", "move(-1)", priority=True),
-        Binding("down,tab", "move(1)", priority=True),
-        Binding("pageup", "move(-8)", priority=True),
-        Binding("pagedown", "move(8)", priority=True),
-        Binding("left", "cycle(-1)", priority=True),
-        Binding("right", "cycle(1)", priority=True),
+        Binding("up", "move(-1)"),
+        Binding("down", "move(1)"),
+        Binding("pageup", "turn(-1)"),
+        Binding("pagedown", "turn(1)"),
+        Binding("enter", "submit"),
     ]
 
     def __init__(
@@ -49,87 +80,111 @@ class Form(Dialog):
         title: str,
         verb: str,
         fields: Sequence[Field],
-        submit: Callable[[dict[str, str]], Dialog | None],
+        submit: Callable[[Values], Dialog | None],
+        applies: Callable[[str, Values], bool] = lambda name, values: True,
     ) -> None:
-        super().__init__(title, f"{'↑↓ field · ' * (len(fields) > 1)}Enter {verb} · Esc cancel")
-        self._fields, self._submit = fields, submit
+        self._fields, self._submit, self._applies = {f.name: f for f in fields}, submit, applies
         self._values = {field.name: field.value for field in fields}
-        self._row = self._top = 0
-        self._error = ""
-        self._rows, self._notes = Canvas(), Canvas("notes")
-        self._input = Input(fields[0].value, fields[0].default, id="field", compact=True)
+        self._groups = list(dict.fromkeys(field.group for field in self._applying()))
+        hints = [("up down", "field")] * (len(fields) > 1)
+        hints += [("pageup pagedown", "tab")] * (len(self._groups) > 1)
+        super().__init__(title, [*hints, ("enter", verb), ("escape", "cancel")])
+        self._verb, self._group = verb, self._groups[0]
+        self._page, self._note = Fields(*self._rows()), Label(id="note")
+        self._tabs = GroupTabs(*(Tab(group, id=group or None) for group in self._groups))
+        self._refused: Widget | None = None
+        self.set_class(len(self._groups) > 1, "grouped")
 
     def contents(self) -> ComposeResult:
-        self._rows.styles.height = max(
-            1, min(len(self._fields), self.app.size.height - 2 - NOTES_HEIGHT)
+        yield from [self._tabs] * (len(self._groups) > 1)
+        yield self._page
+        yield self._note
+        with HorizontalGroup(classes="buttons"):
+            yield Button(self._verb.title(), classes="chosen", action="screen.submit", compact=True)
+            yield Button("Cancel", action="screen.cancel", compact=True)
+
+    async def action_move(self, rows: int) -> None:
+        names = [field.name for field in self._applying()]
+        now = self.focused.name if self.focused else None
+        index = names.index(now) + rows if now in names else len(names) - 1
+        await self._go_to(self._fields[names[max(0, min(index, len(names) - 1))]])
+
+    async def action_turn(self, onwards: int) -> None:
+        await self._open(
+            self._groups[(self._groups.index(self._group) + onwards) % len(self._groups)]
         )
-        self._input.styles.offset = (NAME_WIDTH, 0)
-        self._input.styles.width = self.inner_width - NAME_WIDTH
-        yield self._rows
-        yield self._notes
-        yield self._input
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "cycle" or bool(self._fields[self._row].options)
-
-    def action_move(self, rows: int) -> None:
-        self._values[self._fields[self._row].name] = self._input.value.strip()
-        self._row = max(0, min(self._row + rows, len(self._fields) - 1))
-        field = self._fields[self._row]
-        self._input.value, self._input.placeholder = self._values[field.name], field.default
-        self._input.select_all()
-        self._error = ""
-        self._draw()
-
-    def action_cycle(self, onwards: int) -> None:
-        field = self._fields[self._row]
-        now = self._input.value or field.default
-        index = field.options.index(now) + onwards if now in field.options else 0
-        self._input.value = field.options[index % len(field.options)]
-        self._input.select_all()
-
-    def on_canvas_resized(self) -> None:
-        self._draw()
-
-    def on_click(self, event: events.Click) -> None:
-        if event.widget is self._rows:
-            self.action_move(self._top + event.screen_y - self._rows.region.y - self._row)
-
-    def on_input_submitted(self) -> None:
-        self.action_move(0)
-        row = self._row
+    async def action_submit(self) -> None:
+        values = {name: field.value for name, field in self._fields.items()}
+        values |= {field.name: self._values[field.name] for field in self._applying()}
+        at_fault = None
         try:
-            for row, field in enumerate(self._fields):  # noqa: B007
-                if field.check and self._values[field.name]:
-                    field.check(self._values[field.name])
-            row = self._row
-            following = self._submit(self._values)
+            for at_fault in self._applying():
+                if at_fault.check and values[at_fault.name]:
+                    at_fault.check(values[at_fault.name])
+            at_fault = None
+            following = self._submit(values)
         except InputError as error:
-            self.action_move(row - self._row)
-            self._error = str(error)
-            self._draw()
+            if at_fault:
+                await self._go_to(at_fault)
+            self._refused = self.focused
+            if isinstance(self.focused, Input):
+                self.focused.select_all()
+            self._note.update(styled(str(error), Style.BAD))
         else:
             self.dismiss()
             if following:
                 self.app.push_screen(following)
 
-    def _draw(self) -> None:
-        rows, notes = self._rows.blank(), self._notes.blank()
-        self._top = min(max(self._top, self._row - max(rows.height, 1) + 1), self._row)
-        for y, field in enumerate(self._fields[self._top : self._top + rows.height]):
-            is_current, value = self._top + y == self._row, self._values[field.name]
-            pointer, style = ("▸", Style.KEY) if is_current else (" ", Style.PLAIN)
-            rows.text(0, y, f"{pointer} {field.name}", style)
-            rows.text(NAME_WIDTH, y, value or field.default, Style.BOLD if value else Style.DIM)
-        if below := len(self._fields) - self._top - rows.height:
-            notes.text(2, 0, f"↓ {below} more", Style.FAINT)
-        field = self._fields[self._row]
-        options = f" ←→ choose: {', '.join(field.options)}." if field.options else ""
-        text = self._notes.blank()
-        draw_status(
-            text, [(self._error, Style.BAD) if self._error else (field.help + options, Style.DIM)]
-        )
-        notes.paste(0, 1, text)
-        self._input.styles.offset = (NAME_WIDTH, self._row - self._top)
-        self._rows.show(rows)
-        self._notes.show(notes)
+    async def on_input_submitted(self) -> None:
+        await self.action_submit()
+
+    def on_input_changed(self, event: Input.Changed) -> None:
+        self._values[event.input.name or ""] = event.value.strip()
+
+    async def on_select_changed(self, event: Select.Changed) -> None:
+        field, before = self._fields[event.select.name or ""], self._applying()
+        # A default that stays as it was has not been chosen.
+        is_default = event.value == field.default and not field.value
+        self._values[field.name] = "" if is_default else str(event.value)
+        if self._applying() != before:
+            await self._go_to(field, afresh=True)
+
+    async def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
+        if self._tabs.active != self._group:
+            await self._open(self._tabs.active)
+
+    def on_descendant_focus(self, event: events.DescendantFocus) -> None:
+        field = self._fields.get(event.widget.name or "")
+        if field and event.widget is self.focused is not self._refused:
+            keys = "← → change it, and space lists the choices. " * bool(field.options)
+            self._refused = None
+            self._note.update(styled(keys + field.note, Style.DIM))
+
+    def _applying(self) -> list[Field]:
+        return [each for name, each in self._fields.items() if self._applies(name, self._values)]
+
+    def _rows(self) -> ComposeResult:
+        for field in self._applying():
+            if field.group == self._group:
+                value = self._values[field.name]
+                control = (
+                    Choice(field, value or field.default)
+                    if field.options
+                    else Input(value, field.default, name=field.name, compact=True)
+                )
+                name, help = styled(field.name, Style.BOLD), styled(field.help, Style.DIM)
+                yield HorizontalGroup(Label(name, classes="name"), control)
+                yield Label(help, classes="help")
+
+    async def _open(self, group: str) -> None:
+        await self._go_to(next(field for field in self._applying() if field.group == group))
+
+    async def _go_to(self, field: Field, afresh: bool = False) -> None:
+        if afresh or field.group != self._group:
+            self._group = self._tabs.active = field.group
+            async with self._page.batch():
+                await self._page.remove_children()
+                await self._page.mount_all(self._rows())
+        controls = self._page.query("Input, Choice")
+        self.set_focus(next(each for each in controls if each.name == field.name))

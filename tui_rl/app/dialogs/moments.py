@@ -2,23 +2,21 @@
 
 from functools import partial
 
-from tui_rl.app.dialogs.form import Field, Form
+from tui_rl.app.dialogs.form import Field, Form, Values
 from tui_rl.app.dialogs.menu import Choice, Menu
-from tui_rl.maps.model import Cell
-from tui_rl.session.snapshot import Tables
 from tui_rl.session.worker import Worker
 from tui_rl.support.errors import InputError
+from tui_rl.worlds.world import World
 
 
-def until_menu(tables: Tables, shown_state: int, cursor: Cell, worker: Worker) -> Menu:
-    world = tables.problem.world
-    state = world.space.with_place(shown_state, tables.problem.map.index(cursor))
+def until_menu(world: World, state: int | None, worker: Worker) -> Menu:
+    """`state` is the cursor's."""
 
     def run_until(what: str) -> None:
-        worker.ask(lambda session: session.training.run_until(what, state))
+        worker.ask(lambda session: session.training.run_until(what, state or 0))
 
     moments = {"e": ("episode", "The episode ends"), "g": ("goal", "A goal is reached")}
-    if state < len(world.playable) and world.playable[state]:
+    if state is not None:
         moments["c"] = ("updated", f"The cursor's cell, {world.space.name(state)}, is updated")
     moments["o"] = ("optimal", "The greedy policy is optimal")
     choices = [Choice(key, text, partial(run_until, what)) for key, (what, text) in moments.items()]
@@ -26,7 +24,7 @@ def until_menu(tables: Tables, shown_state: int, cursor: Cell, worker: Worker) -
 
 
 def jump_form(latest: int, worker: Worker) -> Form:
-    def jump(values: dict[str, str]) -> None:
+    def jump(values: Values) -> None:
         typed = values["episode"].replace(",", "") or str(latest + 1)
         if not typed.isdecimal() or len(typed) > 18:
             raise InputError("The episode must be a whole number, from 0.")

@@ -4,9 +4,15 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from tui_rl.app.dialogs.form import Field, Form
+from tui_rl.app.dialogs.form import Field, Form, Values
 from tui_rl.app.dialogs.menu import Choice, Menu
-from tui_rl.exporting.files import check_run_destinations
+from tui_rl.comparing.comparison import Comparison
+from tui_rl.exporting.files import (
+    check_destinations,
+    check_run_destinations,
+    comparison_destinations,
+    export_comparison,
+)
 from tui_rl.maps.model import Map
 from tui_rl.session.session import Session
 from tui_rl.session.typed_paths import as_typed, typed_path
@@ -15,6 +21,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.files import require_free
 
 Say = Callable[[str], object]
+OPTIONAL = "Leave it empty to skip it."
 EXPORTS = {
     "q-table": ("{}-q.csv", "The Q-table with its policy: .csv, .json or .npy."),
     "episodes": ("{}-episodes.csv", "Each episode's return, steps and ε: .csv."),
@@ -23,7 +30,7 @@ EXPORTS = {
 
 
 def save_map_form(map: Map, worker: Worker, say: Say) -> Form:
-    def save(values: dict[str, str]) -> Menu | None:
+    def save(values: Values) -> Menu | None:
         path = _path(values["file"])
         return _write([path], lambda session, force: session.save_map(path, force), worker, say)
 
@@ -33,7 +40,7 @@ def save_map_form(map: Map, worker: Worker, say: Say) -> Form:
 
 
 def export_form(map: Map, worker: Worker, say: Say) -> Form:
-    def export(values: dict[str, str]) -> Menu | None:
+    def export(values: Values) -> Menu | None:
         paths = {name.replace("-", "_"): _path(text) for name, text in values.items() if text}
         if not paths:
             raise InputError("Name at least one file.")
@@ -42,12 +49,36 @@ def export_form(map: Map, worker: Worker, say: Say) -> Form:
             paths.values(), lambda session, force: session.export(paths, force), worker, say
         )
 
-    stem = re.sub("[:/]", "-", map.name)
     fields = [
-        Field(name, file.format(stem), f"{help} Leave it empty to skip it.")
+        Field(name, file.format(_stem(map)), f"{help} {OPTIONAL}")
         for name, (file, help) in EXPORTS.items()
     ]
     return Form("Export", "export", fields, export)
+
+
+def comparison_form(comparison: Comparison, worker: Worker, say: Say) -> Form:
+    def export(values: Values) -> Menu | None:
+        out, chart = (_path(text) if text else None for text in values.values())
+        if not (destinations := comparison_destinations(out, chart)):
+            raise InputError("Name at least one file.")
+        check_destinations(destinations, force=True)
+        return _write(
+            [path for _, path in destinations],
+            lambda session, force: export_comparison(comparison, out, force, chart),
+            worker,
+            say,
+        )
+
+    table = "The ranking as .csv, with the curves in a file beside it."
+    fields = [
+        Field("table", f"{_stem(comparison.plan.maps[0])}-comparison.csv", f"{table} {OPTIONAL}"),
+        Field("chart", "", f"A figure of the curves: .png, .svg or .pdf. {OPTIONAL}"),
+    ]
+    return Form("Export the comparison", "export", fields, export)
+
+
+def _stem(map: Map) -> str:
+    return re.sub("[:/]", "-", map.name)
 
 
 def _path(text: str) -> Path:

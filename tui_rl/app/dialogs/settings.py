@@ -1,12 +1,16 @@
 """The settings dialog. Its fields come from the settings' one declaration."""
 
+from collections.abc import Callable
 from functools import partial
 
-from tui_rl.app.dialogs.form import Field, Form
+from tui_rl.analysis.findings import idle_settings
+from tui_rl.app.dialogs.form import Field, Form, Values
+from tui_rl.maps.model import Map, Role
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.session.worker import Worker
-from tui_rl.settings.choices import parse_setting, public_name, written_value
-from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
+from tui_rl.settings.algorithms import ALGORITHMS
+from tui_rl.settings.choices import parse_setting, public_name, python_name, written_value
+from tui_rl.settings.declarations import LENGTHS, SETTINGS, Group, Scope, Setting, Settings
 
 LONGEST_DEFAULT = 50
 
@@ -18,22 +22,64 @@ def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
         chosen["pace"] = snapshot.pace
     in_force = vars(problem.settings) | {"pace": None}
     fields = []
-    for name, setting in SETTINGS.items():
+    for name, setting in settings_for(problem.map).items():
         is_live = setting.scope == Scope.LIVE and (name in LENGTHS or not snapshot.ending)
         goes_on = is_live or setting.scope == Scope.DISPLAY
-        effect = "The run goes on." if goes_on else "Starts a new run."
+        note = "An empty field takes its default. " * (not setting.options)
+        note += "The run goes on after a change." if goes_on else "A change starts a new run."
         value = written_value(name, chosen[name]) if name in chosen else ""
-        default = "the default" if value else written_value(name, in_force[name])[:LONGEST_DEFAULT]
-        help, check = f"{setting.help} {effect}", partial(parse_setting, name)
-        fields.append(Field(public_name(name), value, help, default, setting.options, check))
+        default = written_value(name, in_force[name])[:LONGEST_DEFAULT]
+        if not setting.options:
+            default = "the default" if value else f"{default} (the default)" if default else ""
+        check, group = partial(parse_setting, name), setting.group.value
+        fields.append(
+            Field(
+                public_name(name), value, setting.help, default, setting.options, check, group, note
+            )
+        )
 
-    def apply(values: dict[str, str]) -> None:
+    def apply(values: Values) -> None:
         changed = {
-            name: values[field.name]
-            for name, field in zip(SETTINGS, fields, strict=True)
+            python_name(field.name): values[field.name]
+            for field in fields
             if values[field.name] != field.value
         }
         parsed = dict(parse_setting(name, text) for name, text in changed.items() if text)
         worker.ask(lambda session: session.change_settings(parsed, set(changed) - set(parsed)))
 
-    return Form("Settings · dim values are defaults", "apply", fields, apply)
+    return Form("Settings", "apply", fields, apply, used_by_learner(problem.settings))
+
+
+def settings_for(map: Map) -> dict[str, Setting]:
+    """Those that can have an effect on this map, group by group."""
+    has_use = {
+        "hole_reward": map.patrols or (map.roles == Role.HOLE).any(),
+        "cliff_reward": (map.roles == Role.CLIFF).any(),
+        "legend": map.path is not None,
+    }
+    # A table brings its own moves and rewards.
+    groups = (Group.LEARNER, Group.EXPLORING, Group.RUN) if map.table else Group
+    return {
+        name: setting
+        for group in groups
+        for name, setting in SETTINGS.items()
+        if setting.group == group and (has_use.get(name, True) or name in map.settings)
+    }
+
+
+def used_by_learner(now: Settings) -> Callable[[str, Values], bool]:
+    """Whether a field is of use to any of the learners that the form names."""
+
+    def is_used(field: str, values: Values) -> bool:
+        algorithms, ways = (
+            [each.strip() for each in (values[name] or getattr(now, name)).split(",")]
+            for name in ("algorithm", "explore")
+        )
+        return any(
+            algorithm not in ALGORITHMS
+            or field not in map(public_name, idle_settings(algorithm, way))
+            for algorithm in algorithms
+            for way in ways
+        )
+
+    return is_used

@@ -1,38 +1,60 @@
-"""The verdict at this moment, with every finding in full and its cure one key away."""
+"""The verdict at this moment, with every finding in full and a button for its cure."""
 
-from functools import partial
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalGroup
+from textual.content import Content
+from textual.widgets import Label
 
 from tui_rl.analysis.narration import describe_reading, describe_shortest
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_context, describe_verdict
-from tui_rl.app.dialogs.menu import Choice, Menu, Paragraph
+from tui_rl.app.controls.buttons import MouseButton
+from tui_rl.app.controls.text import keyed, styled
+from tui_rl.app.dialogs.dialog import Dialog, Text
 from tui_rl.app.styles import Style
-from tui_rl.maps.doubts import guessed_legend
+from tui_rl.maps.doubts import guess_in_words
 from tui_rl.session.worker import Worker
-from tui_rl.settings.choices import Choices, parse_choices, public_name
+from tui_rl.settings.choices import Choices, in_words, parse_choices
 
 
-def why_menu(verdict: Verdict, worker: Worker, can_restart: bool) -> Menu:
-    def follow(advice: Choices) -> None:
-        worker.ask(
-            lambda session: session.change_settings(parse_choices(advice), set(), afresh=True)
-        )
-
-    source, gap = verdict.problem.map, ("", "", Style.PLAIN)
-    body: list[Paragraph] = [
-        ("", describe_verdict(verdict), Style.GOOD if verdict.optimal else Style.BAD)
+class Why(Dialog):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(Binding(str(number), f"follow({number})") for number in range(1, 10)),
+        Binding("enter", "follow(1)"),
+        Binding("enter,?", "cancel"),
     ]
-    if context := describe_context(verdict):
-        body.append(("", context, Style.PLAIN))
-    if guess := guessed_legend(source):
-        body.append(("", guess, Style.WARNING))
-    choices: list[Choice] = []
-    offered: list[Choices] = []
-    for found in verdict.findings:
-        body += [gap, ("", found.code, Style.KEY), ("", found.message, Style.PLAIN)]
-        if found.advice and can_restart and found.advice not in offered:
-            offered.append(found.advice)
-            text = f"Start again with new {', '.join(map(public_name, found.advice))}"
-            choices.append(Choice(str(len(choices) + 1), text, partial(follow, found.advice)))
-    about = f"{source.description} {describe_reading(source)} {describe_shortest(verdict.problem)}"
-    return Menu("Why", [*body, gap, ("", about.strip(), Style.DIM)], choices)
+
+    def __init__(self, verdict: Verdict, worker: Worker, can_restart: bool) -> None:
+        super().__init__("Why", [("escape", "back")])
+        self._verdict, self._worker = verdict, worker
+        self._cures: list[Choices] = []
+        for found in verdict.findings if can_restart else ():
+            if found.advice and found.advice not in self._cures:
+                self._cures.append(found.advice)
+
+    def contents(self) -> ComposeResult:
+        verdict, map = self._verdict, self._verdict.problem.map
+        headline = styled(describe_verdict(verdict), Style.GOOD if verdict.optimal else Style.BAD)
+        notes = [(describe_context(verdict), Style.PLAIN), (guess_in_words(map), Style.WARNING)]
+        paragraphs = [[headline, *(styled(*note) for note in notes if note[0])]]
+        for found in verdict.findings:
+            title = found.code.replace("-", " ").capitalize()
+            paragraphs.append([styled(title, Style.KEY), styled(found.explanation)])
+        about = f"{map.description} {describe_reading(map)} {describe_shortest(verdict.problem)}"
+        paragraphs.append([styled(about.strip(), Style.DIM)])
+        yield Text(*(Label(Content("\n").join(each), classes="paragraph") for each in paragraphs))
+        with VerticalGroup(id="cures"):
+            for number, advice in enumerate(self._cures, 1):
+                label = keyed(str(number), f"Start again with {in_words(advice)}")
+                yield MouseButton(label, action=f"screen.follow({number})", compact=True)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "follow" or parameters[0] in range(1, len(self._cures) + 1)
+
+    def action_follow(self, number: int) -> None:
+        chosen = parse_choices(self._cures[number - 1])
+        self.dismiss()
+        self._worker.ask(lambda session: session.change_settings(chosen, set(), afresh=True))

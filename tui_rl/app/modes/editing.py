@@ -1,48 +1,116 @@
-"""The keys for painting on a map."""
+"""The keys and the mouse for painting on a map."""
 
 from dataclasses import replace
+from typing import ClassVar
 
-from tui_rl.app.keys import key
-from tui_rl.app.modes.mode import Hint, Host, Mode
+from textual.binding import Binding
+
+from tui_rl.app.controls.buttons import Offer
+from tui_rl.app.controls.footer import Hint
+from tui_rl.app.modes.mode import Host, Mode
 from tui_rl.app.panes.bars import live_status
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene
 from tui_rl.app.styles import Style
-from tui_rl.maps.model import Map, Role
+from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.session.editing import MapEditor, RunEditor
 from tui_rl.support.text import cell_name
 
-EDGES = {"K": "wall-up", "L": "wall-right", "J": "wall-down", "H": "wall-left"}
+EDGES = {"H": "wall-left", "J": "wall-down", "K": "wall-up", "L": "wall-right"}
+NO_BRUSH = "cursor"
 
 
 class Painting(Mode):
-    HELP_SECTION = "Editing"
+    TAB = "edit"
+    BINDINGS: ClassVar[list[Binding]] = [
+        Binding("s,S", "mode.paint('start')", "Move the start here"),
+        Binding("g,G", "mode.paint('goal')", "Add or remove a goal"),
+        Binding("u", "mode.undo", "Undo the last change to the map"),
+        Binding("U", "mode.redo", "Redo it"),
+    ]
 
     def __init__(self, host: Host, editor: MapEditor) -> None:
         super().__init__(host)
-        self.editor = editor
+        self.editor, self._brush = editor, NO_BRUSH
+        # What the press that began a drag has painted.
+        self._stroke = ""
+
+    @property
+    def brushes(self) -> list[str]:
+        return ["start", "goal"]
+
+    def begin(self) -> None:
         self.options.following = False
-        host.panes.maze.focus()
+        self.host.panes.focus_pane("maze")
 
     def leave(self) -> None:
         self.options.following = True
 
-    @key("s S", "Move the start here")
-    def paint_start(self) -> None:
-        self.editor.paint(self.options.cursor, "start")
+    def offers(self) -> list[Offer]:
+        return [
+            Offer("", "Mouse:"),
+            *(
+                Offer("", brush, f"mode.choose_brush({brush!r})", brush == self._brush)
+                for brush in (NO_BRUSH, *self.brushes)
+            ),
+        ]
 
-    @key("g G", "Add or remove a goal")
-    def paint_goal(self) -> None:
-        self.editor.toggle(self.options.cursor, Role.GOAL)
+    def undo_hints(self) -> list[Hint]:
+        return [("u", "undo")] * self.editor.can_undo + [("U", "redo")] * self.editor.can_redo
 
-    @key("escape", "Back to training", "Esc")
-    def go_back(self) -> None:
-        self.host.go_live()
+    def press_cell(self, cell: Cell, is_drag: bool) -> None:
+        if not is_drag:
+            self._stroke = ""
+            if self._brush != NO_BRUSH:
+                self.editor.paint(cell, stroke := self._toggled(cell, self._brush))
+                self._stroke = stroke
+            return
+        is_spared = cell in self.editor.map.starts or self.editor.map.roles[cell] == Role.GOAL
+        if self._stroke in ("wall", "hole", "floor") and not is_spared:
+            self.editor.paint(cell, self._stroke, joins=True)
+
+    def action_choose_brush(self, brush: str) -> None:
+        self._brush = brush
+
+    def action_paint(self, paint: str) -> None:
+        self.editor.paint(self.options.cursor, self._toggled(self.options.cursor, paint))
+
+    def action_undo(self) -> None:
+        self.options.cursor = self.editor.undo()
+
+    def action_redo(self) -> None:
+        self.options.cursor = self.editor.redo()
+
+    def _toggled(self, cell: Cell, paint: str) -> str:
+        """Painting a cell with what it is already makes it floor again."""
+        return "floor" if Role(self.editor.map.roles[cell]).name.lower() == paint else paint
 
 
 class Editing(Painting):
     BADGE = "editing"
+    BINDINGS: ClassVar[list[Binding]] = [
+        Binding("w,x,#", "mode.build('wall')", "Add or remove a wall"),
+        Binding("o", "mode.build('hole')", "Add or remove a hole"),
+        Binding(".,delete,backspace", "mode.build('floor')", "Make the cell plain floor"),
+        *(
+            Binding(key, f"mode.build({edge!r})", "Add or remove a thin wall on one side")
+            for key, edge in EDGES.items()
+        ),
+        Binding("space", "mode.toggle_pause", "Pause, or go on"),
+        Binding("enter", "mode.save_map", "Save the map in a file"),
+        Binding("escape", "mode.leave_editor", "Back to training"),
+    ]
     editor: RunEditor
+
+    def __init__(self, host: Host) -> None:
+        assert host.worker.snapshot
+        super().__init__(host, RunEditor(host.worker.snapshot.problem.map, host.worker))
+
+    @property
+    def brushes(self) -> list[str]:
+        map = self.editor.map
+        terrain = [*["wall"] * (map.thin_walls is None), "hole", "floor"]
+        return [*terrain * (not map.junctions), *super().brushes]
 
     def scene(self) -> Scene:
         self.editor.catch_up()
@@ -54,41 +122,33 @@ class Editing(Painting):
         return [(where, Style.BOLD), *live_status(self.worker.snapshot, self.host.panes.app.size)]
 
     def hints(self) -> list[Hint]:
-        wall = ("w", "wall") if self.editor.map.thin_walls is None else ("HJKL", "thin wall")
-        terrain = [] if self.editor.map.junctions else [wall, ("o", "hole")]
-        places = [("s", "start"), ("g", "goal")]
-        return [*terrain, *places, ("Enter", "save"), ("Esc", "back"), ("space", "pause")]
+        wall = ("w", "wall") if self.editor.map.thin_walls is None else ("H J K L", "thin wall")
+        paints = [wall, ("o", "hole")] * (not self.editor.map.junctions)
+        paints += [("s", "start"), ("g", "goal")]
+        leaving = [("escape", "back"), ("enter", "save")]
+        return [*paints[:1], *self.undo_hints(), *leaving, *paints[1:], ("space", "pause")]
 
-    @key("w x #", "Add or remove a wall")
-    def paint_wall(self) -> None:
-        self.editor.toggle(self.options.cursor, Role.WALL)
+    def action_build(self, paint: str) -> None:
+        self.action_paint(paint)
 
-    @key("o", "Add or remove a hole")
-    def paint_hole(self) -> None:
-        self.editor.toggle(self.options.cursor, Role.HOLE)
-
-    @key(". delete backspace", "Make the cell plain floor")
-    def paint_floor(self) -> None:
-        self.editor.paint(self.options.cursor, "floor")
-
-    @key(" ".join(EDGES), "Add or remove a thin wall on one side", "H J K L")
-    def paint_edge(self, press: str) -> None:
-        self.editor.paint(self.options.cursor, EDGES[press])
-
-    @key("space", "Pause, or go on")
-    def toggle_pause(self) -> None:
+    def action_toggle_pause(self) -> None:
         self.worker.ask(lambda session: session.training.toggle_pause())
 
-    @key("enter", "Save the map in a file", "Enter")
-    def save(self) -> None:
+    def action_save_map(self) -> None:
         from tui_rl.app.dialogs.saving import save_map_form
 
         self.show(save_map_form(self.editor.map, self.worker, self.host.say))
 
+    def action_leave_editor(self) -> None:
+        self.host.go_live()
+
 
 class Placing(Painting):
-    HELP_SECTION = "Placing a start and a goal"
     BADGE = "placing"
+    BINDINGS: ClassVar[list[Binding]] = [
+        Binding("enter", "mode.train", "Start training"),
+        Binding("escape", "mode.leave_placing", "Back to training, or with no run to the maps"),
+    ]
 
     def __init__(self, host: Host, map: Map) -> None:
         super().__init__(host, MapEditor(map))
@@ -108,16 +168,14 @@ class Placing(Painting):
 
     def hints(self) -> list[Hint]:
         places = [("s", "start"), ("g", "goal")]
-        return [("arrows", "move"), *places, ("Enter", "train"), ("Esc", "back")]
+        return [*places, ("enter", "train"), ("escape", "back"), *self.undo_hints()]
 
-    @key("escape", "Back to training, or with no run to the picker", "Esc")
-    def go_back(self) -> None:
+    def action_leave_placing(self) -> None:
         if self.worker.snapshot:
             self.host.go_live()
         else:
             self.show_picker()
 
-    @key("enter", "Start training", "Enter")
-    def train(self) -> None:
+    def action_train(self) -> None:
         placed = self.editor.placed()
         self.worker.ask(lambda session: session.open_map(placed), lambda _: self.host.go_live())

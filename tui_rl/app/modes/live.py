@@ -1,144 +1,156 @@
 """Training under way: the mode that the app starts in and returns to."""
 
-from tui_rl.app.dialogs.moments import jump_form, until_menu
-from tui_rl.app.dialogs.settings import settings_form
-from tui_rl.app.keys import key
-from tui_rl.app.modes.driving import Driving
-from tui_rl.app.modes.editing import Editing
-from tui_rl.app.modes.mode import Hint, Mode
-from tui_rl.app.modes.playing import Playback, ValueIteration
+from typing import ClassVar
+
+from textual.binding import Binding
+
+from tui_rl.app.controls.buttons import Offer
+from tui_rl.app.controls.footer import Hint
+from tui_rl.app.modes.mode import Mode
 from tui_rl.app.panes.bars import live_status
 from tui_rl.app.picture import Span
-from tui_rl.session.editing import RunEditor
+from tui_rl.settings.choices import Choices, in_words, parse_choices
 
 
 class Viewing(Mode):
     """For a run that another process trains, which can be looked at but not changed."""
 
-    HELP_SECTION = "With any run"
+    BINDINGS: ClassVar[list[Binding]] = [
+        Binding("o", "mode.open", "Open a map or a saved run, or generate a maze"),
+        Binding("x", "mode.export", "Export the Q-table, the episodes or a figure"),
+        Binding("escape", "mode.go_back", "Back to three panes and to following the agent"),
+    ]
 
     def status(self) -> list[Span]:
         snapshot = self.worker.snapshot
         return live_status(snapshot, self.host.panes.app.size) if snapshot else []
 
     def hints(self) -> list[Hint]:
-        return [("g", "greedy"), ("v", "view"), ("c", "chart"), ("y", "why"), ("o", "open")]
+        return [("o", "open"), ("x", "export")]
 
-    @key("g", "Step through the greedy policy")
-    def play_greedy(self) -> None:
-        self.host.enter(Playback(self.host))
+    def offers(self) -> list[Offer]:
+        snapshot = self.worker.snapshot
+        if snapshot is None or not (snapshot.findings or snapshot.verdict):
+            return []
+        if snapshot.ending == "cut-off":
+            return [Offer("w", "Edit the map", "screen.open_tab('edit')")] * (not snapshot.watching)
+        if snapshot.verdict and not snapshot.optimal:
+            return [Offer("y", "Why not?", "screen.open_tab('why')")]
+        return [Offer("y", "Read more", "screen.open_tab('why')")] * bool(snapshot.findings)
 
-    @key("i", "Watch value iteration, sweep by sweep")
-    def iterate_values(self) -> None:
-        self.host.enter(ValueIteration(self.host))
-
-    @key("y", "Ask why: the verdict now, and what to change")
-    def ask_why(self) -> None:
-        from tui_rl.app.dialogs.why import why_menu
-
-        self.worker.ask(
-            lambda session: session.training.verdict(),
-            lambda verdict: self.show(why_menu(verdict, self.worker, isinstance(self, Live))),
-        )
-
-    @key("o", "Open a map or a saved run, or generate a maze")
-    def open_picker(self) -> None:
+    def action_open(self) -> None:
         self.show_picker()
 
-    @key("C", "Compare settings over many seeds")
-    def compare(self) -> None:
-        from tui_rl.app.dialogs.compare import CompareScreen
-
-        if snapshot := self.worker.snapshot:
-            self.show(
-                CompareScreen(
-                    snapshot.problem.map, self.options, self.host.link, self.host.open_map
-                )
-            )
-
-    @key("x", "Export the Q-table, the episodes or a figure")
-    def export(self) -> None:
+    def action_export(self) -> None:
         from tui_rl.app.dialogs.saving import export_form
 
         if snapshot := self.worker.snapshot:
             self.show(export_form(snapshot.problem.map, self.worker, self.host.say))
 
-    @key("escape", "Back to three panes and to following the agent", "Esc")
-    def go_back(self) -> None:
-        self.host.panes.remove_class("filled")
+    def action_go_back(self) -> None:
+        if self.host.activity and self.host.activity.can_cancel:
+            self.worker.cancel()
+            return
+        self.host.tour.close()
+        self.host.panes.go_back()
         self.host.panes.app.clear_notifications()
-        self.options.following = True
 
 
 class Live(Viewing):
-    HELP_SECTION = "Training"
+    BINDINGS: ClassVar[list[Binding]] = [
+        Binding("space", "mode.toggle_pause", "Pause, or go on"),
+        Binding("n", "mode.step", "Take one step, and explain it"),
+        Binding("e", "mode.finish_episode", "Run to the end of the episode"),
+        Binding("u", "mode.run_until", "Run until a goal, an update or an optimal policy"),
+        Binding("+,=", "mode.shift_pace(1)", "Train faster"),
+        Binding("-,_", "mode.shift_pace(-1)", "Train slower"),
+        Binding("m", "mode.full_speed", "Train as fast as possible"),
+        Binding("b", "mode.step_back", "Rewind one step"),
+        Binding("B", "mode.episode_back", "Rewind one episode"),
+        Binding("J", "mode.jump", "Jump to an episode; a click on the chart does too"),
+        Binding("r", "mode.restart", "Restart"),
+        Binding("s", "mode.change_settings", "Change the settings"),
+        Binding("L", "mode.choose_legend", "See the other ways to read the map's symbols"),
+    ]
 
     def hints(self) -> list[Hint]:
         snapshot = self.worker.snapshot
-        usual = [("g", "greedy"), ("v", "view"), ("o", "open"), ("s", "settings")]
-        if snapshot and snapshot.ending:
-            why = [] if snapshot.optimal and not snapshot.findings else [("y", "why")]
-            return [("r", "restart"), *why, *usual, ("w", "edit"), ("C", "compare")]
-        if snapshot and snapshot.paused:
-            return [("space", "go on"), ("n", "step"), ("b", "back"), ("e", "episode"), *usual]
-        return [("space", "pause"), ("+/-", "pace"), *usual, ("n", "step")]
+        usual, export = [("s", "settings"), ("o", "open")], ("x", "export")
+        if snapshot is None:
+            return [("o", "open")]
+        if snapshot.ending:
+            return [("r", "restart"), ("b", "rewind"), *usual, export, ("J", "jump")]
+        stepping = [("n", "step"), ("b", "rewind")]
+        more = [("u", "run until"), ("r", "restart"), export]
+        if snapshot.paused:
+            return [("space", "go on"), *stepping, *usual, ("e", "episode"), *more]
+        return [("space", "pause"), *stepping, *usual, ("+ -", "pace"), ("m", "max"), *more]
 
-    @key("space", "Pause, or go on")
-    def toggle_pause(self) -> None:
+    def offers(self) -> list[Offer]:
+        offers, snapshot = super().offers(), self.worker.snapshot
+        if snapshot and snapshot.guess:
+            offers.append(Offer("L", "Check the legend", "mode.choose_legend"))
+        if advice := self._advice():
+            room = self.host.panes.app.size.width - sum(len(each.text) + 5 for each in offers) - 4
+            texts = (f"Start again with {in_words(advice)}", "Start again as advised", "Mend")
+            text = next((each for each in texts if len(each) <= room), texts[-1])
+            offers.append(Offer("", text, "mode.follow_advice"))
+        return offers
+
+    def action_follow_advice(self) -> None:
+        chosen = parse_choices(self._advice())
+        self.worker.ask(lambda session: session.change_settings(chosen, set(), afresh=True))
+
+    def action_toggle_pause(self) -> None:
         self.worker.ask(lambda session: session.training.toggle_pause())
 
-    @key("n", "Take one step, and explain it")
-    def step(self) -> None:
+    def action_step(self) -> None:
         self.worker.ask(lambda session: session.training.step())
 
-    @key("e", "Run to the end of the episode")
-    def finish_episode(self) -> None:
+    def action_finish_episode(self) -> None:
         self.worker.ask(lambda session: session.training.run_until("episode"))
 
-    @key("u", "Run until a goal, an update of the cursor's cell, or an optimal policy")
-    def run_until(self) -> None:
+    def action_run_until(self) -> None:
+        from tui_rl.app.dialogs.moments import until_menu
+
         if (scene := self.scene()).tables:
-            self.show(until_menu(scene.tables, scene.state, self.options.cursor, self.worker))
+            state = scene.state_at(self.options.cursor)
+            self.show(until_menu(scene.tables.problem.world, state, self.worker))
 
-    @key("+ =", "Faster")
-    def faster(self) -> None:
-        self.worker.ask(lambda session: session.training.pace.shift(1))
+    def action_shift_pace(self, direction: int) -> None:
+        self.worker.ask(lambda session: session.training.pace.shift(direction))
 
-    @key("- _", "Slower")
-    def slower(self) -> None:
-        self.worker.ask(lambda session: session.training.pace.shift(-1))
-
-    @key("m", "As fast as possible")
-    def full_speed(self) -> None:
+    def action_full_speed(self) -> None:
         self.worker.ask(lambda session: session.training.pace.choose_max())
 
-    @key("b", "Rewind one step")
-    def step_back(self) -> None:
+    def action_step_back(self) -> None:
         self.worker.ask(lambda session: session.training.step_back())
 
-    @key("B", "Rewind one episode")
-    def episode_back(self) -> None:
+    def action_episode_back(self) -> None:
         self.worker.ask(lambda session: session.training.episode_back())
 
-    @key("J", "Jump to an episode; a click on the chart does too")
-    def jump(self) -> None:
+    def action_jump(self) -> None:
+        from tui_rl.app.dialogs.moments import jump_form
+
         if snapshot := self.worker.snapshot:
             self.show(jump_form(snapshot.tip_episodes, self.worker))
 
-    @key("r", "Restart")
-    def restart(self) -> None:
+    def action_restart(self) -> None:
         self.worker.ask(lambda session: session.restart())
 
-    @key("s", "Change the settings")
-    def change_settings(self) -> None:
+    def action_change_settings(self) -> None:
+        from tui_rl.app.dialogs.settings import settings_form
+
         if snapshot := self.worker.snapshot:
             self.show(settings_form(snapshot, self.worker))
 
-    @key("w", "Edit the map while the run goes on")
-    def edit(self) -> None:
-        if snapshot := self.worker.snapshot:
-            self.host.enter(Editing(self.host, RunEditor(snapshot.problem.map, self.worker)))
+    def action_choose_legend(self) -> None:
+        from tui_rl.app.dialogs.readings import Readings
 
-    @key("d", "Drive the agent yourself")
-    def drive(self) -> None:
-        self.host.enter(Driving(self.host))
+        if snapshot := self.worker.snapshot:
+            self.show(Readings(snapshot.problem.map, self.host.open_map))
+
+    def _advice(self) -> Choices:
+        """The last finding's, which takes in that of its causes."""
+        findings = self.worker.snapshot.findings if self.worker.snapshot else ()
+        return next((each.advice for each in reversed(findings) if each.advice), {})

@@ -1,14 +1,18 @@
 """Playback of the greedy policy, and value iteration: frames to step through."""
 
+from typing import ClassVar
+
+from textual.binding import Binding
 from textual.timer import Timer
 
-from tui_rl.app.keys import key
-from tui_rl.app.modes.mode import Hint, Host, Mode
+from tui_rl.app.controls.footer import Hint
+from tui_rl.app.modes.mode import Host, Mode
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene
 from tui_rl.app.styles import Style
 from tui_rl.session.playback import END, Player, RoutePlayer, SweepPlayer
 from tui_rl.session.snapshot import Tables
+from tui_rl.support.errors import InputError
 from tui_rl.support.text import number
 
 TICK_SECONDS = 0.2
@@ -16,39 +20,43 @@ PAGE = 100
 
 
 class Playing(Mode):
-    HELP_SECTION = "Playback and value iteration"
-
-    def __init__(self, host: Host, kind: type[Player]) -> None:
-        super().__init__(host)
-        self.player = kind(self.worker, on_move=host.panes.follow, on_refusal=host.go_live)
-        self.player.start()
-        self._timer: Timer | None = None
+    BINDINGS: ClassVar[list[Binding]] = [
+        Binding("right,l", "mode.turn(1)", "One frame on"),
+        Binding("left,h", "mode.turn(-1)", "One frame back"),
+        Binding("pagedown", f"mode.turn({PAGE})", f"{PAGE} frames on"),
+        Binding("pageup", f"mode.turn({-PAGE})", f"{PAGE} frames back"),
+        Binding("home", f"mode.turn({-END})", "The first frame"),
+        Binding("end", f"mode.turn({END})", "The last frame"),
+        Binding("space", "mode.toggle_play", "Play, or stop"),
+        Binding("+,=", "mode.change_stride(True)", "Play faster"),
+        Binding("-", "mode.change_stride(False)", "Play slower"),
+        Binding("escape,g", "mode.leave_playback", "Back to training"),
+    ]
+    player: Player
+    _timer: Timer | None = None
 
     def hints(self) -> list[Hint]:
-        moving = [("←/→", "frame"), ("space", "stop" if self._timer else "play")]
-        return [*moving, ("Home/End", "jump"), ("Esc", "back"), ("v", "view"), ("+/-", "pace")]
+        moving = [("left right", "frame"), ("space", "stop" if self._timer else "play")]
+        return [
+            *moving,
+            ("escape", "back"),
+            *self.own_hints(),
+            ("home end", "jump"),
+            ("+ -", "pace"),
+        ]
+
+    def own_hints(self) -> list[Hint]:
+        return []
 
     def leave(self) -> None:
         self._stop()
         self.player.close()
 
-    @key("right left l h", "One frame on or back", "→ ←")
-    def turn_frame(self, press: str) -> None:
+    def action_turn(self, frames: int) -> None:
         self._stop()
-        self.player.go_to(self.player.frame + (1 if press in ("right", "l") else -1))
+        self.player.go_to(self.player.frame + frames)
 
-    @key(
-        "home end pageup pagedown",
-        f"The first or last frame, or {PAGE} back or on",
-        "Home End PgUp PgDn",
-    )
-    def jump(self, press: str) -> None:
-        self._stop()
-        frames = {"home": -END, "end": END, "pageup": -PAGE, "pagedown": PAGE}
-        self.player.go_to(self.player.frame + frames[press])
-
-    @key("space", "Play, or stop")
-    def toggle_play(self) -> None:
+    def action_toggle_play(self) -> None:
         if self._timer:
             self._stop()
             return
@@ -56,13 +64,11 @@ class Playing(Mode):
             self.player.go_to(0)
         self._timer = self.host.panes.set_interval(TICK_SECONDS, self._tick)
 
-    @key("+ = -", "Play faster or slower", "+ -")
-    def change_pace(self, press: str) -> None:
-        self.player.change_stride(faster=press != "-")
+    def action_change_stride(self, faster: bool) -> None:
+        self.player.change_stride(faster)
         self.host.say(f"{self.player.stride / TICK_SECONDS:,.0f} frames a second.")
 
-    @key("escape g", "Back to training", "Esc")
-    def go_back(self) -> None:
+    def action_leave_playback(self) -> None:
         self.host.go_live()
 
     def _tick(self) -> None:
@@ -78,11 +84,35 @@ class Playing(Mode):
 
 
 class Playback(Playing):
-    BADGE = "playback"
+    """From the state `start`, or with None from where episodes begin."""
+
+    TAB = BADGE = "playback"
+    BINDINGS: ClassVar[list[Binding]] = [
+        Binding("n", "mode.new_sample", "Under chance, play another sample")
+    ]
     player: RoutePlayer
 
-    def __init__(self, host: Host) -> None:
-        super().__init__(host, RoutePlayer)
+    def __init__(self, host: Host, start: int | None = None) -> None:
+        super().__init__(host)
+        self._start = start
+
+    @property
+    def is_sample(self) -> bool:
+        recording = self.player.recording
+        return recording is not None and recording.route.world.dynamics.is_stochastic
+
+    def begin(self) -> None:
+        self.player = RoutePlayer(self.worker, self.host.panes.action_follow, self.host.go_live)
+        self.player.start(self._start)
+
+    def own_hints(self) -> list[Hint]:
+        return [("n", "new sample")] * self.is_sample + [("G", "from cursor")]
+
+    def action_new_sample(self) -> None:
+        if not self.is_sample:
+            raise InputError("No move here depends on chance, so every sample is the same.")
+        self._stop()
+        self.player.start(self._start)
 
     def scene(self) -> Scene:
         if self.player.recording is None:
@@ -111,16 +141,17 @@ class Playback(Playing):
         if frame == route.steps:
             style = Style.GOOD if route.outcome == "goal" else Style.BAD
             return [*lines, (f"End: {describe_ending(route)}.", style)]
-        sample = " Under chance this is one sample." if world.dynamics.is_stochastic else ""
+        sample = f" Under chance this is one sample, number {self.player.sample}." * self.is_sample
         return [*lines, (f"Next: {world.actions[route.actions[frame]].name}.{sample}", Style.DIM)]
 
 
 class ValueIteration(Playing):
-    BADGE = "value iteration"
+    TAB, BADGE = "iteration", "value iteration"
     player: SweepPlayer
 
-    def __init__(self, host: Host) -> None:
-        super().__init__(host, SweepPlayer)
+    def begin(self) -> None:
+        self.player = SweepPlayer(self.worker, self.host.panes.action_follow, self.host.go_live)
+        self.player.start()
         self._view_before, self.options.view = self.options.view, "values"
 
     def scene(self) -> Scene:
@@ -128,7 +159,7 @@ class ValueIteration(Playing):
         if self.player.sweep is None or live.tables is None:
             return live
         tables = Tables(live.tables.problem, self.player.sweep.q, None)
-        return Scene(live.map, tables, live.state, shows_agents=False)
+        return Scene(live.map, tables, live.state, shows_agents=False, sweep=self.player.sweep)
 
     def status(self) -> list[Span]:
         if (sweep := self.player.sweep) is None:

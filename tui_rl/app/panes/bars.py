@@ -1,12 +1,14 @@
-"""The lines above and below the panes: the run's state, what is going on, and the keys."""
+"""The lines above and below the panes: the run's state, and what is going on."""
 
 import math
 import textwrap
+import time
 from collections.abc import Sequence
 
 from tui_rl.app.panes.figures import figures
 from tui_rl.app.picture import Picture, Span, width_of, wrapped
 from tui_rl.app.styles import Style
+from tui_rl.session.events import Activity
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.support.text import brief, number, shortened
 
@@ -58,18 +60,12 @@ def draw_status(picture: Picture, paragraphs: Sequence[Span]) -> None:
         picture.text(1, y, f"{line[: picture.width - 4]} …" if cut else line, style)
 
 
-def draw_footer(picture: Picture, hints: Sequence[tuple[str, str]]) -> None:
-    """Keys and their words. The last two always stay."""
-    shown = list(hints)
-    while (
-        len(shown) > 2 and sum(len(key) + len(word) + 3 for key, word in shown) - 1 > picture.width
-    ):
-        del shown[-3]
-    picture.spans(
-        1,
-        0,
-        [span for key, word in shown for span in ((key, Style.KEY), (f" {word}  ", Style.DIM))],
-    )
+def activity_line(activity: Activity) -> str:
+    line, seconds = f"{activity.text}…", time.monotonic() - activity.began
+    if activity.share is not None:
+        filled = int(activity.share * BAR_WIDTH)
+        line += f" {'━' * filled}{'─' * (BAR_WIDTH - filled)} {activity.share:.0%}"
+    return f"{line} {seconds:.0f} s" if seconds >= 1 else line
 
 
 def live_status(snapshot: Snapshot, screen: tuple[int, int]) -> list[Span]:
@@ -77,7 +73,7 @@ def live_status(snapshot: Snapshot, screen: tuple[int, int]) -> list[Span]:
     failure = (
         [(f"{snapshot.save_error} Training goes on.", Style.BAD)] if snapshot.save_error else []
     )
-    findings = [(found.message, Style.WARNING) for found in snapshot.findings]
+    findings = [(found.explanation, Style.WARNING) for found in snapshot.findings]
     if snapshot.ending == "cut-off":
         return [*failure, *findings]
     if snapshot.explanation and not snapshot.ending:
@@ -94,7 +90,9 @@ def live_status(snapshot: Snapshot, screen: tuple[int, int]) -> list[Span]:
     else:
         headline = (_progress(snapshot), Style.PLAIN)
     guess = [(snapshot.guess, Style.WARNING)] if snapshot.verdict and snapshot.guess else []
-    notes = [*findings, (snapshot.context, Style.PLAIN)]
+    # Under "Optimal", a finding is the first thing to know. Under "Not optimal", the best is.
+    notes = [*findings]
+    notes.insert(len(notes) * snapshot.optimal, (snapshot.context, Style.PLAIN))
     notes += [] if findings else [(snapshot.reading, Style.DIM)]
     if height < LOWEST_WITH_FIGURES and not snapshot.verdict and not findings:
         spans, *_ = wrapped(figures(snapshot), width - 2)

@@ -1,14 +1,10 @@
 """What surrounds a map's cells: its boundary, the grid between large cells, and the rulers."""
 
-import numpy as np
-
 from tui_rl.app.panes.geometry import Axis, Geometry
 from tui_rl.app.panes.scale import round_up
 from tui_rl.app.picture import Picture
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Map
-
-UNFILLED = (Style.PLAIN, Style.FAINT, Style.ARROW, Style.GOOD, Style.BAD, Style.WARNING)
 
 
 def draw_frame(picture: Picture, map: Map, geometry: Geometry) -> None:
@@ -30,21 +26,6 @@ def draw_frame(picture: Picture, map: Map, geometry: Geometry) -> None:
         draw_line(y, "├─┼┤" if is_between else " │".join(sides))
     draw_line(top, "┌┄┬┐" if rows.first else "┌─┬┐")
     draw_line(rows.end, "└─┴┘" if rows.holds(map.rows - 1) else "└┄┴┘")
-
-
-def draw_cell_edges(picture: Picture, map: Map, geometry: Geometry) -> None:
-    """Where cells have no line between them for a grid: one along the inside of their edges."""
-    rows, cols, _ = geometry
-    if rows.gap or rows.size < 2 or cols.size < 4 or map.junctions:
-        return
-    area = picture.area(cols.offset, rows.offset, cols.end - cols.offset, rows.end - rows.offset)
-    chars, styles = picture.chars[area], picture.styles[area]
-    # A filled cell shows its own edges.
-    edges, is_bare = np.full(chars.shape, " "), np.isin(styles, UNFILLED)
-    edges[rows.size - 1 : -1 : rows.size][is_bare[rows.size :: rows.size]] = "_"
-    edges[:, cols.size - 1 : -1 : cols.size][is_bare[:, cols.size :: cols.size]] = "▕"
-    is_free = (edges != " ") & (chars == " ") & is_bare
-    chars[is_free], styles[is_free] = edges[is_free], Style.FAINT
 
 
 def draw_rulers(picture: Picture, map: Map, geometry: Geometry) -> None:

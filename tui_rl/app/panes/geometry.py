@@ -12,8 +12,9 @@ from tui_rl.maps.model import Cell, Map
 ROAD_GAPS = ((25, 11), (21, 9), (17, 9), (14, 7), (11, 5), (9, 5), (9, 3), (7, 3), (5, 3), (4, 1))
 # In lines from one row of cells to the next.
 TALLEST = 12
-# The least pitch, across and down, that can spare a line for the grid.
-LEAST_WITH_GRID = (6, 3)
+# The least pitch, across and down, that can spare a line for the grid; and that in a heat map,
+# whose cells need a line for their numbers.
+LEAST_WITH_GRID, LEAST_WITH_NUMBERS = (4, 2), (6, 3)
 # A taller pane always keeps lines for the boundary and the legend below the map.
 LOW_PANE, LINES_BELOW = 24, 3
 # A lower one keeps these, if its cells then have this share of their height.
@@ -97,7 +98,12 @@ def margins(map: Map, height: int) -> tuple[int, int, int, int]:
 
 
 def fit(
-    map: Map, size: Size, focus: Cell = (0, 0), before: Geometry | None = None, actions: int = 0
+    map: Map,
+    size: Size,
+    focus: Cell = (0, 0),
+    before: Geometry | None = None,
+    actions: int = 0,
+    is_heat: bool = False,
 ) -> Geometry:
     """The largest cells that show the whole map; failing that, the smallest, around `focus`.
 
@@ -107,7 +113,7 @@ def fit(
 
     def leaving(below: int) -> Geometry:
         width, height = size[0] - left - right, size[1] - top - below
-        for cell, gaps in _shapes(map, (width, height + bool(below)), actions):
+        for cell, gaps in _shapes(map, (width, height + bool(below)), actions, is_heat):
             rows = _axis(map.rows, height, cell[1], gaps[1], focus[0], before and before.rows)
             cols = _axis(map.cols, width, cell[0], gaps[0], focus[1], before and before.cols)
             if whole := (rows.shown, cols.shown) == map.grid.shape:
@@ -141,7 +147,7 @@ def _placed(rows: Axis, cols: Axis, whole: bool, map: Map, size: Size) -> Geomet
     return Geometry(rows._replace(offset=y), cols._replace(offset=x), whole)
 
 
-def _shapes(map: Map, room: Size, actions: int) -> Iterator[tuple[Size, Size]]:
+def _shapes(map: Map, room: Size, actions: int, is_heat: bool) -> Iterator[tuple[Size, Size]]:
     """Sizes of a cell with the gaps between cells, largest first."""
     least = _size_for(actions) if actions else (1, 1)
     if map.junctions:
@@ -154,12 +160,16 @@ def _shapes(map: Map, room: Size, actions: int) -> Iterator[tuple[Size, Size]]:
         return
     is_thin, widest = map.thin_walls is not None, (room[0] + 1) // map.cols
     wanted = 1 + _size_for(actions)[0] if actions or not is_thin else 0
+    with_grid = LEAST_WITH_NUMBERS if is_heat else LEAST_WITH_GRID
     for tall in range(min(room[1] // map.rows, TALLEST), is_thin, -1):
-        has_grid = widest >= LEAST_WITH_GRID[0] and tall >= LEAST_WITH_GRID[1]
+        has_grid = widest >= with_grid[0] and tall >= with_grid[1]
         gap = int(is_thin or has_grid or actions > 0)
         # A character is twice as tall as it is wide, and a cell should look about square,
         # unless a little more width makes room for its Q-values.
         wide = min(widest if gap else room[0] // map.cols, max(2 * tall + 1, wanted * gap))
+        if gap and tall == 2 and not is_thin:
+            # One line is too low for values, and an odd width has a middle.
+            wide = min(wide, 6) // 2 * 2
         if 2 * wide >= 3 * tall and wide - gap >= least[0] and tall - gap >= least[1]:
             yield (wide - gap, tall - gap), (gap, gap)
     yield (least, (1, 1)) if actions or is_thin else ((2, 1), (0, 0))

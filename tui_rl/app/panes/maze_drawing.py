@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from rich.cells import cell_len
 
-from tui_rl.app.panes.frame import draw_cell_edges, draw_frame, draw_rulers
+from tui_rl.app.panes.frame import draw_frame, draw_rulers
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.lines import draw_roads, draw_thin_walls, draw_wind
 from tui_rl.app.panes.overview import draw_overview
@@ -91,8 +91,6 @@ def draw_maze(
         _draw_cursor(picture, geometry, cursor, fills)
     if options.few_colours:
         picture.chars[picture.chars == WALL] = wall_glyph(options)
-    elif not options.ascii_only:
-        draw_cell_edges(picture, map, geometry)
     return Drawn(layer, pixels)
 
 

@@ -1,24 +1,31 @@
-"""The three panes together, and the keys for looking around in them."""
+"""The panes together, and the keys for looking around in them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from textual import events
 from textual.app import ComposeResult
+from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
-from tui_rl.app.keys import MOVES, key
-from tui_rl.app.panes.charts import CHARTS
-from tui_rl.app.panes.maze import CellChosen, MazePane
+from tui_rl.app.controls.footer import Hint
+from tui_rl.app.panes.charts import CHARTS, Chart
+from tui_rl.app.panes.inspector import InspectorPane
+from tui_rl.app.panes.maze import CellChosen, CellPressed, MazePane
 from tui_rl.app.panes.qtable import QTablePane
 from tui_rl.app.panes.reward import RewardPane
-from tui_rl.app.panes.views import VIEWS
+from tui_rl.app.panes.views import BASIC_VIEWS, TRUTH_VIEWS, VIEWS, View
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.maps.model import Cell
 from tui_rl.session.snapshot import Snapshot
+from tui_rl.session.worker import Worker
 from tui_rl.support.errors import InputError
 
-BASIC_VIEWS = [name for name, view in VIEWS.items() if view.basic]
-TRUTH_VIEWS = [name for name, view in VIEWS.items() if not view.basic]
+ARROWS = {"left": (0, -1), "up": (-1, 0), "down": (1, 0), "right": (0, 1)}
+MOVES = ARROWS | dict(zip("hkjl", ARROWS.values(), strict=True))
+FAR = 2**40
+OPTIONS: dict[str, Mapping[str, View | Chart]] = {"view": VIEWS, "chart": CHARTS}
+# On a narrower screen the Q-table cannot spare any of its width.
+WIDE_SCREEN = 72
 
 
 def _listed(views: list[str]) -> str:
@@ -29,88 +36,158 @@ def _after(current: str, names: list[str]) -> str:
     return names[(names.index(current) + 1) % len(names) if current in names else 0]
 
 
-class Panes(Horizontal):
-    HELP_SECTION = "Anywhere"
+# They are the screen's, so that they work whatever has the focus.
+PANE_BINDINGS = [
+    *(Binding(key, f"panes.move_cursor{move}", "Move the cursor") for key, move in MOVES.items()),
+    *(
+        Binding(key, f"panes.turn_pages({pages})", "Move the cursor through the Q-table")
+        for key, pages in {"pageup": -1, "pagedown": 1, "home": -FAR, "end": FAR}.items()
+    ),
+    Binding("enter", "panes.inspect", "Inspect the cursor's cell; a double click does too"),
+    Binding("a", "panes.follow", "Follow the agent again"),
+    Binding("v", "panes.next_view", f"Next view: {_listed(BASIC_VIEWS)}"),
+    Binding("V", "panes.next_truth", f"Next view of the truth: {_listed(TRUTH_VIEWS)}"),
+    Binding("c", "panes.next_chart", f"Next chart: {', '.join(CHARTS)}"),
+    Binding("*", "panes.toggle_optimum", "Show Q* beside Q in the table"),
+    Binding("z", "panes.zoom", "Zoom out to the whole of a large map, and back"),
+    Binding("tab", "panes.next_pane(1)", "Focus the next pane"),
+    Binding("shift+tab", "panes.next_pane(-1)", "Focus the pane before"),
+    Binding("f", "panes.fill_screen", "Fill the screen with the focused pane, and back"),
+]
 
-    def __init__(self, options: ViewOptions, scene: Callable[[], Scene]) -> None:
+
+class Panes(Horizontal):
+    """`on_change` asks for a redraw, from any thread."""
+
+    def __init__(
+        self,
+        options: ViewOptions,
+        worker: Worker,
+        scene: Callable[[], Scene],
+        on_change: Callable[[], object],
+    ) -> None:
         super().__init__(id="panes")
         self.options, self._scene = options, scene
         self.maze = MazePane("maze")
         self.chart = RewardPane("reward")
         self.table = QTablePane("table")
+        self.inspector = InspectorPane("inspector", worker, on_change)
+
+    @property
+    def is_inspecting(self) -> bool:
+        return self.has_class("inspecting")
 
     def compose(self) -> ComposeResult:
         yield self.maze
-        yield Vertical(self.chart, self.table, id="numbers")
+        yield Vertical(self.chart, self.table, self.inspector, id="numbers")
 
     def draw(self, scene: Scene, snapshot: Snapshot | None, promptly: bool) -> None:
         map, options = scene.map, self.options
         # The maze takes more of the screen where it then fits, or has room for more in each cell.
         narrow, wide = (self.screen.size.width * share // 14 - 5 for share in (6, 7))
-        is_wide = (2 if map.thin_walls is None else 4) * map.cols > narrow or bool(map.junctions)
+        is_wide = (2 if map.thin_walls is None else 4) * map.cols > narrow
         is_wide |= any(narrow < needed <= wide for needed in (3 * map.cols, 12 * map.cols - 1))
-        self.set_class(is_wide, "wide-map")
+        is_wide &= self.screen.size.width >= WIDE_SCREEN
+        self.set_class(is_wide or bool(map.junctions), "wide-map")
         if options.following and scene.focus and scene.is_slow:
             options.cursor = scene.focus
         more_to_come = not scene.is_slow and snapshot is not None and not snapshot.watching
         self.maze.draw(scene, options, in_part=more_to_come and not promptly)
+        if self.is_inspecting:
+            self.inspector.draw(scene, options)
+            return
         self.table.draw(scene, options)
-        self.chart.draw_if_due(snapshot if scene.tables else None, options)
+        if scene.sweep:
+            self.chart.draw_sweeps(scene.sweep, options)
+        else:
+            self.chart.draw_if_due(snapshot if scene.tables else None, options)
+
+    def hints(self) -> list[Hint]:
+        geometry = self.maze.geometry
+        is_large = geometry is not None and (geometry.is_overview or not geometry.is_whole)
+        return [*[("z", "zoom")] * is_large, ("tab", "next pane"), ("f", "fill")]
+
+    def cursor_state(self) -> int:
+        state = self._scene().state_at(self.options.cursor)
+        if state is None:
+            raise InputError("The agent never acts in that cell. Move the cursor to a floor cell.")
+        return state
+
+    def focus_pane(self, id: str) -> None:
+        if id != "maze":
+            self._show_inspector(False)
+        if self.is_mounted:
+            self.screen.set_focus(self.get_widget_by_id(id))
+
+    def go_back(self) -> None:
+        self.remove_class("filled")
+        self._show_inspector(False)
+        self.options.following = True
 
     def on_cell_chosen(self, message: CellChosen) -> None:
         self._put_cursor(message.cell)
 
+    def on_cell_pressed(self, message: CellPressed) -> None:
+        self._put_cursor(message.cell)
+
     def on_descendant_focus(self, event: events.DescendantFocus) -> None:
-        for pane in (self.maze, self.chart, self.table):
+        for pane in (self.maze, self.chart, self.table, self.inspector):
             self.set_class(pane is event.widget, f"on-{pane.id}")
 
-    @key(" ".join(MOVES), "Move the cursor", "arrows hjkl")
-    def move_cursor(self, press: str) -> None:
-        (row, col), (down, right) = self.options.cursor, MOVES[press]
+    def action_move_cursor(self, down: int, right: int) -> None:
+        row, col = self.options.cursor
         in_table = down and self.table.has_focus
         self._put_cursor(self.table.cell_after(down) if in_table else (row + down, col + right))
 
-    @key("pageup pagedown home end", "Move the cursor through the Q-table", "PgUp PgDn Home End")
-    def move_far(self, press: str) -> None:
-        rows = self.table.page if press.startswith("page") else 2**40
-        self._put_cursor(self.table.cell_after(rows if press in ("pagedown", "end") else -rows))
+    def action_turn_pages(self, pages: int) -> None:
+        self._put_cursor(self.table.cell_after(pages * self.table.page))
 
-    @key("a", "Follow the agent again")
-    def follow(self) -> None:
+    def action_inspect(self) -> None:
+        self._show_inspector(not self.is_inspecting)
+
+    def action_follow(self) -> None:
         self.options.following = True
 
-    @key("v", f"Next view: {_listed(BASIC_VIEWS)}")
-    def next_view(self) -> None:
+    def action_next_view(self) -> None:
         self.options.view = _after(self.options.view, BASIC_VIEWS)
 
-    @key("V", f"Next view of the truth: {_listed(TRUTH_VIEWS)}")
-    def next_truth(self) -> None:
+    def action_next_truth(self) -> None:
         self.options.view = _after(self.options.view, TRUTH_VIEWS)
 
-    @key("c", f"Next chart: {', '.join(CHARTS)}")
-    def next_chart(self) -> None:
+    def action_next_chart(self) -> None:
+        self._show_inspector(False)
         self.options.chart = _after(self.options.chart, list(CHARTS))
 
-    @key("*", "Show Q* beside Q in the table")
-    def toggle_optimum(self) -> None:
+    def action_choose(self, option: str, name: str) -> None:
+        setattr(self.options, option, name)
+
+    def action_toggle_optimum(self) -> None:
         self.options.with_optimum = not self.options.with_optimum
 
-    @key("z", "Zoom out to the whole of a large map, and back")
-    def zoom(self) -> None:
+    def action_zoom(self) -> None:
         geometry = self.maze.geometry
         if geometry and geometry.is_whole and not geometry.is_overview:
             raise InputError("The whole map is in view already.")
         self.options.overview = not (geometry and geometry.is_overview)
 
-    @key("tab shift+tab", "Focus the next pane", "Tab")
-    def next_pane(self, press: str) -> None:
-        panes = [self.maze, self.chart, self.table]
+    def action_next_pane(self, onwards: int) -> None:
+        """Textual's own way would pass over those that a filled screen hides."""
+        panes = [self.maze, *([self.inspector] if self.is_inspecting else [self.chart, self.table])]
         now = next((index for index, pane in enumerate(panes) if pane is self.screen.focused), 0)
-        self.screen.set_focus(panes[(now + (1 if press == "tab" else -1)) % len(panes)])
+        self.screen.set_focus(panes[(now + onwards) % len(panes)])
 
-    @key("f", "Fill the screen with the focused pane, and back")
-    def fill_screen(self) -> None:
+    def action_fill_screen(self) -> None:
         self.toggle_class("filled")
+
+    def _show_inspector(self, shown: bool) -> None:
+        if shown == self.is_inspecting:
+            return
+        # Or else the cell would change with each of the agent's steps.
+        self.options.following &= not shown
+        self.set_class(shown, "inspecting").remove_class("filled")
+        self.screen.set_focus(self.maze)
+        if not shown:
+            self.inspector.close()
 
     def _put_cursor(self, cell: Cell | None) -> None:
         if cell is not None:

@@ -17,7 +17,8 @@ from tui_rl.worlds.dynamics import Floats
 # Styles pass through plotext as colours of its 256, from this one on.
 FIRST_COLOUR = 16
 _COLOURED = re.compile(r"\x1b\[38;5;(\d+)m([^\x1b]*)|\x1b\[[\d;]*m|([^\x1b]+)")
-X_TITLE = "episode"
+# For the titles of the axes.
+MARGIN = 7
 BAND, BELOW, ABOVE = "░", "↓", "↑"
 # By series, to tell solid lines apart where colour cannot.
 MARKERS = "*+ox#%"
@@ -67,6 +68,7 @@ class Plot(NamedTuple):
     low: float
     high: float
     bands: Sequence[Band] = ()
+    x_title: str = "episode"
 
 
 class PlotArea(NamedTuple):
@@ -95,26 +97,27 @@ class PlotArea(NamedTuple):
 def draw_plot(
     picture: Picture, plot: Plot, last: float, options: ViewOptions, marks: Sequence[Mark] = ()
 ) -> PlotArea | None:
-    """The horizontal axis runs to episode `last`. Nothing is drawn where there is no room."""
+    """The horizontal axis runs to `last`. Nothing is drawn where there is no room."""
     # In a low pane the episodes' numbers go on the axis itself, which leaves a line more.
     below, most_lines = 1 if picture.height < 12 else 2, 1 + min(picture.height // 12, 2)
     markers = _markers(plot.lines, options)
-    room = picture.width - len(X_TITLE) - 1
+    room = picture.width - MARGIN - 1
     keys = ([(shortened(text, room), style)] for text, style in _keys(plot, markers))
     all_keys = wrapped(keys, room)
     legend, left_over = all_keys[:most_lines], all_keys[most_lines:]
     if (height := picture.height - len(legend) - below) < 2:
         return None
     scale = scale_for(plot.low, plot.high, height)
-    left = 1 + max(map(len, [X_TITLE, *scale.ticks().values()]))
+    left = 1 + max([MARGIN, *map(len, scale.ticks().values())])
     area = PlotArea(left, len(legend), picture.width - left - 1, scale, last, left_over)
     if area.width < 2:
         return None
 
-    picture.text(0, 0, plot.title.rjust(len(X_TITLE)), Style.BOLD)
+    picture.text(0, 0, plot.title.rjust(MARGIN), Style.BOLD)
     for y, spans in enumerate(legend):
-        picture.spans(len(X_TITLE) + 1, y, spans)
+        picture.spans(MARGIN + 1, y, spans)
     _draw_axes(picture, area, marks)
+    picture.text(0, picture.height - 1, plot.x_title.rjust(MARGIN), Style.BOLD)
     for band in plot.bands:
         _draw_band(picture, area, band)
     _draw_lines(picture, area, plot.lines, markers)
@@ -122,7 +125,7 @@ def draw_plot(
 
 
 def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) -> list[list[Span]]:
-    """For the border: the rest of the legend, how far the data goes off scale, and the marks."""
+    """For the border: how far the data goes off scale, the marks, and the rest of the legend."""
     edges = [edge for band in plot.bands for edge in (band.low, band.high)]
     values = np.concatenate([*(line.y for line in plot.lines), *edges, []])
     notes = []
@@ -135,7 +138,7 @@ def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) ->
                 notes.append(f"{arrow} off scale{reach}")
     notes += sorted({f"{mark.symbol} {mark.label}" for mark in marks})
     entries: list[list[Span]] = [[(note, Style.DIM)] for note in notes]
-    return area.left_over + entries if area else entries
+    return entries + area.left_over if area else entries
 
 
 def _markers(lines: Sequence[Line], options: ViewOptions) -> list[str]:
@@ -164,7 +167,6 @@ def _draw_axes(picture: Picture, area: PlotArea, marks: Sequence[Mark]) -> None:
         picture.text(0, area.top + row, ticks.get(row, "").rjust(area.left - 1), Style.DIM)
         picture.text(area.left - 1, area.top + row, "┤" if row in ticks else "│", Style.FAINT)
     picture.text(area.left - 1, axis, "└" + "─" * area.width, Style.FAINT)
-    picture.text(0, numbers, X_TITLE, Style.BOLD)
     marked = {area.left + int(area.position(mark.x)): mark.symbol for mark in marks}
     step = max(1.0, round_up(area.last / max(1, area.width // 8)))
     for tick in np.arange(0, area.last + step / 1000, step).tolist():

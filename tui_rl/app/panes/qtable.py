@@ -18,6 +18,7 @@ from tui_rl.support.text import brief, number_within
 WIDEST_VALUE = 12
 VISITS_WIDTH = 7
 WHEEL_ROWS = 3
+LINKS = [("Enter", "inspect", "panes.inspect"), ("*", "Q*", "panes.toggle_optimum")]
 
 
 class Columns(NamedTuple):
@@ -92,7 +93,8 @@ class QTablePane(Canvas, can_focus=True):
                 None, ("Q-table", "with Q*" * options.with_optimum, space.situation(scene.state))
             )
         )
-        self.label(title, f"{len(self._cells):,} rows" if len(self._cells) > self.page else "")
+        rows = f"{len(self._cells):,} rows" if len(self._cells) > self.page else ""
+        self.label(title, rows, LINKS)
 
     def on_click(self, event: events.Click) -> None:
         if (at := event.get_content_offset(self)) and at.y:

@@ -3,20 +3,29 @@
 import math
 import time
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+import numpy as np
 from textual import events
 from textual.message import Message
 
-from tui_rl.app.canvas import Canvas
+from tui_rl.app.canvas import Canvas, links_to
 from tui_rl.app.panes.charts import CHARTS, EpisodeAxis
-from tui_rl.app.panes.plot import Mark, PlotArea, draw_plot, plot_notes
+from tui_rl.app.panes.plot import Line, Mark, Plot, PlotArea, draw_plot, plot_notes
 from tui_rl.app.panes.scale import round_up
 from tui_rl.app.picture import wrapped
 from tui_rl.app.scene import ViewOptions
 from tui_rl.app.styles import Style
 from tui_rl.session.snapshot import Snapshot
 
+if TYPE_CHECKING:
+    from tui_rl.solving.sweeps import Sweep
+
 REDRAW_SECONDS = 0.5
+LINKS = [
+    links_to("chart", "c", {name: name for name in CHARTS}),
+    [("c", "charts", "screen.list_options('chart')")],
+]
 
 
 @dataclass
@@ -62,7 +71,28 @@ class RewardPane(Canvas, can_focus=True):
             whose = "for @; & gets the opposite" if world.competing else "shared by @ and &"
             notes.append([(whose, Style.DIM)])
         title = "Reward" if options.chart == "return" else f"Reward · {options.chart}"
-        self.label(title, wrapped(notes, picture.width - 4)[0])
+        self.label(title, wrapped(notes, picture.width - 4)[0], *LINKS)
+
+    def draw_sweeps(self, sweep: "Sweep", options: ViewOptions) -> None:
+        """How value iteration converges."""
+        if (subject := (sweep.number, self.size)) == self._subject:
+            return
+        picture, self._area, self._subject = self.blank(), None, subject
+        if sweep.number:
+            x = np.arange(1, sweep.number + 1)
+            lines = [
+                Line(x, sweep.errors, Style.SERIES + 1, "error against V*"),
+                Line(x, sweep.changes, Style.SERIES, "change"),
+            ]
+            high = max(float(line.y.max()) for line in lines)
+            plot = Plot("largest", lines, 0, high or 1, x_title="sweep")
+            last = sweep.number if sweep.settled else round_up(max(sweep.number, 10))
+            notes = plot_notes(plot, draw_plot(picture, plot, last, options))
+        else:
+            picture.centred(picture.height // 2, "→ makes the first sweep", Style.DIM)
+            notes = []
+        self.show(picture)
+        self.label("Convergence", wrapped(notes, picture.width - 4)[0])
 
     def on_click(self, event: events.Click) -> None:
         at = event.get_content_offset(self)

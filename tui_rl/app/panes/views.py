@@ -35,6 +35,7 @@ class View(NamedTuple):
     basic: bool = False
     every_action: bool = False
     is_policy: bool = False
+    is_heat: bool = False
     is_logarithmic: bool = False
     short_name: str = ""
 
@@ -115,17 +116,27 @@ def error(tables: Tables, states: np.ndarray) -> Layer:
 VIEWS = {
     "plain": View(plain, "The map alone", basic=True),
     "policy": View(policy, "The greedy action in each visited cell", basic=True, is_policy=True),
-    "values": View(values, "A heat map of each cell's best Q", basic=True),
+    "values": View(values, "A heat map of each cell's best Q", basic=True, is_heat=True),
     "visits": View(
-        visits, "How often the agent has left each cell", basic=True, is_logarithmic=True
+        visits,
+        "How often the agent has left each cell",
+        basic=True,
+        is_heat=True,
+        is_logarithmic=True,
     ),
-    "optimal policy": View(optimal_policy, "The exact solver's action in each cell"),
-    "wrong actions": View(wrong_actions, "The cells whose greedy action is not a best one"),
+    "optimal policy": View(
+        optimal_policy, "The exact solver's action in each cell", short_name="optimal"
+    ),
+    "wrong actions": View(
+        wrong_actions, "The cells whose greedy action is not a best one", short_name="wrong"
+    ),
     "error against V*": View(
-        error, "How far each cell's best Q is from the truth", short_name="error"
+        error, "How far each cell's best Q is from the truth", is_heat=True, short_name="error"
     ),
     "all Q": View(policy, "Every Q-value of a cell, in the cell", every_action=True),
 }
+BASIC_VIEWS = [name for name, view in VIEWS.items() if view.basic]
+TRUTH_VIEWS = [name for name, view in VIEWS.items() if not view.basic]
 
 
 def layer_at(

@@ -1,0 +1,47 @@
+import numpy as np
+
+import tui_rl
+from tests.app.driver import using
+
+
+async def test_a_preset_comparison_ranks_and_a_row_opens_that_run():
+    async with using(size=(80, 24), pace="max") as user:
+        await user.press("C")
+        await user.see("Choose a comparison")
+        await user.press("1")
+        await user.see("80/80 runs, done")
+        await user.press("down", "down", "down", "enter")
+        await user.see("α 0.01")
+        await user.finish()
+        assert np.array_equal(user.run.q, tui_rl.train("tutorial-5x5", alpha=0.01).q)
+
+
+async def test_own_lists_are_compared_and_bad_ones_named():
+    async with using(pace=0.1) as user:
+        await user.press("C", "s")
+        await user.fill("alpha", "0.5,9")
+        await user.press("enter")
+        await user.see("alpha is '9'")
+        await user.press("end", "backspace", "1")
+        await user.fill("seeds", "3")
+        await user.press("enter")
+        await user.see("6/6 runs, done")
+
+
+async def test_the_usual_keys_work_in_a_comparison(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    async with using(pace=0.1, episodes=50) as user:
+        await user.press("C", "?")
+        await user.see("Compare values of your own")
+        await user.press("escape", ":")
+        await user.see("Compare SARSA against Q-learning")
+        await user.press("escape")
+        await user.click("On-policy or off-policy?")
+        await user.see("40/40 runs, done")
+        await user.press("c")
+        await user.see("its 95% interval")
+        await user.press("x", "enter")
+        await user.see("Wrote tutorial-5x5-comparison.csv")
+        await user.press("n")
+        await user.see("Choose a comparison")
+    assert "SARSA" in (tmp_path / "tutorial-5x5-comparison.csv").read_text()

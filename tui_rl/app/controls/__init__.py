@@ -1,0 +1,1 @@
+"""Textual's tabs, footer and buttons, as the screens use them."""

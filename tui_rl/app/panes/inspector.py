@@ -1,0 +1,159 @@
+"""The inspector: all about the cursor's cell, in place of the chart and the Q-table."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tui_rl.app.canvas import Canvas
+from tui_rl.app.panes.plot import Kind, Line, Plot, draw_plot, plot_notes
+from tui_rl.app.panes.reward import REDRAW_SECONDS
+from tui_rl.app.panes.scale import round_up
+from tui_rl.app.picture import Picture, Span, width_of, wrapped
+from tui_rl.app.scene import Scene, ViewOptions
+from tui_rl.app.styles import SERIES_COUNT, Style
+from tui_rl.maps.model import Role
+from tui_rl.session.snapshot import Tables
+from tui_rl.session.worker import Worker
+from tui_rl.support.text import brief, number_within
+
+if TYPE_CHECKING:
+    from tui_rl.session.q_history import QCurves, QHistory
+
+LINKS = [("Enter", "close", "panes.inspect"), ("G", "play from here", "screen.play_from_cursor")]
+VALUE_WIDTH, VISITS_WIDTH = 8, 7
+LOWEST_PLOT = 5
+
+
+class InspectorPane(Canvas, can_focus=True):
+    def __init__(self, id: str, worker: Worker, on_change: Callable[[], object]) -> None:
+        super().__init__(id)
+        self._worker, self._on_change = worker, on_change
+        self._history: QHistory | None = None
+        self._plot, self._notes = Picture(0, 0), list[list[Span]]()
+        self._subject: object = None
+        self._drawn_at = 0.0
+
+    def close(self) -> None:
+        if self._history:
+            self._history.close()
+        self._history = self._subject = None
+
+    def on_unmount(self) -> None:
+        self.close()
+
+    def draw(self, scene: Scene, options: ViewOptions) -> None:
+        picture, tables, state = self.blank(), scene.tables, scene.state_at(options.cursor)
+        name, notes = scene.map.place_name(options.cursor), []
+        if tables and state is not None:
+            name = tables.problem.world.space.name(state)
+            # Each action of the best few has a colour and a line.
+            ranked = np.argsort(-tables.optimal_q(np.array([state]))[0], kind="stable")
+            plotted = [] if scene.sweep else sorted(ranked[:SERIES_COUNT].tolist())
+            lines = _table(scene, tables, state, plotted, (picture.width, picture.height))
+            for y, line in enumerate(lines):
+                picture.spans(0, y, line)
+            size = picture.width, picture.height - len(lines)
+            if plotted and size[1] >= LOWEST_PLOT:
+                self._draw_plot_if_due(scene, tables, state, plotted, size, options)
+                picture.paste(0, len(lines), self._plot)
+                notes = self._notes
+            elif plotted:
+                notes = [[("Tab and f make room for more", Style.DIM)]]
+        else:
+            role = Role(scene.map.roles[options.cursor])
+            what = "The agent never acts here" if role == Role.FLOOR else f"A {role.name.lower()}"
+            picture.centred(picture.height // 2, f"{what}: it has no Q-values.", Style.DIM)
+        self.show(picture)
+        self.label(f"Cell {name}", wrapped(notes, picture.width - 4)[0], LINKS)
+
+    def _draw_plot_if_due(
+        self,
+        scene: Scene,
+        tables: Tables,
+        state: int,
+        actions: list[int],
+        size: tuple[int, int],
+        options: ViewOptions,
+    ) -> None:
+        from tui_rl.session.q_history import QHistory
+
+        self._history = self._history or QHistory(self._worker, self._on_change)
+        curves, snapshot = self._history.of(state), self._worker.snapshot
+        is_still = snapshot is not None and snapshot.is_still
+        subject, now = (tables.problem, state, size, curves is None), time.monotonic()
+        if subject == self._subject and not is_still and now < self._drawn_at + REDRAW_SECONDS:
+            return
+        self._plot, self._subject, self._drawn_at = Picture(*size), subject, now
+        self._notes = []
+        if curves is None or not curves.steps[-1]:
+            note = "No step has been taken" if curves and curves.share == 1 else "Replaying…"
+            self._plot.centred(size[1] // 2, note, Style.DIM)
+            return
+        last = float(max(curves.steps[-1], snapshot.position.steps if snapshot else 0))
+        last = last if is_still else round_up(last)
+        plot = _plot_of(tables, state, actions, curves, last)
+        self._notes = plot_notes(plot, draw_plot(self._plot, plot, last, options))
+        if curves.share < 0.95 or (is_still and curves.share < 1):
+            self._notes.insert(0, [(f"replayed {int(100 * curves.share)}%", Style.KEY)])
+
+
+def _plot_of(tables: Tables, state: int, actions: list[int], curves: QCurves, last: float) -> Plot:
+    world, best = tables.problem.world, float(tables.problem.optimum.values[state])
+    lines = [
+        Line(curves.steps, curves.q[:, action], Style.SERIES + series, world.actions[action].arrow)
+        for series, action in enumerate(actions)
+    ]
+    # The highest is drawn last, over the others.
+    lines.sort(key=lambda line: line.y[-1])
+    lines.insert(0, Line(np.array([0, last]), np.full(2, best), Style.GOOD, "V*", Kind.DOTTED))
+    values = np.concatenate([line.y for line in lines])
+    finite = values[np.isfinite(values)]
+    return Plot("Q", lines, float(finite.min()), float(finite.max()), x_title="step")
+
+
+def _table(
+    scene: Scene, tables: Tables, state: int, plotted: list[int], size: tuple[int, int]
+) -> list[list[Span]]:
+    """A line for each action. Its outcomes follow it, or go below it, if there is room."""
+    from tui_rl.analysis.narration import describe_outcomes
+
+    world, optimum, (width, height) = tables.problem.world, tables.problem.optimum, size
+    names = [f"{action.arrow} {action.name}" for action in world.actions]
+    name_width = max(map(len, names))
+    q, optimal = tables.q[state].tolist(), tables.optimal_q(np.array([state]))[0].tolist()
+    greedy = q.index(max(q)) if max(q) > min(q) else None
+    is_best = (optimum.gaps(np.array([state]))[0] == 0).tolist()
+    heading = "action".ljust(name_width) + "".join(
+        f"{title:>{VALUE_WIDTH}} " for title in ("Q", "Q*")
+    )
+    lines: list[list[Span]] = []
+    for action, name in enumerate(names):
+        colour = Style.SERIES + plotted.index(action) if action in plotted else Style.PLAIN
+        plain = Style.GOOD if action == greedy else Style.PLAIN
+        line: list[Span] = [
+            (name.ljust(name_width), colour),
+            (_value(q[action], action == greedy), scene.marks.get((state, action), plain)),
+            (_value(optimal[action], is_best[action]), Style.ARROW),
+        ]
+        if tables.visits is not None:
+            line.append((brief(int(tables.visits[state, action])).rjust(VISITS_WIDTH), Style.DIM))
+        lines.append(line)
+    heading += "visits".rjust(VISITS_WIDTH) * (tables.visits is not None)
+    outcomes = [describe_outcomes(world, state, action) for action in range(len(names))]
+    if width_of(lines[0]) + 2 + max(len("  ".join(each)) for each in outcomes) <= width:
+        beside = zip(lines, outcomes, strict=True)
+        lines = [[*line, (f"  {'  '.join(each)}", Style.PLAIN)] for line, each in beside]
+        return [[(f"{heading}  leads to"[:width], Style.BOLD)], *lines]
+    table: list[list[Span]] = [[(heading, Style.BOLD)]]
+    for line, each in zip(lines, outcomes, strict=True):
+        below = wrapped(([(text, Style.DIM)] for text in each), width - 2)
+        table += [line, *([("  ", Style.PLAIN), *spans] for spans in below)]
+    return table if len(table) <= height else [table[0], *lines]
+
+
+def _value(value: float, has_star: bool) -> str:
+    return f"{number_within(value, VALUE_WIDTH - 1, 3):>{VALUE_WIDTH}}{' *'[has_star]}"
