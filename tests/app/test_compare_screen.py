@@ -1,4 +1,6 @@
 import numpy as np
+import pytest
+from textual.events import MouseDown, MouseUp
 
 import tui_rl
 from tests.app.driver import using
@@ -45,3 +47,36 @@ async def test_the_usual_keys_work_in_a_comparison(tmp_path, monkeypatch):
         await user.press("n")
         await user.see("Choose a comparison")
     assert "SARSA" in (tmp_path / "tutorial-5x5-comparison.csv").read_text()
+
+
+async def test_a_learners_own_field_comes_and_goes_as_its_name_is_typed():
+    async with using(pace=0.1) as user:
+        await user.press("C", "s", *"sarsa,dyna-q", "down", "down", "down")
+        assert user.app.focused.name == "planning-steps"
+        await user.press("up", "up", "up", "backspace")
+        assert "planning-steps" not in user.text
+
+
+async def test_the_results_stay_until_the_run_is_changed():
+    async with using(pace=0.1, episodes=50) as user:
+        await user.press("w", "C", "4")
+        await user.see("40/40 runs, done")
+        await user.press("escape")
+        assert user.main.mode.TAB == "train"
+        await user.press("C", "enter", "C")
+        await user.see("40/40 runs, done")
+        await user.press("escape")
+        await user.set("gamma", "0.5")
+        await user.press("C")
+        await user.see("Choose a comparison")
+
+
+@pytest.mark.parametrize(("key", "place"), [("C", (3, 1)), (":", (1, 38))])
+async def test_two_clicks_that_arrive_together_close_a_screen_once(key, place):
+    async with using(pace=0.1) as user:
+        await user.press(key)
+        for kind in (MouseDown, MouseUp) * 2:
+            user.app.post_message(kind(None, *place, 0, 0, 1, False, False, False))
+        await user.see("Q-table")
+        await user.press("n")
+        await user.see("Step 1")

@@ -243,7 +243,7 @@ async def test_the_offer_to_resume_and_the_picker():
 async def test_dialogs():
     async with finished(episodes=3) as user:
         await user.press("y")
-        await user.see("Start again with")
+        await user.see("Greedy loop")
         await expect(user, "why")
         await user.press("escape", "x")
         await expect(user, "export")

@@ -9,7 +9,7 @@ from tui_rl.storage.summary import OPEN
 async def test_an_interrupted_run_is_offered_and_goes_on_exactly():
     left_behind(OPEN)[1].close()
     async with using() as user:
-        await user.see("A run on tutorial-8x8 was interrupted")
+        await user.see("interrupted with a run on tutorial-8x8 open")
         await user.press("y", "m")
         await user.finish()
         assert fingerprint(user.run) == fingerprint(finished_run("tutorial-8x8"))

@@ -6,9 +6,11 @@ from pathlib import Path
 from tests.benchmarks.apps import answer, app
 from tests.benchmarks.tools import file_of, maze, took
 from tests.helpers import drawn
+from tests.terminals import INSTALLED, Terminal
 
 SIZES = (101, 321, 1001)
 ESCAPE, RIGHT, END, HOME, ENTER = "\x1b[27u", "\x1b[C", "\x1b[F", "\x1b[H", "\r"
+PAGE_DOWN = "\x1b[6~"
 
 
 def gone(text):
@@ -32,7 +34,13 @@ SCRIPT = {
     ],
     "Pause, step": [(" ", "paused"), ("n", None)],
     "Step back": [("b", "rewound")],
-    "Playback": [("g", "frame 0/"), (RIGHT, "frame 1/"), (ESCAPE, gone("playback"))],
+    "Inspector": [(HOME, "▸ 0,0"), (ENTER, "Cell 0,0"), (ENTER, "Q-table")],
+    "Playback": [
+        ("g", "frame 0/"),
+        (RIGHT, "frame 1/"),
+        ("G", "frame 0/"),
+        (ESCAPE, gone("playback")),
+    ],
     "Value iteration": [
         ("i", "sweep 0"),
         (RIGHT, "sweep 1"),
@@ -43,15 +51,18 @@ SCRIPT = {
         ("?", "Take one step"),
         (ESCAPE, gone("Take one")),
         ("s", "Enter apply"),
+        (PAGE_DOWN, "random action"),
         (ESCAPE, gone("Enter apply")),
         ("o", "Enter open"),
         (ESCAPE, gone("Enter open")),
     ],
+    "Tour": [("T", "Tour, 1"), (ESCAPE, gone("Tour, 1"))],
     "Palette, theme": [(":", "Search for"), (ESCAPE, gone("Search for")), ("t", None)],
     "Compare screen": [("C", "Choose a comparison"), (ESCAPE, "Q-table")],
     "Edit mode": [("w", "editing"), (HOME, "▸ 0,0")],
-    "An edit, until solved again": [("o", gone("▸ 0,0")), (ESCAPE, gone("editing"))],
-    "Restart": [("r", gone("paused"))],
+    "An edit, until solved again": [("o", gone("▸ 0,0"))],
+    "Its undoing, until solved again": [("u", "▸ 0,0"), (ESCAPE, gone("editing"))],
+    "Restart": [("r", "episode 0 ")],
 }
 
 
@@ -60,6 +71,12 @@ def measure(folder):
     columns = [play_script(file_of(maze(size), folder)) for size in SIZES]
     for name in SCRIPT:
         yield name, *(took(column[name]) for column in columns)
+    yield (
+        "Cancelling a solve under slip",
+        "",
+        "",
+        took(cancelling(file_of(maze(SIZES[-1]), folder))),
+    )
     yield (
         "Playback of a route of 5,000 and 50,000 steps",
         *(took(long_route(steps, folder)) for steps in (5_000, 50_000)),
@@ -84,6 +101,12 @@ def play_script(path):
                     )
                 slowest[name] = max(slowest.get(name, 0), seconds)
     return slowest
+
+
+def cancelling(path):
+    with Terminal([INSTALLED, path, "--no-save", "--slip", "0.2"]) as terminal:
+        terminal.see(", round ")
+        return answer(terminal, "X", "Enter open")
 
 
 def repaint(terminal, keys):

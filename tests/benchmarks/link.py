@@ -44,17 +44,20 @@ def figures(path):
             *view_latencies(terminal, 3),
             answer(terminal, "?", "Esc back"),
             answer(terminal, "?", lambda text: "Esc back" not in text),
+            answer(terminal, "s", "Enter apply"),
+            answer(terminal, "\x1b[27u", lambda text: "Enter apply" not in text),
+            answer(terminal, "\r", "Cell "),
         ]
         found["Slowest key on the slow link"] = took(max(seconds))
 
     rates = []
     for pace in (30, 3000, "max"):
         with app(path, pace=pace, steps=10**15) as terminal:
-            for keys in ("", "v", "v", "VVV", "V*"):
+            for keys in ("", "v", "v", "VVV", "V*", "\r"):
                 terminal.type(keys)
                 time.sleep(0.3)
                 rates.append(traffic(terminal))
-    found["Most sent, of 5 views at 3 paces"] = f"{max(rates) / 1000:.1f} kB/s"
+    found["Most sent, of 5 views and the inspector at 3 paces"] = f"{max(rates) / 1000:.1f} kB/s"
 
     with app(path) as terminal:
         process, began = psutil.Process(terminal.process.pid), time.perf_counter()

@@ -95,3 +95,8 @@ def test_the_guess_is_also_told_without_advice():
     assert guess_in_words(map := read(STARS)) == "Guessed * as wall."
     assert guessed_legend(map) == "Guessed * as wall; to make * a hole, add --legend 'hole=*'"
     assert guess_in_words(read(STARS, legend="hole=*")) == guess_in_words(read("S . G\n")) == ""
+
+
+def test_a_symbol_all_round_the_picture_is_first_taken_for_its_wall(tmp_path):
+    (path := tmp_path / "a.txt").write_text("*******\n*A  ~ *\n* **% *\n*   $ *\n*******\n")
+    assert possible_readings(path)[0].legend == "wall=*,floor=~,start=A,goal=$"

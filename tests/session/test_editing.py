@@ -18,7 +18,7 @@ def test_a_placed_start_and_goal_outlast_reading_the_file_again(ring):
     editor.paint((0, 1), "start")
     with pytest.raises(InputError, match="Place a start and a goal"):
         editor.placed()
-    editor.toggle((1, 2), Role.GOAL)
+    editor.paint((1, 2), "goal")
     with crawling() as client:
         client.do(lambda session: session.open_map(editor.placed()))
         client.rewrite(ring, ". . . .\n. . . .\n")
@@ -32,8 +32,8 @@ def test_a_stroke_shows_at_once_and_the_run_goes_on_with_its_table():
         run, editor = client.run, RunEditor(client.snapshot.problem.map, client.worker)
         editor.paint((0, 1), "floor")
         with pytest.raises(InputError, match="only goal"):
-            editor.toggle((0, 4), Role.GOAL)
-        editor.toggle((0, 1), Role.WALL)
+            editor.paint((0, 4), editor.toggled((0, 4), "goal"))
+        editor.paint((0, 1), editor.toggled((0, 1), "wall"))
         assert editor.map.roles[0, 1] == Role.WALL
         client.settle()
         client.finish()

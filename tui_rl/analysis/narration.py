@@ -133,7 +133,7 @@ def describe_ending(route: Route) -> str:
 def describe_route(route: Route) -> str:
     total = describe_returns(route.world, route.total)
     if route.outcome != "goal":
-        return f"{describe_ending(route)}, {total}"
+        return f"{describe_ending(route)}, {total}{' so far' * (route.outcome == 'loop')}"
     length = f", length {number(route.length)}" if route.world.lengths is not None else ""
     return f"{counted(route.steps, 'step')}{length}, {total}"
 

@@ -7,7 +7,7 @@ from tui_rl.analysis.shortfall import describe_shortfall
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.evaluation import Performance
-from tui_rl.support.text import apart, number, percent
+from tui_rl.support.text import apart, counted, number, percent
 
 RARELY = 0.5
 # A share of the optimal return.
@@ -36,6 +36,9 @@ def describe_context(verdict: Verdict) -> str:
     world, best = problem.world, problem.optimum.performance
     if not verdict.optimal and not problem.cut_off:
         sentences += _best_possible(problem)
+        if training and training.ending == "length":
+            episodes = counted(training.position.episodes, "episode")
+            sentences.append(f"Training stopped at its set length, after {episodes}.")
     if world.has_goal and not world.competing and RARELY <= best.goal_chance < 0.9995:
         sentences.append(f"The optimal policy wins {percent(best.goal_chance)} of the time.")
     if verdict.optimal and training and training.mean_return is not None:
@@ -44,6 +47,8 @@ def describe_context(verdict: Verdict) -> str:
         is_far = gap > NOTICEABLE * max(abs(best.expected_return), world.rewards.unit)
         if is_far and explored >= MANY_MOVES and problem.settings.explore != "softmax":
             sentences.append("The curve includes exploring moves.")
+    if verdict.optimal and _values_are_off(verdict):
+        sentences.append("Q is still far from Q*, but it ranks the actions well enough.")
     if problem.settings.gamma < 1 and "value" in describe_verdict(verdict):
         sentences.append(f"A value is a return that is discounted by γ {problem.settings.gamma:g}.")
     return " ".join(sentences)
@@ -74,6 +79,13 @@ def describe_optimum(problem: Problem) -> list[str]:
     steps, total = number(best.steps), number(best.uncapped_return)
     means = f"With no cap, expected steps: {steps}, and expected return: {total}."
     return [sample, means, value]
+
+
+def _values_are_off(verdict: Verdict) -> bool:
+    """At the start."""
+    start = verdict.route.states[0]
+    ours, best = float(verdict.q[start].max()), float(verdict.problem.optimum.values[start])
+    return abs(ours - best) > NOTICEABLE * max(abs(ours), abs(best))
 
 
 def _best_possible(problem: Problem) -> list[str]:

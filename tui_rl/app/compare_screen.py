@@ -13,7 +13,7 @@ from tui_rl.app.canvas import Canvas
 from tui_rl.app.controls.footer import HintedScreen, footer
 from tui_rl.app.controls.tabs import TAB_BINDINGS, ModeTabs
 from tui_rl.app.controls.text import keyed, styled
-from tui_rl.app.dialogs.dialog import Choices
+from tui_rl.app.dialogs.dialog import Choices, DismissedOnce
 from tui_rl.app.dialogs.form import Field, Form, Values
 from tui_rl.app.dialogs.saving import comparison_form
 from tui_rl.app.dialogs.settings import settings_for, used_by_learner
@@ -35,6 +35,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.text import columns, counted
 
 REDRAW_SECONDS = 0.5
+LINES_BESIDE_PRESETS = 10
 CHARTS = {"Mean return": draw_curves, "Mean return · intervals": draw_intervals}
 COMPARE_BINDINGS = [
     *(
@@ -50,16 +51,18 @@ COMPARE_BINDINGS = [
 ]
 
 
-class CompareScreen(HintedScreen):
+class CompareScreen(DismissedOnce, HintedScreen):
+    """It takes over the results of the one `before` it, if they are still about this run."""
+
     AUTO_FOCUS = "#presets"
     BINDINGS: ClassVar[list[BindingType]] = [*COMPARE_BINDINGS, *TAB_BINDINGS]
 
-    def __init__(self, problem: Problem, host: Host) -> None:
+    def __init__(self, problem: Problem, host: Host, before: "CompareScreen | None") -> None:
         super().__init__()
         self._problem, self._host = problem, host
         self._canvases = [Canvas(id) for id in ("header", "curves", "status")]
         self._tabs, self._heading = ModeTabs("compare"), Label()
-        self._presets = Choices(*_preset_options(), id="presets")
+        self._presets = Choices(*_preset_options(host.panes.app.size.height), id="presets")
         self._ranking = Choices(id="rows", compact=True)
         self._job: ComparisonJob | None = None
         self._lists: Mapping[str, str] = {}
@@ -68,6 +71,12 @@ class CompareScreen(HintedScreen):
         self._rows: list[Row] = []
         self._shown: list[Content] = []
         self._chart = next(iter(CHARTS))
+        self._shows_progress = False
+        if before and before._job:
+            rows = before._job.comparison.plan.maps
+            if before._problem is problem or problem.map in rows:
+                self._problem, self._job = before._problem, before._job
+                self._lists, self._seeds = before._lists, before._seeds
 
     def compose(self) -> ComposeResult:
         header, curves, status = self._canvases
@@ -76,6 +85,7 @@ class CompareScreen(HintedScreen):
         yield from (header, self._tabs, self._presets, curves, ranking, status, footer())
 
     def on_mount(self) -> None:
+        self._show_job()
         self.set_interval(REDRAW_SECONDS, self._redraw_if_comparing)
         self.app.theme_changed_signal.subscribe(self, lambda theme: self._draw())
 
@@ -103,7 +113,7 @@ class CompareScreen(HintedScreen):
         return bool(self._rows) or action not in ("next_chart", "open_row", "export")
 
     def action_open_tab(self, tab: str) -> None:
-        if tab != "compare":
+        if tab != "compare" and self.is_active:
             self.dismiss()
             self.app.call_later(self.app.run_action, f"screen.open_tab({tab!r})")
 
@@ -155,24 +165,28 @@ class CompareScreen(HintedScreen):
     def _start(self, lists: Mapping[str, str], seeds: int | str) -> None:
         plan = plan_comparison(self._problem.map, lists, seeds)  # type: ignore[arg-type]
         self._lists, self._seeds = lists, len(plan.seeds)
-        self.query_one("#ranking").border_title = f"Ranking of {len(plan.maps):,}"
-        self._ranking.styles.height = min(len(plan.maps), max(1, (self.size.height - 12) // 2))
         self._replace_job(ComparisonJob(plan, on_finish=lambda: self.call_later(self._say, "")))
 
     def _replace_job(self, job: ComparisonJob | None) -> None:
         if self._job:
             self._job.close()
         self._job, self._ranking.highlighted = job, None
-        self.set_class(job is not None, "comparing")
-        self.set_focus(self._ranking if job else self._presets)
+        self._show_job()
         self._say("")
+
+    def _show_job(self) -> None:
+        count = len(self._job.comparison.plan.maps) if self._job else 0
+        self.query_one("#ranking").border_title = f"Ranking of {count:,}"
+        self._ranking.styles.height = min(count, max(1, (self.app.size.height - 12) // 2))
+        self.set_class(self._job is not None, "comparing")
+        self.set_focus(self._ranking if self._job else self._presets)
 
     def _say(self, remark: str, style: int = Style.KEY) -> None:
         self._remark = remark, style
         self._draw()
 
     def _redraw_if_comparing(self) -> None:
-        if self._job and self._job.is_running and not self._host.link.backlog:
+        if self._shows_progress and not self._host.link.backlog:
             self._draw()
 
     def _status(self) -> list[Span]:
@@ -190,7 +204,7 @@ class CompareScreen(HintedScreen):
             return
         header, chart, status = pictures = [canvas.blank() for canvas in self._canvases]
         comparison = self._job.comparison if self._job else None
-        is_running = self._job is not None and self._job.is_running
+        is_running = self._shows_progress = self._job is not None and self._job.is_running
         self._rows = comparison.rows() if comparison else []
         header.spans(1, 0, [(self._problem.map.name, Style.BOLD), (" · compare", Style.PLAIN)])
         if comparison:
@@ -224,9 +238,11 @@ class CompareScreen(HintedScreen):
             self._ranking.set_options(shown).highlighted = chosen if shown else None
 
 
-def _preset_options() -> list[Content]:
+def _preset_options(height: int) -> list[Content]:
     own = ("s", "Your own question", "Any values of any settings")
     presets = [(str(key), *preset[:2]) for key, preset in enumerate(PRESETS.values(), 1)]
+    if height < 2 * len(presets) + LINES_BESIDE_PRESETS:
+        return [keyed(key, f" {description}") for key, _, description in [*presets, own]]
     return [
         keyed(key, f" {question}", Style.BOLD) + Content("\n   ") + styled(description)
         for key, question, description in [*presets, own]

@@ -1,7 +1,7 @@
 """The main screen: the panes, the bars, the current mode, and the one schedule for redrawing."""
 
 import time
-from typing import ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -33,6 +33,9 @@ from tui_rl.session.events import Activity
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.session.worker import Worker
 from tui_rl.support.errors import InputError
+
+if TYPE_CHECKING:
+    from tui_rl.app.compare_screen import CompareScreen
 
 SMALLEST = (60, 16)
 LOWEST_WITH_MORE_STATUS = 36
@@ -72,6 +75,7 @@ class MainScreen(HintedScreen):
         self.remark = ""
         self._tabs, self._buttons = ModeTabs("train"), ButtonBar(id="buttons")
         self._bars = [Canvas(id) for id in ("header", "figures", "status")]
+        self._compare: CompareScreen | None = None
         self._tabs_show: object = None
         self._remark_timer: Timer | None = None
         self._timer: Timer | None = None
@@ -106,6 +110,7 @@ class MainScreen(HintedScreen):
         self.mode.leave()
         self.mode = mode
         mode.begin()
+        self.panes.keep_cursor_on(mode.scene().map)
         self.redraw()
 
     def go_live(self) -> None:
@@ -158,7 +163,9 @@ class MainScreen(HintedScreen):
         elif tab == "compare" and snapshot:
             from tui_rl.app.compare_screen import CompareScreen
 
-            self.app.push_screen(CompareScreen(snapshot.problem, self))
+            self.action_open_tab("train")
+            self._compare = CompareScreen(snapshot.problem, self, self._compare)
+            self.app.push_screen(self._compare)
         elif tab != self.mode.TAB:
             self.enter(MODES[tab](self) if tab in MODES else self._live_mode())
 
@@ -245,7 +252,7 @@ class MainScreen(HintedScreen):
         scene, self._drawn_at = self.mode.scene(), time.monotonic()
         self.panes.draw(scene, snapshot, promptly)
         self._draw_bars(scene, snapshot if scene.tables else None)
-        self._show_controls(snapshot if scene.tables else None)
+        self._show_controls()
 
     def _draw_bars(self, scene: Scene, snapshot: Snapshot | None) -> None:
         header, numbers, status = pictures = [bar.blank() for bar in self._bars]
@@ -261,12 +268,11 @@ class MainScreen(HintedScreen):
         for bar, picture in zip(self._bars, pictures, strict=True):
             bar.show(picture)
 
-    def _show_controls(self, snapshot: Snapshot | None) -> None:
+    def _show_controls(self) -> None:
         mode, activity = self.mode, self.activity
-        findings = len(snapshot.findings) if snapshot else 0
-        if (tabs := (type(mode), self.possible_tabs, findings, self.size)) != self._tabs_show:
+        if (tabs := (type(mode), self.possible_tabs, self.size)) != self._tabs_show:
             self._tabs_show = tabs
-            self._tabs.show_tabs(mode.TAB, self.possible_tabs, self.usable_bindings, findings)
+            self._tabs.show_tabs(mode.TAB, self.possible_tabs, self.usable_bindings)
             self.refresh_bindings()
         self._buttons.offers = offers = tuple(mode.offers())
         self.set_class(bool(offers), "with-buttons").set_class(mode.TAB != "train", "in-a-mode")

@@ -5,6 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -22,7 +23,7 @@ from textual.theme import ThemeProvider
 from tui_rl.app.controls.footer import HintedScreen
 from tui_rl.app.controls.keys import by_description, shown_keys
 from tui_rl.app.link import Link
-from tui_rl.app.main_screen import MainScreen
+from tui_rl.app.main_screen import NOTICEABLE_SECONDS, MainScreen
 from tui_rl.app.modes.mode import Mode
 from tui_rl.app.panes.panes import OPTIONS, Panes
 from tui_rl.app.scene import ViewOptions
@@ -194,7 +195,12 @@ class TrainerApp(TypeaheadApp):
         self.main.call_after_refresh(self.worker.start)
 
     def on_unmount(self) -> None:
-        self.worker.close(interrupted=self.return_code not in (0, None))
+        is_interrupted, terminal = self.return_code not in (0, None), sys.__stderr__
+        if not self.worker.close(is_interrupted, NOTICEABLE_SECONDS):
+            with suppress(OSError):
+                if terminal and terminal.isatty():
+                    print("Saving the run...", file=terminal)
+            self.worker.close(is_interrupted)
 
     def on_resize(self, event: events.Resize) -> None:
         self.link.terminal.resize(*event.size)
@@ -232,8 +238,10 @@ class TrainerApp(TypeaheadApp):
             from tui_rl.app.dialogs.menu import Choice, Menu
 
             map, episodes = self.launch.map, counted(run.episodes, "episode")
-            text = f"A run on {run.name} was interrupted after {episodes}. It stays saved."
+            text = f"The app was interrupted with a run on {run.name} open, at {episodes}."
             resume = partial(self.worker.ask, lambda session: session.open_run(run.path))
-            afresh = Choice("n", f"Start a new run on {map.name}", lambda: self.main.open_map(map))
-            choices = [Choice("y", "Go on with it", resume), afresh]
+            afresh = Choice(
+                "n", f"Keep it saved, and start on {map.name}", lambda: self.main.open_map(map)
+            )
+            choices = [Choice("y", "Open it again, with its own settings", resume), afresh]
             self.push_screen(Menu("Resume?", text, choices, on_escape=afresh.act))

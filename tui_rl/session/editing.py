@@ -53,8 +53,9 @@ class MapEditor:
         if self._perform(lambda draft: draft.paint(cell, paint, joins)):
             self._can_join = True
 
-    def toggle(self, cell: Cell, role: Role) -> None:
-        self.paint(cell, "floor" if self.map.roles[cell] == role else role.name.lower())
+    def toggled(self, cell: Cell, paint: str) -> str:
+        """Painting a cell with what it is already makes it floor again."""
+        return "floor" if Role(self.map.roles[cell]).name.lower() == paint else paint
 
     def undo(self) -> Cell:
         """Returns the cell at which the step began."""

@@ -40,7 +40,7 @@ class Judging:
     def __init__(self, background: Background) -> None:
         self._background = background
         self._notes: Notes | None = None
-        self._moment: tuple[Problem, int] | None = None
+        self._moment: object = None
         self._judgement: Judgement | None = None
 
     def check(self, problem: Problem, if_cancelled: str = "") -> Notes:
@@ -57,14 +57,14 @@ class Judging:
             return self._note(problem, [])
 
     def judge(self, run: Run) -> Judgement:
-        moment = (run.problem, run.position.steps)
+        moment = _moment_of(run)
         if self._judgement is None or self._moment != moment:
             work = partial(_judge, run, self.notes(run.problem).findings)
             self._judgement, self._moment = self._background.run(JUDGING, work), moment
         return self._judgement
 
     def judgement(self, run: Run) -> Judgement | None:
-        if self._moment != (moment := (run.problem, run.position.steps)):
+        if self._moment != (moment := _moment_of(run)):
             try:
                 self.judge(run)
             except CancelledError:
@@ -79,6 +79,11 @@ class Judging:
         shortest = narration.describe_shortest(problem)
         self._notes = Notes(problem.optimum, f"{reading} {shortest}", guess_in_words(map), findings)
         return self._notes
+
+
+def _moment_of(run: Run) -> object:
+    """A driven move after a rewind leads to another table at the same step."""
+    return run.problem, run.position.steps, run.events[: run.applied]
 
 
 def _judge(run: Run, known: list[Finding]) -> Judgement:

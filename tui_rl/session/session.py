@@ -23,7 +23,7 @@ from tui_rl.session.pace import Pace
 from tui_rl.session.snapshot import Curves, Snapshot
 from tui_rl.session.training import Training, curves_of
 from tui_rl.settings.choices import Choices, overlay
-from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
+from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope, lets_run_go_on
 from tui_rl.storage.archive import read_run
 from tui_rl.storage.locks import is_in_use
 from tui_rl.storage.saving import Saving
@@ -160,13 +160,12 @@ class Session:
                 {name: value for name, value in below.items() if name not in dropped}, chosen
             )
 
-        scopes = {SETTINGS[name].scope for name in names}
         settings = {
             name: value
             for name, value in merged(map.settings).items()
             if SETTINGS[name].scope != Scope.READING
         }
-        if scopes == {Scope.LIVE} and not afresh and (not run.ending or names & set(LENGTHS)):
+        if lets_run_go_on(names, bool(run.ending)) and not afresh:
             for name in LENGTHS:
                 if (chosen.get(name) or NEVER) < (done := getattr(run.position, name)):
                     raise InputError(f"This run has had {done:,} {name} already. Press r first.")
@@ -198,7 +197,7 @@ class Session:
             self._remark("A new run starts here. The old one stays on the chart.")
 
     def save_map(self, path: Path, force: bool) -> None:
-        with self._writing(f"Saving {path.name}"):
+        with self.writing(f"Saving {path.name}"):
             write_text(path, write_map(self.training.run.problem.map), force)
         if self._file and self._file.path == path.resolve():
             # The file now holds the flags, and its own saving is no reason to start again.
@@ -210,7 +209,7 @@ class Session:
         from tui_rl.exporting.episodes import episodes_note
         from tui_rl.exporting.files import export_run
 
-        with self._writing("Exporting"):
+        with self.writing("Exporting"):
             export_run(self.training.run, paths, force)
         return episodes_note(self.training.run) if "episodes" in paths else ""
 
@@ -279,7 +278,7 @@ class Session:
         self.autosave = autosave
 
     @contextmanager
-    def _writing(self, text: str) -> Iterator[None]:
+    def writing(self, text: str) -> Iterator[None]:
         """Quitting waits for a file that the user has asked for."""
         try:
             with self._background.doing(text, NOTHING_WRITTEN, outlasts_stop=True):

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from tui_rl.problems.problem import Problem
     from tui_rl.runs.replay import Script
     from tui_rl.runs.run import Check
+    from tui_rl.session.cures import Cure
     from tui_rl.session.drafts import Draft
     from tui_rl.solving.route import Route
 
@@ -59,10 +60,11 @@ class Tables(NamedTuple):
     q: Floats
     visits: np.ndarray | None
 
-    def optimal_q(self, states: np.ndarray) -> Floats:
-        """Q* for these states alone, which is quick on any map."""
-        part, optimum = self.problem.world.dynamics.rows(states), self.problem.optimum
-        return part.action_values(optimum.values, optimum.discount)
+    def optimum_at(self, state: int) -> tuple[list[float], list[bool]]:
+        """Q* for this state alone, which is quick on any map, and which actions are best."""
+        alone, optimum = slice(state, state + 1), self.problem.optimum
+        q = self.problem.world.dynamics.rows(alone).action_values(optimum.values, optimum.discount)
+        return q[0].tolist(), (optimum.gaps(alone)[0] == 0).tolist()
 
 
 @dataclass(frozen=True)
@@ -101,6 +103,7 @@ class Snapshot:
     optimal: bool
     route: Trail | None
     findings: tuple[Finding, ...]
+    cures: Sequence[Cure]
     ending: str
     share_done: float
     paused: bool

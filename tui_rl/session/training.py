@@ -22,6 +22,7 @@ from tui_rl.runs.run import FEWEST_EPISODES, NEVER, Run
 from tui_rl.runs.timeline import Timeline
 from tui_rl.runs.training import share_done
 from tui_rl.session.background import Background
+from tui_rl.session.cures import cures_for, restarts_for
 from tui_rl.session.drafts import Draft
 from tui_rl.session.judging import JUDGING, Judging
 from tui_rl.session.pace import Pace
@@ -204,6 +205,7 @@ class Training:
             optimal=bool(verdict and verdict.optimal),
             route=judged.trail if judged and not is_driven else None,
             findings=tuple(verdict.findings if verdict else notes.findings),
+            cures=cures_for(verdict) if verdict else restarts_for(notes.findings),
             ending=run.ending,
             share_done=share_done(run),
             paused=self.paused,

@@ -97,14 +97,15 @@ class Worker:
     def mark_read(self) -> None:
         self._unread = False
 
-    def close(self, interrupted: bool, timeout: float | None = None) -> None:
-        """Waits until the run is saved. While Numba loads there is none to wait for."""
+    def close(self, interrupted: bool, timeout: float | None = None) -> bool:
+        """Waits until the run is saved, and says if it is. While Numba loads there is none."""
         if self._closing is None:
             self._closing = interrupted
             self._requests.put(lambda session: None)
         if self.session:
             self._background.stop()
             self._thread.join(timeout)
+        return not (self.session and self._thread.is_alive())
 
     def _serve(self) -> None:
         try:

@@ -204,3 +204,9 @@ class Settings(Rules, Hyperparameters):
 SETTINGS: dict[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings)}
 RULES = tuple(each.name for each in fields(Rules))
 LENGTHS = ("episodes", "steps")
+
+
+def lets_run_go_on(changed: set[str], is_over: bool) -> bool:
+    """A run that is over goes on only if its length is among the settings that have changed."""
+    is_live = all(SETTINGS[name].scope == Scope.LIVE for name in changed)
+    return is_live and (not is_over or not changed.isdisjoint(LENGTHS))

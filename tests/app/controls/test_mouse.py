@@ -43,10 +43,11 @@ async def test_the_button_of_a_short_run_leads_to_an_optimal_one():
     async with using(size=(80, 24), pace="max", episodes=12) as user:
         await user.see("The optimal route: 8 steps, return 3.")
         await user.click("Why not?")
-        await user.see("Better route untried")
+        await user.see("A better route was tried too little")
         await user.click("Esc back")
-        await user.click("Start again")
+        await user.click("Train longer")
         await user.see("8 steps, return 3. Optimal.")
+        assert len(user.run.events) == 1
 
 
 async def test_a_click_beside_the_agent_drives_it():

@@ -69,3 +69,12 @@ async def test_a_refusal_leads_back_to_the_field_on_its_tab():
         await user.see("alpha is '7'")
         await user.enter("0.7")
         await user.see("α 0.7")
+
+
+async def test_the_note_says_what_a_change_will_do():
+    async with using(pace="max") as user:
+        await user.finish()
+        await user.press("s", "down")
+        await user.see("unless you also")
+        await user.press("escape", "b", "s", "down")
+        await user.see("a new run from this")

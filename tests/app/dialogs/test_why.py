@@ -15,3 +15,11 @@ async def test_advice_that_two_findings_share_is_offered_once():
         await user.see("Discount too small")
         await user.see("Greedy loop")
         assert len(user.app.screen.query("Button")) == 1
+
+
+async def test_one_button_has_the_advice_of_findings_that_are_apart():
+    async with using(pace="max", max_steps=3, step_reward=1) as user:
+        await user.finish()
+        assert len(user.snapshot.findings) > 1
+        await user.press("y", "1")
+        await user.see("8 steps, return 3. Optimal.")

@@ -10,3 +10,10 @@ async def test_driving_teaches_an_off_policy_learner_only():
         await user.press("d")
         assert "choose an off-policy learner" in user.errors[0]
         assert "driving" not in user.text
+
+
+async def test_a_move_in_the_past_gets_a_verdict_of_its_own():
+    async with using("S G\n", pace="max", steps=1, initial_q=0, seed=1) as user:
+        await user.see("return 10. Optimal.")
+        await user.press("b", "d", "left", "escape")
+        await user.see("Not optimal")

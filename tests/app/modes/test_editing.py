@@ -65,3 +65,19 @@ async def test_a_drag_paints_a_line_and_is_undone_at_once():
         assert walls() == [[1, 0], [1, 2], [1, 3]]
         await user.press("U")
         await user.see("nothing to redo")
+
+
+async def test_the_cursor_comes_back_from_a_larger_map(ring):
+    ring.write_text(". . . . . . . .\n" * 7 + ". . . . . . . X\n")
+    async with using(pace=500, steps=10**9) as user:
+        await user.press("o", *"ring.t", "enter")
+        await user.see("does not mark")
+        await user.press(*["down", "right"] * 7, "escape", "enter")
+        await user.see("Cell 4,4")
+
+
+async def test_a_wall_shows_at_once_where_the_last_step_came_from():
+    async with using(pace=0.1) as user:
+        await user.press("d", "up", "up", "w", "down", "w")
+        x, y = user.offset_of((3, 0))
+        assert user.text.split("\n")[y][x] == "#"

@@ -16,7 +16,7 @@ async def test_it_has_each_actions_q_optimum_visits_and_outcome():
         await user.see(f"→ right 10.000* 10.000* {visits} 0,4 (goal) r=10")
         await user.see("step")
         await user.press("down")
-        await user.see("A wall: it has no Q-values.")
+        await user.see("A wall, so no Q-values.")
         await user.press("escape")
         await user.see("Q-table")
 

@@ -75,3 +75,9 @@ async def test_thin_walls_roads_and_patrols_are_drawn():
 @given(st.floats(), st.integers(3, 12))
 def test_a_number_always_fits_its_column(value, width):
     assert len(number_within(value, width)) <= width
+
+
+async def test_every_best_action_has_a_star_under_q_star():
+    async with using(size=(80, 24), pace=0.1) as user:
+        await user.press("*")
+        await user.see("Q* 0.95* 0.95* -0.10 -0.10")

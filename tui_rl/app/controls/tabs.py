@@ -7,7 +7,6 @@ from textual.binding import ActiveBinding, Binding
 from textual.widgets import Tab, Tabs
 
 from tui_rl.app.controls.text import keyed, styled
-from tui_rl.app.styles import Style
 
 # A narrower screen gets the short titles.
 WIDE = 80
@@ -50,7 +49,6 @@ class ModeTabs(Tabs, can_focus=False):
         active: str,
         possible: Container[str],
         usable: Mapping[str, ActiveBinding],
-        findings: int = 0,
     ) -> None:
         """A tab whose key means something else just now shows no key."""
         width = self.app.size.width
@@ -62,8 +60,6 @@ class ModeTabs(Tabs, can_focus=False):
                 if works and name != active
                 else styled(text.center(len(text) + 2 * len(key)))
             )
-            if name == "why" and findings and width >= WIDE:
-                label += styled(f" {findings}", Style.WARNING)
             tab = self._by_name[name]
             if tab.label != label:
                 tab.label = label

@@ -34,7 +34,7 @@ STOPS = [
     Stop(
         "maze",
         "[b]Space[/] pauses. Then [b]n[/] takes one step and shows its update with the numbers, "
-        "and [b]b[/] rewinds it. [b]m[/] trains as fast as possible.",
+        "and [b]b[/] rewinds it. [b]r[/] starts the run again.",
     ),
     Stop(
         "maze",

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
+from textual.screen import ModalScreen, Screen
 from textual.widgets import OptionList
 
 from tui_rl.app.controls.footer import Hint
@@ -16,7 +17,14 @@ from tui_rl.app.controls.text import keyed, link, styled
 from tui_rl.app.styles import Style
 
 
-class Dialog(ModalScreen[None]):
+class DismissedOnce(Screen[None], inherit_bindings=False):
+    """Over a slow link a double click's halves arrive at once, and Textual fails on the second."""
+
+    def dismiss(self, result: None = None) -> AwaitComplete:
+        return super().dismiss() if self.is_active else AwaitComplete()
+
+
+class Dialog(ModalScreen[None], DismissedOnce):
     """Its `hints` are in the lower border, where a click presses the last key of one."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "cancel"), Binding("q", "app.quit")]

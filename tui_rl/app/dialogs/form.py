@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 from textual import events
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import HorizontalGroup, ScrollableContainer
+from textual.containers import HorizontalGroup, ScrollableContainer, VerticalGroup
 from textual.widget import Widget
 from textual.widgets import Button, Input, Label, Select, Tab, Tabs
 
@@ -98,10 +98,12 @@ class Form(Dialog):
     def contents(self) -> ComposeResult:
         yield from [self._tabs] * (len(self._groups) > 1)
         yield self._page
-        yield self._note
-        with HorizontalGroup(classes="buttons"):
-            yield Button(self._verb.title(), classes="chosen", action="screen.submit", compact=True)
-            yield Button("Cancel", action="screen.cancel", compact=True)
+        buttons = HorizontalGroup(
+            Button(self._verb.title(), classes="chosen", action="screen.submit", compact=True),
+            Button("Cancel", action="screen.cancel", compact=True),
+            classes="buttons",
+        )
+        yield VerticalGroup(self._note, buttons, id="below")
 
     async def action_move(self, rows: int) -> None:
         names = [field.name for field in self._applying()]
@@ -115,6 +117,8 @@ class Form(Dialog):
         )
 
     async def action_submit(self) -> None:
+        if not self.is_active:
+            return
         values = {name: field.value for name, field in self._fields.items()}
         values |= {field.name: self._values[field.name] for field in self._applying()}
         at_fault = None
@@ -140,15 +144,13 @@ class Form(Dialog):
         await self.action_submit()
 
     def on_input_changed(self, event: Input.Changed) -> None:
-        self._values[event.input.name or ""] = event.value.strip()
+        self._note_value(event.input.name or "", event.value.strip())
 
-    async def on_select_changed(self, event: Select.Changed) -> None:
-        field, before = self._fields[event.select.name or ""], self._applying()
+    def on_select_changed(self, event: Select.Changed) -> None:
+        field = self._fields[event.select.name or ""]
         # A default that stays as it was has not been chosen.
         is_default = event.value == field.default and not field.value
-        self._values[field.name] = "" if is_default else str(event.value)
-        if self._applying() != before:
-            await self._go_to(field, afresh=True)
+        self._note_value(field.name, "" if is_default else str(event.value))
 
     async def on_tabs_tab_activated(self, event: Tabs.TabActivated) -> None:
         if self._tabs.active != self._group:
@@ -164,24 +166,31 @@ class Form(Dialog):
     def _applying(self) -> list[Field]:
         return [each for name, each in self._fields.items() if self._applies(name, self._values)]
 
+    def _note_value(self, name: str, value: str) -> None:
+        self._values[name] = value
+        for row in self._page.children:
+            row.display = self._applies(row.name or "", self._values)
+
     def _rows(self) -> ComposeResult:
-        for field in self._applying():
+        for name, field in self._fields.items():
             if field.group == self._group:
-                value = self._values[field.name]
+                value = self._values[name]
                 control = (
                     Choice(field, value or field.default)
                     if field.options
-                    else Input(value, field.default, name=field.name, compact=True)
+                    else Input(value, field.default, name=name, compact=True)
                 )
-                name, help = styled(field.name, Style.BOLD), styled(field.help, Style.DIM)
-                yield HorizontalGroup(Label(name, classes="name"), control)
-                yield Label(help, classes="help")
+                line = HorizontalGroup(Label(styled(name, Style.BOLD), classes="name"), control)
+                help = Label(styled(field.help, Style.DIM), classes="help")
+                row = VerticalGroup(line, help, name=name)
+                row.display = self._applies(name, self._values)
+                yield row
 
     async def _open(self, group: str) -> None:
         await self._go_to(next(field for field in self._applying() if field.group == group))
 
-    async def _go_to(self, field: Field, afresh: bool = False) -> None:
-        if afresh or field.group != self._group:
+    async def _go_to(self, field: Field) -> None:
+        if field.group != self._group:
             self._group = self._tabs.active = field.group
             async with self._page.batch():
                 await self._page.remove_children()

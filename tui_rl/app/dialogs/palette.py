@@ -2,8 +2,10 @@
 
 from textual.command import CommandList, CommandPalette
 
+from tui_rl.app.dialogs.dialog import DismissedOnce
 
-class Palette(CommandPalette):
+
+class Palette(CommandPalette, DismissedOnce):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         # Textual fails to page through a list that has no room, as before its first layout.
         is_paging = parameters in (("page_up",), ("page_down",))

@@ -153,7 +153,7 @@ class Picker(Dialog):
             return
         asks_for_legend = bool(preview.error and preview.words)
         self._preview.present(preview)
-        self.set_class(bool(legend) or asks_for_legend, "needs-legend")
+        self._legend.display = bool(legend) or asks_for_legend
         if asks_for_legend and opens:
             self.app.push_screen(Readings(entry.source, self._open))
 

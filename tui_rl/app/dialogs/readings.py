@@ -22,7 +22,7 @@ class Readings(Dialog):
     def __init__(self, source: Map | str | Path, on_map: Callable[[Map], object]) -> None:
         super().__init__("Which is your map?", [("enter", "use it"), ("escape", "back")])
         self._source, self._on_map = source, on_map
-        self._list, self._preview = Choices(id="entries", compact=True), PreviewPane(3)
+        self._list, self._preview = Choices(id="entries", compact=True), PreviewPane(4)
         self._candidates: list[Candidate] = []
 
     def contents(self) -> ComposeResult:
@@ -43,7 +43,8 @@ class Readings(Dialog):
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         legend, _, map = self._candidates[event.option_index]
         words = f"legend {legend}" if legend else "The map is read like this now."
-        self._preview.present(Preview([(words, Style.DIM)], map))
+        other = "If none is right, go back, and type a legend of your own."
+        self._preview.present(Preview([(words, Style.PLAIN), (other, Style.DIM)], map))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self.is_active:

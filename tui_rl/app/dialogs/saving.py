@@ -62,12 +62,12 @@ def comparison_form(comparison: Comparison, worker: Worker, say: Say) -> Form:
         if not (destinations := comparison_destinations(out, chart)):
             raise InputError("Name at least one file.")
         check_destinations(destinations, force=True)
-        return _write(
-            [path for _, path in destinations],
-            lambda session, force: export_comparison(comparison, out, force, chart),
-            worker,
-            say,
-        )
+
+        def write(session: Session, force: bool) -> None:
+            with session.writing("Exporting"):
+                export_comparison(comparison, out, force, chart)
+
+        return _write([path for _, path in destinations], write, worker, say)
 
     table = "The ranking as .csv, with the curves in a file beside it."
     fields = [

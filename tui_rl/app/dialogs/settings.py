@@ -10,7 +10,14 @@ from tui_rl.session.snapshot import Snapshot
 from tui_rl.session.worker import Worker
 from tui_rl.settings.algorithms import ALGORITHMS
 from tui_rl.settings.choices import parse_setting, public_name, python_name, written_value
-from tui_rl.settings.declarations import LENGTHS, SETTINGS, Group, Scope, Setting, Settings
+from tui_rl.settings.declarations import (
+    SETTINGS,
+    Group,
+    Scope,
+    Setting,
+    Settings,
+    lets_run_go_on,
+)
 
 LONGEST_DEFAULT = 50
 
@@ -23,10 +30,9 @@ def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
     in_force = vars(problem.settings) | {"pace": None}
     fields = []
     for name, setting in settings_for(problem.map).items():
-        is_live = setting.scope == Scope.LIVE and (name in LENGTHS or not snapshot.ending)
-        goes_on = is_live or setting.scope == Scope.DISPLAY
-        note = "An empty field takes its default. " * (not setting.options)
-        note += "The run goes on after a change." if goes_on else "A change starts a new run."
+        note = "An empty field takes its default. " * (not setting.options) + _effect(
+            name, snapshot
+        )
         value = written_value(name, chosen[name]) if name in chosen else ""
         default = written_value(name, in_force[name])[:LONGEST_DEFAULT]
         if not setting.options:
@@ -48,6 +54,18 @@ def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
         worker.ask(lambda session: session.change_settings(parsed, set(changed) - set(parsed)))
 
     return Form("Settings", "apply", fields, apply, used_by_learner(problem.settings))
+
+
+def _effect(name: str, snapshot: Snapshot) -> str:
+    if SETTINGS[name].scope == Scope.DISPLAY:
+        return "The run goes on after a change."
+    if not lets_run_go_on({name}, is_over=False):
+        return "A change starts a new run."
+    if snapshot.rewound:
+        return "A change starts a new run from this moment, with its Q-table."
+    if lets_run_go_on({name}, bool(snapshot.ending)):
+        return "The run goes on after a change."
+    return "A change starts a new run, unless you also make this one longer."
 
 
 def settings_for(map: Map) -> dict[str, Setting]:

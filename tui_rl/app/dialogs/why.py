@@ -16,8 +16,14 @@ from tui_rl.app.controls.text import keyed, styled
 from tui_rl.app.dialogs.dialog import Dialog, Text
 from tui_rl.app.styles import Style
 from tui_rl.maps.doubts import guess_in_words
+from tui_rl.session.cures import cures_for
 from tui_rl.session.worker import Worker
-from tui_rl.settings.choices import Choices, in_words, parse_choices
+
+# For the findings whose codes do not read as titles.
+TITLES = {
+    "better-route-untried": "A better route was tried too little",
+    "cap-too-short": "Episodes are cut too short",
+}
 
 
 class Why(Dialog):
@@ -30,10 +36,7 @@ class Why(Dialog):
     def __init__(self, verdict: Verdict, worker: Worker, can_restart: bool) -> None:
         super().__init__("Why", [("escape", "back")])
         self._verdict, self._worker = verdict, worker
-        self._cures: list[Choices] = []
-        for found in verdict.findings if can_restart else ():
-            if found.advice and found.advice not in self._cures:
-                self._cures.append(found.advice)
+        self._cures = cures_for(verdict) if can_restart else []
 
     def contents(self) -> ComposeResult:
         verdict, map = self._verdict, self._verdict.problem.map
@@ -41,20 +44,20 @@ class Why(Dialog):
         notes = [(describe_context(verdict), Style.PLAIN), (guess_in_words(map), Style.WARNING)]
         paragraphs = [[headline, *(styled(*note) for note in notes if note[0])]]
         for found in verdict.findings:
-            title = found.code.replace("-", " ").capitalize()
+            title = TITLES.get(found.code) or found.code.replace("-", " ").capitalize()
             paragraphs.append([styled(title, Style.KEY), styled(found.explanation)])
         about = f"{map.description} {describe_reading(map)} {describe_shortest(verdict.problem)}"
         paragraphs.append([styled(about.strip(), Style.DIM)])
         yield Text(*(Label(Content("\n").join(each), classes="paragraph") for each in paragraphs))
         with VerticalGroup(id="cures"):
-            for number, advice in enumerate(self._cures, 1):
-                label = keyed(str(number), f"Start again with {in_words(advice)}")
+            for number, cure in enumerate(self._cures, 1):
+                label = keyed(str(number), cure.text)
                 yield MouseButton(label, action=f"screen.follow({number})", compact=True)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "follow" or parameters[0] in range(1, len(self._cures) + 1)
 
     def action_follow(self, number: int) -> None:
-        chosen = parse_choices(self._cures[number - 1])
-        self.dismiss()
-        self._worker.ask(lambda session: session.change_settings(chosen, set(), afresh=True))
+        if self.is_active:
+            self.dismiss()
+            self._worker.ask(self._cures[number - 1].apply)

@@ -14,7 +14,6 @@ from tui_rl.app.scene import Scene
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.session.editing import MapEditor, RunEditor
-from tui_rl.support.text import cell_name
 
 EDGES = {"H": "wall-left", "J": "wall-down", "K": "wall-up", "L": "wall-right"}
 NO_BRUSH = "cursor"
@@ -62,7 +61,7 @@ class Painting(Mode):
         if not is_drag:
             self._stroke = ""
             if self._brush != NO_BRUSH:
-                self.editor.paint(cell, stroke := self._toggled(cell, self._brush))
+                self.editor.paint(cell, stroke := self.editor.toggled(cell, self._brush))
                 self._stroke = stroke
             return
         is_spared = cell in self.editor.map.starts or self.editor.map.roles[cell] == Role.GOAL
@@ -73,17 +72,13 @@ class Painting(Mode):
         self._brush = brush
 
     def action_paint(self, paint: str) -> None:
-        self.editor.paint(self.options.cursor, self._toggled(self.options.cursor, paint))
+        self.editor.paint(self.options.cursor, self.editor.toggled(self.options.cursor, paint))
 
     def action_undo(self) -> None:
         self.options.cursor = self.editor.undo()
 
     def action_redo(self) -> None:
         self.options.cursor = self.editor.redo()
-
-    def _toggled(self, cell: Cell, paint: str) -> str:
-        """Painting a cell with what it is already makes it floor again."""
-        return "floor" if Role(self.editor.map.roles[cell]).name.lower() == paint else paint
 
 
 class Editing(Painting):
@@ -118,8 +113,10 @@ class Editing(Painting):
 
     def status(self) -> list[Span]:
         assert self.worker.snapshot
-        where = f"Editing at {cell_name(self.options.cursor)}. The run goes on with its Q-table."
-        return [(where, Style.BOLD), *live_status(self.worker.snapshot, self.host.panes.app.size)]
+        place = self.editor.map.place_name(self.options.cursor)
+        run = replace(self.worker.snapshot, explanation=())
+        where = f"Editing at {place}. The agent keeps its Q-table."
+        return [(where, Style.BOLD), *live_status(run, self.host.panes.app.size)]
 
     def hints(self) -> list[Hint]:
         wall = ("w", "wall") if self.editor.map.thin_walls is None else ("H J K L", "thin wall")
@@ -158,7 +155,7 @@ class Placing(Painting):
         return Scene(self.editor.map)
 
     def status(self) -> list[Span]:
-        map, cursor = self.editor.map, cell_name(self.options.cursor)
+        map, cursor = self.editor.map, self.editor.map.place_name(self.options.cursor)
         wanted = ["s for the start"] * (not map.starts) + ["g for a goal"] * (not map.goals)
         advice = f"Move the cursor, and press {' and '.join(wanted)}."
         return [

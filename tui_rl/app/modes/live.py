@@ -9,7 +9,6 @@ from tui_rl.app.controls.footer import Hint
 from tui_rl.app.modes.mode import Mode
 from tui_rl.app.panes.bars import live_status
 from tui_rl.app.picture import Span
-from tui_rl.settings.choices import Choices, in_words, parse_choices
 
 
 class Viewing(Mode):
@@ -90,16 +89,17 @@ class Live(Viewing):
         offers, snapshot = super().offers(), self.worker.snapshot
         if snapshot and snapshot.guess:
             offers.append(Offer("L", "Check the legend", "mode.choose_legend"))
-        if advice := self._advice():
-            room = self.host.panes.app.size.width - sum(len(each.text) + 5 for each in offers) - 4
-            texts = (f"Start again with {in_words(advice)}", "Start again as advised", "Mend")
-            text = next((each for each in texts if len(each) <= room), texts[-1])
-            offers.append(Offer("", text, "mode.follow_advice"))
+        # One that does not fit is left to the dialog, since a button must say what it does.
+        room = self.host.panes.app.size.width - sum(len(each.text) + 5 for each in offers)
+        for index, cure in enumerate(snapshot.cures if snapshot else ()):
+            if len(cure.text) + 3 < room:
+                room -= len(cure.text) + 3
+                offers.append(Offer("", cure.text, f"mode.cure({index})"))
         return offers
 
-    def action_follow_advice(self) -> None:
-        chosen = parse_choices(self._advice())
-        self.worker.ask(lambda session: session.change_settings(chosen, set(), afresh=True))
+    def action_cure(self, index: int) -> None:
+        for cure in self.worker.snapshot.cures[index:][:1] if self.worker.snapshot else ():
+            self.worker.ask(cure.apply)
 
     def action_toggle_pause(self) -> None:
         self.worker.ask(lambda session: session.training.toggle_pause())
@@ -149,8 +149,3 @@ class Live(Viewing):
 
         if snapshot := self.worker.snapshot:
             self.show(Readings(snapshot.problem.map, self.host.open_map))
-
-    def _advice(self) -> Choices:
-        """The last finding's, which takes in that of its causes."""
-        findings = self.worker.snapshot.findings if self.worker.snapshot else ()
-        return next((each.advice for each in reversed(findings) if each.advice), {})

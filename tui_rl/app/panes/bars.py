@@ -55,9 +55,14 @@ def draw_status(picture: Picture, paragraphs: Sequence[Span]) -> None:
         for text, style in paragraphs
         for line in textwrap.wrap(text, max(picture.width - 2, 10))
     ]
+    if len(lines) > picture.height and lines[-2:-1] and lines[-2][1] == Style.ARROW:
+        # A formula's symbols would be of no use without their numbers, so what is above gives way.
+        lines = [*lines[: max(0, picture.height - 2)], *lines[-2:]]
     for y, (line, style) in enumerate(lines[: picture.height]):
         cut = y == picture.height - 1 < len(lines) - 1 and lines[y + 1][1] == style
-        picture.text(1, y, f"{line[: picture.width - 4]} …" if cut else line, style)
+        picture.text(
+            1, y, f"{line[: picture.width - 5].rpartition(' ')[0]} ..." if cut else line, style
+        )
 
 
 def activity_line(activity: Activity) -> str:

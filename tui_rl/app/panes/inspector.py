@@ -10,6 +10,7 @@ import numpy as np
 
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.panes.plot import Kind, Line, Plot, draw_plot, plot_notes
+from tui_rl.app.panes.qtable import greedy_stars
 from tui_rl.app.panes.reward import REDRAW_SECONDS
 from tui_rl.app.panes.scale import round_up
 from tui_rl.app.picture import Picture, Span, width_of, wrapped
@@ -51,7 +52,7 @@ class InspectorPane(Canvas, can_focus=True):
         if tables and state is not None:
             name = tables.problem.world.space.name(state)
             # Each action of the best few has a colour and a line.
-            ranked = np.argsort(-tables.optimal_q(np.array([state]))[0], kind="stable")
+            ranked = np.argsort(np.negative(tables.optimum_at(state)[0]), kind="stable")
             plotted = [] if scene.sweep else sorted(ranked[:SERIES_COUNT].tolist())
             lines = _table(scene, tables, state, plotted, (picture.width, picture.height))
             for y, line in enumerate(lines):
@@ -63,10 +64,10 @@ class InspectorPane(Canvas, can_focus=True):
                 notes = self._notes
             elif plotted:
                 notes = [[("Tab and f make room for more", Style.DIM)]]
-        else:
+        elif tables:
             role = Role(scene.map.roles[options.cursor])
-            what = "The agent never acts here" if role == Role.FLOOR else f"A {role.name.lower()}"
-            picture.centred(picture.height // 2, f"{what}: it has no Q-values.", Style.DIM)
+            what = "Never acted in" if role == Role.FLOOR else f"A {role.name.lower()}"
+            picture.centred(picture.height // 2, f"{what}, so no Q-values.", Style.DIM)
         self.show(picture)
         self.label(f"Cell {name}", wrapped(notes, picture.width - 4)[0], LINKS)
 
@@ -121,22 +122,21 @@ def _table(
     """A line for each action. Its outcomes follow it, or go below it, if there is room."""
     from tui_rl.analysis.narration import describe_outcomes
 
-    world, optimum, (width, height) = tables.problem.world, tables.problem.optimum, size
+    world, (width, height) = tables.problem.world, size
     names = [f"{action.arrow} {action.name}" for action in world.actions]
     name_width = max(map(len, names))
-    q, optimal = tables.q[state].tolist(), tables.optimal_q(np.array([state]))[0].tolist()
-    greedy = q.index(max(q)) if max(q) > min(q) else None
-    is_best = (optimum.gaps(np.array([state]))[0] == 0).tolist()
+    q, (optimal, is_best) = tables.q[state].tolist(), tables.optimum_at(state)
+    is_greedy = greedy_stars(q)
     heading = "action".ljust(name_width) + "".join(
         f"{title:>{VALUE_WIDTH}} " for title in ("Q", "Q*")
     )
     lines: list[list[Span]] = []
     for action, name in enumerate(names):
         colour = Style.SERIES + plotted.index(action) if action in plotted else Style.PLAIN
-        plain = Style.GOOD if action == greedy else Style.PLAIN
+        plain = Style.GOOD if is_greedy[action] else Style.PLAIN
         line: list[Span] = [
             (name.ljust(name_width), colour),
-            (_value(q[action], action == greedy), scene.marks.get((state, action), plain)),
+            (_value(q[action], is_greedy[action]), scene.marks.get((state, action), plain)),
             (_value(optimal[action], is_best[action]), Style.ARROW),
         ]
         if tables.visits is not None:

@@ -25,7 +25,7 @@ BASIC_LINKS = links_to("view", "v", {name: name for name in BASIC_VIEWS})
 TRUTH_LINKS = links_to("view", "V", {name: VIEWS[name].short_name or name for name in TRUTH_VIEWS})
 MENUS = [
     ("v", "views", "screen.list_options('view')"),
-    ("V", "truth", "screen.list_options('view')"),
+    ("V", "optimum", "screen.list_options('view')"),
 ]
 LINKS = [BASIC_LINKS + TRUTH_LINKS, BASIC_LINKS + MENUS[1:], MENUS]
 

@@ -155,17 +155,21 @@ def _overlay(
             _, numbers[where] = greedy_at(tables, world.space.with_place(scene.state, cells[where]))
     else:
         numbers[where] = layer.numbers[layer.shown]
-        if options.few_colours and (geometry.cols.size < 4 or geometry.rows.size < 2):
+        is_small = geometry.cols.size < 4 or geometry.rows.size < 2
+        # With one value everywhere there is no colour bar to explain the digits.
+        if options.few_colours and is_small and len(np.unique(numbers[where])) > 1:
             glyphs[where] = (styles[where] - Style.HEAT + 1).astype("U1")
 
+    # What has just been painted on a cell shows at once.
+    is_floor = scene.map.roles.ravel()[cells] == Role.FLOOR
     if (trail := shown_trail(scene, options, False)) and len(trail.cells):
         found = np.minimum(np.searchsorted(trail.cells, cells), len(trail.cells) - 1)
-        passed = (trail.cells[found] == cells) & (trail.left_at[found] < trail.frame)
+        passed = (trail.cells[found] == cells) & (trail.left_at[found] < trail.frame) & is_floor
         styles[passed] = Style.TRAIL
         if scene.trail:
             glyphs[passed] = arrows_of(tables, trail.actions[found[passed]])
     for (state, action), style in scene.marks.items():
-        marked = cells == world.space.place(state)
+        marked = (cells == world.space.place(state)) & is_floor
         styles[marked] = style
         if style == Style.UPDATED:
             glyphs[marked] = world.actions[action].arrow
@@ -324,6 +328,5 @@ def _draw_cursor(picture: Picture, geometry: Geometry, cell: Cell, fills: bool) 
         styles[down : down + 1, across : across + 1] = Style.BOLD + REVERSED
     if chars.size and chars.shape[1] > 2:
         line = min((geometry.rows.size - 1) // 2, len(chars) - 1) if fills else 0
-        for edge, bracket in ((0, "["), (-1, "]")):
-            if chars[line, edge] in " #":
-                chars[line, edge], styles[line, edge] = bracket, Style.BOLD + REVERSED
+        if all(char in " #S" for char in chars[line, [0, -1]]):
+            chars[line, [0, -1]], styles[line, [0, -1]] = ("[", "]"), Style.BOLD + REVERSED

@@ -15,7 +15,7 @@ from tui_rl.app.panes.qtable import QTablePane
 from tui_rl.app.panes.reward import RewardPane
 from tui_rl.app.panes.views import BASIC_VIEWS, TRUTH_VIEWS, VIEWS, View
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.maps.model import Cell
+from tui_rl.maps.model import Cell, Map
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.session.worker import Worker
 from tui_rl.support.errors import InputError
@@ -83,6 +83,7 @@ class Panes(Horizontal):
 
     def draw(self, scene: Scene, snapshot: Snapshot | None, promptly: bool) -> None:
         map, options = scene.map, self.options
+        self.keep_cursor_on(map)
         # The maze takes more of the screen where it then fits, or has room for more in each cell.
         narrow, wide = (self.screen.size.width * share // 14 - 5 for share in (6, 7))
         is_wide = (2 if map.thin_walls is None else 4) * map.cols > narrow
@@ -105,7 +106,11 @@ class Panes(Horizontal):
     def hints(self) -> list[Hint]:
         geometry = self.maze.geometry
         is_large = geometry is not None and (geometry.is_overview or not geometry.is_whole)
-        return [*[("z", "zoom")] * is_large, ("tab", "next pane"), ("f", "fill")]
+        return [*[("z", "zoom")] * is_large, ("tab", "next pane"), ("f", "full screen")]
+
+    def keep_cursor_on(self, map: Map) -> None:
+        row, col = self.options.cursor
+        self.options.cursor = max(0, min(row, map.rows - 1)), max(0, min(col, map.cols - 1))
 
     def cursor_state(self) -> int:
         state = self._scene().state_at(self.options.cursor)
@@ -191,6 +196,5 @@ class Panes(Horizontal):
 
     def _put_cursor(self, cell: Cell | None) -> None:
         if cell is not None:
-            map, (row, col) = self._scene().map, cell
-            self.options.cursor = max(0, min(row, map.rows - 1)), max(0, min(col, map.cols - 1))
-            self.options.following = False
+            self.options.cursor, self.options.following = cell, False
+            self.keep_cursor_on(self._scene().map)

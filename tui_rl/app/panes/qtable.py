@@ -18,7 +18,7 @@ from tui_rl.support.text import brief, number_within
 WIDEST_VALUE = 12
 VISITS_WIDTH = 7
 WHEEL_ROWS = 3
-LINKS = [("Enter", "inspect", "panes.inspect"), ("*", "Q*", "panes.toggle_optimum")]
+LINKS = [("Enter", "inspect", "panes.inspect"), ("*", "show Q*", "panes.toggle_optimum")]
 
 
 class Columns(NamedTuple):
@@ -74,7 +74,6 @@ class QTablePane(Canvas, can_focus=True):
         _draw_heading(picture, scene.tables, columns)
         cells = self._cells[self._top : self._top + self.page]
         states = space.with_place(scene.state, cells)
-        optimal = scene.tables.optimal_q(states) if options.with_optimum else None
         for line, (cell, state) in enumerate(zip(cells.tolist(), states.tolist(), strict=True)):
             y = 1 + line * self._lines_per_row
             name = space.places.name(cell)
@@ -85,8 +84,8 @@ class QTablePane(Canvas, can_focus=True):
                 Style.KEY if cell == cursor else Style.DIM,
             )
             _draw_values(picture, y, scene, scene.tables, state, columns)
-            if optimal is not None:
-                _draw_optimum(picture, y, optimal[line].tolist(), columns)
+            if options.with_optimum:
+                _draw_optimum(picture, y, scene.tables, state, columns)
         self.show(picture)
         title = " · ".join(
             filter(
@@ -160,26 +159,31 @@ def _draw_heading(picture: Picture, tables: Tables, columns: Columns) -> None:
         picture.text(_left(columns, len(actions)), 0, "visits".rjust(columns.visits), Style.BOLD)
 
 
-def _cell_texts(values: list[float], columns: Columns) -> list[tuple[str, bool]]:
-    """Each value at its column's width, and whether it is the greedy one, which has a star."""
+def _cell_texts(values: list[float], starred: list[bool], columns: Columns) -> list[str]:
+    """Each value at its column's width, with a space before it unless it then cannot be shown."""
     width = columns.value
+
+    def fitted(value: float) -> str:
+        spaced = number_within(value, min(width - 2, 8), columns.decimals)
+        return number_within(value, width - 1, columns.decimals) if "#" in spaced else spaced
+
+    pairs = zip(values, starred, strict=True)
+    return [f"{fitted(value)}{' *'[has_star]}".rjust(width) for value, has_star in pairs]
+
+
+def greedy_stars(values: list[float]) -> list[bool]:
+    """The first of the best, which is the verdict's choice; none while all are alike."""
     best = values.index(max(values)) if max(values) > min(values) else -1
-    room = min(width - 1 - (width > 5), 8)
-    return [
-        (
-            f"{number_within(value, room, columns.decimals)}{' *'[index == best]}".rjust(width),
-            index == best,
-        )
-        for index, value in enumerate(values)
-    ]
+    return [action == best for action in range(len(values))]
 
 
 def _draw_values(
     picture: Picture, y: int, scene: Scene, tables: Tables, state: int, columns: Columns
 ) -> None:
     visits = 1 if tables.visits is None else int(tables.visits[state].sum())
-    texts = _cell_texts(tables.q[state].tolist(), columns)
-    for action, (text, is_best) in enumerate(texts):
+    stars = greedy_stars(values := tables.q[state].tolist())
+    texts = _cell_texts(values, stars, columns)
+    for action, (text, is_best) in enumerate(zip(texts, stars, strict=True)):
         style = scene.marks.get(
             (state, action), Style.GOOD if is_best else Style.PLAIN if visits else Style.FAINT
         )
@@ -191,8 +195,8 @@ def _draw_values(
         picture.text(_left(columns, len(texts)), y, count.rjust(columns.visits), Style.DIM)
 
 
-def _draw_optimum(picture: Picture, y: int, values: list[float], columns: Columns) -> None:
+def _draw_optimum(picture: Picture, y: int, tables: Tables, state: int, columns: Columns) -> None:
     if not columns.beside:
         picture.text(columns.name - 2, y := y + 1, "Q*", Style.ARROW)
-    for action, (text, _) in enumerate(_cell_texts(values, columns)):
+    for action, text in enumerate(_cell_texts(*tables.optimum_at(state), columns)):
         picture.text(_left(columns, action) + columns.value * columns.beside, y, text, Style.ARROW)

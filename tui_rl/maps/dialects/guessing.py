@@ -127,9 +127,14 @@ def _likely_roles(guess: Guess, symbols: list[str]) -> list[Legend]:
             return [*missing, "floor", "wall", "hole"]
         return ["floor", "wall", "hole", *(role for role in missing if role == "goal")]
 
-    def score(roles: tuple[str, ...]) -> tuple[int, int, int]:
+    # What runs all round a picture tends to be its wall, and A stands for the agent.
+    usual = {(each, "wall") for each in symbols if _is_border(guess.picture, each)}
+    usual |= {(each, "start") for each in "A@"}
+
+    def score(roles: tuple[str, ...]) -> tuple[int, ...]:
         ends = [role for role in roles if role in ENDPOINTS]
-        return len(set(ends)), -len(ends), len({"floor", "wall"}.intersection(roles) - taken)
+        as_usual = len(usual.intersection(zip(ranked, roles, strict=True)))
+        return len(set(ends)), -len(ends), as_usual, len({"floor", "wall"} & set(roles) - taken)
 
     choices = sorted(product(*map(options, ranked)), key=score, reverse=True)
     answers: list[Legend] = [dict(zip(ranked, roles, strict=True)) for roles in choices]
@@ -139,6 +144,13 @@ def _likely_roles(guess: Guess, symbols: list[str]) -> list[Legend]:
             exchanges = as_endpoint(symbol, missing[0], inferred)[1:]
             answers[1:1] = [{**best, **exchange} for exchange in exchanges]
     return answers
+
+
+def _is_border(picture: Picture, symbol: str) -> bool:
+    """Not if it fills the inside too, as a floor does."""
+    is_other = ~picture.where(symbol)
+    inner = is_other[1:-1, 1:-1]
+    return bool(inner.size and inner.sum() == is_other.sum() and inner.mean() > 0.3)
 
 
 def _check_two_for_a_role(guess: Guess) -> None:
