@@ -62,7 +62,7 @@ SCRIPT = {
     "Edit mode": [("w", "editing"), (HOME, "▸ 0,0")],
     "An edit, until solved again": [("o", gone("▸ 0,0"))],
     "Its undoing, until solved again": [("u", "▸ 0,0"), (ESCAPE, gone("editing"))],
-    "Restart": [("r", "episode 0 ")],
+    "Restart": [("r", "steps: 0 ")],
 }
 
 

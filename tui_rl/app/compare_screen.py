@@ -51,7 +51,7 @@ COMPARE_BINDINGS = [
 ]
 
 
-class CompareScreen(DismissedOnce, HintedScreen):
+class CompareScreen(HintedScreen, DismissedOnce):
     """It takes over the results of the one `before` it, if they are still about this run."""
 
     AUTO_FOCUS = "#presets"

@@ -17,7 +17,7 @@ from tui_rl.app.controls.text import keyed, link, styled
 from tui_rl.app.styles import Style
 
 
-class DismissedOnce(Screen[None], inherit_bindings=False):
+class DismissedOnce(Screen[None]):
     """Over a slow link a double click's halves arrive at once, and Textual fails on the second."""
 
     def dismiss(self, result: None = None) -> AwaitComplete:
