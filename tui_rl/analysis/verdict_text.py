@@ -89,10 +89,12 @@ def _values_are_off(verdict: Verdict) -> bool:
 
 
 def _best_possible(problem: Problem) -> list[str]:
-    dynamics, mean = problem.world.dynamics, problem.optimum.performance.expected_return
-    if not dynamics.is_stochastic and len(dynamics.starts) == 1:
-        return [f"The optimal route: {describe_route(problem.optimal_route)}."]
-    return [f"The optimal policy's mean return is {number(mean, 3)}."] * math.isfinite(mean)
+    dynamics, best = problem.world.dynamics, problem.optimum.performance
+    if dynamics.is_stochastic or len(dynamics.starts) > 1 or not math.isfinite(best.steps):
+        mean = f"The optimal policy's mean return is {number(best.expected_return, 3)}."
+        return [mean] * math.isfinite(best.expected_return)
+    steps, total = counted(round(best.steps), "step"), number(best.uncapped_return)
+    return [f"The optimal route: {steps}, return {total}."]
 
 
 def _judgement(verdict: Verdict) -> str:
