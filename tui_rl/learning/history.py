@@ -53,6 +53,22 @@ class History(NamedTuple):
             episodes.view(np.uint8)[: self.episodes.nbytes] = self.episodes.view(np.uint8)
         return History(episodes, self.recent, buckets, self.shift + 1)
 
+    def extended(self, count: int, returns: Floats, steps: Floats, epsilons: Floats) -> "History":
+        """After `count` episodes, with these added. It is `record` for Python, where that is slow."""
+        history, numbers = self, count + np.arange(len(returns))
+        while history.room <= count + len(returns):
+            history = history.doubled()
+        is_kept = numbers < KEPT_EPISODES
+        for name, values in (("return", returns), ("steps", steps), ("epsilon", epsilons)):
+            history.episodes[name][numbers[is_kept]] = values[is_kept]
+        history.recent[numbers[-RECENT:] % RECENT] = returns[-RECENT:]
+        columns, rows = history.buckets.T, numbers >> history.shift
+        for column, values in ((RETURN, returns), (STEPS, steps), (EPSILON, epsilons)):
+            np.add.at(columns[column], rows, values)
+        np.minimum.at(columns[LOWEST], rows, returns)
+        np.maximum.at(columns[HIGHEST], rows, returns)
+        return history
+
     def summary(self, count: int) -> tuple[NDArray[np.int64], Floats]:
         """For the first `count` episodes: each bucket's last episode, and its row with means."""
         size = 1 << self.shift

@@ -11,9 +11,11 @@ from tui_rl.learning.loop import Variant
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.maps.doubts import unreachable_hint
 from tui_rl.maps.model import Map
+from tui_rl.problems.author import AGENT_BUDGET, Author
 from tui_rl.problems.defaults import gamma_of, resolve, rules_of, step_budget
 from tui_rl.problems.hole_reward import lower_hole_reward
 from tui_rl.problems.traps import trap_on_the_way
+from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, overlay
 from tui_rl.settings.declarations import SETTINGS, Scope, Settings
 from tui_rl.solving.evaluation import FULL_EFFORT, Performance, greedy
@@ -43,9 +45,13 @@ class Problem:
     shortest: Route
     distance: int
     cut_off: str = ""
+    author: Author | None = None
 
     @property
     def learner(self) -> Learner:
+        """With an `author` it only names them, and the algorithm only gives the defaults."""
+        if self.author:
+            return replace(LEARNERS[DEFAULT_ALGORITHM], title=self.author.name)
         return LEARNERS[self.settings.algorithm]
 
     @cached_property
@@ -57,6 +63,8 @@ class Problem:
 
     @cached_property
     def budget(self) -> int:
+        if self.author:
+            return AGENT_BUDGET
         return step_budget(self.world, self.settings, self.distance)
 
     @cached_property

@@ -47,7 +47,9 @@ class Check(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """The stretch since the last edit or change. `ending` is why `episodes auto` has stopped."""
+    """The stretch since the last edit or change. `ending` is why `episodes auto` has stopped, or
+    `closed` once an author has done.
+    """
 
     steps: int
     episodes: int
@@ -75,7 +77,10 @@ class Run:
         self.events: list[Logged] = []
         self.applied = 0
         self.stage = Stage(0, 0, self._check_gap(0))
-        self._train(Limits(0, 0, 0))
+        if problem.author:
+            self.tables.position["state"] = world.dynamics.starts[0]
+        else:
+            self._train(Limits(0, 0, 0))
 
     @property
     def settings(self) -> Settings:
@@ -128,6 +133,8 @@ class Run:
         """Trains for `steps`, or to the run's end. Returns whether a keyword stopped it first."""
         at = self.position
         last_step = at.steps + steps
+        if not self.ending:
+            self.require_trainable()
         while at.episodes < to_episode and at.goals < to_goals:
             if at.steps >= last_step or self.ending:
                 return False
@@ -154,11 +161,16 @@ class Run:
                 break
         return True
 
+    def require_trainable(self) -> None:
+        if self.problem.author and (reason := self.problem.author.why_not_trainable):
+            raise InputError(reason)
+
     def apply(self, event: Event, edited: Problem | None = None) -> None:
         """Changes the run now, and drops any later events. A refused event changes nothing.
 
         `edited` is the `problem_after` an edit, if that has been built already.
         """
+        self.require_trainable()
         at = self.position
         self._carry_out(event, edited)
         self.events = [*self.events[: self.applied], Logged(at.steps, at.episodes, event)]
@@ -178,7 +190,8 @@ class Run:
         }
         map = edit_cell(self.problem.map, *edit)
         problem = abandonable(partial(build_problem, map, self.settings))
-        return replace(problem, settings=replace(problem.settings, **lengths))
+        settings = replace(problem.settings, **lengths)
+        return replace(problem, settings=settings, author=self.problem.author)
 
     def assess(self, effort: float = CHECK_EFFORT) -> tuple[Performance, bool]:
         """The greedy policy's worth, and whether it is optimal."""

@@ -17,6 +17,7 @@ from tui_rl.maps.editing import edit_cell
 from tui_rl.maps.model import Map, Reading, Table
 from tui_rl.maps.native import read_native
 from tui_rl.maps.writing import write_map
+from tui_rl.problems.author import KINDS, Author
 from tui_rl.problems.problem import build_problem
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
 from tui_rl.runs.run import Check, Run, Stage
@@ -60,6 +61,8 @@ def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
         "origins": run.origins,
         "history_shift": run.history.shift,
     }
+    if author := run.problem.author:
+        header["author"] = {"kind": author.kind, "name": author.name, "holds": author.holds}
     arrays = dict(_arrays(run))
     if map.table:
         arrays |= dict(named_arrays("table", map.table))
@@ -101,10 +104,11 @@ def read_run(path: Path, like: Run | None = None) -> Run:
             if like and (like.first_settings, like.events, like.settings) != log:
                 like = None
             first_map = like.first_map if like else _first_map(contents)
+            author = _author(header.get("author"))
             map = like.problem.map if like else _after(first_map, events)
 
         # Solving and compiling can fail for reasons that are no fault of the file.
-        run = Run(like.problem if like else build_problem(map, settings))
+        run = Run(like.problem if like else replace(build_problem(map, settings), author=author))
         with damage_reported(path):
             run.first_map, run.first_settings = first_map, first_settings
             run.events, run.applied = events, len(events)
@@ -117,6 +121,13 @@ def read_run(path: Path, like: Run | None = None) -> Run:
         if run.stage.ending == "optimal" and not run.assess()[1]:
             run.stage = run.stage._replace(ending="")
         return run
+
+
+def _author(plain: dict[str, str] | None) -> Author | None:
+    if plain is None:
+        return None
+    require(plain["kind"] in KINDS and plain["holds"] in ("q", "values", "policy"), "author")
+    return Author(plain["kind"], printable(plain["name"]), plain["holds"])
 
 
 def _refuse_unknown_settings(stored: dict[str, Any], path: Path) -> None:

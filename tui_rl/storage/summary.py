@@ -44,7 +44,9 @@ def read_summary(path: Path) -> Summary:
             printable(header["id"]),
             printable(header["name"]),
             header["path"],
-            printable(header["settings"]["algorithm"]),
+            printable(
+                header["author"]["name"] if "author" in header else header["settings"]["algorithm"]
+            ),
             header["episodes"],
             header["steps"],
             printable(header["status"]),
