@@ -34,6 +34,10 @@ def blocks(language):
 
 @pytest.mark.parametrize("block", blocks("console"))
 def test_a_command_runs_and_prints_the_lines_shown_below_it(block, tmp_path):
+    # A program that begins with its file's name is there for the commands to use.
+    for program, *_ in (each.values for each in blocks("python")):
+        if named := re.match(r"# (\w+\.py)\n", program):
+            (tmp_path / named[1]).write_text(program)
     for example in re.split(r"^\$ ", block, flags=re.M)[1:]:
         line, *shown = example.splitlines()
         line, _, redirected = line.partition(" > ")

@@ -5,7 +5,7 @@ Comparing and exporting are imported on use, so that plain training never waits 
 
 from concurrent.futures import Executor
 from contextlib import nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tui_rl.agents.loading import AgentSource, listed_agents, optional_agent
+from tui_rl.agents.run import new_run, require_no_error, taken_over
 from tui_rl.analysis import narration, reports
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.judging import judge_table
@@ -157,12 +159,22 @@ class Result(Judgement):
     def epsilons(self) -> NDArray[np.float32]:
         return self._by_episode("epsilon")
 
-    def resume(self, *, episodes: int | str | None = None, steps: int | None = None) -> "Result":
-        """A copy that has trained on, up to a new total if one is given."""
-        run, lengths = self.run.copy(), {"episodes": episodes, "steps": steps}
+    def resume(
+        self,
+        *,
+        episodes: int | str | None = None,
+        steps: int | None = None,
+        agent: AgentSource | None = None,
+        check: str | None = None,
+    ) -> "Result":
+        """A copy that has trained on, up to a new total if one is given.
+
+        An agent's run that has been opened from a file needs its `agent` again.
+        """
+        author, lengths = optional_agent(agent, check), {"episodes": episodes, "steps": steps}
+        run = taken_over(self.run, author) if author else self.run.copy()
         extend(run, parse_choices({name: n for name, n in lengths.items() if n is not None}))
-        train_to_end(run)
-        return Result(run.judge(), run)
+        return _trained(run)
 
     def save(self, path: str | Path, force: bool = False) -> None:
         saver = Saver.new(self.run.problem.map.name, Path(path), force)
@@ -192,10 +204,17 @@ def solve(map: MapSource, **settings: Any) -> Solution:
     return Solution(build_problem(load(map, **settings)))
 
 
-def train(map: MapSource, **settings: Any) -> Result:
-    """Nothing is written to disk, unless the result is saved."""
-    run = Run(build_problem(load(map, **settings)))
+def train(
+    map: MapSource, *, agent: AgentSource | None = None, check: str | None = None, **settings: Any
+) -> Result:
+    """`agent` is your own class, or its file. Nothing is written, unless the result is saved."""
+    author = optional_agent(agent, check)
+    return _trained(new_run(replace(build_problem(load(map, **settings)), author=author)))
+
+
+def _trained(run: Run) -> Result:
     train_to_end(run)
+    require_no_error(run)
     return Result(run.judge(), run)
 
 
@@ -212,10 +231,12 @@ def plan(map: MapSource, *, seeds: int | None = None, **lists: Any) -> "Plan":
     from tui_rl.comparing.limits import DEFAULT_SEEDS
     from tui_rl.comparing.plan import plan_comparison
 
+    agents = listed_agents(lists.pop("agent", None), lists.pop("check", None))
     reading = {
         key: lists.pop(key) for key in [*lists] if SETTINGS[python_name(key)].scope == Scope.READING
     }
-    return plan_comparison(load(map, **reading), lists, DEFAULT_SEEDS if seeds is None else seeds)
+    count = DEFAULT_SEEDS if seeds is None else seeds
+    return plan_comparison(load(map, **reading), lists, count, agents)
 
 
 def compare(
@@ -226,7 +247,7 @@ def compare(
     executor: Executor | None = None,
     **lists: Any,
 ) -> "Comparison":
-    """Any setting may be a list. The runs go to `executor`, or else to `jobs` local threads."""
+    """Any setting, or `agent`, may be a list. The runs go to `executor`, or to `jobs` threads."""
     from tui_rl.comparing.comparison import Comparison, local_executor
 
     comparison = Comparison(plan(map, seeds=seeds, **lists))

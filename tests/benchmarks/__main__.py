@@ -15,6 +15,7 @@ SECTIONS = (
     "runs",
     "results",
     "learners",
+    "agents",
     "verdicts",
     "targets",
     "loop",

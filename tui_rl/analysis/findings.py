@@ -1,5 +1,7 @@
 """A finding says what is amiss, with this run's numbers and the flags to try."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from tui_rl.learning.registry import LEARNERS
@@ -13,6 +15,8 @@ class Finding(NamedTuple):
     code: str
     message: str
     advice: dict[str, Any]
+    # Further keys for `--json`.
+    details: Mapping[str, Any] = MappingProxyType({})
 
     @property
     def explanation(self) -> str:

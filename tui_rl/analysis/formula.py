@@ -13,7 +13,7 @@ def formula_lines(problem: Problem, update: LastUpdate, q: Floats | None = None)
     lines then end with what the table `q` holds now.
     """
     learner, discount = problem.learner, problem.optimum.discount
-    if learner.waits_for_return and not update.last:
+    if problem.author or (learner.waits_for_return and not update.last):
         return ()
     old, new = apart(update.old, update.new)
     # Nothing follows an ending. In competition the next state's value is the opponent's.

@@ -151,8 +151,20 @@ def describe_frame(route: Route, frame: int) -> str:
 def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[str, str, str]:
     """The move, its target, and the change in value. Every number is the loop's own."""
     world, learner = problem.world, problem.learner
-    moved = f"Step {steps:,}, {_describe_choice(world, update)}"
+    moved = f"Step {steps:,}, {_describe_choice(problem, update)}"
     entry = f"Q({world.space.place_name(update.state)} {world.actions[update.action].name})"
+    if problem.author:
+        terminated = update.event >= ENDS
+        call = (
+            f"learn({update.state}, {update.action}, {number(update.reward)}, {update.next_state}, "
+            f"terminated={terminated}, truncated={bool(update.last) and not terminated})"
+        )
+        old, new = apart(update.old, update.new)
+        return (
+            moved,
+            call,
+            f"{entry} {f'{old} → {new}' if update.old != update.new else f'stays {old}'}",
+        )
     if learner.waits_for_return and not update.last:
         return moved, "no target until the episode ends", f"{entry} stays {number(update.old)}"
     old, new = apart(update.old, update.new)
@@ -164,12 +176,13 @@ def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[s
     return moved, _describe_target(problem, update), changed
 
 
-def _describe_choice(world: World, update: LastUpdate) -> str:
+def _describe_choice(problem: Problem, update: LastUpdate) -> str:
     entry = (update.state, update.action, update.outcome)
     move = Move(*entry, update.reward, update.next_state, Event(update.event))
     manner = "driven" if update.forced else "explored" if update.explored else "exploited"
+    manner = "by act" if problem.author else manner
     cut = ", cut short" if update.last and update.event < ENDS else ""
-    return f"{manner}: {describe_move(world, move)}, reward {number(update.reward)}{cut}"
+    return f"{manner}: {describe_move(problem.world, move)}, reward {number(update.reward)}{cut}"
 
 
 def _describe_target(problem: Problem, update: LastUpdate) -> str:

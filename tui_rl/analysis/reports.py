@@ -48,7 +48,10 @@ def route_report(route: Route, performance: Performance) -> Report:
 
 
 def findings_report(findings: list[Finding]) -> list[Report]:
-    return [found._replace(advice=plain_choices(found.advice))._asdict() for found in findings]
+    return [
+        {"code": code, "message": message, "advice": plain_choices(advice), **details}
+        for code, message, advice, details in findings
+    ]
 
 
 def reading_report(problem: Problem) -> Report:
@@ -64,7 +67,7 @@ def reading_report(problem: Problem) -> Report:
         "states": problem.world.dynamics.states,
         "shortest_steps": problem.shortest_steps,
         "settings": settings_report(problem.settings),
-    }
+    } | ({"agent": problem.author.name} if problem.author else {})
 
 
 def solution_report(problem: Problem, findings: list[Finding], with_q: bool) -> Report:

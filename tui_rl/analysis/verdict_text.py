@@ -41,13 +41,14 @@ def describe_context(verdict: Verdict) -> str:
             sentences.append(f"Training stopped at its set length, after {episodes}.")
     if world.has_goal and not world.competing and RARELY <= best.goal_chance < 0.9995:
         sentences.append(f"The optimal policy wins {percent(best.goal_chance)} of the time.")
-    if verdict.optimal and training and training.mean_return is not None:
+    if verdict.optimal and training and not problem.author and training.mean_return is not None:
         gap = abs(best.expected_return - training.mean_return)
         explored = training.exploration * best.steps * min(training.position.episodes, 100)
         is_far = gap > NOTICEABLE * max(abs(best.expected_return), world.rewards.unit)
         if is_far and explored >= MANY_MOVES and problem.settings.explore != "softmax":
             sentences.append("The curve includes exploring moves.")
-    if verdict.optimal and _values_are_off(verdict):
+    has_values = not problem.author or problem.author.holds == "q"
+    if verdict.optimal and has_values and _values_are_off(verdict):
         sentences.append("Q is still far from Q*, but it ranks the actions well enough.")
     if problem.settings.gamma < 1 and "value" in describe_verdict(verdict):
         sentences.append(f"A value is a return that is discounted by γ {problem.settings.gamma:g}.")

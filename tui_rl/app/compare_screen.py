@@ -142,7 +142,9 @@ class CompareScreen(HintedScreen, DismissedOnce):
     def action_open_row(self) -> None:
         if self._job and self.is_active:
             self.dismiss()
-            self._host.open_map(self._job.comparison.plan.maps[self._rows[self._chosen].index])
+            plan, index = self._job.comparison.plan, self._rows[self._chosen].index
+            map, agent = plan.maps[index], plan.agents[index]
+            self._host.worker.ask(lambda session: session.open_combination(map, agent))
 
     def action_export(self) -> None:
         if self._job and self._job.is_running:
@@ -163,7 +165,9 @@ class CompareScreen(HintedScreen, DismissedOnce):
         return min(self._ranking.highlighted or 0, len(self._rows) - 1)
 
     def _start(self, lists: Mapping[str, str], seeds: int | str) -> None:
-        plan = plan_comparison(self._problem.map, lists, seeds)  # type: ignore[arg-type]
+        author = self._problem.author
+        agents = [author] if author and author.code else []
+        plan = plan_comparison(self._problem.map, lists, seeds, agents)  # type: ignore[arg-type]
         self._lists, self._seeds = lists, len(plan.seeds)
         self._replace_job(ComparisonJob(plan, on_finish=lambda: self.call_later(self._say, "")))
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, NoReturn
 
 from tui_rl.session.launch import Launch
 from tui_rl.storage.store import folder_entries
+from tui_rl.support.errors import InputError
 from tui_rl.support.glyphs import needs_ascii
 from tui_rl.support.signals import STOP_SIGNALS
 
@@ -29,6 +30,8 @@ SWITCH_SECONDS = 0.0005
 def launch(what: Launch) -> NoReturn:
     """Ends the process, unless the first run is refused."""
     what.saving.check(what.run)
+    if what.check and not what.agent:
+        raise InputError("check is for your own agent, so name one with --agent")
     sys.setswitchinterval(SWITCH_SECONDS)
     # Collecting among Textual's new objects finds nothing, and would delay the first frame.
     gc.disable()

@@ -143,7 +143,8 @@ class MainScreen(HintedScreen):
         gap = FAST_RUN_FRAME_SECONDS if snapshot and not snapshot.is_slow else FRAME_SECONDS
         wait = max(backlog, self._drawn_at + gap - time.monotonic())
         if wait <= 0 or (promptly and not self.link.is_stalled):
-            self._draw(promptly)
+            with self.worker.drawing():
+                self._draw(promptly)
             # The worker does not report each bit of its progress.
             wait = NOTICEABLE_SECONDS if self.worker.activity else 0
         if wait and self._timer is None:

@@ -177,6 +177,14 @@ class TrainerApp(TypeaheadApp):
                 signal.signal(signal.SIGTSTP, handler)
 
     def on_mount(self) -> None:
+        agent, check = self.launch.agent, self.launch.check or ""
+        if agent:
+            ask = partial(self.worker.ask, is_fatal=True)
+            ask(lambda session: session.name_agent(agent, check), lambda _: self._begin())
+        else:
+            self._begin()
+
+    def _begin(self) -> None:
         launch, main = self.launch, self.main
         if launch.run or launch.map.is_complete:
             self.worker.ask(

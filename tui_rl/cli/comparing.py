@@ -15,6 +15,7 @@ from tui_rl.support.errors import InputError
 @click.command()
 @click.argument("source", metavar="MAP")
 @options.setting_options()
+@options.agent_options
 @click.option("--preset", type=click.Choice(list(PRESETS)), help="A classic comparison.")
 @click.option(
     "--seeds",
@@ -55,11 +56,12 @@ def compare(
 ) -> int:
     """Rank settings over many seeds.
 
-    Any number, schedule or algorithm takes a comma list, such as --alpha 0.1,0.5.
+    Any number, schedule, algorithm or agent takes a comma list, such as --alpha 0.1,0.5.
     """
     if jobs and scheduler is not None:
         raise InputError("--jobs is for local threads; on a cluster the workers set their own")
     from tui_rl import api
+    from tui_rl.agents.supervising import printing_to_log
     from tui_rl.cli.comparison_output import Destinations, run_and_report
 
     destinations = Destinations(out, chart, force)
@@ -68,5 +70,8 @@ def compare(
         {python_name(key): each for key, each in PRESETS[preset].lists.items()} if preset else {}
     )
     lists |= options.given(flags)
-    plan = api.plan(source, seeds=seeds, **lists)
+    if "agent" in lists and scheduler is not None:
+        raise InputError("your own agent runs only on this machine, so leave out --scheduler")
+    with printing_to_log():
+        plan = api.plan(source, seeds=seeds, **lists)
     return run_and_report(plan, jobs, scheduler, destinations, as_json)

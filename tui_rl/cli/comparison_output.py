@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from tui_rl.agents.supervising import LOG
 from tui_rl.cli.output import ignoring_write_errors, say, show, show_json
 from tui_rl.cli.progress import Progress
 from tui_rl.comparing.cluster import cluster_executor
@@ -49,7 +50,9 @@ def run_and_report(
         (say if as_json else show)(f"{plan.maps[0].name}: {plan.describe()}")
     if unwritten and not destinations.each():
         raise unwritten[0]
-    if scheduler is None and not all(is_compiled(each.variant) for each in comparison.problems):
+    if scheduler is None and not all(
+        each.author or is_compiled(each.variant) for each in comparison.problems
+    ):
         say("Compiling the learners. This happens once.")
 
     def status() -> tuple[float, str]:
@@ -75,6 +78,8 @@ def run_and_report(
     if comparison.done:
         for _, path in destinations.each():
             say(f"Wrote {path}.")
+    if LOG.path:
+        say(f"What your agent printed is in {LOG.path}")
     if failure:
         raise failure
     if not caught and (errors := unwritten + unreported):

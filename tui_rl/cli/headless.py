@@ -4,10 +4,14 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from tui_rl import api
+from tui_rl.agents.loading import optional_agent
+from tui_rl.agents.run import AgentRun, new_run, require_no_error, taken_over
+from tui_rl.agents.supervising import LOG
 from tui_rl.analysis import narration
 from tui_rl.analysis.findings import Finding, unused_settings
 from tui_rl.analysis.reports import finite
@@ -29,23 +33,38 @@ from tui_rl.support.text import brief, number
 
 def train_new(source: str, flags: dict[str, Any], saving: Saving, trace: int, as_json: bool) -> int:
     saving.check()
+    author = optional_agent(flags.pop("agent", None), flags.pop("check", None), _always)
     solution = api.solve(source, **flags)
     for sentence in unused_settings(solution.problem, flags):
         say(f"Note: {sentence}")
-    if not is_compiled(solution.problem.variant):
+    if not author and not is_compiled(solution.problem.variant):
         say("Compiling the learner. This happens once.")
-    run, known = Run(solution.problem), solution.findings
+    run, known = new_run(replace(solution.problem, author=author), _always), solution.findings
     with _closing(saving.saver(run.problem.map.name)) as saver:
         return _train(run, known, saver, trace, as_json)
 
 
-def train_saved(path: Path, lengths: Choices, saving: Saving, as_json: bool) -> int:
+def train_saved(
+    path: Path,
+    lengths: Choices,
+    saving: Saving,
+    as_json: bool,
+    agent: str | None,
+    check: str | None,
+) -> int:
     saving.check(path)
+    author = optional_agent(agent, check, _always)
     # The lock comes first, so that what is read is the last that its owner wrote.
     with _closing(saving.saver(path.stem, path)) as saver:
         run = read_run(path)
+        run = taken_over(run, author, _always) if author else run
+        run.require_trainable()
         extend(run, lengths)
         return _train(run, api.Solution(run.problem).findings, saver, 0, as_json)
+
+
+def _always() -> bool:
+    return True
 
 
 @contextmanager
@@ -60,6 +79,8 @@ def _closing(saver: Saver | None) -> Iterator[Saver | None]:
 def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_json: bool) -> int:
     """Returns the exit status."""
     with noting_signals() as caught:
+        if isinstance(run, AgentRun):
+            run.carry_on = lambda: not caught
         # A reader that leaves early, as `head` does, ends the output but not a run that is saved.
         with ignoring_write_errors(sys.stdout) as unwritten:
             if not as_json:
@@ -75,8 +96,11 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
     failure = saver.failure if saver else ""
     if failure:
         say(f"Error: {failure}")
+    if LOG.path:
+        say(f"What your agent printed is in {LOG.path}")
     if caught and saved:
-        say(f"Stopped. `tui-rl resume {saved.id}` goes on from here.")
+        again = " --agent FILE" * isinstance(run, AgentRun)
+        say(f"Stopped. `tui-rl resume {saved.id}{again}` goes on from here.")
     elif unwritten:
         raise unwritten[0]
 
@@ -92,18 +116,20 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
             show(*printing.effort_lines(run, seconds), "", *printing.verdict_lines(result.verdict))
             if saved:
                 show(f"Saved as {saved.id}: {saved.path}")
+    if not caught:
+        require_no_error(run)
     return 128 + caught[0] if caught else 1 if failure else 0
 
 
 def _updates(run: Run, steps: int, saver: Saver | None, caught: list[int]) -> Iterator[LastUpdate]:
     """Takes the first `steps` one by one."""
     while run.position.steps < steps and not run.ending and not caught:
+        before = run.position.steps
         run.advance(1)
         if saver:
             saver.save_if_due(run, TRAINING)
-        update = run.last_update
-        assert update
-        yield update
+        if (update := run.last_update) and run.position.steps > before:
+            yield update
 
 
 def _show_trace(run: Run, updates: Iterator[LastUpdate], as_json: bool) -> None:

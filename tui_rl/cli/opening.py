@@ -22,6 +22,7 @@ NO_TERMINAL = "The app needs a terminal; over SSH, use `ssh -t`."
 @click.command("open")
 @click.argument("source", metavar="[MAP]", required=False)
 @options.setting_options(*SETTINGS)
+@options.agent_options
 @options.out_option
 @options.no_save_option
 @options.force_option
@@ -42,8 +43,18 @@ def open_app(
     from tui_rl.app.launch import Launch, launch
     from tui_rl.problems.sources import open_map
 
+    agent, check = typed.pop("agent", None), typed.pop("check", None)
     map = open_map(source or FIRST_MAP, parse_choices(typed))
-    return launch(Launch(map, saving=saving, offers_any_run=source is None, paused=paused))
+    return launch(
+        Launch(
+            map,
+            saving=saving,
+            offers_any_run=source is None,
+            paused=paused,
+            agent=agent,
+            check=check,
+        )
+    )
 
 
 @click.command()

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import click
 
 from tui_rl.cli.output import use_ascii
+from tui_rl.settings.algorithms import CHECKED_RULES
 from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.support.files import user_path
@@ -35,6 +36,18 @@ ascii_option = click.option(
     callback=lambda context, option, chosen: use_ascii() if chosen else None,
     help="Draw with ASCII alone.",
 )
+
+
+def agent_options(command: Command) -> Command:
+    check = click.option(
+        "--check",
+        type=click.Choice(CHECKED_RULES),
+        help="Stop at the agent's first update that differs from this rule.",
+    )
+    agent = click.option(
+        "--agent", metavar="FILE[:CLASS]", help="Run your own learner. `tui-rl agent` prints one."
+    )
+    return agent(check(command))
 
 
 def setting_options(*names: str) -> Callable[[Command], Command]:

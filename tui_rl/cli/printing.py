@@ -42,7 +42,14 @@ def learning_line(problem: Problem) -> str:
     rule = ["alpha", "gamma", exploring, *problem.learner.settings]
     values = ", ".join(
         f"{public_name(name)} {written_value(name, getattr(settings, name))}"
-        for name in [*rule, "initial_q", "ties", "max_steps", "seed", length]
+        for name in [
+            *rule,
+            "initial_q",
+            *["ties"] * (not problem.author),
+            "max_steps",
+            "seed",
+            length,
+        ]
     )
     if getattr(settings, length) is None:
         values += f" (at most {brief(problem.budget)} steps)"
@@ -55,8 +62,10 @@ def effort_lines(run: Run, seconds: float) -> list[str]:
     lines = [f"Trained {amount}, in {seconds:.2f} s."]
     if (mean := run.history.mean_of_last(at.episodes)) is not None:
         lines[0] += f" Mean return of the last {min(100, at.episodes)}: {number(mean)}"
-        is_random = run.settings.explore != "softmax" and (epsilon := run.exploration) >= 0.05
-        lines[0] += f", with {epsilon:.0%} of moves random." if is_random else "."
+        is_random = (
+            run.settings.explore != "softmax" and not run.problem.author and run.exploration >= 0.05
+        )
+        lines[0] += f", with {run.exploration:.0%} of moves random." if is_random else "."
     if run.ending == "budget":
         lines.append(f"Gave up at the budget of {run.problem.budget:,} steps.")
     return lines

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from tui_rl.cli import options
-from tui_rl.cli.output import has_terminal
+from tui_rl.cli.output import has_terminal, show
 from tui_rl.settings.choices import parse_choices
 from tui_rl.settings.declarations import LENGTHS
 from tui_rl.storage.saving import Saving
@@ -15,6 +15,7 @@ from tui_rl.storage.saving import Saving
 @click.command()
 @click.argument("source", metavar="MAP")
 @options.setting_options()
+@options.agent_options
 @options.out_option
 @options.no_save_option
 @options.force_option
@@ -41,6 +42,7 @@ def train(
 @click.command()
 @click.argument("name", metavar="[RUN]", required=False)
 @options.setting_options(*LENGTHS, "pace")
+@options.agent_options
 @options.out_option
 @options.no_save_option
 @options.force_option
@@ -59,16 +61,27 @@ def resume(
     """Go on with a saved run, up to a new total if one is given."""
     from tui_rl.storage.store import find_run
 
+    agent, check = flags.pop("agent"), flags.pop("check")
     choices, saving = parse_choices(options.given(flags)), Saving(out, no_save, force)
     path = find_run(name)
     if has_terminal() and not as_json:
         from tui_rl.app.launch import Launch, launch
 
-        return launch(Launch(run=path, choices=choices, saving=saving, paused=paused))
+        return launch(
+            Launch(
+                run=path, choices=choices, saving=saving, paused=paused, agent=agent, check=check
+            )
+        )
     from tui_rl.cli.headless import train_saved
 
     choices.pop("pace", None)
-    return train_saved(path, choices, saving, as_json)
+    return train_saved(path, choices, saving, as_json, agent, check)
 
 
-COMMANDS = [train, resume]
+@click.command("agent")
+def starter() -> None:
+    """Print a working Q-learner, to change and to run with --agent."""
+    show(*(Path(__file__).parents[1] / "agents" / "starter.txt").read_text("utf-8").splitlines())
+
+
+COMMANDS = [train, resume, starter]

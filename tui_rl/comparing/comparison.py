@@ -6,6 +6,7 @@ import queue
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor, wait
+from dataclasses import replace
 
 from tui_rl.analysis.findings import unused_settings
 from tui_rl.analysis.reports import Report, finite, settings_report
@@ -51,7 +52,8 @@ class Comparison:
         building = build_problems(self.plan.maps[len(self.problems) :])
         while len(self.problems) < len(self.plan.maps) and carry_on():
             try:
-                self.problems.append(next(building))
+                author = self.plan.agents[len(self.problems)]
+                self.problems.append(replace(next(building), author=author))
             except InputError as error:
                 label = f"with {self.plan.labels[len(self.problems)]}: " * bool(self.plan.varied)
                 raise InputError(label + error.cause, error.place) from None
@@ -99,6 +101,7 @@ class Comparison:
         results = [
             {
                 "label": row.label,
+                "agent": agent.name if (agent := self.plan.agents[row.index]) else None,
                 "rank": rank,
                 "settings": settings_report(row.settings),
                 "seeds": row.seeds,

@@ -14,7 +14,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, cast
 
-from tui_rl.comparing.trial import Outcome, Trial
+from tui_rl.comparing.trial import AgentTrial, Outcome, Trial
 from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.runs.batches import Batches
@@ -73,6 +73,8 @@ class Combination:
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if self.built and self.built.author:
+            raise InputError("your own agent runs only in this process, and not on other workers")
         map = self.map
         packed = (source_digest(), pickle.dumps(map)) if isinstance(map, Map) else map
         return _arrived, (packed, self.key)
@@ -128,6 +130,11 @@ def run_seeds(combination: Combination, seeds: range) -> list[Outcome]:
 
     outcomes = []
     for seed in seeds:
+        if problem.author:
+            if not (outcome := _agents_outcome(problem.with_live({"seed": seed}), carry_on)):
+                break
+            outcomes.append(outcome)
+            continue
         with _opening_turn:
             if not carry_on():
                 break
@@ -143,3 +150,13 @@ def run_seeds(combination: Combination, seeds: range) -> list[Outcome]:
             break
         outcomes.append(run.outcome())
     return outcomes
+
+
+def _agents_outcome(problem: Problem, carry_on: Callable[[], bool]) -> Outcome | None:
+    """A run that a fault has cut short would spoil the means, so that ends the comparison."""
+    run = AgentTrial(problem, carry_on)
+    train_to_end(run, carry_on)
+    if run.fault and carry_on():
+        who = f"{problem.learner.title} with seed {problem.settings.seed}"
+        raise InputError(f"{who}: {run.fault.message}")
+    return run.outcome() if run.ending and not run.fault else None

@@ -2,13 +2,14 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from tui_rl.comparing.limits import MOST_COMBINATIONS, MOST_SEEDS
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.maps.model import Map
+from tui_rl.problems.author import Author
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.sources import adjust_map
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
@@ -34,6 +35,8 @@ class Plan:
     varied: tuple[str, ...]
     seeds: range
     length_is_default: bool
+    # For each map: the user's agent, or None for the learner that its settings name.
+    agents: tuple[Author | None, ...]
 
     def describe(self) -> str:
         chosen = self.maps[0].settings
@@ -47,18 +50,26 @@ class Plan:
         )
 
 
-def plan_comparison(map: Map, lists: Mapping[str, Any], seeds: int) -> Plan:
-    """Each of `lists` is one value, a comma list as text, or a sequence."""
+def plan_comparison(
+    map: Map, lists: Mapping[str, Any], seeds: int, agents: Sequence[Author] = ()
+) -> Plan:
+    """Each of `lists` is one value, a comma list as text, or a sequence.
+
+    The `agents` stand beside any algorithms that are listed.
+    """
     count = checked_count("seeds", seeds, MOST_SEEDS)
     values = {python_name(key): _values(python_name(key), each) for key, each in lists.items()}
+    if agents:
+        values = {"algorithm": [*agents, *values.pop("algorithm", ())], **values}
     varied = tuple(name for name, each in values.items() if len(each) > 1)
     if (size := math.prod(len(each) for each in values.values())) > MOST_COMBINATIONS:
         raise InputError(f"that is {size:,} combinations, and the limit is {MOST_COMBINATIONS}")
 
-    maps = [
-        adjust_map(map, dict(zip(values, combination, strict=True)))
-        for combination in itertools.product(*values.values())
+    rows = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
+    authors = [
+        row.pop("algorithm") if isinstance(row.get("algorithm"), Author) else None for row in rows
     ]
+    maps = [adjust_map(map, row) for row in rows]
     first_seed = maps[0].settings.get("seed", 0)
     common = {"seed": first_seed}
     length_is_default = all(maps[0].settings.get(name) is None for name in LENGTHS)
@@ -66,10 +77,11 @@ def plan_comparison(map: Map, lists: Mapping[str, Any], seeds: int) -> Plan:
         common["episodes"] = max(_episodes_for(each) for each in maps)
     return Plan(
         tuple(each.with_settings(common) for each in maps),
-        tuple(_label(each, varied) for each in maps),
+        tuple(_label(each, varied, author) for each, author in zip(maps, authors, strict=True)),
         varied,
         range(first_seed, first_seed + count),
         length_is_default,
+        tuple(authors),
     )
 
 
@@ -105,9 +117,12 @@ def _episodes_for(map: Map) -> int:
     return next((length for length in COMMON_LENGTHS if length >= wanted), COMMON_LENGTHS[-1])
 
 
-def _label(map: Map, varied: tuple[str, ...]) -> str:
+def _label(map: Map, varied: tuple[str, ...], author: Author | None) -> str:
+    learner = (
+        author.name if author else LEARNERS[map.settings.get("algorithm", DEFAULT_ALGORITHM)].title
+    )
     return ", ".join(
-        LEARNERS[map.settings.get(name, DEFAULT_ALGORITHM)].title
+        learner
         if name == "algorithm"
         else f"{public_name(name)} {written_value(name, map.settings[name])}"
         for name in varied or ("algorithm",)

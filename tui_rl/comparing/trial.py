@@ -1,11 +1,12 @@
 """One run of a comparison, and the little that is kept of it."""
 
 import math
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_rl.agents.run import AgentRun
 from tui_rl.learning.history import RETURN
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import CHECK_EFFORT, Run
@@ -32,9 +33,9 @@ class Trial(Run):
     and at the end these are judged backwards, as far as the first that is not optimal.
     """
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, *more: Any) -> None:
         self._noted: list[tuple[int, bytes]] = []
-        super().__init__(problem)
+        super().__init__(problem, *more)
 
     def assess(self, effort: float = CHECK_EFFORT) -> tuple[Performance, bool]:
         self._note_policy()
@@ -67,3 +68,7 @@ class Trial(Run):
                 break
             since = episodes
         return since
+
+
+class AgentTrial(Trial, AgentRun):
+    pass

@@ -54,7 +54,7 @@ class History(NamedTuple):
         return History(episodes, self.recent, buckets, self.shift + 1)
 
     def extended(self, count: int, returns: Floats, steps: Floats, epsilons: Floats) -> "History":
-        """After `count` episodes, with these added. It is `record` for Python, where that is slow."""
+        """With these after the first `count` episodes: `record`, for Python, where that is slow."""
         history, numbers = self, count + np.arange(len(returns))
         while history.room <= count + len(returns):
             history = history.doubled()

@@ -3,10 +3,11 @@
 import copy
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from tui_rl.analysis.authors import judge_authors_run
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict import TrainingRecord, Verdict
@@ -76,6 +77,9 @@ class Run:
         # After a rewind, the events from `applied` on are still to come again.
         self.events: list[Logged] = []
         self.applied = 0
+        # Of a user's agent: what has ended its run, and the state of its random numbers.
+        self.fault: Finding | None = None
+        self.agent_luck: dict[str, Any] | None = None
         self.stage = Stage(0, 0, self._check_gap(0))
         if problem.author:
             self.tables.position["state"] = world.dynamics.starts[0]
@@ -113,7 +117,9 @@ class Run:
 
     @property
     def ending(self) -> str:
-        """Why training cannot go on: length, optimal, budget or cut-off. Empty while it can."""
+        """Why training cannot go on: length, optimal, budget, cut-off, closed or a fault's code."""
+        if self.fault:
+            return self.fault.code
         if self.applied < len(self.events):
             return ""
         if self.problem.cut_off:
@@ -210,6 +216,8 @@ class Run:
             self.ending,
             self.stage.steps,
         )
+        if self.problem.author:
+            return judge_authors_run(self.problem, self.q, training, self.fault, known)
         return judge_table(self.problem, self.q, training, known)
 
     def set_origins(self, origins: Origins) -> None:
@@ -243,9 +251,7 @@ class Run:
     def _train(self, limits: Limits) -> bool:
         before = self.position.episodes
         limits = limits._replace(episodes=min(limits.episodes, self.history.room))
-        noticed = training_loop(self.problem.variant)(
-            self.problem.world.dynamics, self.tables, self._parameters, self.history, limits
-        )
+        noticed = self._step(limits)
         at = self.position
         if at.episodes == self.history.room:
             self.history = self.history.doubled()
@@ -253,6 +259,11 @@ class Run:
         if at.steps >= self.stage.next_check or (on_plateau and self.is_open_ended):
             self._check(at)
         return noticed
+
+    def _step(self, limits: Limits) -> bool:
+        return training_loop(self.problem.variant)(
+            self.problem.world.dynamics, self.tables, self._parameters, self.history, limits
+        )
 
     def _check(self, at: Position) -> None:
         with uninterrupted(is_slow=self.problem.world.dynamics.states >= MANY_STATES):
@@ -295,12 +306,17 @@ class Run:
         else:
             self.stage = self.stage._replace(ending="")
 
-    def _drive(self, action: int) -> None:
+    def require_drivable(self) -> None:
+        if self.problem.author:
+            raise InputError("Only the built-in learners can be driven.")
         if self.problem.learner.on_policy:
             raise InputError(
                 f"{self.settings.algorithm} learns the value of its own moves, so it cannot be "
-                f"driven. Choose an off-policy learner, such as {DEFAULT_ALGORITHM}."
+                f"driven. To drive, choose an off-policy learner such as {DEFAULT_ALGORITHM}."
             )
+
+    def _drive(self, action: int) -> None:
+        self.require_drivable()
         if not self.problem.world.allows(self.position.state, action):
             raise InputError(f"there is no action {action}")
         self._train(Limits(self.position.steps + 1, NEVER, NEVER, NOTHING, action))

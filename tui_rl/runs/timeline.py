@@ -12,6 +12,7 @@ from tui_rl.runs.events import Event
 from tui_rl.runs.replay import Script
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.support.arrays import named_arrays
+from tui_rl.support.errors import InputError
 
 CHECKPOINT_BYTES = 96 * 2**20
 MOST_CHECKPOINTS = 256
@@ -69,6 +70,8 @@ class Timeline:
 
     def seek(self, steps: int = NEVER, episodes: int = NEVER) -> Iterator[float]:
         """Goes to the first moment with that many steps or episodes, yielding the share done."""
+        if author := self.tip.problem.author:
+            raise InputError(author.refusal("Rewinding"))
         end = self.tip.position
         passes_last_episode = (episodes, 0) >= (end.episodes, end.episode_steps)
         if steps >= end.steps and passes_last_episode:
@@ -123,7 +126,7 @@ class Timeline:
         # The very beginning of a large run is cheaper to build again than to keep.
         largest = CHECKPOINT_BYTES if steps else CHECKPOINT_BYTES // 16
         is_new = all(kept.position.steps != steps for kept in self._checkpoints)
-        if is_new and _size(self.run) <= largest:
+        if is_new and not self.run.problem.author and _size(self.run) <= largest:
             while self._checkpoints and self._is_full():
                 self._drop_most_crowded()
             self._checkpoints.append(self.run.copy(sharing=self.tip))

@@ -33,7 +33,7 @@ def extend(run: Run, lengths: Choices) -> None:
 def share_done(run: Run) -> float:
     """Of the run's length, or for `episodes auto` of its budget."""
     at, settings = run.position, run.settings
-    if run.ending:
+    if run.ending and not run.fault:
         return 1.0
     if run.is_open_ended:
         return min(1.0, (at.steps - run.stage.steps) / run.problem.budget)

@@ -37,7 +37,8 @@ class ComparisonJob:
                 self._compiler.prepare_solver(map)
             comparison.prepare(lambda: not self.is_stopping)
             for problem in comparison.problems:
-                self._compiler.prepare_loop(problem.variant)
+                if not problem.author:
+                    self._compiler.prepare_loop(problem.variant)
             with local_executor() as executor:
                 comparison.run(executor, lambda: not self.is_stopping)
             self.notes = " ".join(comparison.notes())

@@ -23,4 +23,6 @@ class Launch:
     run: Path | None = None
     plays: bool = False
     watches: bool = False
+    agent: str | None = None
+    check: str | None = None
     paused: bool = False

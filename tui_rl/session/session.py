@@ -9,11 +9,13 @@ from tui_rl.analysis.findings import unused_settings
 from tui_rl.maps.model import Map
 from tui_rl.maps.reading import NO_CHOICES
 from tui_rl.maps.writing import write_map
+from tui_rl.problems.author import Author
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.problems.sources import adjust_map, open_map
 from tui_rl.runs.events import Change, Edit, Event
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.runs.training import extend
+from tui_rl.session.authoring import Authoring
 from tui_rl.session.background import Background
 from tui_rl.session.compiling import Compiler
 from tui_rl.session.files import Autosave, FileWatch
@@ -52,6 +54,7 @@ class Session:
         self._pace = Pace(None)
         self._file: FileWatch | None = None
         self._flags = Flags()
+        self._authoring = Authoring(background)
 
     @property
     def training(self) -> Training:
@@ -70,6 +73,14 @@ class Session:
         changed = self._file is not None and not self._training.is_held and self._file.has_changed()
         if self._file and changed:
             self._read_again(self._file.path)
+        if not self._training.is_held and self._authoring.is_stale():
+            changed = True
+            self._authoring.load()
+            self.restart()
+            self._remark(
+                f"{self.training.run.problem.learner.title} was saved, so a new run has started."
+            )
+        self._authoring.mention_log()
         if self._file and self._training.watching:
             # Here `paused` says that no process is training the run any more.
             is_left = not is_in_use(self._file.path)
@@ -85,22 +96,33 @@ class Session:
             else None
         )
 
+    def name_agent(self, source: str, check: str) -> None:
+        """From now on it makes the new runs, and saving its file restarts them."""
+        self._authoring.name_agent(source, check)
+
+    def open_combination(self, map: Map, agent: Author | None) -> None:
+        """A row of a comparison, whose learner then makes the new runs."""
+        self._authoring.author = agent
+        self.open_map(map)
+
     def begin(self, launch: Launch) -> Summary | None:
         """Opens what `launch` names, or else returns an interrupted run to offer first."""
         self._opens_paused |= launch.paused
         if launch.run is None:
-            if found := _interrupted_run(launch):
+            if not self._authoring.author and (found := _interrupted_run(launch)):
                 return found
             self.open_map(launch.map)
         elif launch.watches:
             self.watch_run(launch.run)
         else:
-            self.open_run(launch.run, launch.choices, launch.plays, may_watch=launch.plays)
+            self.open_run(
+                launch.run, launch.choices, launch.plays, launch.plays, bool(launch.agent)
+            )
         return None
 
     def open_map(self, map: Map, reference: Curves | None = None) -> None:
         problem = self._build_problem(map)
-        self._start(Run(problem), reference)
+        self._start(problem, reference)
         if problem.settings.pace is not None:
             self._pace.chosen = problem.settings.pace
         self._follow(map.path)
@@ -108,7 +130,12 @@ class Session:
             self._remark(sentence)
 
     def open_run(
-        self, path: Path, choices: Choices = NO_CHOICES, plays: bool = False, may_watch: bool = True
+        self,
+        path: Path,
+        choices: Choices = NO_CHOICES,
+        plays: bool = False,
+        may_watch: bool = True,
+        by_agent: bool = False,
     ) -> None:
         """A run that only `plays` stays paused. One that is in use is watched, or else refused."""
         if self.autosave.saver and self.autosave.saver.path == path.absolute():
@@ -119,15 +146,18 @@ class Session:
             return
         saver = self._saving.saver(path.stem, path)
         try:
-            run = self._read(path)
+            run = self._authoring.take_over(self._read(path)) if by_agent else self._read(path)
             extend(run, {name: choices[name] for name in LENGTHS if name in choices})
         except BaseException:
             if saver:
                 saver.close()
             raise
-        self._replace(run, Autosave(saver, run if plays else None))
-        if plays:
+        reason = run.problem.author.why_not_trainable if run.problem.author else ""
+        self._replace(run, Autosave(saver, run if plays or reason else None))
+        if plays or reason:
             self.training.set_paused(True)
+        if reason and not run.ending:
+            self._remark(reason)
         self._pace.chosen = choices.get("pace", self._pace.chosen)
         self._follow(run.first_map.path)
 
@@ -139,7 +169,7 @@ class Session:
     def restart(self) -> None:
         """A pause is kept, unless the run was over."""
         training, run = self.training, self.training.run
-        self._start(Run(self._build_problem(run.problem.map) if run.events else run.problem))
+        self._start(self._build_problem(run.problem.map) if run.events else run.problem)
         self.training.set_paused(training.paused and not (run.ending or training.watching))
         self._flags = Flags(self._flags.void_in(run))
 
@@ -186,7 +216,8 @@ class Session:
 
     def apply(self, event: Event) -> None:
         training = self.training
-        if isinstance(event, Change):
+        training.run.require_trainable()
+        if isinstance(event, Change) and not training.run.problem.author:
             with self._compiling():
                 self._compiler.prepare_loop(training.run.problem.with_live(event.choices).variant)
         edited = training.problem_after(event) if isinstance(event, Edit) else None
@@ -224,10 +255,7 @@ class Session:
     def _build_problem(self, map: Map) -> Problem:
         with self._compiling():
             self._compiler.prepare_solver(map)
-        problem = self._background.run(f"Solving {map.name}", lambda: build_problem(map))
-        with self._compiling():
-            self._compiler.prepare_loop(problem.variant)
-        return problem
+        return self._background.run(f"Solving {map.name}", lambda: build_problem(map))
 
     def _compiling(self) -> AbstractContextManager[None]:
         return self._background.doing("Compiling the learner, which happens once", is_routine=True)
@@ -246,8 +274,12 @@ class Session:
             self.open_map(open_map(path, self._flags.of(training.timeline.tip)))
             self._remark(f"{path.name} was saved, so a new run has started.")
 
-    def _start(self, run: Run, reference: Curves | None = None) -> None:
-        self._replace(run, Autosave(self._saving.saver(run.problem.map.name)), reference)
+    def _start(self, problem: Problem, reference: Curves | None = None) -> None:
+        if not self._authoring.author:
+            with self._compiling():
+                self._compiler.prepare_loop(problem.variant)
+        run = self._authoring.new_run(problem)
+        self._replace(run, Autosave(self._saving.saver(problem.map.name)), reference)
 
     def _replace(self, run: Run, autosave: Autosave, reference: Curves | None = None) -> None:
         training = Training(run, self._pace, self._background, reference)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from tui_rl.problems.author import AGENT
 from tui_rl.worlds.dynamics import Floats
 
 if TYPE_CHECKING:
@@ -105,6 +106,7 @@ class Snapshot:
     findings: tuple[Finding, ...]
     cures: Sequence[Cure]
     ending: str
+    fault: str
     share_done: float
     paused: bool
     pace: float
@@ -116,6 +118,11 @@ class Snapshot:
     save_error: str
     script: Script
     draft: Draft
+
+    @property
+    def knows_rates(self) -> bool:
+        """Whether α and ε are those that the table was trained with."""
+        return self.problem.author is None or self.problem.author.kind == AGENT
 
     @property
     def is_still(self) -> bool:

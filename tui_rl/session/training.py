@@ -21,13 +21,13 @@ from tui_rl.runs.replay import Script
 from tui_rl.runs.run import FEWEST_EPISODES, NEVER, Run
 from tui_rl.runs.timeline import Timeline
 from tui_rl.runs.training import share_done
+from tui_rl.session.authoring import WAITING
 from tui_rl.session.background import Background
 from tui_rl.session.cures import cures_for, restarts_for
 from tui_rl.session.drafts import Draft
 from tui_rl.session.judging import JUDGING, Judging
 from tui_rl.session.pace import Pace
 from tui_rl.session.snapshot import Curves, Snapshot
-from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.solving.sweeps import Sweeps
 from tui_rl.support.errors import InputError
 from tui_rl.support.progress import CancelledError, report
@@ -94,12 +94,7 @@ class Training:
 
     def start_driving(self) -> None:
         """Pauses for the user to drive."""
-        algorithm = self.run.settings.algorithm
-        if self.run.problem.learner.on_policy:
-            raise InputError(
-                f"{algorithm} learns from its own moves alone. "
-                f"To drive, choose an off-policy learner such as {DEFAULT_ALGORITHM}."
-            )
+        self.run.require_drivable()
         self.set_paused(True)
 
     def step(self) -> None:
@@ -207,6 +202,7 @@ class Training:
             findings=tuple(verdict.findings if verdict else notes.findings),
             cures=cures_for(verdict) if verdict else restarts_for(notes.findings),
             ending=run.ending,
+            fault=run.fault.message if run.fault else "",
             share_done=share_done(run),
             paused=self.paused,
             pace=math.inf if self._until or self.watching else self.pace.rate,
@@ -233,14 +229,21 @@ class Training:
         """What may be slow is a check by the solver, and in a replay an edit's new world."""
         replays = self.timeline.is_rewound
         text, paused = "Replaying" if replays else JUDGING, "The replay is paused."
+        is_agent = self.run.problem.author is not None
+        text = WAITING if is_agent else text
         try:
-            with self._background.doing(text, paused, can_cancel=replays, is_routine=True):
+            with self._background.doing(
+                text, paused, can_cancel=replays or is_agent, is_routine=True
+            ):
                 return self.timeline.advance(steps, **self._until)
         except CancelledError:
             self.set_paused(True)
             raise
 
     def _require_more(self) -> None:
+        self.run.require_trainable()
+        if self.run.fault:
+            raise InputError("Your agent has stopped. Mend its file and save it, or press r.")
         if self.run.ending == "cut-off":
             raise InputError("The goal is cut off. Press w and open a way.")
         if self.run.ending:
@@ -256,7 +259,7 @@ def curves_of(run: Run) -> Curves:
 
 
 def _looked_at(run: Run, update: LastUpdate) -> Sequence[int]:
-    if update.last and not update.discount:
+    if run.problem.author or (update.last and not update.discount):
         return ()
     ahead = run.q[update.next_state]
     best = int(np.abs(ahead - update.ahead).argmin())

@@ -6,8 +6,8 @@ import gc
 import queue
 import threading
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
@@ -47,6 +47,8 @@ class Worker:
         self._closing: bool | None = None
         self._unread = False
         self._published_at = 0.0
+        self._not_drawing = threading.Event()
+        self._not_drawing.set()
         self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
 
     @property
@@ -94,6 +96,15 @@ class Worker:
         """Cancels the present activity, if it allows that. It never waits."""
         self._background.cancel()
 
+    @contextmanager
+    def drawing(self) -> Iterator[None]:
+        """A user's agent holds the GIL, beside which a chart takes seconds. So it waits."""
+        self._not_drawing.clear()
+        try:
+            yield
+        finally:
+            self._not_drawing.set()
+
     def mark_read(self) -> None:
         self._unread = False
 
@@ -136,6 +147,8 @@ class Worker:
                 )
                 if self._closing is not None:
                     return
+                if self.snapshot and self.snapshot.problem.author:
+                    self._not_drawing.wait(IDLE_SECONDS)
                 rest = session.work()
                 stale |= rest is not None
                 if stale and (rest != 0 or time.monotonic() - self._published_at > PUBLISH_SECONDS):

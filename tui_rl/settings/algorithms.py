@@ -3,6 +3,8 @@
 from pathlib import Path
 
 DEFAULT_ALGORITHM = "q-learning"
+# Those whose rule a user's agent can be held against.
+CHECKED_RULES = (DEFAULT_ALGORITHM, "sarsa", "expected-sarsa")
 # Only the order of a list. Learners that are not named here follow in alphabetical order.
 TEACHING_ORDER = (
     DEFAULT_ALGORITHM,

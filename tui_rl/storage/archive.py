@@ -12,6 +12,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from tui_rl.analysis.findings import Finding
 from tui_rl.learning.parameters import Origins
 from tui_rl.maps.editing import edit_cell
 from tui_rl.maps.model import Map, Reading, Table
@@ -63,6 +64,8 @@ def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
     }
     if author := run.problem.author:
         header["author"] = {"kind": author.kind, "name": author.name, "holds": author.holds}
+        header["agent_luck"] = run.agent_luck
+        header["fault"] = run.fault and [run.fault.code, run.fault.message, dict(run.fault.details)]
     arrays = dict(_arrays(run))
     if map.table:
         arrays |= dict(named_arrays("table", map.table))
@@ -116,6 +119,7 @@ def read_run(path: Path, like: Run | None = None) -> Run:
             run.stage = Stage(*header["stage"])
             run.set_origins(Origins(*header["origins"]))
             _restore_arrays(run, contents)
+            _restore_agents_part(run, header)
             validate_run(run)
         # The verdict is today's, whichever release stopped the run.
         if run.stage.ending == "optimal" and not run.assess()[1]:
@@ -128,6 +132,15 @@ def _author(plain: dict[str, str] | None) -> Author | None:
         return None
     require(plain["kind"] in KINDS and plain["holds"] in ("q", "values", "policy"), "author")
     return Author(plain["kind"], printable(plain["name"]), plain["holds"])
+
+
+def _restore_agents_part(run: Run, header: dict[str, Any]) -> None:
+    if fault := header.get("fault"):
+        code, message, details = fault
+        run.fault = Finding(printable(code), printable(message), {}, dict(details))
+    if luck := header.get("agent_luck"):
+        # NumPy checks it.
+        np.random.PCG64().state = run.agent_luck = luck
 
 
 def _refuse_unknown_settings(stored: dict[str, Any], path: Path) -> None:

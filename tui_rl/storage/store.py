@@ -9,7 +9,7 @@ from pathlib import Path
 from tui_rl.storage.locks import is_in_use
 from tui_rl.storage.summary import INTERRUPTED, UNDER_WAY, Summary, read_summary
 from tui_rl.support.errors import InputError, suggestion
-from tui_rl.support.files import real_path, user_path
+from tui_rl.support.files import real_path, state_folder, user_path
 from tui_rl.support.text import printable
 
 RUN_SUFFIX = ".run"
@@ -19,11 +19,7 @@ DAMAGED = "unreadable"
 
 
 def runs_folder() -> Path:
-    # The XDG specification says to ignore a relative path.
-    for state in (Path(os.environ.get("XDG_STATE_HOME", "")), user_path("~/.local/state")):
-        if state.is_absolute():
-            return state / "tui-rl" / "runs"
-    raise FileNotFoundError("there is no home folder to keep runs in. Set XDG_STATE_HOME.")
+    return state_folder() / "runs"
 
 
 def folder_entries() -> dict[Path, Path]:

@@ -126,3 +126,11 @@ def _errors_naming(path: Path) -> Iterator[None]:
         yield
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from None
+
+
+def state_folder() -> Path:
+    # The XDG specification says to ignore a relative path.
+    for state in (Path(os.environ.get("XDG_STATE_HOME", "")), user_path("~/.local/state")):
+        if state.is_absolute():
+            return state / "tui-rl"
+    raise FileNotFoundError("there is no home folder to keep runs in. Set XDG_STATE_HOME.")

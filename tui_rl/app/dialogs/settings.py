@@ -20,6 +20,7 @@ from tui_rl.settings.declarations import (
 )
 
 LONGEST_DEFAULT = 50
+NOT_FOR_AGENTS = ("algorithm", "explore", "ties")
 
 
 def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
@@ -30,6 +31,8 @@ def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
     in_force = vars(problem.settings) | {"pace": None}
     fields = []
     for name, setting in settings_for(problem.map).items():
+        if problem.author and name in NOT_FOR_AGENTS:
+            continue
         note = "An empty field takes its default. " * (not setting.options) + _effect(
             name, snapshot
         )
@@ -90,7 +93,7 @@ def used_by_learner(now: Settings) -> Callable[[str, Values], bool]:
 
     def is_used(field: str, values: Values) -> bool:
         algorithms, ways = (
-            [each.strip() for each in (values[name] or getattr(now, name)).split(",")]
+            [each.strip() for each in (values.get(name) or getattr(now, name)).split(",")]
             for name in ("algorithm", "explore")
         )
         return any(

@@ -22,6 +22,8 @@ from tui_rl.session.worker import Worker
 # For the findings whose codes do not read as titles.
 TITLES = {
     "better-route-untried": "A better route was tried too little",
+    "agent-error": "Your agent failed",
+    "update-differs": "An update differs from the rule",
     "cap-too-short": "Episodes are cut too short",
 }
 

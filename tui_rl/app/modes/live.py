@@ -31,6 +31,8 @@ class Viewing(Mode):
         snapshot = self.worker.snapshot
         if snapshot is None or not (snapshot.findings or snapshot.verdict):
             return []
+        if snapshot.fault:
+            return [Offer("y", "Read all of it", "screen.open_tab('why')")]
         if snapshot.ending == "cut-off":
             return [Offer("w", "Edit the map", "screen.open_tab('edit')")] * (not snapshot.watching)
         if snapshot.verdict and not snapshot.optimal:
@@ -77,9 +79,11 @@ class Live(Viewing):
         usual, export = [("s", "settings"), ("o", "open")], ("x", "export")
         if snapshot is None:
             return [("o", "open")]
+        can_rewind = snapshot.problem.author is None
+        back = [("b", "rewind")] * can_rewind
         if snapshot.ending:
-            return [("r", "restart"), ("b", "rewind"), *usual, export, ("J", "jump")]
-        stepping = [("n", "step"), ("b", "rewind")]
+            return [("r", "restart"), *back, *usual, export, *[("J", "jump")] * can_rewind]
+        stepping = [("n", "step"), *back]
         more = [("u", "run until"), ("r", "restart"), export]
         if snapshot.paused:
             return [("space", "go on"), *stepping, *usual, ("e", "episode"), *more]

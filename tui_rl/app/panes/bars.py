@@ -27,9 +27,13 @@ def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: s
         explore = (
             f"{'T' if settings.explore == 'softmax' else 'ε'} {number(snapshot.exploration, 2)}"
         )
+        gamma = f"γ {settings.gamma:g}"
         left += [
             (f" · {snapshot.problem.learner.title}", Style.PLAIN),
-            (f" · α {alpha} γ {settings.gamma:g} {explore}", Style.DIM),
+            (
+                f" · α {alpha} {gamma} {explore}" if snapshot.knows_rates else f" · {gamma}",
+                Style.DIM,
+            ),
         ]
         total = f"/{_count(settings.episodes)}" if settings.episodes is not None else ""
         filled = round(snapshot.share_done * BAR_WIDTH)
@@ -79,6 +83,8 @@ def live_status(snapshot: Snapshot, screen: tuple[int, int]) -> list[Span]:
         [(f"{snapshot.save_error} Training goes on.", Style.BAD)] if snapshot.save_error else []
     )
     findings = [(found.explanation, Style.WARNING) for found in snapshot.findings]
+    if snapshot.fault:
+        return [*failure, (snapshot.fault, Style.BAD)]
     if snapshot.ending == "cut-off":
         return [*failure, *findings]
     if snapshot.explanation and not snapshot.ending:
@@ -133,6 +139,8 @@ def _progress(snapshot: Snapshot) -> str:
 
 
 def _state(snapshot: Snapshot) -> Span:
+    if snapshot.fault:
+        return (" stopped ", Style.BAD)
     if snapshot.ending:
         return (" stuck ", Style.BAD) if snapshot.ending == "cut-off" else (" done ", Style.GOOD)
     if snapshot.paused and snapshot.watching:

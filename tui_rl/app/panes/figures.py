@@ -26,8 +26,9 @@ def figures(snapshot: Snapshot) -> list[list[Span]]:
             # Rounded down, so that 100% means all of them.
             named["goals"] = f"{100 * at.goals // at.episodes}% of episodes"
     named["steps"] = brief(at.steps)
-    named["T" if settings.explore == "softmax" else "ε"] = number(snapshot.exploration, 2)
-    named["α"] = "by visit" if settings.alpha.clock == "visit" else number(snapshot.alpha, 2)
+    if snapshot.knows_rates:
+        named["T" if settings.explore == "softmax" else "ε"] = number(snapshot.exploration, 2)
+        named["α"] = "by visit" if settings.alpha.clock == "visit" else number(snapshot.alpha, 2)
     return [[(f"{name}: ", Style.DIM), (value, Style.PLAIN)] for name, value in named.items()]
 
 

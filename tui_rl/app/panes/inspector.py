@@ -48,12 +48,14 @@ class InspectorPane(Canvas, can_focus=True):
 
     def draw(self, scene: Scene, options: ViewOptions) -> None:
         picture, tables, state = self.blank(), scene.tables, scene.state_at(options.cursor)
-        name, notes = scene.map.place_name(options.cursor), []
+        name, notes = scene.map.place_name(options.cursor), list[list[Span]]()
         if tables and state is not None:
             name = tables.problem.world.space.name(state)
             # Each action of the best few has a colour and a line.
             ranked = np.argsort(np.negative(tables.optimum_at(state)[0]), kind="stable")
-            plotted = [] if scene.sweep else sorted(ranked[:SERIES_COUNT].tolist())
+            author = tables.problem.author
+            notes = [[("Q over time needs a built-in learner", Style.DIM)]] * bool(author)
+            plotted = [] if scene.sweep or author else sorted(ranked[:SERIES_COUNT].tolist())
             lines = _table(scene, tables, state, plotted, (picture.width, picture.height))
             for y, line in enumerate(lines):
                 picture.spans(0, y, line)

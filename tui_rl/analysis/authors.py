@@ -1,0 +1,39 @@
+"""The verdict on a run that none of our learners trained. Our advice on learning may not fit it."""
+
+from tui_rl.analysis.findings import Finding, finding
+from tui_rl.analysis.judging import judge_table
+from tui_rl.analysis.verdict import TrainingRecord, Verdict
+from tui_rl.problems.author import AGENT, TABLE
+from tui_rl.problems.problem import Problem
+from tui_rl.worlds.dynamics import Floats
+
+
+def judge_authors_run(
+    problem: Problem,
+    q: Floats,
+    training: TrainingRecord,
+    fault: Finding | None,
+    known: list[Finding] | None,
+) -> Verdict:
+    """A `fault` has ended the run, and explains more than its half-made table can."""
+    assert problem.author
+    verdict = judge_table(problem, q, known=known)
+    findings = [fault] if fault else verdict.findings
+    if problem.author.kind == AGENT and not (fault or verdict.optimal):
+        findings = [*findings, *_about_length(problem, training)]
+    record = None if problem.author.kind == TABLE else training
+    return verdict._replace(findings=findings, training=record)
+
+
+def _about_length(problem: Problem, training: TrainingRecord) -> list[Finding]:
+    assert problem.author
+    rule, steps = problem.author.check, f"{training.position.steps:,} steps"
+    hint = "The option --check holds each update against the book's rule."
+    if rule:
+        hint = f"Each update was that of {rule}, so look at how act explores, and at the settings."
+    if training.ending == "budget":
+        return [finding("gave-up", f"The agent's budget of {steps} is spent. {hint}")]
+    if training.ending == "length":
+        explanation = f"After {steps} the agent may only need more of them. {hint}"
+        return [finding("needs-more-training", explanation, episodes="auto")]
+    return []
