@@ -7,6 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium.utils import RecordConstructorArgs
 
+from tui_rl.gym import rendering
 from tui_rl.learning.defaults import usual_cap
 from tui_rl.maps.loading import bundled_names, bundled_text
 from tui_rl.maps.model import Map, Role
@@ -15,6 +16,7 @@ from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.problem import build_problem
 from tui_rl.problems.sources import MapSource, open_map
 from tui_rl.settings.choices import parse_choices
+from tui_rl.settings.declarations import Rules
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.building import build_world
 from tui_rl.worlds.dynamics import ENDS, Event, Floats, Indices
@@ -28,13 +30,16 @@ Transition = tuple[float, int, float, bool]
 class MapEnv(gymnasium.Env[Any, Any]):
     """An observation is the state's row in a Q-table. Keywords are settings, such as `slip`."""
 
-    def __init__(self, map: MapSource, render_mode: None = None, **settings: Any) -> None:
-        if render_mode is not None:
-            raise InputError("this environment draws nothing; `tui-rl judge` shows a table's route")
+    metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}  # noqa: RUF012
+
+    def __init__(self, map: MapSource, render_mode: str | None = None, **settings: Any) -> None:
+        if render_mode not in (None, *self.metadata["render_modes"]):
+            raise InputError(f"render_mode is {render_mode!r}, but it must be ansi or rgb_array")
+        self.render_mode = render_mode
         self.map = open_map(map, parse_choices(settings))
         if self.map.second_agent:
             raise InputError(f"{self.map.name} has two agents, and a Gymnasium environment has one")
-        self.world, cap = _world_and_cap(self.map)
+        self.world, self._rules, cap = _world_rules_and_cap(self.map)
         self.max_steps: int = self.map.settings.get("max_steps", cap)
         dynamics = self._dynamics = self.world.dynamics
         self._chance = np.broadcast_to(dynamics.chance, dynamics.next.shape)
@@ -64,6 +69,26 @@ class MapEnv(gymnasium.Env[Any, Any]):
         truncated = not terminated and self._steps >= self.max_steps
         info = {"cell": self.world.layout.cell(state), "event": event.name.lower()}
         return state, dynamics.reward.item(entry), terminated, truncated, info
+
+    def render(self) -> Any:
+        if self.render_mode is None:
+            return None
+        if self._state is None:
+            raise gymnasium.error.ResetNeeded("call reset() before render()")
+        if self.render_mode == "ansi":
+            return rendering.as_text(self.world, self._state)
+        return rendering.with_actors(self._background, self.world, self._state)
+
+    @property
+    def exact_map(self) -> Map:
+        """With the defaults fixed that would otherwise move with γ, so that it is this world."""
+        names = ("goal_reward", "hole_reward", "bump_reward")
+        fixed = {name: getattr(self._rules, name) for name in names}
+        return self.map.with_settings(fixed | {"max_steps": self.max_steps})
+
+    @cached_property
+    def _background(self) -> rendering.Image:
+        return rendering.background_of(self.map)
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[Transition]]]:  # noqa: N802
@@ -105,15 +130,16 @@ class MapEnv(gymnasium.Env[Any, Any]):
         return int(chances[:-1].cumsum().searchsorted(self.np_random.random(), "right"))
 
 
-def _world_and_cap(map: Map) -> tuple[World, int]:
+def _world_rules_and_cap(map: Map) -> tuple[World, Rules, int]:
     """With the defaults that `judge` will use, some of which take solving."""
     try:
         problem = build_problem(map)
     except InputError:
         # A world with no optimum under our γ can still be stepped through.
-        world = build_world(map, rules_of(map, map.settings))
-        return world, usual_cap(world)
-    return problem.world, problem.resolved_with({}).max_steps
+        rules = rules_of(map, map.settings)
+        world = build_world(map, rules)
+        return world, rules, usual_cap(world)
+    return problem.world, problem.settings, problem.resolved_with({}).max_steps
 
 
 class AdoptTimeLimit(gymnasium.Wrapper[Any, Any, Any, Any], RecordConstructorArgs):

@@ -1,6 +1,6 @@
 """A map as text in our own format, which reads back as the same map."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -18,13 +18,21 @@ def write_map(map: Map) -> str:
     if map.table is not None:
         raise InputError("this world's moves come from another program, so it has no map file")
     header = "".join(f"{line}\n" for line in _header(map)).lstrip("\n")
+    return (f"{header}\n[map]\n" if header else "") + write_picture(map, {})
+
+
+def write_picture(map: Map, marks: Mapping[Cell, str]) -> str:
+    """A mark takes the place of a cell's symbol, or follows a junction's name."""
     symbols, codes = _symbols(map)
+    for cell, mark in marks.items():
+        codes[cell] = len(symbols)
+        symbols.append(map.junctions.get(cell, "") + mark)
     if map.thin_walls is None:
         width = max(len(symbol) for symbol in symbols)
         picture = _lines(np.array([symbol.ljust(width + 1) for symbol in symbols])[codes])
     else:
         picture = _lattice(symbols, codes, map.thin_walls)
-    return (f"{header}\n[map]\n" if header else "") + "\n".join(picture) + "\n"
+    return "\n".join(picture) + "\n"
 
 
 def _starts_are_drawn(map: Map) -> bool:
