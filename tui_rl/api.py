@@ -23,7 +23,7 @@ from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem, build_problem
-from tui_rl.problems.sources import MapSource, open_map
+from tui_rl.problems.sources import EnvArgs, MapSource, open_map
 from tui_rl.runs.run import Run
 from tui_rl.runs.training import extend, train_to_end
 from tui_rl.settings.choices import parse_choices, python_name
@@ -41,9 +41,9 @@ if TYPE_CHECKING:
     from tui_rl.comparing.plan import Plan
 
 
-def load(map: MapSource, **settings: Any) -> Map:
-    """A path, a bundled map's name, `gym:ID`, a Map, or a map's own text of several lines."""
-    return open_map(map, parse_choices(settings))
+def load(map: MapSource, *, env_args: EnvArgs | None = None, **settings: Any) -> Map:
+    """A path, a bundled map's name, `gym:ID`, an environment, a Map, or a map's own text."""
+    return open_map(map, parse_choices(settings), env_args)
 
 
 @dataclass(frozen=True, eq=False)
@@ -232,7 +232,7 @@ def plan(map: MapSource, *, seeds: int | None = None, **lists: Any) -> "Plan":
     from tui_rl.comparing.plan import plan_comparison
 
     agents = listed_agents(lists.pop("agent", None), lists.pop("check", None))
-    reading = {
+    reading = {"env_args": lists.pop("env_args", None)} | {
         key: lists.pop(key) for key in [*lists] if SETTINGS[python_name(key)].scope == Scope.READING
     }
     count = DEFAULT_SEEDS if seeds is None else seeds

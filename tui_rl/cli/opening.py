@@ -44,7 +44,8 @@ def open_app(
     from tui_rl.problems.sources import open_map
 
     agent, check = typed.pop("agent", None), typed.pop("check", None)
-    map = open_map(source or FIRST_MAP, parse_choices(typed))
+    env_args = typed.pop("env_args", None)
+    map = open_map(source or FIRST_MAP, parse_choices(typed), env_args)
     return launch(
         Launch(
             map,

@@ -10,6 +10,7 @@ from tui_rl.cli.output import use_ascii
 from tui_rl.settings.algorithms import CHECKED_RULES
 from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS, Scope
+from tui_rl.settings.env_args import parse_env_args
 from tui_rl.support.files import user_path
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -36,6 +37,14 @@ ascii_option = click.option(
     callback=lambda context, option, chosen: use_ascii() if chosen else None,
     help="Draw with ASCII alone.",
 )
+env_arg_option = click.option(
+    "--env-arg",
+    "env_args",
+    metavar="KEY=VALUE",
+    multiple=True,
+    callback=lambda context, option, typed: parse_env_args(typed) or None,
+    help="For gym:ID, an argument of gymnasium.make, such as is_slippery=False. Repeatable.",
+)
 
 
 def agent_options(command: Command) -> Command:
@@ -55,6 +64,8 @@ def setting_options(*names: str) -> Callable[[Command], Command]:
     names = names or tuple(name for name, each in SETTINGS.items() if each.scope != Scope.DISPLAY)
 
     def decorate(command: Command) -> Command:
+        if any(SETTINGS[name].scope == Scope.READING for name in names):
+            command = env_arg_option(command)
         for name in reversed(names):
             setting, flag = SETTINGS[name], f"--{public_name(name)}"
             if setting.metavar:
@@ -78,6 +89,6 @@ def setting_options(*names: str) -> Callable[[Command], Command]:
 
 
 def given(flags: dict[str, Any]) -> dict[str, Any]:
-    """The settings that were on the command line, still as they were typed."""
+    """The settings that were on the command line, still as they were typed, and any `env_args`."""
     typed = {name: value for name, value in flags.items() if value is not None and value != ()}
     return typed | {"legend": ",".join(typed["legend"])} if "legend" in typed else typed

@@ -1,7 +1,9 @@
 """Turns what a user names as MAP into a Map."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from typing import Any, Protocol, runtime_checkable
 
 from tui_rl.maps.editing import place
 from tui_rl.maps.loading import load_map
@@ -13,19 +15,35 @@ from tui_rl.support.errors import InputError
 
 GYM_PREFIX = "gym:"
 
-MapSource = str | Path | Map
+
+@runtime_checkable
+class Environment(Protocol):
+    """Gymnasium's, which need not be installed."""
+
+    @property
+    def unwrapped(self) -> Any: ...
 
 
-def open_map(source: MapSource, choices: Choices) -> Map:
-    """A path, a bundled map's name, `gym:ID`, `-` for standard input, a map's text, or a Map."""
+MapSource = str | Path | Map | Environment
+EnvArgs = Mapping[str, Any]
+
+
+def open_map(source: MapSource, choices: Choices, env_args: EnvArgs | None = None) -> Map:
+    """A path, a bundled map's name, `gym:ID`, `-` for standard input, a text, or an object."""
+    if isinstance(source, str) and source.startswith(GYM_PREFIX) and "\n" not in source:
+        from tui_rl.problems.environments.importing import import_environment
+
+        return adjust_map(import_environment(source, env_args or {}), choices)
+    if env_args:
+        raise InputError("env-arg goes to gymnasium.make, so it is only for a map named gym:ID")
+    if isinstance(source, Environment):
+        from tui_rl.problems.environments.importing import adopt_environment
+
+        return adjust_map(adopt_environment(source), choices)
     if isinstance(source, Map):
         return adjust_map(source, choices)
     if isinstance(source, str) and "\n" in source:
         return read_map(source, "map", choices)
-    if isinstance(source, str) and source.startswith(GYM_PREFIX):
-        from tui_rl.problems.environments.importing import import_environment
-
-        return adjust_map(import_environment(source), choices)
     return replace(load_map(source, choices), flags=choices)
 
 

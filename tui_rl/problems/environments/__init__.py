@@ -1,4 +1,4 @@
-"""Gymnasium environments as maps. Only `gym:ID` imports this, since it needs the extra."""
+"""Gymnasium environments as maps. This is imported on use, since it needs the extra."""
 
 from tui_rl.support.extras import require_extra
 

@@ -57,7 +57,7 @@ def read_table(env: Any) -> tuple[Table, list[str]]:
     return table._replace(wins=_wins(table)), notes
 
 
-def _declares_starts(env: Any) -> bool:
+def declares_starts(env: Any) -> bool:
     return hasattr(env, "initial_state_distrib")
 
 
@@ -94,7 +94,7 @@ def _outcomes(moves: Any, state: int, action: int, states: int) -> list[Outcome]
 
 
 def _start_chance(env: Any, states: int) -> Floats:
-    if _declares_starts(env):
+    if declares_starts(env):
         weights = np.array(env.initial_state_distrib, float)
     else:
         starts = [env.reset(seed=seed)[0] for seed in range(SAMPLED_STARTS)]
@@ -120,7 +120,7 @@ def _start_notes(env: Any, given: Floats, kept: Floats) -> list[str]:
     notes, count = [], int(np.count_nonzero(kept))
     if count > 1:
         notes.append(f"episodes begin in any of {count:,} states")
-        if not _declares_starts(env):
+        if not declares_starts(env):
             notes.append(f"their chances are estimated from {SAMPLED_STARTS:,} resets")
     if endings := int(np.count_nonzero(given)) - count:
         notes.append(f"its starts include {counted(endings, 'ending')}, where no episode is begun")
