@@ -17,6 +17,7 @@ SECTIONS = (
     "learners",
     "agents",
     "verdicts",
+    "watching",
     "targets",
     "loop",
 )
