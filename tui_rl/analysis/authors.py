@@ -3,7 +3,7 @@
 from tui_rl.analysis.findings import Finding, finding
 from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict import TrainingRecord, Verdict
-from tui_rl.problems.author import AGENT, TABLE
+from tui_rl.problems.author import AGENT, LOOP, LOOP_NOTE, TABLE
 from tui_rl.problems.problem import Problem
 from tui_rl.worlds.dynamics import Floats
 
@@ -21,6 +21,10 @@ def judge_authors_run(
     findings = [fault] if fault else verdict.findings
     if problem.author.kind == AGENT and not (fault or verdict.optimal):
         findings = [*findings, *_about_length(problem, training)]
+    if problem.author.kind == LOOP:
+        # What Watch has noticed, such as a table that never changed, qualifies the verdict.
+        notes = [note for note in problem.map.reading.notes if note.startswith(LOOP_NOTE)]
+        findings = [*(finding("watch-note", f"{note}.") for note in notes), *findings]
     record = None if problem.author.kind == TABLE else training
     return verdict._replace(findings=findings, training=record)
 

@@ -14,6 +14,7 @@ from tui_rl.gym.live_table import as_numbers, copy_table
 from tui_rl.gym.tally import Calls, Tally
 from tui_rl.jit.kernels import interpreting
 from tui_rl.maps.model import Map
+from tui_rl.problems.author import LOOP_NOTE
 from tui_rl.runs.run import Check, Run
 from tui_rl.storage.saver import LARGEST_SHARE, Saver
 from tui_rl.storage.summary import FINISHED, TRAINING
@@ -63,8 +64,8 @@ class Recorder:
     def remark(self, note: str, advice: str = "") -> None:
         """Tells the user now, and whoever opens the run later."""
         map = self._run.first_map
-        if note not in map.reading.notes:
-            reading = map.reading._replace(notes=(*map.reading.notes, note))
+        if LOOP_NOTE + note not in map.reading.notes:
+            reading = map.reading._replace(notes=(*map.reading.notes, LOOP_NOTE + note))
             self._run.first_map = replace(map, reading=reading)
             self._say(f"{note}. {advice}")
 

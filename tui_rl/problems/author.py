@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 # The user's class in our loop; their own loop, which `Watch` follows; and a table from a file.
 AGENT, LOOP, TABLE = KINDS = ("agent", "loop", "table")
+# How a note of Watch's begins, among those on the reading of the map.
+LOOP_NOTE = "Watch noted that "
 AGENT_BUDGET = 2_000_000
 
 

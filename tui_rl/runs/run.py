@@ -18,6 +18,7 @@ from tui_rl.learning.position import NOTHING, LastUpdate, Limits, Position
 from tui_rl.learning.schedules import current
 from tui_rl.learning.tables import Tables
 from tui_rl.maps.editing import edit_cell
+from tui_rl.problems.author import LOOP
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
@@ -100,7 +101,10 @@ class Run:
 
     @property
     def last_update(self) -> LastUpdate | None:
-        return LastUpdate(*self.tables.last_update.item()) if self.position.steps else None
+        is_known = self.position.steps and not (
+            self.problem.author and self.problem.author.kind == LOOP
+        )
+        return LastUpdate(*self.tables.last_update.item()) if is_known else None
 
     @property
     def alpha(self) -> float:

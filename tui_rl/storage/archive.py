@@ -103,8 +103,14 @@ def read_run(path: Path, like: Run | None = None) -> Run:
             first_settings, settings = (
                 Settings(**parse_choices(header[key])) for key in ("first_settings", "settings")
             )
-            log = (first_settings, events, settings)
-            if like and (like.first_settings, like.events, like.settings) != log:
+            # A watched loop's run gains notes as it goes.
+            log = (first_settings, events, settings, tuple(header["reading"][2]))
+            if like and log != (
+                like.first_settings,
+                like.events,
+                like.settings,
+                like.first_map.reading.notes,
+            ):
                 like = None
             first_map = like.first_map if like else _first_map(contents)
             author = _author(header.get("author"))
