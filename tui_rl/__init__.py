@@ -4,7 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from tui_rl.api import Judgement, Result, Solution, compare, judge, load, open_run, solve, train
+    from tui_rl.api import (
+        Judgement,
+        Result,
+        Solution,
+        compare,
+        judge,
+        judge_all,
+        load,
+        open_run,
+        solve,
+        train,
+    )
     from tui_rl.comparing.comparison import Comparison
     from tui_rl.maps.model import Map
     from tui_rl.support.errors import InputError
@@ -18,6 +29,7 @@ __all__ = [
     "Solution",
     "compare",
     "judge",
+    "judge_all",
     "load",
     "open_run",
     "solve",

@@ -3,6 +3,7 @@
 Comparing and exporting are imported on use, so that plain training never waits for them.
 """
 
+from collections.abc import Iterable
 from concurrent.futures import Executor
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -11,11 +12,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from tui_rl.analysis import narration, reports
 from tui_rl.analysis.findings import Finding
-from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_verdict
@@ -37,6 +37,9 @@ from tui_rl.worlds.dynamics import Flags, Floats, Indices
 if TYPE_CHECKING:
     from tui_rl.comparing.comparison import Comparison
     from tui_rl.comparing.plan import Plan
+    from tui_rl.exporting.actions import Order
+    from tui_rl.exporting.marking import Marked
+    from tui_rl.exporting.reading import TableSource
 
 
 def load(map: MapSource, **settings: Any) -> Map:
@@ -131,6 +134,37 @@ class Judgement:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class TableJudgement(Judgement):
+    """The verdict on a table from elsewhere, with how it was read and how far off it is."""
+
+    marked: "Marked"
+
+    @property
+    def kind(self) -> str:
+        """One of "q", "values" and "policy"."""
+        return self.marked.kind
+
+    @property
+    def reading(self) -> str:
+        return self.marked.reading
+
+    @property
+    def max_error(self) -> float | None:
+        return self.marked.accuracy.max_error
+
+    @property
+    def rms_error(self) -> float | None:
+        return self.marked.accuracy.rms_error
+
+    @property
+    def wrong_states(self) -> int:
+        return len(self.marked.accuracy.wrong)
+
+    def report(self) -> reports.Report:
+        return self.marked.report()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Result(Judgement):
     """A run as it stands, with the verdict on its table."""
 
@@ -176,13 +210,15 @@ class Result(Judgement):
         q_table: str | Path | None = None,
         episodes: str | Path | None = None,
         chart: str | Path | None = None,
+        actions: "Order | None" = None,
         force: bool = False,
     ) -> None:
         """As `tui-rl export`: each file's extension picks its format."""
         from tui_rl.exporting.files import export_run
 
         named = {"q_table": q_table, "episodes": episodes, "chart": chart}
-        export_run(self.run, {name: Path(path) for name, path in named.items() if path}, force)
+        paths = {name: Path(path) for name, path in named.items() if path}
+        export_run(self.run, paths, force, actions)
 
     def _by_episode(self, column: str) -> NDArray[Any]:
         return self.run.history.episodes[column][: self.run.position.episodes].copy()
@@ -199,12 +235,37 @@ def train(map: MapSource, **settings: Any) -> Result:
     return Result(run.judge(), run)
 
 
-def judge(map: MapSource, table: str | Path | ArrayLike, **settings: Any) -> Judgement:
-    """`table` is an array, or a `.npy` or `.csv` file."""
-    from tui_rl.exporting.reading import read_q_table
+def judge(
+    map: MapSource,
+    table: "TableSource",
+    *,
+    actions: "Order | None" = None,
+    transposed: bool = False,
+    **settings: Any,
+) -> TableJudgement:
+    """`table` is Q-values, state values or a policy: an array, lists, a dict or a file."""
+    from tui_rl.exporting.marking import Marker
 
-    problem = build_problem(load(map, **settings))
-    return Judgement(judge_table(problem, read_q_table(table, problem.world)))
+    marked = Marker(build_problem(load(map, **settings)), actions, transposed).mark(table)
+    return TableJudgement(marked.verdict, marked)
+
+
+def judge_all(
+    map: MapSource,
+    tables: str | Path | Iterable[str | Path],
+    *,
+    actions: "Order | None" = None,
+    transposed: bool = False,
+    out: str | Path | None = None,
+    force: bool = False,
+    **settings: Any,
+) -> list[reports.Report]:
+    """A report for each of these files, or for each in a folder. `out` gets them as CSV."""
+    from tui_rl.exporting.marking import Marker
+
+    paths = [tables] if isinstance(tables, str | Path) else tables
+    marker = Marker(build_problem(load(map, **settings)), actions, transposed)
+    return marker.mark_all(paths, out, force)
 
 
 def plan(map: MapSource, *, seeds: int | None = None, **lists: Any) -> "Plan":

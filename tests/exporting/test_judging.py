@@ -47,7 +47,8 @@ def test_our_own_export_gets_the_runs_verdict(tmp_path, map):
     result.export(q_table=tmp_path / "q.csv")
     judgement = judge(map, tmp_path / "q.csv")
     assert np.array_equal(judgement.q, result.q)
-    assert judgement.report().items() <= result.report().items()
+    assert result.report()["route"] == judgement.report()["route"]
+    assert judgement.optimal == result.optimal
 
 
 def test_the_command_takes_a_table_by_row_and_column(tmp_path):
@@ -68,10 +69,11 @@ def test_a_blank_table_loops():
     [
         (Q.T, r"shape \(4, 25\), but tutorial-5x5 needs \(25, 4\) or \(5, 5, 4\)"),
         (np.where(np.arange(100).reshape(25, 4) == 9, np.nan, Q), "NaN at state 2, action 1"),
-        ({0: [1, 2]}, "not an array of numbers"),
+        ({0: [1, 2]}, "each row must have 4 values"),
         ([[1, 2], [3]], "differ in length"),
         ("missing.npy", "cannot read"),
-        ("q.pkl", r"\.npy or \.csv"),
+        ("q.pkl", "Pickles are never loaded.*numpy.save"),
+        ("q.xlsx", r"\.npy, \.npz, \.csv"),
     ],
 )
 def test_a_table_that_cannot_be_judged_is_refused(table, message):

@@ -37,7 +37,7 @@ def diagnose(verdict: Verdict) -> list[Finding]:
     if route.outcome != "loop" or problem.optimum.uncapped.loops:
         return causes
     explanation = (
-        f"The greedy policy {_circling(route)} for ever, as the values there are still wrong."
+        f"The greedy policy {circling(route)} for ever, as the values there are still wrong."
     )
     root = (blocking or causes)[0]
     if root.code == "needs-more-training":
@@ -97,7 +97,7 @@ def _blocks_learning(problem: Problem, training: TrainingRecord, found: Finding)
     return found.code in BLOCKING
 
 
-def _circling(route: Route) -> str:
+def circling(route: Route) -> str:
     circle = route.states[route.states.index(route.states[-1]) : -1]
     names = [route.world.space.name(state) for state in circle[:NAMED_STATES]]
     if len(circle) == 1:

@@ -9,6 +9,10 @@ from tui_rl.cli import options
 from tui_rl.cli.output import say, show, show_json
 from tui_rl.support.errors import InputError
 
+actions_option = click.option(
+    "--actions", metavar="ORDER", help="The table's order of actions, such as up,down,left,right."
+)
+
 
 @click.command()
 @click.argument("name", metavar="[RUN]", required=False)
@@ -19,10 +23,13 @@ from tui_rl.support.errors import InputError
 @click.option(
     "--chart", type=options.FILE, metavar="FILE", help="Returns and policy: .png, .svg or .pdf."
 )
+@actions_option
 @options.force_option
 @options.json_option
 @options.ascii_option
-def export(name: str | None, force: bool, as_json: bool, **named: Path | None) -> None:
+def export(
+    name: str | None, actions: str | None, force: bool, as_json: bool, **named: Path | None
+) -> None:
     """Write a saved run's Q-table, episodes or chart."""
     paths = {kind: path for kind, path in named.items() if path}
     if not paths:
@@ -34,7 +41,7 @@ def export(name: str | None, force: bool, as_json: bool, **named: Path | None) -
 
     check_run_destinations(paths, force)
     run = read_run(source := find_run(name))
-    export_run(run, paths, force)
+    export_run(run, paths, force, actions)
     if "episodes" in paths and (note := episodes_note(run)):
         say(f"Note: {note}")
     if as_json:
@@ -45,18 +52,53 @@ def export(name: str | None, force: bool, as_json: bool, **named: Path | None) -
 
 @click.command()
 @click.argument("source", metavar="MAP")
-@click.argument("table", type=options.FILE)
+@click.argument("tables", metavar="TABLE...", type=options.FILE, nargs=-1, required=True)
+@actions_option
+@click.option(
+    "--transposed", is_flag=True, help="The table counts states column by column, as Q[x][y] does."
+)
+@click.option("--out", type=options.FILE, metavar="FILE", help="A row for each table: .csv.")
+@options.force_option
 @options.setting_options()
 @options.json_option
 @options.ascii_option
-def judge(source: str, table: Path, as_json: bool, **flags: Any) -> None:
-    """Give the verdict on someone else's Q-table (.npy or .csv)."""
-    from tui_rl import api
-    from tui_rl.cli import printing
+def judge(
+    source: str,
+    tables: tuple[Path, ...],
+    actions: str | None,
+    transposed: bool,
+    out: Path | None,
+    force: bool,
+    as_json: bool,
+    **flags: Any,
+) -> int:
+    """Give the verdict on your own Q-values, state values or policy.
 
-    judgement = api.judge(source, table, **options.given(flags))
+    A TABLE is a .npy, .npz, .csv, .tsv, .txt or .json file, or a folder of them.
+    """
+    from tui_rl import api
+    from tui_rl.cli import marks, printing
+    from tui_rl.exporting.marking import Marker, check_marks_destination, export_marks
+
+    check_marks_destination(out, tables, force)
+    marker = Marker(api.solve(source, **options.given(flags)).problem, actions, transposed)
+    if len(tables) == 1 and not tables[0].is_dir():
+        marked = marker.mark(tables[0])
+        if out:
+            export_marks([{"table": str(tables[0])} | marked.report()], out)
+        if as_json:
+            show_json(marked.report())
+        else:
+            show(*marks.table_lines(marked), *[f"Wrote {out}."] * bool(out))
+        return 0
+
+    reports = marker.mark_all(tables, out, force)
     if as_json:
-        show_json(judgement.report())
+        show_json({"results": reports})
     else:
-        verdict = judgement.verdict
-        show(*printing.heading(verdict.problem), "", *printing.verdict_lines(verdict))
+        lines = [*printing.heading(marker.problem), "", *marks.summary_lines(reports)]
+        show(*lines, *[f"Wrote {out}."] * bool(out))
+    errors = [report["error"] for report in reports if "error" in report]
+    for error in errors:
+        say(f"tui-rl: {error}")
+    return 2 if errors else 0

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from tui_rl.comparing.comparison import Comparison
+from tui_rl.exporting.actions import Order, parse_order
 from tui_rl.exporting.comparisons import write_curves, write_ranking
 from tui_rl.exporting.episodes import write_episodes
 from tui_rl.exporting.q_tables import write_q_csv, write_q_json, write_q_npy
@@ -54,13 +55,18 @@ def check_run_destinations(paths: Mapping[str, Path], force: bool) -> None:
     check_destinations(((RUN_EXPORTS[name], path) for name, path in paths.items()), force)
 
 
-def export_run(run: Run, paths: Mapping[str, Path], force: bool = False) -> None:
+def export_run(
+    run: Run, paths: Mapping[str, Path], force: bool = False, actions: Order | None = None
+) -> None:
     """`paths` has some of the keys of RUN_EXPORTS. If one cannot be written, none is."""
+    if actions is not None and "q_table" not in paths:
+        raise InputError("--actions orders the columns of a Q-table, so add --q-table FILE")
+    order = list(parse_order(actions, run.problem.world))
     paths = {name: user_path(path) for name, path in paths.items()}
     check_run_destinations(paths, force)
     writers: dict[Path, Writer] = {}
     if path := paths.get("q_table"):
-        writers[path] = partial(Q_WRITERS[path.suffix.lower()], run=run)
+        writers[path] = partial(Q_WRITERS[path.suffix.lower()], run=run, order=order)
     if path := paths.get("episodes"):
         writers[path] = partial(write_episodes, run=run)
     if path := paths.get("chart"):

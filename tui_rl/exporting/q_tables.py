@@ -1,4 +1,7 @@
-"""A run's Q-table and its greedy policy, in each format."""
+"""A run's Q-table and its greedy policy, in each format.
+
+`order` has the action of each column.
+"""
 
 import json
 from collections.abc import Iterator
@@ -7,25 +10,29 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from tui_rl.analysis.reports import settings_report
+from tui_rl.exporting.actions import VALUE_PREFIX
 from tui_rl.exporting.spreadsheet import as_text, write_csv
 from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import greedy
 from tui_rl.support.arrays import write_npy
 from tui_rl.support.progress import part, pieces
 
-VALUE_PREFIX = "q_"
 STATES_AT_ONCE = 2**13
 # Of the time that it takes to write JSON.
 POLICY_SHARE = 0.1
 
 
-def write_q_npy(file: BinaryIO, run: Run) -> None:
-    write_npy(file, run.q)
+def _ordered(q: np.ndarray, order: list[int]) -> np.ndarray:
+    return q if order == sorted(order) else q.take(order, axis=1)
 
 
-def write_q_json(file: BinaryIO, run: Run) -> None:
+def write_q_npy(file: BinaryIO, run: Run, order: list[int]) -> None:
+    write_npy(file, _ordered(run.q, order))
+
+
+def write_q_json(file: BinaryIO, run: Run, order: list[int]) -> None:
     map, world = run.problem.map, run.problem.world
-    policy = np.where(world.playable, greedy(run.q), np.array(None))
+    policy = np.where(world.playable, np.argsort(order)[greedy(run.q)], np.array(None))
     content = {
         "map": map.name,
         "rows": map.rows,
@@ -33,13 +40,13 @@ def write_q_json(file: BinaryIO, run: Run) -> None:
         "settings": settings_report(run.settings),
         "episodes": run.position.episodes,
         "steps": run.position.steps,
-        "actions": [action.name for action in world.actions],
+        "actions": [world.actions[action].name for action in order],
     }
     file.write(json.dumps(content).encode().removesuffix(b"}"))
     with part(0.0, POLICY_SHARE):
         _write_json_entry(file, "policy", policy)
     with part(POLICY_SHARE, 1 - POLICY_SHARE):
-        _write_json_entry(file, "q", run.q)
+        _write_json_entry(file, "q", _ordered(run.q, order))
     file.write(b"}\n")
 
 
@@ -52,16 +59,16 @@ def _write_json_entry(file: BinaryIO, key: str, by_state: np.ndarray) -> None:
     file.write(b"]")
 
 
-def write_q_csv(file: BinaryIO, run: Run) -> None:
+def write_q_csv(file: BinaryIO, run: Run, order: list[int]) -> None:
     def rows() -> Iterator[tuple[Any, ...]]:
         for piece in pieces(len(run.q), STATES_AT_ONCE):
             states = np.arange(piece.start, piece.stop)
-            yield from zip(*_columns(run, states).values(), strict=True)
+            yield from zip(*_columns(run, states, order).values(), strict=True)
 
-    write_csv(file, list(_columns(run, np.arange(0))), rows())
+    write_csv(file, list(_columns(run, np.arange(0), order)), rows())
 
 
-def _columns(run: Run, states: np.ndarray) -> dict[str, list[Any]]:
+def _columns(run: Run, states: np.ndarray, order: list[int]) -> dict[str, list[Any]]:
     world, q = run.problem.world, run.q[states]
     space, map = world.space, world.map
     rows, cols = (part.tolist() for part in np.divmod(space.place(states), map.cols))
@@ -71,8 +78,8 @@ def _columns(run: Run, states: np.ndarray) -> dict[str, list[Any]]:
         columns["junction"] = [as_text(map.junctions.get(cell, "")) for cell in cells]
     if space.situation(0):
         columns["situation"] = [as_text(space.situation(state)) for state in states.tolist()]
-    for action, values in zip(world.actions, q.T, strict=True):
-        columns[VALUE_PREFIX + action.name] = values.tolist()
+    for action in order:
+        columns[VALUE_PREFIX + world.actions[action].name] = q[:, action].tolist()
     names = np.array([as_text(action.name) for action in world.actions])
     columns["policy"] = np.where(world.playable[states], names[greedy(q)], "").tolist()
     columns["visits"] = run.tables.visits[states].sum(axis=1).tolist()

@@ -1,0 +1,68 @@
+"""How far a table is from the optimum, over the states that an agent can reach."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from tui_rl.problems.problem import Problem
+from tui_rl.worlds.dynamics import ENDS, Flags, Floats, Indices
+from tui_rl.worlds.world import World
+
+_REACHABLE: WeakKeyDictionary[World, Flags] = WeakKeyDictionary()
+
+
+class Accuracy(NamedTuple):
+    """`wrong` lists the states whose greedy action is not a best one. A policy has no errors."""
+
+    max_error: float | None
+    rms_error: float | None
+    wrong: np.ndarray
+
+
+def measure_accuracy(problem: Problem, policy: Indices, numbers: Floats | None) -> Accuracy:
+    """`numbers` are Q-values or state values. Those of -inf mask an action, and do not count."""
+    optimum, reached = problem.optimum, reachable(problem.world)
+    differing = np.flatnonzero(reached & (policy != optimum.policy)).astype(np.uint32)
+    wrong = differing[optimum.gaps(differing)[np.arange(len(differing)), policy[differing]] > 0]
+    if numbers is None:
+        return Accuracy(None, None, wrong)
+    truth, counts = (optimum.q, reached[:, None]) if numbers.ndim > 1 else (optimum.values, reached)
+    counts = counts & np.isfinite(truth) & (numbers != -np.inf)
+    errors = np.abs(numbers[counts] - truth[counts])
+    if not errors.size:
+        return Accuracy(None, None, wrong)
+    if not 0 < (largest := float(errors.max())) < np.inf:
+        return Accuracy(largest, largest, wrong)
+    # Scaled, since the squares of a table that has diverged would overflow.
+    errors /= largest
+    return Accuracy(largest, largest * float(np.sqrt(errors @ errors / errors.size)), wrong)
+
+
+def reachable(world: World) -> Flags:
+    """The states in which some policy can come to act."""
+    if world not in _REACHABLE:
+        # SciPy is slow to import.
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import breadth_first_order
+
+        dynamics, states = world.dynamics, world.dynamics.states
+        # One more node leads to every start, and an ending leads back to it.
+        goes_on = (dynamics.event < ENDS) & (dynamics.chance > 0)
+        onward = np.append(np.where(goes_on, dynamics.next, states), dynamics.starts)
+        first = np.append(np.arange(states + 1) * dynamics.next[0].size, len(onward))
+        edges = (np.ones(len(onward)), onward.astype(np.int32), first.astype(np.int32))
+        graph = csr_array(edges, shape=(states + 1, states + 1))
+        reached = np.zeros(states + 1, bool)
+        reached[breadth_first_order(graph, states, return_predecessors=False)] = True
+        _REACHABLE[world] = reached[:states] & world.playable
+    return _REACHABLE[world]
+
+
+def starting_value(world: World, q: Floats) -> float:
+    """What a table began with, as the rows that no learner updates show it. NaN if they differ."""
+    idle = q[np.flatnonzero(~world.playable)[:64]]
+    idle = idle[np.isfinite(idle)]
+    if not idle.size:
+        return 0.0
+    return float(idle[0]) if (idle == idle[0]).all() else np.nan

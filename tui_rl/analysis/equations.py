@@ -1,0 +1,169 @@
+"""The Bellman equations of a table's entries, and the settings under which they hold."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+
+from tui_rl.problems.problem import Problem
+from tui_rl.solving.evaluation import evaluate
+from tui_rl.worlds.dynamics import ENDS, Event, Flags, Floats, Indices
+
+# Enough to tell, however large the table.
+SAMPLE = 2048
+# Other settings must leave this many times less unexplained than those in force. Under chance,
+# values that are still growing look much like a lower γ, so the fit must be closer.
+BETTER, BETTER_UNDER_CHANCE = 30, 1000
+# Shares of the range of the values: what a fit may leave, and what is no difference at all.
+CLOSE, SAME = 0.01, 1e-4
+SPARE_EQUATIONS = 2
+PAID_ON = {
+    "step_reward": (Event.NONE, Event.TELEPORT),
+    "goal_reward": (Event.GOAL,),
+    "hole_reward": (Event.HOLE,),
+    "cliff_reward": (Event.CLIFF,),
+    "bump_reward": (Event.BUMP, Event.CRASH),
+}
+
+
+def sample(states: np.ndarray) -> np.ndarray:
+    if len(states) <= SAMPLE:
+        return states
+    return np.sort(np.random.default_rng(0).choice(states, SAMPLE, replace=False))
+
+
+@dataclass(frozen=True, eq=False)
+class Equations:
+    """The table has `held` for each of `states` and `actions`, and `values` for every state."""
+
+    problem: Problem
+    values: Floats
+    states: np.ndarray
+    actions: np.ndarray
+    held: Floats
+
+    @classmethod
+    def of_policy(cls, problem: Problem, values: Floats, policy: Indices) -> "Equations":
+        """For the moves that a greedy policy makes, which a learner gets right first."""
+        dynamics = problem.world.dynamics
+        states = evaluate(dynamics, policy, problem.optimum.discount).states
+        if len(states) > SAMPLE:
+            ending = (dynamics.event[states, policy[states]] >= ENDS).any(axis=1)
+            states = np.union1d(sample(states), sample(states[ending]))
+        return cls(problem, values, states, policy[states], values[states])
+
+    def taken(self, by_outcome: np.ndarray) -> np.ndarray:
+        entries: np.ndarray = by_outcome[self.states, self.actions]
+        return entries
+
+    @cached_property
+    def next(self) -> np.ndarray:
+        return self.taken(self.problem.world.dynamics.next)
+
+    @cached_property
+    def ends(self) -> Flags:
+        return self.taken(self.problem.world.dynamics.event) >= ENDS
+
+    @cached_property
+    def _chance(self) -> Floats:
+        dynamics = self.problem.world.dynamics
+        return self.taken(np.broadcast_to(dynamics.chance, dynamics.next.shape))
+
+    def expected(self, by_outcome: np.ndarray, where: Flags | bool = True) -> Floats:
+        means: Floats = (np.where(where, by_outcome, 0.0) * self._chance).sum(axis=1)
+        return means
+
+    @cached_property
+    def ahead(self) -> Floats:
+        return self.expected(self.values[self.next], ~self.ends)
+
+    @cached_property
+    def target(self) -> Floats:
+        reward = self.expected(self.taken(self.problem.world.dynamics.reward))
+        return reward + self.problem.optimum.discount * self.ahead
+
+    @cached_property
+    def residual(self) -> Floats:
+        return self.held - self.target
+
+    @cached_property
+    def spread(self) -> float:
+        return float(np.ptp(self.held))
+
+    @cached_property
+    def distinct(self) -> int:
+        """Entries that hold the same value are no more evidence than one."""
+        return 1 + int((np.diff(np.sort(self.held)) > SAME * self.spread).sum())
+
+    @cached_property
+    def can_tell(self) -> bool:
+        """Without an ending to anchor them, values that are still moving fit other rewards."""
+        is_finite = np.isfinite(self.residual).all() and np.abs(self.residual).max() < 1e100
+        return bool(is_finite and self.ends.any() and self.distinct >= SPARE_EQUATIONS)
+
+    @property
+    def hold(self) -> bool:
+        return self.can_tell and bool(np.abs(self.residual).max() <= SAME * self.spread)
+
+    @cached_property
+    def tolerance(self) -> float:
+        better = BETTER_UNDER_CHANCE if self.problem.world.dynamics.is_stochastic else BETTER
+        return min(float(np.abs(self.residual).max()) / better, CLOSE * self.spread)
+
+    def explained_by(self, change: Floats) -> bool:
+        """Whether they hold once `change` is added to the targets."""
+        return bool(np.abs(self.residual - change).max() <= self.tolerance)
+
+    @cached_property
+    def slopes(self) -> dict[str, Floats]:
+        """By setting: how the targets change with it."""
+        world, slopes = self.problem.world, {"gamma": self.ahead}
+        if world.map.table:
+            return slopes
+        event, reward = self.taken(world.dynamics.event), self.taken(world.dynamics.reward)
+        for name, events in PAID_ON.items():
+            lengths = world.lengths if name == "step_reward" else None
+            times = 1.0 if lengths is None else self.taken(lengths)
+            # A cell with a reward of its own does not follow the setting.
+            follows = reward == getattr(self.problem.settings, name) * times
+            paid = follows & ((event == events[0]) | (event == events[-1]))
+            slopes[name] = self.expected(paid * times)
+        return slopes
+
+    def change_with(self, settings: dict[str, float]) -> Floats:
+        change = np.zeros(len(self.held))
+        for name, value in settings.items():
+            change += (value - getattr(self.problem.settings, name)) * self.slopes[name]
+        return change
+
+    def other_settings(self) -> dict[str, float]:
+        """The fewest changes to γ and the rewards that make them hold, if any do."""
+        names = [name for name, slope in self.slopes.items() if slope.any()]
+        if not names or self.problem.world.competing:
+            return {}
+        # Least squares with every setting free is the best that any choice can do.
+        left = self.residual - self.change_with(self._fitted(names)[0])
+        if np.sqrt(np.mean(left**2)) > self.tolerance:
+            return {}
+        for count in range(1, min(len(names), self.distinct - SPARE_EQUATIONS) + 1):
+            for chosen in combinations(names, count):
+                fitted, rank = self._fitted(list(chosen))
+                for settings in round_figures(fitted) if rank == count else ():
+                    is_valid = 0 <= settings.get("gamma", 0) <= 1
+                    if is_valid and self.explained_by(self.change_with(settings)):
+                        return settings
+        return {}
+
+    def _fitted(self, names: list[str]) -> tuple[dict[str, float], int]:
+        slopes = np.stack([self.slopes[name] for name in names], axis=1)
+        changes, _, rank, _ = np.linalg.lstsq(slopes, self.residual)
+        now = [getattr(self.problem.settings, name) for name in names]
+        return dict(zip(names, (now + changes).tolist(), strict=True)), int(rank)
+
+
+def round_figures(fitted: dict[str, float]) -> Iterator[dict[str, float]]:
+    """As people choose them, the roundest first."""
+    for decimals in range(5):
+        yield {name: float(f"{round(value, decimals):.4g}") + 0.0 for name, value in fitted.items()}

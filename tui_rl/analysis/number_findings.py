@@ -1,0 +1,175 @@
+"""How a table was trained, where its own numbers show it."""
+
+import numpy as np
+
+from tui_rl.analysis.accuracy import reachable, starting_value
+from tui_rl.analysis.equations import SAME, SPARE_EQUATIONS, Equations, round_figures, sample
+from tui_rl.analysis.findings import Finding, finding
+from tui_rl.problems.problem import Problem
+from tui_rl.settings.choices import in_words
+from tui_rl.support.text import apart, number
+from tui_rl.worlds.dynamics import Floats, Indices
+
+NAMED_STATES = 6
+AVOIDED = ("hole_reward", "cliff_reward", "bump_reward")
+# Of the ordinary moves, the share that must have converged before the avoided ones are believed.
+SETTLED = 0.9
+
+
+def explain_numbers(route: Equations, q: Floats | None) -> list[Finding]:
+    """`route` is for the greedy policy. A table of state values has no `q`."""
+    if not route.can_tell or route.problem.world.competing:
+        return []
+    settings: dict[str, float] = {}
+    if not (route.hold or _is_rounded_optimum(route)):
+        if found := _ending_bootstrapped(route) or _on_policy_values(route, q):
+            return [found]
+        if not (settings := route.other_settings()):
+            return []
+    if q is not None:
+        table = _all_entries(route, q)
+        if set(settings) == {"goal_reward"} and not _holds_off_the_route(route, table, settings):
+            return []
+        settings |= _avoided_rewards(route, table, settings)
+    return _other_settings(route.problem, settings)
+
+
+def untrained_states(route: Equations, q: Floats, policy: Indices) -> list[Finding]:
+    problem = route.problem
+    blank = starting_value(problem.world, q)
+    rows = q[route.states]
+    if problem.world.allowed is not None:
+        rows = np.where(problem.world.allowed[route.states], rows, blank)
+    states = route.states[((rows == blank) | (rows == -np.inf)).all(axis=1)]
+    states = states[problem.optimum.gaps(states)[np.arange(len(states)), policy[states]] > 0]
+    if not len(states):
+        return []
+    names = [problem.world.space.name(state) for state in states[:NAMED_STATES].tolist()]
+    listed = " ".join(names) + (" and more" if len(states) > len(names) else "")
+    explanation = (
+        f"The greedy policy goes wrong at {listed}, where every action still has the value "
+        f"{number(blank)}. No update has changed {'them' if names[1:] else 'that state'} yet."
+    )
+    return [finding("untrained-states", explanation)]
+
+
+def _is_rounded_optimum(route: Equations) -> bool:
+    """1, 0.99, 0.98, 0.97 is γ 0.99 to two places, though it fits γ 1 and a cost exactly."""
+    error = np.abs(route.held - route.problem.optimum.values[route.states]).max()
+    units = (10.0**-n for n in range(7) if np.array_equal(route.held.round(n), route.held))
+    return bool(error <= max(0.501 * next(units, 0.0), 10 * SAME * route.spread))
+
+
+def _ending_bootstrapped(route: Equations) -> Finding | None:
+    problem, world = route.problem, route.problem.world
+    # Some loops reset the environment first, and so take a start for the next state.
+    at_start = np.array(world.dynamics.start_chance @ route.values[world.dynamics.starts])
+    for after in (route.values[route.next], at_start):
+        added = problem.optimum.discount * route.expected(after, route.ends)
+        at = int(np.abs(added).argmax())
+        is_untouched = (route.held[at] == route.values[route.next[at][route.ends[at]]]).any()
+        if route.explained_by(added) and not is_untouched:
+            state, action = int(route.states[at]), int(route.actions[at])
+            held, right = apart(route.held[at], problem.optimum.q[state, action])
+            explanation = (
+                f"Going {world.actions[action].name} from {world.space.name(state)} has the value "
+                f"{held}, and should have {right}. The table is what one gets by adding γ × the "
+                "next state's value after an ending, where the target is the reward alone."
+            )
+            return finding("ending-bootstrapped", explanation)
+    return None
+
+
+def _on_policy_values(route: Equations, q: Floats | None) -> Finding | None:
+    if route.distinct <= SPARE_EQUATIONS:
+        return None
+    problem, world = route.problem, route.problem.world
+    gamma = problem.optimum.discount
+    if q is None:
+        rows = world.dynamics.rows(route.states).action_values(route.values, gamma)
+        slope = _mean_allowed(problem, rows, route.states) - route.target
+    else:
+        lost = _mean_allowed(problem, q[route.next], route.next) - route.values[route.next]
+        slope = gamma * route.expected(lost, ~route.ends)
+    if not 0 < slope @ slope < np.inf:
+        return None
+    for figures in round_figures({"epsilon": float(slope @ route.residual / (slope @ slope))}):
+        if 0 < (epsilon := figures["epsilon"]) <= 1 and route.explained_by(epsilon * slope):
+            explanation = (
+                f"These are the values of a policy that explores with ε {epsilon:g}, as SARSA "
+                "learns them. Q-learning's target takes the best next action, whichever is taken."
+            )
+            return finding("on-policy-values", explanation)
+    return None
+
+
+def _mean_allowed(problem: Problem, rows: Floats, states: np.ndarray) -> Floats:
+    counts = rows > -np.inf
+    if problem.world.allowed is not None:
+        counts &= problem.world.allowed[states]
+    means: Floats = np.where(counts, rows, 0.0).sum(axis=-1) / counts.sum(axis=-1)
+    return means
+
+
+def _all_entries(route: Equations, q: Floats) -> Equations:
+    problem = route.problem
+    states = sample(np.flatnonzero(reachable(problem.world)))
+    rows, actions = np.nonzero(np.isfinite(q[states]))
+    return Equations(problem, route.values, states[rows], actions, q[states[rows], actions])
+
+
+def _holds_off_the_route(route: Equations, table: Equations, settings: dict[str, float]) -> bool:
+    """Monte Carlo raises a whole route at once, so halfway it looks like a smaller goal."""
+    fits = np.abs(table.residual - table.change_with(settings)) <= route.tolerance
+    is_between = 0 < settings["goal_reward"] / (route.problem.settings.goal_reward or np.inf) < 1
+    is_free = route.problem.settings.step_reward == 0
+    is_other = (table.held < table.values[table.states]) & (table.held != 0)
+    return not (is_between and is_free) or (fits & is_other).sum() >= SPARE_EQUATIONS
+
+
+def _avoided_rewards(
+    route: Equations, table: Equations, settings: dict[str, float]
+) -> dict[str, float]:
+    """Those that the greedy policy never meets. One fall at α 0.5 looks like half the penalty."""
+    problem = route.problem
+    if problem.map.table or problem.world.dynamics.is_stochastic:
+        return {}
+    left, tolerance = table.residual - table.change_with(settings), 10 * SAME * route.spread
+    ordinary = ~np.any([table.slopes[name] for name in AVOIDED], axis=0)
+    settled = (np.abs(left) <= tolerance) & ((table.held != 0) | (table.ahead != 0))
+    if not ordinary.any() or settled[ordinary].mean() < SETTLED:
+        return {}
+    found = {}
+    for name in AVOIDED:
+        usual, entries = getattr(problem.settings, name), table.slopes[name] > 0
+        implied = usual + left[entries]
+        if name in settings or len(implied) < 2 or (np.abs(left[entries]) <= tolerance).any():
+            continue
+        # Entries that are all alike may be moves that the learner never allows itself.
+        if name == "bump_reward" and not np.ptp(table.held[entries]):
+            continue
+        for figures in round_figures({name: float(np.median(implied))}):
+            if np.abs(implied - figures[name]).max() <= tolerance:
+                found |= figures
+                break
+    follows_step = "bump_reward" not in problem.map.settings and "step_reward" in settings
+    if follows_step and found.get("bump_reward") == settings["step_reward"]:
+        del found["bump_reward"]
+    return found
+
+
+def _other_settings(problem: Problem, settings: dict[str, float]) -> list[Finding]:
+    found = []
+    if rewards := {name: value for name, value in settings.items() if name != "gamma"}:
+        now = in_words({name: getattr(problem.settings, name) for name in rewards})
+        explanation = (
+            f"The table is what one gets with other rewards, and it was judged with {now}."
+        )
+        found.append(finding("rewards-differ", explanation, **rewards))
+    if (gamma := settings.get("gamma")) is not None:
+        explanation = (
+            f"The table is what one gets with γ {gamma:g}, and it was judged with "
+            f"γ {problem.settings.gamma:g}."
+        )
+        found.insert(0, finding("gamma-differs", explanation, gamma=gamma))
+    return found

@@ -1,0 +1,56 @@
+"""The verdicts on other people's tables, as lines of plain text."""
+
+import numpy as np
+
+from tui_rl.analysis.reports import Report
+from tui_rl.cli import printing
+from tui_rl.exporting.marking import Marked, finding_codes
+from tui_rl.support.text import columns, counted, number
+
+WRONG = "✗"
+NAMED_STATES = 12
+
+
+def table_lines(marked: Marked) -> list[str]:
+    verdict, (largest, rms, _) = marked.verdict, marked.accuracy
+    lines = [*printing.heading(verdict.problem), marked.reading, ""]
+    lines += printing.verdict_lines(verdict)
+    if largest is not None and rms is not None:
+        truth = "Q*" if marked.kind == "q" else "V*"
+        lines.append(f"Error against {truth}: at most {number(largest)}, RMS {number(rms)}.")
+    return lines + _wrong_states(marked)
+
+
+def _wrong_states(marked: Marked) -> list[str]:
+    verdict, wrong = marked.verdict, marked.accuracy.wrong
+    world = verdict.problem.world
+    if not len(wrong):
+        return ["The greedy action is a best one in every state that can be reached."]
+    names = [world.space.name(state) for state in wrong[:NAMED_STATES].tolist()]
+    sentence = f"The greedy action is not a best one in {counted(len(wrong), 'state')}: "
+    sentence += " ".join(names) + (" …" if len(wrong) > len(names) else ".")
+    if verdict.optimal:
+        cost = "nothing" if verdict.assessment.exact else "less than the margin"
+        sentence += f" From the start, that costs {cost}."
+    if not world.map.has_picture or max(world.map.grid.shape) > printing.WIDEST_PICTURE:
+        return [sentence]
+    places = np.unique(world.space.place(wrong)).tolist()
+    marks = {divmod(place, world.map.cols): WRONG for place in places}
+    return [sentence, "", *printing.picture(world.map, marks)[:-1]]
+
+
+def summary_lines(reports: list[Report]) -> list[str]:
+    def figure(value: float | None) -> str:
+        return "-" if value is None else number(value)
+
+    rows = [["table", "verdict", "value", "max error", "wrong states", "findings"]]
+    for report in reports:
+        if "error" in report:
+            rows.append([report["table"], "not judged", "-", "-", "-", ""])
+            continue
+        verdict = "optimal" if report["optimal"] else "not optimal"
+        verdict += "" if report["certain"] else " (unproven)"
+        figures = [figure(report[name]) for name in ("greedy_value", "max_error", "wrong_states")]
+        rows.append([report["table"], verdict, *figures, finding_codes(report)])
+    optimal = sum(report.get("optimal", False) for report in reports)
+    return [*columns(rows, left=(0, 1, 5)), "", f"Optimal: {optimal:,} of {len(reports):,}."]

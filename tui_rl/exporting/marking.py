@@ -1,0 +1,122 @@
+"""Judging other people's tables, one or a class's worth, and the spreadsheet of their marks."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property, partial
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from tui_rl.analysis.accuracy import Accuracy, measure_accuracy
+from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.outside import judge_outside
+from tui_rl.analysis.problem_findings import check_problem
+from tui_rl.analysis.reports import Report, finite, verdict_report
+from tui_rl.analysis.verdict import Verdict
+from tui_rl.exporting.actions import Order
+from tui_rl.exporting.files import Kind, check_destinations
+from tui_rl.exporting.reading import TableSource, check_arrangement, read_table
+from tui_rl.exporting.spreadsheet import as_text, write_csv
+from tui_rl.problems.problem import Problem
+from tui_rl.support.errors import InputError
+from tui_rl.support.files import real_path, user_path, write_files
+
+MARKS = Kind("a table of marks", (".csv",))
+FIGURES = ("greedy_value", "optimal_value", "max_error", "rms_error", "wrong_states")
+
+
+class Marked(NamedTuple):
+    verdict: Verdict
+    kind: str
+    reading: str
+    accuracy: Accuracy
+
+    def report(self) -> Report:
+        largest, rms, wrong = self.accuracy
+        return verdict_report(self.verdict) | {
+            "table_kind": self.kind,
+            "table_reading": self.reading,
+            "max_error": None if largest is None else finite(largest),
+            "rms_error": None if rms is None else finite(rms),
+            "wrong_states": len(wrong),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Marker:
+    problem: Problem
+    actions: Order | None = None
+    transposed: bool = False
+
+    @cached_property
+    def _known(self) -> list[Finding]:
+        return check_problem(self.problem)
+
+    def mark(self, source: TableSource) -> Marked:
+        problem = self.problem
+        q, kind, reading, numbers = read_table(source, problem, self.actions, self.transposed)
+        verdict = judge_outside(problem, q, kind, self._known, numbers)
+        if kind == "q" and numbers is not None:
+            verdict = verdict._replace(q=numbers)
+        return Marked(verdict, kind, reading, measure_accuracy(problem, verdict.policy, numbers))
+
+    def mark_all(
+        self, sources: Iterable[str | Path], out: str | Path | None = None, force: bool = False
+    ) -> list[Report]:
+        """A report for each file, with an `error` if it cannot be judged."""
+        check_arrangement(self.problem.world, self.actions, self.transposed)
+        paths, out = list(map(user_path, sources)), user_path(out) if out else None
+        check_marks_destination(out, paths, force)
+        reports = [self._report(file) for path in paths for file in _files(path, out)]
+        if out:
+            export_marks(reports, out)
+        return reports
+
+    def _report(self, path: Path) -> Report:
+        try:
+            return {"table": str(path)} | self.mark(path).report()
+        except InputError as error:
+            return {"table": str(path), "error": str(error)}
+
+
+def _files(path: Path, out: Path | None) -> list[Path]:
+    """Those of a folder and the folders in it, by name, without the hidden ones."""
+    if not path.is_dir():
+        return [path]
+    files = [
+        each
+        for each in sorted(path.rglob("*"))
+        if not any(part.startswith((".", "__")) for part in each.relative_to(path).parts)
+        and not each.is_dir()
+        and not (out and each.name == out.name and real_path(each) == real_path(out))
+    ]
+    if not files:
+        raise InputError(f"there is no file in the folder {path}")
+    return files
+
+
+def check_marks_destination(out: Path | None, tables: Iterable[Path], force: bool) -> None:
+    if out and real_path(out) in map(real_path, tables):
+        raise InputError(f"{out} is one of the tables; the marks need a file of their own")
+    check_destinations([(MARKS, out)] if out else [], force)
+
+
+def export_marks(reports: list[Report], out: Path) -> None:
+    write_files({out: partial(_write_marks, reports=reports)})
+
+
+def finding_codes(report: Report) -> str:
+    return " ".join(found["code"] for found in report.get("diagnosis", ()))
+
+
+def _write_marks(file: BinaryIO, reports: list[Report]) -> None:
+    rows = (
+        [
+            as_text(report["table"]),
+            str(report.get("optimal", "")).lower(),
+            *map(report.get, FIGURES),
+            finding_codes(report),
+            as_text(report.get("error", "")),
+        ]
+        for report in reports
+    )
+    write_csv(file, ["table", "optimal", *FIGURES, "findings", "error"], rows)

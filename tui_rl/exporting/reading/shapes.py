@@ -1,0 +1,104 @@
+"""From entries in any shape to Q-values, state values or a policy, by state."""
+
+from numbers import Real
+from typing import Any
+
+import numpy as np
+
+from tui_rl.analysis.arrangements import can_transpose
+from tui_rl.exporting.actions import action_names, spelling
+from tui_rl.exporting.reading.entries import expectation
+from tui_rl.support.errors import InputError
+from tui_rl.worlds.dynamics import Flags, Floats
+from tui_rl.worlds.world import World
+
+NO_ACTION = -1
+
+
+def by_state(content: Any, world: World, transposed: bool) -> np.ndarray:
+    """With one row, or one entry, for each state in the order that the table counts them."""
+    try:
+        table = np.asarray(content)
+        if table.dtype.kind in "US" and not isinstance(content, np.ndarray):
+            # NumPy would turn the numbers among the words into text.
+            table = np.asarray(content, object)
+    except ValueError:
+        raise InputError(f"the table's rows differ in length; {expectation(world)}") from None
+    if table.dtype.kind not in "biufUO" or not table.ndim:
+        raise InputError(f"the table is not an array of numbers; {expectation(world)}")
+    states, actions = world.dynamics.states, world.dynamics.actions
+    if table.dtype.kind in "UO" and table.size == len(table) < states:
+        table = _letters(table)
+    grid = world.map.grid.shape[:: -1 if transposed else 1] if can_transpose(world) else (states,)
+    if table.shape in ((states, actions), (*grid, actions)):
+        return table.reshape(states, actions)
+    if table.shape in ((states,), (states, 1), (1, states), grid):
+        return table.reshape(states)
+    cause = f"the table has shape {table.shape}, but {expectation(world)}"
+    if table.shape in (grid[::-1], (*grid[::-1], actions)):
+        cause += ". Leave out --transposed." if transposed else ". For Q[x][y], add --transposed."
+    raise InputError(cause)
+
+
+def _letters(lines: np.ndarray) -> np.ndarray:
+    """Lines such as RRD, with a letter for each cell."""
+    texts = [str(line).replace("\ufe0f", "") for line in lines.flat if isinstance(line, str)]
+    rows = [text.split() if " " in text.strip() else list(text) for text in texts]
+    is_picture = len(rows) == len(lines) and len(set(map(len, rows))) == 1
+    return np.array(rows, object) if is_picture else lines
+
+
+def q_values(table: np.ndarray, world: World) -> Floats:
+    q = _numbers(table, world)
+    if table.dtype.kind == "O":
+        # JSON has null where nobody acts, and for an action that is not allowed.
+        empty = np.equal(table, np.array(None))
+        q[empty & ~world.playable[:, None]] = 0.0
+        q[empty & (world.masked(np.zeros(q.shape)) < 0)] = -np.inf
+    if np.isnan(q).any():
+        state, action = np.argwhere(np.isnan(q))[0].tolist()
+        held = "nothing" if table[state, action] is None else "NaN"
+        raise InputError(
+            f"the table has {held} at state {state}, action {action}, "
+            f"but each of its {q.shape} entries must be a number"
+        )
+    return q
+
+
+def _numbers(table: np.ndarray, world: World) -> Floats:
+    """None becomes NaN."""
+    try:
+        return np.array(table, np.float64, order="C")
+    except (ValueError, TypeError, OverflowError):
+        raise InputError(f"the table is not an array of numbers; {expectation(world)}") from None
+
+
+def named_policy(table: np.ndarray, world: World, acts: Flags) -> np.ndarray | None:
+    """If the states where the agent `acts` hold words, the action that each names."""
+    if table.dtype.kind not in "UO":
+        return None
+    names = action_names(world)
+    words = [spelling(each) if isinstance(each, str) else None for each in table.tolist()]
+    policy = np.array([names.get(word or "", NO_ACTION) for word in words])
+    if (policy[acts] == NO_ACTION).all():
+        return None
+    for state in np.flatnonzero(acts & (policy == NO_ACTION)).tolist():
+        if table[state] is not None and words[state] not in ("", ".", "-", "s", "?"):
+            raise InputError(f"{table[state]!r:.40} at {world.space.name(state)} is not an action")
+    return np.where(acts, policy, 0)
+
+
+def state_numbers(table: np.ndarray, world: World, acts: Flags) -> Floats:
+    """With NaN where a state has none. A wall or an ending may hold anything."""
+    if table.dtype.kind not in "UO":
+        numbers = _numbers(table, world)
+        missing = np.zeros(len(table), bool)
+    else:
+        entries = table.astype(object)
+        entries[~acts & ~np.array([isinstance(each, Real) for each in entries])] = None
+        numbers, missing = _numbers(entries, world), np.equal(entries, np.array(None))
+    if (damaged := np.isnan(numbers) & acts & ~missing).any():
+        raise InputError(f"the table has NaN at state {damaged.argmax()}")
+    if missing[acts].all():
+        raise InputError(f"the table has no entry for a state that acts; {expectation(world)}")
+    return numbers
