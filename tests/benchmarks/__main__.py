@@ -16,6 +16,7 @@ SECTIONS = (
     "results",
     "learners",
     "verdicts",
+    "tables",
     "targets",
     "loop",
 )

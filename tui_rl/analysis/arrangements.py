@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.analysis.accuracy import reachable, starting_value
-from tui_rl.analysis.equations import SAME, Equations, sample
+from tui_rl.analysis.equations import SAME, SPARE_EQUATIONS, Equations, sample
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.optimality import Assessment
 from tui_rl.worlds.dynamics import Floats, Indices, best_of
@@ -24,6 +24,8 @@ CANDIDATES = 4
 # Of the rank correlation between a table and its own targets: what is strong, in itself and in
 # standard deviations of luck, and the lead that another order needs over the present one.
 STRONG, BEYOND_LUCK, LEAD = 0.7, 4.5, 0.15
+# The share of that strength which is still fair, and of exact entries that may be out of place.
+FAIR, MISPLACED = 0.6, 0.05
 # For a policy: the share of best actions, and -log of the chance of that by luck.
 MOSTLY_BEST, SURPRISE = 0.8, 11.0
 # The orders that programs use most. One wins over a rarer order that fits hardly better.
@@ -46,6 +48,7 @@ class Fit(NamedTuple):
     score: float
     is_strong: bool
     arrangement: Arrangement
+    is_fair: bool = False
 
 
 def can_transpose(world: World) -> bool:
@@ -124,10 +127,10 @@ def _is_decisive(
     if kind == "policy" and not fit.is_strong:
         return False
     policy = _policy(problem, table, kind, fit.arrangement)
-    if not fit.is_strong:
-        route = Equations.of_policy(problem, best_of(table) if kind == "q" else table, policy)
-        if not (route.can_tell and route.distinct > 2 and (route.hold or route.other_settings())):
-            return False
+    if not (fit.is_strong or _has_converged(problem, table, fit.arrangement, policy)):
+        # Under chance nothing converges exactly, but neither is a policy optimal by luck.
+        is_noisy = fit.is_fair and problem.world.dynamics.is_stochastic
+        return is_noisy and problem.assess(policy, effort=0).optimal
     found = problem.assess(policy, effort=0)
     if found.optimal or kind == "policy":
         return found.optimal
@@ -135,6 +138,26 @@ def _is_decisive(
         each.uncapped_goal_chance for each in (found.performance, problem.optimum.uncapped)
     )
     return wins > most / 2 and found.performance.value > present.performance.value
+
+
+def _has_converged(
+    problem: Problem, table: Floats, arrangement: Arrangement, policy: Indices
+) -> bool:
+    """Along its greedy route, under some γ and rewards, with no entry in another's column."""
+    values = best_of(table) if table.ndim > 1 else table
+    route = Equations.of_policy(problem, values, policy)
+    if not route.can_tell or route.distinct <= SPARE_EQUATIONS:
+        return False
+    settings = {} if route.hold else route.other_settings()
+    if not (route.hold or settings) or table.ndim == 1:
+        return route.hold or bool(settings)
+    q = table[:, np.argsort(arrangement.order)]
+    entries, shape = Equations.of_entries(problem, values, q), (-1, q.shape[1])
+    held = np.where(entries.held == starting_value(problem.world, q), np.nan, entries.held)
+    targets = (entries.target + entries.change_with(settings)).reshape(shape)
+    equal = np.abs(held.reshape(shape)[:, :, None] - targets[:, None, :]) <= SAME * route.spread
+    in_place = equal.diagonal(axis1=1, axis2=2)
+    return bool((equal.any(axis=2) & ~in_place).sum() <= MISPLACED * in_place.sum())
 
 
 def _q_fits(problem: Problem, q: Floats, reorder: bool, transposed: bool) -> Iterator[Fit]:
@@ -150,7 +173,8 @@ def _q_fits(problem: Problem, q: Floats, reorder: bool, transposed: bool) -> Ite
     luck = math.sqrt(held_size @ wanted_size / max(len(world.actions) - 1, 1))
     for order, total in _totals(held.T @ wanted, reorder):
         is_strong = total >= max(STRONG * most, BEYOND_LUCK * luck)
-        yield Fit(total / most, is_strong, Arrangement(order, transposed))
+        is_fair = total >= FAIR * max(STRONG * most, BEYOND_LUCK * luck)
+        yield Fit(total / most, is_strong, Arrangement(order, transposed), is_fair)
 
 
 def _ranks(rows: Floats) -> Floats:

@@ -7,6 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
+from tui_rl.analysis.accuracy import reachable
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.evaluation import evaluate
 from tui_rl.worlds.dynamics import ENDS, Event, Flags, Floats, Indices
@@ -19,6 +20,8 @@ BETTER, BETTER_UNDER_CHANCE = 30, 1000
 # Shares of the range of the values: what a fit may leave, and what is no difference at all.
 CLOSE, SAME = 0.01, 1e-4
 SPARE_EQUATIONS = 2
+# Values that have only begun to spread fit a tiny γ and a small goal together, though loosely.
+CLOSER, LOWEST_JOINT_GAMMA = 200, 0.4
 PAID_ON = {
     "step_reward": (Event.NONE, Event.TELEPORT),
     "goal_reward": (Event.GOAL,),
@@ -53,6 +56,13 @@ class Equations:
             ending = (dynamics.event[states, policy[states]] >= ENDS).any(axis=1)
             states = np.union1d(sample(states), sample(states[ending]))
         return cls(problem, values, states, policy[states], values[states])
+
+    @classmethod
+    def of_entries(cls, problem: Problem, values: Floats, q: Floats) -> "Equations":
+        """For every action, in the states that can be reached."""
+        states, actions = sample(np.flatnonzero(reachable(problem.world))), q.shape[1]
+        columns = np.tile(np.arange(actions), len(states))
+        return cls(problem, values, states.repeat(actions), columns, q[states].ravel())
 
     def taken(self, by_outcome: np.ndarray) -> np.ndarray:
         entries: np.ndarray = by_outcome[self.states, self.actions]
@@ -112,9 +122,9 @@ class Equations:
         better = BETTER_UNDER_CHANCE if self.problem.world.dynamics.is_stochastic else BETTER
         return min(float(np.abs(self.residual).max()) / better, CLOSE * self.spread)
 
-    def explained_by(self, change: Floats) -> bool:
+    def explained_by(self, change: Floats, closely: bool = False) -> bool:
         """Whether they hold once `change` is added to the targets."""
-        return bool(np.abs(self.residual - change).max() <= self.tolerance)
+        return bool(np.abs(self.residual - change).max() <= self.tolerance / CLOSER**closely)
 
     @cached_property
     def slopes(self) -> dict[str, Floats]:
@@ -151,8 +161,7 @@ class Equations:
             for chosen in combinations(names, count):
                 fitted, rank = self._fitted(list(chosen))
                 for settings in round_figures(fitted) if rank == count else ():
-                    is_valid = 0 <= settings.get("gamma", 0) <= 1
-                    if is_valid and self.explained_by(self.change_with(settings)):
+                    if _is_likely(settings) and self.explained_by(self.change_with(settings), count > 1):
                         return settings
         return {}
 
@@ -161,6 +170,16 @@ class Equations:
         changes, _, rank, _ = np.linalg.lstsq(slopes, self.residual)
         now = [getattr(self.problem.settings, name) for name in names]
         return dict(zip(names, (now + changes).tolist(), strict=True)), int(rank)
+
+
+def _is_likely(settings: dict[str, float]) -> bool:
+    """Several free numbers can fit a short route by luck, so together they must be usual ones."""
+    gamma = settings.get("gamma", 1)
+    if len(settings) == 1:
+        return 0 <= gamma <= 1
+    rewards = [value for name, value in settings.items() if name != "gamma"]
+    are_round = all(each.is_integer() or each == float(f"{each:.2g}") for each in rewards)
+    return are_round and LOWEST_JOINT_GAMMA <= gamma <= 1
 
 
 def round_figures(fitted: dict[str, float]) -> Iterator[dict[str, float]]:

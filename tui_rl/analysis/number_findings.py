@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from tui_rl.analysis.accuracy import reachable, starting_value
-from tui_rl.analysis.equations import SAME, SPARE_EQUATIONS, Equations, round_figures, sample
+from tui_rl.analysis.accuracy import starting_value
+from tui_rl.analysis.equations import SAME, SPARE_EQUATIONS, Equations, round_figures
 from tui_rl.analysis.findings import Finding, finding
 from tui_rl.problems.problem import Problem
 from tui_rl.settings.choices import in_words
@@ -27,7 +27,7 @@ def explain_numbers(route: Equations, q: Floats | None) -> list[Finding]:
         if not (settings := route.other_settings()):
             return []
     if q is not None:
-        table = _all_entries(route, q)
+        table = Equations.of_entries(route.problem, route.values, q)
         if set(settings) == {"goal_reward"} and not _holds_off_the_route(route, table, settings):
             return []
         settings |= _avoided_rewards(route, table, settings)
@@ -94,7 +94,8 @@ def _on_policy_values(route: Equations, q: Floats | None) -> Finding | None:
     if not 0 < slope @ slope < np.inf:
         return None
     for figures in round_figures({"epsilon": float(slope @ route.residual / (slope @ slope))}):
-        if 0 < (epsilon := figures["epsilon"]) <= 1 and route.explained_by(epsilon * slope):
+        epsilon = figures["epsilon"]
+        if 0 < epsilon <= 1 and route.explained_by(epsilon * slope, closely=q is None):
             explanation = (
                 f"These are the values of a policy that explores with ε {epsilon:g}, as SARSA "
                 "learns them. Q-learning's target takes the best next action, whichever is taken."
@@ -109,13 +110,6 @@ def _mean_allowed(problem: Problem, rows: Floats, states: np.ndarray) -> Floats:
         counts &= problem.world.allowed[states]
     means: Floats = np.where(counts, rows, 0.0).sum(axis=-1) / counts.sum(axis=-1)
     return means
-
-
-def _all_entries(route: Equations, q: Floats) -> Equations:
-    problem = route.problem
-    states = sample(np.flatnonzero(reachable(problem.world)))
-    rows, actions = np.nonzero(np.isfinite(q[states]))
-    return Equations(problem, route.values, states[rows], actions, q[states[rows], actions])
 
 
 def _holds_off_the_route(route: Equations, table: Equations, settings: dict[str, float]) -> bool:
@@ -135,13 +129,14 @@ def _avoided_rewards(
     if problem.map.table or problem.world.dynamics.is_stochastic:
         return {}
     left, tolerance = table.residual - table.change_with(settings), 10 * SAME * route.spread
-    ordinary = ~np.any([table.slopes[name] for name in AVOIDED], axis=0)
+    counts = np.isfinite(table.held)
+    ordinary = counts & ~np.any([table.slopes[name] for name in AVOIDED], axis=0)
     settled = (np.abs(left) <= tolerance) & ((table.held != 0) | (table.ahead != 0))
     if not ordinary.any() or settled[ordinary].mean() < SETTLED:
         return {}
     found = {}
     for name in AVOIDED:
-        usual, entries = getattr(problem.settings, name), table.slopes[name] > 0
+        usual, entries = getattr(problem.settings, name), counts & (table.slopes[name] > 0)
         implied = usual + left[entries]
         if name in settings or len(implied) < 2 or (np.abs(left[entries]) <= tolerance).any():
             continue

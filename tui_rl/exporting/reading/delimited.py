@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,8 @@ from tui_rl.worlds.world import World
 COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
 # The heading is within so many lines.
 TOP = 50
+TAIL_BYTES = 2**16
+ENCODING = "utf-8-sig"
 CELL_COLUMNS = (("row", "col"), ("row", "column"), ("y", "x"))
 
 
@@ -28,15 +31,17 @@ class Line(NamedTuple):
 
 
 class Sheet:
-    """The lines of a text, split only when they are needed, since there may be millions."""
+    """The lines of a file, read only when they are needed, since there may be millions."""
 
-    def __init__(self, text: str, world: World) -> None:
-        self.world, self.texts = world, text.splitlines()
+    def __init__(self, path: Path, world: World) -> None:
+        self.world, self.path = world, path
         # The end of a table is surer to hold numbers than its beginning.
-        last = (each for each in reversed(self.texts) if each.strip() and not COMMENT.match(each))
-        ends = list(islice(last, 3))
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - TAIL_BYTES))
+            tail = file.read().decode(ENCODING, "ignore").splitlines()
+        ends = [each for each in tail if each.strip() and not COMMENT.match(each)][-3:]
+        self.last = ends[-1] if ends else ""
         self.delimiter = next((mark for mark in "\t;," if all(mark in each for each in ends)), None)
-        self.names = action_names(world)
         # In a picture of a policy, # is a wall.
         words = [word for each in ends for word in re.split(r"[\s,;]+", each) if word]
         self.is_picture = bool(words) and not any(map(self.is_number, words))
@@ -54,8 +59,16 @@ class Sheet:
     def _number(self, text: str) -> float:
         return float((text if self.delimiter == "," else text.replace(",", ".")).replace("−", "-"))
 
+    def _texts(self) -> Iterator[str]:
+        with self.path.open(encoding=ENCODING) as file:
+            yield from file
+
+    def count(self, most: int) -> int:
+        """Of the lines below the heading, up to `most`."""
+        return sum(1 for _ in islice(self._split(), most))
+
     def _split(self) -> Iterator[Line]:
-        texts = islice(self.texts, self.skipped, None)
+        texts = islice(self._texts(), self.skipped, None)
         rows = (
             csv.reader(texts, delimiter=self.delimiter, skipinitialspace=True)
             if self.delimiter
@@ -88,7 +101,8 @@ class Sheet:
             self.heading = [spelling(name).replace(" ", "_") for name in fields]
         elif top and top[0].number > 1:
             # numpy.savetxt writes its header as a comment.
-            fields = re.split(r"[\s,;]+", self.texts[top[0].number - 2].strip("# "))
+            comment = next(islice(self._texts(), top[0].number - 2, None))
+            fields = re.split(r"[\s,;]+", comment.strip("# \n"))
             words = [spelling(name) for name in fields]
             if len(words) == len(top[0].fields) and named_order(words, world):
                 self.heading = words
@@ -105,10 +119,13 @@ class Sheet:
         numbered = fields[has_index:]
         if not numbered or numbered != [str(column) for column in range(len(numbered))]:
             return False
-        rest, map = sum(1 for _ in self._split()) - above - 1, self.world.map
+        if has_index:
+            return True
+        rest, map = sum(1 for text in self._texts() if text.strip(" ,;\t\n")), self.world.map
+        rest -= above + 1 + sum(1 for text in islice(self._texts(), TOP) if COMMENT.match(text))
         sizes = (self.world.dynamics.states, map.rows, map.cols)
         is_whole = rest + 1 == sizes[0] or (rest + 1) * len(numbered) == sizes[0]
-        return has_index or (rest in sizes and not is_whole)
+        return rest in sizes and not is_whole
 
     @cached_property
     def lines(self) -> list[Line]:
@@ -143,9 +160,15 @@ class Sheet:
             # With every column read, NumPy checks the length of each line.
             kinds = [(str(at), "f8" if at in columns else "S1") for at in range(self.width)]
             with suppress(ValueError):
-                texts = self.texts[self._top[0].number - 1 :]
                 table = np.loadtxt(
-                    texts, kinds, None, self.delimiter, quotechar='"', ndmin=1, encoding=None
+                    self.path,
+                    kinds,
+                    comments=None,
+                    delimiter=self.delimiter,
+                    skiprows=self._top[0].number - 1,
+                    ndmin=1,
+                    encoding=ENCODING,
+                    quotechar='"',
                 )
                 return np.stack([table[str(column)] for column in columns], axis=1)
         return None
@@ -178,8 +201,8 @@ def named_order(heading: list[str], world: World) -> dict[int, int]:
     return named if sorted(named.values()) == list(range(len(world.actions))) else {}
 
 
-def read_delimited(text: str, world: World) -> Entries:
-    sheet, states = Sheet(text, world), world.dynamics.states
+def read_delimited(path: Path, world: World) -> Entries:
+    sheet, states = Sheet(path, world), world.dynamics.states
     heading, filled = sheet.heading, sheet.filled
     keys = _key_columns(heading, filled)
     columns, order, declared = [at for at in filled if at not in keys], None, ""
@@ -195,7 +218,7 @@ def read_delimited(text: str, world: World) -> Entries:
             if not declared and (found := _column(heading, names)):
                 columns, declared = found[:1], kind
     is_guessed = not (keys or named or declared) and len(columns) == len(world.actions) + 1
-    is_guessed = is_guessed and len(sheet.texts) >= states > world.map.rows
+    is_guessed = is_guessed and states > world.map.rows
     if not keys and not declared and len(columns) == 2 != world.map.cols:
         is_guessed = len(world.actions) != 2
     if is_guessed and not _is_map(sheet, columns):
@@ -229,16 +252,13 @@ def keyed_rows(pairs: list[tuple[tuple[object, ...], object]]) -> dict[object, o
 
 def _is_map(sheet: Sheet, columns: list[int]) -> bool:
     """Whether it has one entry for each cell, in the map's shape or the transposed one."""
-    map = sheet.world.map
-    if len(columns) not in map.grid.shape or len(sheet.texts) > max(map.grid.shape) + TOP:
-        return False
-    return len(sheet.lines) * len(columns) == sheet.world.dynamics.states
+    shape, states = sheet.world.map.grid.shape, sheet.world.dynamics.states
+    return len(columns) in shape and sheet.count(max(shape) + 1) * len(columns) == states
 
 
 def _has_cells(sheet: Sheet, keys: list[int]) -> bool:
     """Whether states are written as in "(0, 1)"."""
-    last = sheet.texts[-1] if sheet.texts else ""
-    return len(keys) == 1 and bool(re.match(r'"?[(\[]', last))
+    return len(keys) == 1 and bool(re.match(r'"?[(\[]', sheet.last))
 
 
 def _column(heading: list[str], names: tuple[str, ...]) -> list[int]:

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from tui_rl.exporting.actions import parse_order
-from tui_rl.exporting.reading.delimited import read_delimited
+from tui_rl.exporting.reading.delimited import ENCODING, read_delimited
 from tui_rl.exporting.reading.entries import KIND_NAMES, Entries, expectation
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.world import World
@@ -29,6 +29,8 @@ NO_PICKLES = (
     'numpy.save("q.npy", q), or a dict with open("q.txt", "w").write(str(dict(q))).'
 )
 Q_NAMES = ("q", "q_table", "qtable", "q_values")
+# A printed array or dict, perhaps after a label.
+OPENING = re.compile(r"\s*(?:[\w -]{1,40}[:=]\s*)?(?=[\[{]|(array|tensor|defaultdict)\()")
 # What printing leaves round the data, and what stands for it in a literal.
 PRINTED = (
     (r"defaultdict\(<[^{]{0,200}?>, ", "("),
@@ -119,7 +121,7 @@ def unwrapped(content: Any, world: World) -> Entries:
 
 
 def _read_json(path: Path, world: World) -> Entries:
-    text = path.read_text("utf-8-sig")
+    text = path.read_text(ENCODING)
     try:
         content = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -128,11 +130,10 @@ def _read_json(path: Path, world: World) -> Entries:
 
 
 def _read_text(path: Path, world: World) -> Entries:
-    text = path.read_text("utf-8-sig")
-    opening = re.match(r"\s*(?:[\w -]{1,40}[:=]\s*)?(?=[\[{]|(array|tensor|defaultdict)\()", text)
-    if not opening:
-        return read_delimited(text, world)
-    return unwrapped(_printed(text[opening.end() :]), world)
+    with path.open(encoding=ENCODING) as file:
+        if not (opening := OPENING.match(text := file.read(1024))):
+            return read_delimited(path, world)
+        return unwrapped(_printed(text[opening.end() :] + file.read(LONGEST_LITERAL + 1)), world)
 
 
 def _printed(text: str) -> Any:
