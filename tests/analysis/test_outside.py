@@ -82,6 +82,17 @@ def test_other_rewards_are_named(rewards):
     assert codes(judge(map, q, **rewards)) == []
 
 
+def test_state_values_with_a_larger_goal_name_it():
+    values = solve(SMALL, goal_reward=100).values
+    assert found(SMALL, values)["rewards-differ"].advice == {"goal_reward": 100}
+
+
+def test_a_lucky_route_is_not_taken_for_another_order():
+    best = solve(SMALL).q
+    for seed in (14, 183, 239, 1131):
+        assert not BUGS & set(found(SMALL, np.random.default_rng(seed).permuted(best, axis=1)))
+
+
 def test_another_gamma_and_other_rewards_are_both_named():
     findings = found(SMALL, solve(SMALL, gamma=0.9, step_reward=0, goal_reward=1).q)
     assert findings["gamma-differs"].advice == {"gamma": 0.9}

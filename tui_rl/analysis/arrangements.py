@@ -91,7 +91,7 @@ def better_arrangements(
         if present.optimal:
             return []
         # The less a table has converged, the less it says about actions that are never best.
-        doubt = HARDLY + (1 - max(fit.score for fit in leading)) / 2
+        doubt = HARDLY + 1 - max(fit.score for fit in leading)
         leading.sort(key=lambda fit: -fit.score - doubt * _plainness(world, fit.arrangement))
         found = [
             fit

@@ -105,7 +105,8 @@ class Equations:
     @cached_property
     def distinct(self) -> int:
         """Entries that hold the same value are no more evidence than one."""
-        return 1 + int((np.diff(np.sort(self.held)) > SAME * self.spread).sum())
+        width = max(SAME * self.spread, 2 * self.tolerance)
+        return len(np.unique(np.round((self.held - self.held.min()) / width))) if width else 1
 
     @cached_property
     def can_tell(self) -> bool:
@@ -161,7 +162,9 @@ class Equations:
             for chosen in combinations(names, count):
                 fitted, rank = self._fitted(list(chosen))
                 for settings in round_figures(fitted) if rank == count else ():
-                    if _is_likely(settings) and self.explained_by(self.change_with(settings), count > 1):
+                    if _is_likely(settings) and self.explained_by(
+                        self.change_with(settings), count > 1
+                    ):
                         return settings
         return {}
 
@@ -173,13 +176,11 @@ class Equations:
 
 
 def _is_likely(settings: dict[str, float]) -> bool:
-    """Several free numbers can fit a short route by luck, so together they must be usual ones."""
-    gamma = settings.get("gamma", 1)
-    if len(settings) == 1:
-        return 0 <= gamma <= 1
+    """Free numbers can fit a short route by luck, so they must be such as people choose."""
+    lowest = LOWEST_JOINT_GAMMA if len(settings) > 1 else 0
     rewards = [value for name, value in settings.items() if name != "gamma"]
     are_round = all(each.is_integer() or each == float(f"{each:.2g}") for each in rewards)
-    return are_round and LOWEST_JOINT_GAMMA <= gamma <= 1
+    return are_round and lowest <= settings.get("gamma", 1) <= 1
 
 
 def round_figures(fitted: dict[str, float]) -> Iterator[dict[str, float]]:

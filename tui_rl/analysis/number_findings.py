@@ -95,7 +95,8 @@ def _on_policy_values(route: Equations, q: Floats | None) -> Finding | None:
         return None
     for figures in round_figures({"epsilon": float(slope @ route.residual / (slope @ slope))}):
         epsilon = figures["epsilon"]
-        if 0 < epsilon <= 1 and route.explained_by(epsilon * slope, closely=q is None):
+        is_round = epsilon in (round(epsilon, 2), float(f"{epsilon:.1g}"))
+        if is_round and 0 < epsilon <= 1 and route.explained_by(epsilon * slope, closely=q is None):
             explanation = (
                 f"These are the values of a policy that explores with ε {epsilon:g}, as SARSA "
                 "learns them. Q-learning's target takes the best next action, whichever is taken."
@@ -134,7 +135,7 @@ def _avoided_rewards(
     settled = (np.abs(left) <= tolerance) & ((table.held != 0) | (table.ahead != 0))
     if not ordinary.any() or settled[ordinary].mean() < SETTLED:
         return {}
-    found = {}
+    found: dict[str, float] = {}
     for name in AVOIDED:
         usual, entries = getattr(problem.settings, name), counts & (table.slopes[name] > 0)
         implied = usual + left[entries]

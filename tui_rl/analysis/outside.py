@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from tui_rl.analysis.equations import Equations
+from tui_rl.analysis.accuracy import reachable
+from tui_rl.analysis.equations import Equations, sample
 from tui_rl.analysis.findings import Finding, finding
 from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.number_findings import explain_numbers, untrained_states
@@ -41,4 +42,13 @@ def _from_numbers(verdict: Verdict, numbers: Floats) -> list[Finding]:
     q = problem.world.masked(numbers) if numbers.ndim > 1 else None
     route = Equations.of_policy(problem, numbers if q is None else best_of(q), policy)
     found = explain_numbers(route, q)
-    return found if q is None or verdict.optimal else found + untrained_states(route, q, policy)
+    if verdict.optimal:
+        return found
+    if q is not None:
+        return found + untrained_states(route, q, policy)
+    if found:
+        return found
+    # Looking ahead with our rewards can shun a goal that was worth more to the table.
+    states = sample(np.flatnonzero(reachable(problem.world)))
+    best = problem.optimum.policy[states]
+    return explain_numbers(Equations(problem, numbers, states, best, numbers[states]), None)

@@ -89,7 +89,7 @@ def judge(
         if as_json:
             show_json(marked.report())
         else:
-            show(*marks.table_lines(marked, actions is not None), *[f"Wrote {out}."] * bool(out))
+            show(*marks.table_lines(marked), *[f"Wrote {out}."] * bool(out))
         return 0
 
     reports = marker.mark_all(tables, out, force)

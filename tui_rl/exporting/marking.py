@@ -29,6 +29,7 @@ class Marked(NamedTuple):
     kind: str
     reading: str
     accuracy: Accuracy
+    assumes_order: bool
 
     def report(self) -> Report:
         largest, rms, wrong = self.accuracy
@@ -53,11 +54,14 @@ class Marker:
 
     def mark(self, source: TableSource) -> Marked:
         problem = self.problem
-        q, kind, reading, numbers = read_table(source, problem, self.actions, self.transposed)
+        q, kind, reading, numbers, assumes = read_table(
+            source, problem, self.actions, self.transposed
+        )
         verdict = judge_outside(problem, q, kind, self._known, numbers)
         if kind == "q" and numbers is not None:
             verdict = verdict._replace(q=numbers)
-        return Marked(verdict, kind, reading, measure_accuracy(problem, verdict.policy, numbers))
+        accuracy = measure_accuracy(problem, verdict.policy, numbers)
+        return Marked(verdict, kind, reading, accuracy, assumes)
 
     def mark_all(
         self, sources: Iterable[str | Path], out: str | Path | None = None, force: bool = False

@@ -43,7 +43,7 @@ class Sheet:
         self.last = ends[-1] if ends else ""
         self.delimiter = next((mark for mark in "\t;," if all(mark in each for each in ends)), None)
         # In a picture of a policy, # is a wall.
-        words = [word for each in ends for word in re.split(r"[\s,;]+", each) if word]
+        words = [word for each in ends for word in re.split(r'[\s,;"]+', each) if word]
         self.is_picture = bool(words) and not any(map(self.is_number, words))
         self.heading: list[str] = []
         self.skipped = 0
@@ -84,28 +84,34 @@ class Sheet:
             raise InputError(f"this is not CSV: {error}") from None
 
     def _find_heading(self) -> None:
-        """The heading is the last line before the entries. Those above it are titles."""
+        """It is the line that names the actions, or else the last one before the entries."""
         top, world = list(islice(self._split(), TOP)), self.world
         if self.is_picture:
-            first = int(bool(top) and spelling(top[0].fields[-1]) in KIND_NAMES["policy"])
+            first = int(
+                bool(top) and spelling(top[0].fields[-1].rstrip(":")) in KIND_NAMES["policy"]
+            )
         else:
             first = next((at for at, line in enumerate(top) if self._has_entries(line)), 0)
-        if first < len(top) and self._numbers_the_columns(top[first], first):
-            first += 1
-        if first:
-            self.skipped, fields = top[first - 1]
-            if self.delimiter is None and first < len(top):
-                # pandas prints nothing above its index, and a title is no heading.
-                fields = [""] * (len(top[first].fields) - len(fields)) + fields
-                fields = fields if len(fields) == len(top[first].fields) else []
-            self.heading = [spelling(name).replace(" ", "_") for name in fields]
-        elif top and top[0].number > 1:
+        if not top[first:]:
+            return
+        above = [_words(line.fields) for line in top[:first]]
+        if is_numbered := self._numbers_the_columns(top[first], first):
+            above.append(_words(top[first].fields))
+        elif not first and top[0].number > 1:
             # numpy.savetxt writes its header as a comment.
             comment = next(islice(self._texts(), top[0].number - 2, None))
-            fields = re.split(r"[\s,;]+", comment.strip("# \n"))
-            words = [spelling(name) for name in fields]
-            if len(words) == len(top[0].fields) and named_order(words, world):
-                self.heading = words
+            words = _words(re.split(r"[\s,;]+", comment.strip("# \n")))
+            above = [words] if named_order(words, world) else []
+        first += is_numbered
+        self.skipped = top[first - 1].number if first else 0
+        named = [words for words in above if named_order(words, world)]
+        if not above or not top[first:]:
+            return
+        heading, width = (named or above)[-1], len(top[first].fields)
+        if len(heading) == width - 1 and (named or is_numbered):
+            # pandas prints nothing above its index.
+            heading = ["", *heading]
+        self.heading = heading if named or len(heading) == width else []
 
     def _has_entries(self, line: Line) -> bool:
         fields = line.fields
@@ -191,6 +197,10 @@ class Sheet:
         return np.array(rows, object).reshape(len(rows), len(columns))
 
 
+def _words(fields: list[str]) -> list[str]:
+    return [spelling(field.strip().replace(" ", "_")) for field in fields]
+
+
 def named_order(heading: list[str], world: World) -> dict[int, int]:
     """The action of each column, if the heading names them all."""
     names = action_names(world) | {"v": -1}
@@ -212,7 +222,7 @@ def read_delimited(path: Path, world: World) -> Entries:
         # A line for each state and action, unless each state comes once with its best action.
         rows = sheet.entries([*keys, heading.index("action"), value[0]], words=True).tolist()
         if len({tuple(row[: len(keys)]) for row in rows}) < len(rows):
-            return Entries(keyed_rows([(tuple(row[:-1]), row[-1]) for row in rows]))
+            return Entries(_keyed_rows([(tuple(row[:-1]), row[-1]) for row in rows]))
     if not named and len(columns) != len(world.actions):
         for kind, names in KIND_NAMES.items():
             if not declared and (found := _column(heading, names)):
@@ -240,10 +250,10 @@ def read_delimited(path: Path, world: World) -> Entries:
             return Entries(table[labels[:, 0].argsort()], order, declared)
     rows = (table if is_q else table[:, 0] if len(columns) == 1 else table).tolist()
     pairs = list(zip(map(tuple, labels.tolist()), rows, strict=True))
-    return Entries(keyed_rows(pairs), order, declared)
+    return Entries(_keyed_rows(pairs), order, declared)
 
 
-def keyed_rows(pairs: list[tuple[tuple[object, ...], object]]) -> dict[object, object]:
+def _keyed_rows(pairs: list[tuple[tuple[object, ...], object]]) -> dict[object, object]:
     keyed: dict[object, object] = dict(pairs)
     if len(keyed) < len(pairs):
         raise InputError("two lines are for the same state")

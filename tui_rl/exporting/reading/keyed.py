@@ -109,7 +109,7 @@ def _state(place: Key, world: World, transposed: bool) -> int:
             return state
         case (int(row), int(col)) if can_transpose(world):
             if 0 <= row < rows and 0 <= col < cols:
-                return row * cols + col
+                return int(row * cols + col)
             if 0 <= row < cols and 0 <= col < rows and not transposed:
                 raise InputError(f"{place} is off the map. If it is (x, y), add --transposed.")
     written = place if len(place) > 1 else place[0]

@@ -43,13 +43,14 @@ class Table(NamedTuple):
     """`q` is finite, in our order, and its greedy policy is the table's.
 
     `kind` is "q", "values" or "policy". `numbers` are the table's own Q-values or state values,
-    in our order; a policy has none.
+    in our order; a policy has none. It `assumes_order` if nothing said which action is which.
     """
 
     q: Floats
     kind: str
     reading: str
     numbers: Floats | None
+    assumes_order: bool
 
 
 def read_table(
@@ -92,6 +93,7 @@ def _table(entries: Entries, problem: Problem, actions: Order | None, transposed
     is_named, order, notes = entries.order is not None, entries.order or order, [*entries.notes]
     listed = written_order(order, world).replace(",", ", ")
     numbers: Floats | None = None
+    own: np.ndarray
 
     if table.ndim > 1:
         kind, given = "q", q_values(table, world)
@@ -101,8 +103,8 @@ def _table(entries: Entries, problem: Problem, actions: Order | None, transposed
             # The table's own argmax takes the first of its columns that tie.
             q = _preferring(q, np.array(order)[given.argmax(axis=1)])
         what = f"Q-values for {listed}" + ", as it names them" * is_named
-    elif (own := named_policy(table, world, reachable(world))) is not None:
-        kind, is_named, what = "policy", True, "a policy of named actions"
+    elif (named := named_policy(table, world, reachable(world))) is not None:
+        kind, own, is_named, what = "policy", named, True, "a policy of named actions"
     else:
         own = state_numbers(table, world, reachable(world))
         missing = np.isnan(own)
@@ -132,7 +134,8 @@ def _table(entries: Entries, problem: Problem, actions: Order | None, transposed
     if kind == "policy":
         notes += _check_policy(problem, own, silent)
     turned = ", with the states counted column by column" * transposed
-    return Table(q, kind, " ".join([f"The table was read as {what}{turned}.", *notes]), numbers)
+    reading = " ".join([f"The table was read as {what}{turned}.", *notes])
+    return Table(q, kind, reading, numbers, actions is None and not is_named and kind != "values")
 
 
 def _is_ours(order: tuple[int, ...]) -> bool:
