@@ -18,6 +18,7 @@ SECTIONS = (
     "agents",
     "verdicts",
     "watching",
+    "tables",
     "targets",
     "loop",
 )
