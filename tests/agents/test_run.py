@@ -176,3 +176,11 @@ def test_agents_are_compared_beside_our_learners(tmp_path):
     assert (shares["mine.py, alpha 1"], shares["bad.py, alpha 0.01"]) == (1, 0)
     with pytest.raises(tui_rl.InputError, match=r"bad.py with seed .: At step"):
         tui_rl.compare("tutorial-5x5", agent=bad, check="q-learning", seeds=2)
+
+
+def test_without_a_check_the_numbers_name_the_bug(tmp_path):
+    path = written(tmp_path, "self.settings.gamma", "0.8")
+    result = tui_rl.train("tutorial-5x5", agent=path, alpha=1, epsilon=0.5)
+    assert [(found.code, found.advice) for found in result.findings] == [
+        ("gamma-differs", {"gamma": 0.8})
+    ]

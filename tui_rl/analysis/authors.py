@@ -1,11 +1,13 @@
 """The verdict on a run that none of our learners trained. Our advice on learning may not fit it."""
 
 from tui_rl.analysis.findings import Finding, finding
-from tui_rl.analysis.judging import judge_table
+from tui_rl.analysis.outside import judge_outside
 from tui_rl.analysis.verdict import TrainingRecord, Verdict
 from tui_rl.problems.author import AGENT, LOOP, LOOP_NOTE, TABLE
 from tui_rl.problems.problem import Problem
 from tui_rl.worlds.dynamics import Floats
+
+SLIPS = ("gamma-differs", "rewards-differ", "ending-bootstrapped")
 
 
 def judge_authors_run(
@@ -17,8 +19,13 @@ def judge_authors_run(
 ) -> Verdict:
     """A `fault` has ended the run, and explains more than its half-made table can."""
     assert problem.author
-    verdict = judge_table(problem, q, known=known)
-    findings = [fault] if fault else verdict.findings
+    verdict = judge_outside(problem, q, problem.author.holds, known, problem.author.numbers)
+    findings = verdict.findings
+    if fault:
+        findings = [fault]
+    elif problem.author.check:
+        # Each update has been checked, so whatever the numbers suggest of a slip is chance.
+        findings = [found for found in findings if found.code not in SLIPS]
     if problem.author.kind == AGENT and not (fault or verdict.optimal):
         findings = [*findings, *_about_length(problem, training)]
     if problem.author.kind == LOOP:

@@ -34,6 +34,9 @@ def describe_context(verdict: Verdict) -> str:
     """What a reader needs beside the verdict and a learning curve, lest they seem to disagree."""
     problem, training, sentences = verdict.problem, verdict.training, []
     world, best = problem.world, problem.optimum.performance
+    if problem.author and problem.author.reading:
+        # The verdict holds only for that reading.
+        sentences.append(problem.author.reading)
     if not verdict.optimal and not problem.cut_off:
         sentences += _best_possible(problem)
         if training and training.ending == "length":

@@ -81,7 +81,7 @@ def live_scene(snapshot: Snapshot) -> Scene:
     if snapshot.route:
         # The panes then show the situation that the route starts from.
         state = snapshot.route.start
-    tables = Tables(problem, snapshot.q, snapshot.visits)
+    tables = Tables(problem, snapshot.q, None if snapshot.is_table else snapshot.visits)
     return Scene(
         problem.map, tables, state, is_slow=snapshot.is_slow, route=snapshot.route, marks=marks
     )

@@ -89,7 +89,9 @@ class TrainerApp(TypeaheadApp):
         few_colours = self.no_color or self.console.color_system in ("standard", "windows")
         if few_colours:
             self.theme = "ansi-dark"
-        options = ViewOptions(few_colours=few_colours, ascii_only=ascii_only)
+        options = ViewOptions(
+            few_colours=few_colours, ascii_only=ascii_only, with_optimum=bool(launch.table)
+        )
         self.main = MainScreen(self.worker, self.link, options, launch.map)
 
     @property

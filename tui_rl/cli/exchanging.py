@@ -9,10 +9,6 @@ from tui_rl.cli import options
 from tui_rl.cli.output import say, show, show_json
 from tui_rl.support.errors import InputError
 
-actions_option = click.option(
-    "--actions", metavar="ORDER", help="The table's order of actions, such as up,down,left,right."
-)
-
 
 @click.command()
 @click.argument("name", metavar="[RUN]", required=False)
@@ -23,7 +19,7 @@ actions_option = click.option(
 @click.option(
     "--chart", type=options.FILE, metavar="FILE", help="Returns and policy: .png, .svg or .pdf."
 )
-@actions_option
+@options.actions_option
 @options.force_option
 @options.json_option
 @options.ascii_option
@@ -53,10 +49,8 @@ def export(
 @click.command()
 @click.argument("source", metavar="MAP")
 @click.argument("tables", metavar="TABLE...", type=options.FILE, nargs=-1, required=True)
-@actions_option
-@click.option(
-    "--transposed", is_flag=True, help="The table counts states column by column, as Q[x][y] does."
-)
+@options.actions_option
+@options.transposed_option
 @click.option("--out", type=options.FILE, metavar="FILE", help="A row for each table: .csv.")
 @options.force_option
 @options.setting_options()

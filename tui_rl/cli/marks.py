@@ -12,12 +12,10 @@ NAMED_STATES = 12
 
 
 def table_lines(marked: Marked) -> list[str]:
-    verdict, (largest, rms, _) = marked.verdict, marked.accuracy
+    verdict = marked.verdict
     lines = [*printing.heading(verdict.problem), marked.reading, ""]
     lines += printing.verdict_lines(verdict)
-    if largest is not None and rms is not None:
-        truth = "Q*" if marked.kind == "q" else "V*"
-        lines.append(f"Error against {truth}: at most {number(largest)}, RMS {number(rms)}.")
+    lines += [marked.errors] * bool(marked.errors)
     if marked.assumes_order and not verdict.optimal:
         lines.append("If your actions are in another order than was read, give it with --actions.")
     return lines + _wrong_states(marked)

@@ -23,6 +23,9 @@ NO_TERMINAL = "The app needs a terminal; over SSH, use `ssh -t`."
 @click.argument("source", metavar="[MAP]", required=False)
 @options.setting_options(*SETTINGS)
 @options.agent_options
+@click.option("--table", type=options.FILE, metavar="FILE", help="Look at your own table.")
+@options.actions_option
+@options.transposed_option
 @options.out_option
 @options.no_save_option
 @options.force_option
@@ -32,6 +35,13 @@ def open_app(
     source: str | None, out: Path | None, no_save: bool, force: bool, paused: bool, **flags: Any
 ) -> int:
     """Open the app and start training. The word `open` may be left out."""
+    table, actions, transposed = (flags.pop(name) for name in ("table", "actions", "transposed"))
+    if not table and (actions or transposed):
+        raise InputError("--actions and --transposed say how to read a --table, and none is named")
+    if table and (flags["agent"] or not source or not has_terminal()):
+        raise InputError(
+            "--table needs its MAP, a terminal, and no --agent. `tui-rl judge` needs no terminal."
+        )
     saving, typed = Saving(out, no_save, force), options.given(flags)
     if not has_terminal():
         from tui_rl.cli.headless import train_new
@@ -42,6 +52,7 @@ def open_app(
         raise InputError("the app reads keys from standard input, so it cannot read a map there")
     from tui_rl.app.launch import Launch, launch
     from tui_rl.problems.sources import open_map
+    from tui_rl.session.launch import TableFile
 
     agent, check = typed.pop("agent", None), typed.pop("check", None)
     env_args = typed.pop("env_args", None)
@@ -54,6 +65,7 @@ def open_app(
             paused=paused,
             agent=agent,
             check=check,
+            table=TableFile(table, actions, transposed) if table else None,
         )
     )
 

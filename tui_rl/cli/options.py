@@ -30,6 +30,12 @@ force_option = click.option("--force", is_flag=True, help="Replace a file that e
 out_option = click.option("--out", type=FILE, metavar="RUN", help="Save the run in this file.")
 no_save_option = click.option("--no-save", is_flag=True, help="Do not save the run.")
 paused_option = click.option("--paused", is_flag=True, help="Open the app with the run paused.")
+actions_option = click.option(
+    "--actions", metavar="ORDER", help="The table's order of actions, such as up,down,left,right."
+)
+transposed_option = click.option(
+    "--transposed", is_flag=True, help="The table counts states column by column, as Q[x][y] does."
+)
 ascii_option = click.option(
     "--ascii",
     is_flag=True,

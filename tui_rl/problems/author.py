@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from tui_rl.worlds.dynamics import Floats
+
 # The user's class in our loop; their own loop, which `Watch` follows; and a table from a file.
 AGENT, LOOP, TABLE = KINDS = ("agent", "loop", "table")
 # How a note of Watch's begins, among those on the reading of the map.
@@ -21,6 +23,9 @@ class Author(NamedTuple):
     holds: str = "q"
     code: type | None = None
     check: str = ""
+    # Of a table that has just been read: its own Q-values or state values, and how it was read.
+    numbers: Floats | None = None
+    reading: str = ""
 
     @property
     def why_not_trainable(self) -> str:

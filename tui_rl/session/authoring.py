@@ -1,17 +1,20 @@
-"""Who makes the session's new runs: one of our learners, or the agent in the user's file."""
+"""Who makes the session's new runs: one of our learners, the user's agent, or a table's file."""
 
 from dataclasses import replace
 
 from tui_rl.agents.loading import load_agent, split_source
 from tui_rl.agents.run import new_run, taken_over
 from tui_rl.agents.supervising import LOG
-from tui_rl.problems.author import Author
+from tui_rl.maps.model import Map
+from tui_rl.problems.author import TABLE, Author
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.session.background import Background
 from tui_rl.session.files import FileWatch
 from tui_rl.session.jobs import StoppedError
+from tui_rl.session.launch import TableFile
 from tui_rl.support.progress import CancelledError, report
+from tui_rl.support.text import counted, printable
 
 WAITING = "Waiting for your agent"
 
@@ -24,6 +27,7 @@ class Authoring:
         self._background = background
         self._source, self._check = "", ""
         self._file: FileWatch | None = None
+        self._table: tuple[TableFile, str] | None = None
         self._is_stale = self._has_named_log = False
 
     def name_agent(self, source: str, check: str) -> None:
@@ -31,8 +35,19 @@ class Authoring:
         self._file = FileWatch(split_source(source)[0])
         self.load()
 
+    def name_table(self, table: TableFile, map: Map) -> None:
+        """It stands for each new run, until another map is opened."""
+        self._table, self._file = (table, map.name), FileWatch(table.path)
+
+    def choose(self, agent: Author | None) -> None:
+        self.author = agent
+        if self._table:
+            self._table = self._file = None
+
     def load(self) -> None:
         self._is_stale = False
+        if not self._source:
+            return
         with self._background.doing(WAITING, is_routine=True):
             self.author = load_agent(self._source, self._check, self._carry_on)
 
@@ -42,6 +57,12 @@ class Authoring:
         return self._is_stale
 
     def new_run(self, problem: Problem) -> Run:
+        if self._table and self._table[1] == problem.map.name:
+            table = self._table[0]
+            return self._background.run(
+                f"Reading {table.path.name}", lambda: _run_of(table, problem)
+            )
+        self.choose(self.author)
         with self._background.doing(WAITING, is_routine=True):
             return new_run(replace(problem, author=self.author), self._carry_on)
 
@@ -61,3 +82,17 @@ class Authoring:
         except (CancelledError, StoppedError):
             return False
         return not self.is_stale()
+
+
+def _run_of(file: TableFile, problem: Problem) -> Run:
+    from tui_rl.exporting.marking import Marker
+
+    problem = replace(problem, author=None)
+    marked = Marker(problem, file.actions, file.transposed).mark(file.path)
+    wrong = f"{counted(len(marked.accuracy.wrong), 'wrong state')}, which V shows."
+    reading = " ".join(filter(None, (marked.reading, marked.errors, f"It has {wrong}")))
+    table, name = marked.table, printable(file.path.name)
+    author = Author(TABLE, name, table.kind, numbers=table.numbers, reading=reading)
+    run = Run(replace(problem, author=author))
+    run.q[:], run.stage = problem.world.masked(table.q), run.stage._replace(ending="closed")
+    return run

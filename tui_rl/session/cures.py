@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import Verdict
+from tui_rl.problems.author import TABLE
 from tui_rl.settings.choices import Choices, in_words, overlay, parse_choices
 from tui_rl.settings.declarations import LENGTHS
 
@@ -35,7 +36,12 @@ def restarts_for(findings: Sequence[Finding]) -> list[Cure]:
 
 def cures_for(verdict: Verdict) -> list[Cure]:
     """A run that was stopped short can also simply go on."""
-    restarts = restarts_for(verdict.findings)
+    restarts, author = restarts_for(verdict.findings), verdict.problem.author
+    if author and not author.code:
+        judgings = [
+            each._replace(text=f"Judge it with {in_words(each.advice)}") for each in restarts
+        ]
+        return judgings if author.kind == TABLE else []
     if verdict.optimal or not verdict.training or verdict.training.ending != "length":
         return restarts
     return [*(cure for cure in restarts if set(cure.advice) - set(LENGTHS)), TRAIN_LONGER]

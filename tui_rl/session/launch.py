@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,12 @@ from tui_rl.settings.choices import Choices
 from tui_rl.storage.saving import Saving
 
 NO_MAP = Map("tui-rl", np.zeros((1, 1), np.uint16), ())
+
+
+class TableFile(NamedTuple):
+    path: Path
+    actions: str | None = None
+    transposed: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,4 +32,5 @@ class Launch:
     watches: bool = False
     agent: str | None = None
     check: str | None = None
+    table: TableFile | None = None
     paused: bool = False

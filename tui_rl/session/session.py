@@ -9,7 +9,7 @@ from tui_rl.analysis.findings import unused_settings
 from tui_rl.maps.model import Map
 from tui_rl.maps.reading import NO_CHOICES
 from tui_rl.maps.writing import write_map
-from tui_rl.problems.author import Author
+from tui_rl.problems.author import TABLE, Author
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.problems.sources import adjust_map, open_map
 from tui_rl.runs.events import Change, Edit, Event
@@ -78,7 +78,7 @@ class Session:
             self._authoring.load()
             self.restart()
             self._remark(
-                f"{self.training.run.problem.learner.title} was saved, so a new run has started."
+                f"{self.training.run.problem.learner.title} was saved, and has been read again."
             )
         self._authoring.mention_log()
         if self._file and self._training.watching:
@@ -102,14 +102,16 @@ class Session:
 
     def open_combination(self, map: Map, agent: Author | None) -> None:
         """A row of a comparison, whose learner then makes the new runs."""
-        self._authoring.author = agent
+        self._authoring.choose(agent)
         self.open_map(map)
 
     def begin(self, launch: Launch) -> Summary | None:
         """Opens what `launch` names, or else returns an interrupted run to offer first."""
         self._opens_paused |= launch.paused
+        if launch.table:
+            self._authoring.name_table(launch.table, launch.map)
         if launch.run is None:
-            if not self._authoring.author and (found := _interrupted_run(launch)):
+            if not (launch.agent or launch.table) and (found := _interrupted_run(launch)):
                 return found
             self.open_map(launch.map)
         elif launch.watches:
@@ -279,7 +281,9 @@ class Session:
             with self._compiling():
                 self._compiler.prepare_loop(problem.variant)
         run = self._authoring.new_run(problem)
-        self._replace(run, Autosave(self._saving.saver(problem.map.name)), reference)
+        is_table = run.problem.author is not None and run.problem.author.kind == TABLE
+        saver = None if is_table else self._saving.saver(problem.map.name)
+        self._replace(run, Autosave(saver), reference)
 
     def _replace(self, run: Run, autosave: Autosave, reference: Curves | None = None) -> None:
         training = Training(run, self._pace, self._background, reference)

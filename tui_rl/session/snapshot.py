@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tui_rl.problems.author import AGENT
+from tui_rl.problems.author import AGENT, TABLE
 from tui_rl.worlds.dynamics import Floats
 
 if TYPE_CHECKING:
@@ -118,6 +118,11 @@ class Snapshot:
     save_error: str
     script: Script
     draft: Draft
+
+    @property
+    def is_table(self) -> bool:
+        """Whether it is a table from a file, which has no past."""
+        return self.problem.author is not None and self.problem.author.kind == TABLE
 
     @property
     def knows_rates(self) -> bool:

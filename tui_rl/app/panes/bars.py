@@ -43,6 +43,8 @@ def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: s
             ("─" * (BAR_WIDTH - filled) + " ", Style.FAINT),
         ]
         right.append((f" {badge} ", Style.KEY) if badge else _state(snapshot))
+        if snapshot.is_table:
+            right[:3] = [("", Style.PLAIN)] * 3
         if width_of(left + right) + 2 >= picture.width:
             del right[1:3]
         if width_of(left + right) + 2 >= picture.width:
@@ -141,6 +143,8 @@ def _progress(snapshot: Snapshot) -> str:
 def _state(snapshot: Snapshot) -> Span:
     if snapshot.fault:
         return (" stopped ", Style.BAD)
+    if snapshot.is_table:
+        return (" table ", Style.KEY)
     if snapshot.ending:
         return (" stuck ", Style.BAD) if snapshot.ending == "cut-off" else (" done ", Style.GOOD)
     if snapshot.paused and snapshot.watching:

@@ -25,7 +25,8 @@ def figures(snapshot: Snapshot) -> list[list[Span]]:
         if problem.world.has_goal:
             # Rounded down, so that 100% means all of them.
             named["goals"] = f"{100 * at.goals // at.episodes}% of episodes"
-    named["steps"] = brief(at.steps)
+    if not snapshot.is_table:
+        named["steps"] = brief(at.steps)
     if snapshot.knows_rates:
         named["T" if settings.explore == "softmax" else "ε"] = number(snapshot.exploration, 2)
         named["α"] = "by visit" if settings.alpha.clock == "visit" else number(snapshot.alpha, 2)

@@ -65,6 +65,7 @@ class RewardPane(Canvas, can_focus=True):
             notes = plot_notes(plot, self._area, marks)
         elif snapshot:
             note = "No episode has ended" + " yet" * (not snapshot.ending)
+            note = "A table has no episodes" if snapshot.is_table else note
             picture.centred(picture.height // 2, note, Style.DIM)
         self.show(picture)
         if snapshot and (world := snapshot.problem.world).space.agents > 1:
