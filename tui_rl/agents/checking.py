@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from tui_rl.agents.faults import FaultError
 from tui_rl.analysis.findings import Finding
+from tui_rl.learning.learner import LooksAt
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.support.text import apart, number
 from tui_rl.worlds.world import World
 
@@ -45,17 +47,22 @@ class Seen(NamedTuple):
         return abs(value - self.new) <= ROUNDING * self.resolution * size
 
 
+def waits_for_next_action(seen: Seen, rule: str) -> bool:
+    needs_it = LEARNERS[rule].estimate.looks_at == LooksAt.NEXT_ACTION
+    return needs_it and not (seen.terminated or seen.truncated)
+
+
 def check_update(seen: Seen, rule: str, next_action: int | None, world: World) -> None:
     """Under SARSA with no `next_action`, as after the last step of an episode, any one will do."""
-    values = list(seen.next_row.values())
+    values, looks_at = list(seen.next_row.values()), LEARNERS[rule].estimate.looks_at
     if seen.terminated:
         aheads, source = [0.0], "0, since the episode ended"
-    elif rule == "sarsa" and next_action is not None:
+    elif looks_at == LooksAt.NEXT_ACTION and next_action is not None:
         aheads = [seen.next_row[next_action]]
         source = f"Q of the next action, {world.actions[next_action].name}"
-    elif rule == "sarsa":
+    elif looks_at == LooksAt.NEXT_ACTION:
         aheads, source = sorted(values, reverse=True), "Q of the next action, if that is the best"
-    elif rule == "expected-sarsa":
+    elif looks_at == LooksAt.ALL:
         aheads, source = [_expected(seen)], f"its expected Q under ε {number(seen.epsilon)}"
     else:
         aheads, source = [max(values)], "its highest Q"

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_rl.agents.checking import Seen, check_update
+from tui_rl.agents.checking import Seen, check_update, waits_for_next_action
 from tui_rl.agents.faults import FaultError, describe_exception, fault
 from tui_rl.agents.moves import Moves, luck
 from tui_rl.agents.tables import checked_table
@@ -178,7 +178,7 @@ class AgentLoop:
         return Seen._make((*move, *levels, row, next_row, *after))
 
     def _check(self, seen: Seen, rule: str) -> None:
-        if rule == "sarsa" and not (seen.terminated or seen.truncated):
+        if waits_for_next_action(seen, rule):
             self._unchecked = seen
         else:
             check_update(seen, rule, None, self._moves.world)
