@@ -1,8 +1,10 @@
+import sys
+
 import numpy as np
 import pytest
 
 import tui_rl
-from tests.agents.helpers import SARSA, before_update, written
+from tests.agents.helpers import SARSA, STARTER, before_update, written
 from tests.helpers import fingerprint
 from tui_rl.agents import supervising
 from tui_rl.agents.loading import load_agent
@@ -183,4 +185,34 @@ def test_without_a_check_the_numbers_name_the_bug(tmp_path):
     result = tui_rl.train("tutorial-5x5", agent=path, alpha=1, epsilon=0.5)
     assert [(found.code, found.advice) for found in result.findings] == [
         ("gamma-differs", {"gamma": 0.8})
+    ]
+
+
+@pytest.mark.parametrize("where", ["import numpy as np", "        # Nothing follows"])
+def test_two_agents_each_get_their_own_helper(tmp_path, where):
+    files = []
+    for name, sign in (("ada", 1), ("bo", -1)):
+        (folder := tmp_path / name).mkdir()
+        (folder / "helper.py").write_text(f"SIGN = {sign}\n")
+        indent = where.removesuffix(where.lstrip())
+        text = STARTER.replace(where, f"{indent}import helper\n{where}")
+        files.append(written(folder, "target = reward", "target = helper.SIGN * reward", text=text))
+    rows = tui_rl.compare("tutorial-5x5", agent=files, alpha=1, steps=2000, seeds=2).rows()
+    assert {row.label: row.optimal_share for row in rows} == {str(files[0]): 1, str(files[1]): 0}
+    assert "helper" not in sys.modules
+
+
+def test_the_keyboard_and_the_settings_are_not_the_agents(tmp_path):
+    for line, message in (("input()", "no keyboard"), ("self.settings.epsilon = 0", "by the run")):
+        run = run_of(before_update(tmp_path, line), carry_on=lambda: True)
+        run.advance()
+        assert f"mine.py:22 ({line})" in run.fault.message
+        assert message in run.fault.message
+
+
+def test_sarsas_safe_route_is_not_blamed_on_the_agent(tmp_path):
+    result = tui_rl.train("cliff-walking", agent=written(tmp_path, text=SARSA), check="sarsa")
+    assert not result.optimal
+    assert [found.code for found in result.findings if found.code != "greedy-loop"] == [
+        "on-policy-route"
     ]

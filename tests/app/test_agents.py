@@ -1,4 +1,4 @@
-from tests.agents.helpers import before_update, written
+from tests.agents.helpers import STARTER, before_update, written
 from tests.app.driver import Launch, launched
 from tests.session.helpers import map_of
 
@@ -54,3 +54,14 @@ async def test_edits_settings_and_comparisons_keep_the_agent(tmp_path):
         await user.press("C", "4")
         await user.see("60/60 runs, done")
         assert {"mine.py", "SARSA", "Q-learning"} <= set(user.text.split())
+
+
+async def test_saving_a_helper_starts_a_new_run(tmp_path):
+    (helper := tmp_path / "constants.py").write_text("G = 0.5\n")
+    path = written(
+        tmp_path, "self.settings.gamma", "constants.G", text="import constants\n" + STARTER
+    )
+    async with with_agent(path, "q-learning") as user:
+        await user.see("discount of 0.5")
+        helper.write_text("G = .95\n")
+        await user.see("Each update that was checked is that of q-learning.")

@@ -4,6 +4,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
+import tui_rl
 from tests.helpers import drawn
 from tui_rl import InputError, judge, solve, train
 
@@ -138,3 +139,11 @@ def test_a_file_that_cannot_be_read_says_why(tmp_path, name, text, message):
 def test_an_order_must_name_each_action_once():
     with pytest.raises(InputError, match="must name each action"):
         judge(MAP, Q, actions="up,up,left,right")
+
+
+def test_a_class_with_another_order_casts_doubt_on_the_tables_that_do_not_show_it(tmp_path):
+    np.save(tmp_path / "done.npy", tui_rl.solve("tutorial-5x5").q[:, [0, 2, 3, 1]])
+    np.save(tmp_path / "begun.npy", np.zeros((25, 4)))
+    begun, done = tui_rl.judge_all("tutorial-5x5", tmp_path)
+    assert "--actions up,down,left,right" in done["error"]
+    assert begun["diagnosis"][0]["code"] == "order-assumed"

@@ -88,7 +88,7 @@ def _finding(seen: Seen, rule: str, ahead: float, source: str, world: World) -> 
         f"{then} − {old}) = {right}, but your agent made it {wrong}. The next state, "
         f"{world.space.landing_name(seen.next_state)}, counts as {source}."
     )
-    likely = [slip for slip in _slips(seen, ahead) if seen.is_actual(slip.value)][:2]
+    likely = [slip for slip in _slips(seen, ahead, rule) if seen.is_actual(slip.value)][:2]
     if likely:
         message += f" Your number is what comes of {', or of '.join(s.cause for s in likely)}:"
         message += f" {likely[0].arithmetic} = {wrong}."
@@ -102,7 +102,7 @@ class Slip(NamedTuple):
     arithmetic: str
 
 
-def _slips(seen: Seen, ahead: float) -> Iterator[Slip]:
+def _slips(seen: Seen, ahead: float, rule: str) -> Iterator[Slip]:
     """The usual mistakes, the most telling first."""
     values, q, r = list(seen.next_row.values()), seen.old, seen.reward
 
@@ -133,6 +133,9 @@ def _slips(seen: Seen, ahead: float) -> Iterator[Slip]:
     else:
         if seen.truncated:
             yield slip("taking an episode that was only cut short for one that ended", v=0.0)
+        if waits_for_next_action(seen, rule):
+            for value in set(values):
+                yield slip("learning from another action than `act` then returned", v=value)
         yield slip("taking max, as Q-learning does", v=max(values))
         yield slip("taking min in place of max", v=min(values))
         yield slip("looking at this state in place of the next", v=max(seen.row.values()))

@@ -1,5 +1,6 @@
 """What went wrong in the user's code, and at which of their lines."""
 
+import os
 import sysconfig
 import traceback
 from pathlib import Path
@@ -10,7 +11,7 @@ from tui_rl.support.text import printable, shortened
 AGENT_ERROR = "agent-error"
 LONGEST_MESSAGE = 300
 _LIBRARIES = (
-    str(Path(__file__).parents[1]),
+    f"{Path(__file__).parents[1]}{os.sep}",
     *(sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")),
     "<frozen",
 )
@@ -29,10 +30,14 @@ def fault(step: int, what: str) -> FaultError:
     return FaultError(Finding(AGENT_ERROR, printable(f"{when}, {what}"), {}, {"step": step}))
 
 
+def is_library(file: str) -> bool:
+    return file.startswith(_LIBRARIES)
+
+
 def place_in(stack: traceback.StackSummary) -> str:
     """The innermost of the user's own lines, or nothing."""
     for frame in reversed(stack):
-        if not frame.filename.startswith(_LIBRARIES):
+        if not is_library(frame.filename):
             line = f" ({shortened(frame.line, 80)})" if frame.line else ""
             return f"{Path(frame.filename).name}:{frame.lineno}{line}"
     return ""

@@ -9,6 +9,7 @@ from pathlib import Path
 from types import ModuleType
 
 from tui_rl.agents.faults import describe_exception
+from tui_rl.agents.neighbours import Neighbours
 from tui_rl.agents.supervising import CarryOn, StuckError, supervised
 from tui_rl.problems.author import AGENT, Author
 from tui_rl.settings.algorithms import CHECKED_RULES
@@ -24,17 +25,18 @@ def load_agent(source: AgentSource, check: str | None, carry_on: CarryOn | None 
     if check and check not in CHECKED_RULES:
         raise InputError(f"check is {check!r}, but must be one of {', '.join(CHECKED_RULES)}")
     if isinstance(source, type):
-        code, name = source, source.__name__
+        code, name, neighbours = source, source.__name__, None
     elif isinstance(source, str | Path):
         path, wanted = split_source(source)
-        code = _class_in(_run_file(path, carry_on), wanted, path)
+        neighbours = Neighbours(path.absolute().parent)
+        code = _class_in(_run_file(path, neighbours, carry_on), wanted, path)
         name = f"{path.name}:{wanted}" if wanted else path.name
     else:
         raise InputError(f"an agent is a class or a file, and not an instance of {type(source)}")
     for method in METHODS:
         if not callable(getattr(code, method, None)):
             raise InputError(f"{code.__name__} has no method {method}. `tui-rl agent` prints one.")
-    return Author(AGENT, printable(name), code=code, check=check or "")
+    return Author(AGENT, printable(name), code=code, check=check or "", neighbours=neighbours)
 
 
 def optional_agent(
@@ -54,7 +56,14 @@ def listed_agents(
     if isinstance(sources, str):
         sources = [each.strip() for each in sources.split(",") if each.strip()]
     each_one = dict.fromkeys(sources) if isinstance(sources, Iterable) else [sources]
-    return [agent for each in each_one if (agent := optional_agent(each, check, carry_on))]
+    agents = [agent for each in each_one if (agent := optional_agent(each, check, carry_on))]
+    if len({agent.name for agent in agents}) == len(agents):
+        return agents
+    # Each student's file may have the same name.
+    return [
+        agent._replace(name=f"{agent.name} {n}" if isinstance(each, type) else printable(str(each)))
+        for n, (agent, each) in enumerate(zip(agents, each_one, strict=True), 1)
+    ]
 
 
 def split_source(source: str | Path) -> tuple[Path, str]:
@@ -62,7 +71,7 @@ def split_source(source: str | Path) -> tuple[Path, str]:
     return (user_path(file), name) if colon and name.isidentifier() else (user_path(source), "")
 
 
-def _run_file(path: Path, carry_on: CarryOn | None) -> ModuleType:
+def _run_file(path: Path, neighbours: Neighbours, carry_on: CarryOn | None) -> ModuleType:
     """From its text, since Python's cached bytecode can miss a second save within a second."""
     try:
         text = path.read_bytes()
@@ -70,13 +79,12 @@ def _run_file(path: Path, carry_on: CarryOn | None) -> ModuleType:
         raise InputError(f"the agent cannot be read. {describe_os_error(error)}") from None
     module = ModuleType(f"tui_rl_agent_{path.stem}")
     module.__file__ = file = str(path.absolute())
-    # Dataclasses look a module up, and the file may import its neighbours, as a script can.
+    # Dataclasses look their module up.
     sys.modules[module.__name__] = module
-    if (folder := str(Path(file).parent)) not in sys.path:
-        sys.path.append(folder)
-    linecache.checkcache(file)
+    linecache.clearcache()
     try:
-        supervised(partial(exec, compile(text, file, "exec"), vars(module)), carry_on)
+        run = partial(exec, compile(text, file, "exec"), vars(module))
+        supervised(partial(neighbours, run), carry_on)
     except StuckError as place:
         raise InputError(f"the file was still running at {place}, and was stopped") from None
     except (Exception, SystemExit) as error:

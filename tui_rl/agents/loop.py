@@ -32,14 +32,22 @@ class AgentWorld(NamedTuple):
     cols: int
 
 
-@dataclass(slots=True)
+@dataclass
 class AgentSettings:
-    """The values in force. The loop keeps them up to date."""
+    """The values in force. The loop keeps them up to date, through `vars`."""
 
     alpha: float
     epsilon: float
     gamma: float
     initial_q: float
+
+    def __setattr__(self, name: str, value: float) -> None:
+        if name in vars(self):
+            raise AttributeError(
+                f"settings.{name} is set by the run, which would overwrite yours. "
+                "Keep your own in the agent, or give a schedule among the settings."
+            )
+        vars(self)[name] = value
 
 
 class Stretch(NamedTuple):
@@ -83,6 +91,7 @@ class AgentLoop:
             self._moves, self._unchecked = Moves(problem.world), None
         assert problem.author
         agent, settings, rule = self.agent, self.settings, problem.author.check
+        in_force = vars(settings)
         act, learn, known, load = agent.act, agent.learn, self._moves.known, self._moves.load
         alphas, epsilons = (
             dict(zip(SCHEDULE.names or (), parameters[0][name].item(), strict=True))
@@ -102,7 +111,7 @@ class AgentLoop:
         noticed, problem_found = False, None
 
         def tick() -> None:
-            settings.alpha, settings.epsilon = (
+            in_force["alpha"], in_force["epsilon"] = (
                 level(each, episodes if each["clock"] == PER_EPISODE else steps)
                 for each in (alphas, epsilons)
             )
@@ -126,7 +135,7 @@ class AgentLoop:
                     terminated = event >= ENDS
                     truncated = length >= last_length and not terminated
                     if by_visit:
-                        settings.alpha = level(alphas, visits[entry])
+                        in_force["alpha"] = level(alphas, visits[entry])
                     # Most steps need none of what follows this test, and it would cost a tenth.
                     is_special = terminated or truncated or is_watchful or steps == last_step
                     if is_special:

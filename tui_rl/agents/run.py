@@ -7,17 +7,19 @@ from typing import Any, cast
 
 import numpy as np
 
-from tui_rl.agents.faults import AGENT_ERROR, FaultError, fault
+from tui_rl.agents.faults import AGENT_ERROR, FaultError
 from tui_rl.agents.loop import AgentLoop
 from tui_rl.agents.moves import starts
 from tui_rl.agents.supervising import CarryOn, StuckError, supervised
 from tui_rl.agents.tables import checked_table
+from tui_rl.analysis.findings import Finding
 from tui_rl.learning.position import NOTHING, Limits
 from tui_rl.learning.tables import Tables
 from tui_rl.problems.author import AGENT, Author
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.support.errors import InputError
+from tui_rl.support.text import printable
 
 # The table is copied and checked many times a second.
 MOST_STATES = 300_000
@@ -92,12 +94,13 @@ class AgentRun(Run):
 
     def _call(self, work: Any) -> Any:
         try:
-            return supervised(work, self.carry_on)
+            neighbours = self.problem.author and self.problem.author.neighbours
+            return supervised(partial(neighbours, work) if neighbours else work, self.carry_on)
         except StuckError as place:
             steps = self.position.steps
-            found = fault(steps, f"{place} was still running, and was stopped. Is a loop endless?")
-            message = found.finding.message.replace("At step", "Some time after step")
-            self.fault = found.finding._replace(message=message)
+            when = f"Some time after step {steps:,}" if steps else "Early in the run"
+            message = f"{when}, {place} was still running, and was stopped. Is a loop endless?"
+            self.fault = Finding(AGENT_ERROR, printable(message), {}, {"step": steps})
         except FaultError as error:
             self.fault = error.finding
         return None

@@ -56,6 +56,15 @@ class Log(io.TextIOBase):
                 self.path = path
 
 
+class NoKeyboard(io.TextIOBase):
+    """A prompt would be in the log, and the app's keys would go to the agent."""
+
+    def read(self, size: int | None = -1) -> str:
+        raise OSError("an agent gets no keyboard here. For input() or a debugger, use tui_rl.train")
+
+    readline = read  # type: ignore[assignment]
+
+
 LOG = Log()
 # Standard output is the whole process's, and Python code gains nothing from threads anyway.
 _turn = threading.Lock()
@@ -64,9 +73,11 @@ _turn = threading.Lock()
 @contextmanager
 def printing_to_log() -> Iterator[None]:
     with _turn, redirect_stdout(LOG):
+        keyboard, sys.stdin = sys.stdin, NoKeyboard()
         try:
             yield
         finally:
+            sys.stdin = keyboard
             LOG.flush()
 
 

@@ -34,6 +34,7 @@ def describe_context(verdict: Verdict) -> str:
     """What a reader needs beside the verdict and a learning curve, lest they seem to disagree."""
     problem, training, sentences = verdict.problem, verdict.training, []
     world, best = problem.world, problem.optimum.performance
+    sentences += describe_check(verdict)
     if problem.author and problem.author.reading:
         # The verdict holds only for that reading.
         sentences.append(problem.author.reading)
@@ -83,6 +84,14 @@ def describe_optimum(problem: Problem) -> list[str]:
     steps, total = number(best.steps), number(best.uncapped_return)
     means = f"With no cap, expected steps: {steps}, and expected return: {total}."
     return [sample, means, value]
+
+
+def describe_check(verdict: Verdict) -> list[str]:
+    """That an agent's updates have passed, where no finding says so."""
+    author = verdict.problem.author
+    if author and author.check and verdict.optimal and not verdict.findings:
+        return [f"Each update that was checked is that of {author.check}."]
+    return []
 
 
 def _values_are_off(verdict: Verdict) -> bool:

@@ -1,5 +1,6 @@
 """The command that compares settings over many seeds."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -72,6 +73,7 @@ def compare(
     lists |= options.given(flags)
     if "agent" in lists and scheduler is not None:
         raise InputError("your own agent runs only on this machine, so leave out --scheduler")
-    with printing_to_log():
+    # A map on standard input must still be read.
+    with nullcontext() if source == "-" else printing_to_log():
         plan = api.plan(source, seeds=seeds, **lists)
     return run_and_report(plan, jobs, scheduler, destinations, as_json)

@@ -53,4 +53,7 @@ def summary_lines(reports: list[Report]) -> list[str]:
         figures = [figure(report[name]) for name in ("greedy_value", "max_error", "wrong_states")]
         rows.append([report["table"], verdict, *figures, finding_codes(report)])
     optimal = sum(report.get("optimal", False) for report in reports)
-    return [*columns(rows, left=(0, 1, 5)), "", f"Optimal: {optimal:,} of {len(reports):,}."]
+    lines = [*columns(rows, left=(0, 1, 5)), "", f"Optimal: {optimal:,} of {len(reports):,}."]
+    is_doubtful = any(each.get("assumes_order") and not each["optimal"] for each in reports)
+    hint = "A table that does not name its actions is read in our order. --actions gives another."
+    return lines + [hint] * is_doubtful

@@ -9,7 +9,7 @@ import numpy as np
 from tui_rl.analysis import narration
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import Verdict
-from tui_rl.analysis.verdict_text import describe_optimum, describe_verdict
+from tui_rl.analysis.verdict_text import describe_check, describe_optimum, describe_verdict
 from tui_rl.api import Solution
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.maps.model import Cell, Map
@@ -137,6 +137,7 @@ def verdict_lines(verdict: Verdict) -> list[str]:
     return [
         *route_lines(verdict.route, verdict.policy),
         judgement,
+        *describe_check(verdict),
         *_remarks(verdict.problem, verdict.findings),
     ]
 

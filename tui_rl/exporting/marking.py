@@ -1,5 +1,6 @@
 """Judging other people's tables, one or a class's worth, and the spreadsheet of their marks."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -7,10 +8,10 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from tui_rl.analysis.accuracy import Accuracy, measure_accuracy
-from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.findings import Finding, finding
 from tui_rl.analysis.outside import judge_outside
 from tui_rl.analysis.problem_findings import check_problem
-from tui_rl.analysis.reports import Report, finite, verdict_report
+from tui_rl.analysis.reports import Report, findings_report, finite, verdict_report
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.exporting.actions import Order
 from tui_rl.exporting.files import Kind, check_destinations
@@ -46,6 +47,7 @@ class Marked(NamedTuple):
         return verdict_report(self.verdict) | {
             "table_kind": self.kind,
             "table_reading": self.reading,
+            "assumes_order": self.assumes_order,
             "max_error": None if largest is None else finite(largest),
             "rms_error": None if rms is None else finite(rms),
             "wrong_states": len(wrong),
@@ -81,6 +83,7 @@ class Marker:
         paths, out = list(map(user_path, sources)), user_path(out) if out else None
         check_marks_destination(out, paths, force)
         reports = [self._report(file) for path in paths for file in _files(path, out)]
+        _doubt_orders(reports)
         if out:
             export_marks(reports, out)
         return reports
@@ -90,6 +93,19 @@ class Marker:
             return {"table": str(path)} | self.mark(path).report()
         except InputError as error:
             return {"table": str(path), "error": str(error)}
+
+
+def _doubt_orders(reports: list[Report]) -> None:
+    """A class tends to share an order, which a table that has learned little may not show."""
+    if not any(re.search("--(actions|transposed)", each.get("error", "")) for each in reports):
+        return
+    doubt = finding(
+        "order-assumed",
+        "Other tables here have another order. If this one has too, its verdict does not hold.",
+    )
+    for report in reports:
+        if report.get("assumes_order") and not report["optimal"]:
+            report["diagnosis"][:0] = findings_report([doubt])
 
 
 def _files(path: Path, out: Path | None) -> list[Path]:

@@ -1,6 +1,6 @@
 """Whose table it is, where none of our learners made it."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tui_rl.worlds.dynamics import Floats
 
@@ -23,6 +23,8 @@ class Author(NamedTuple):
     holds: str = "q"
     code: type | None = None
     check: str = ""
+    # Of an agent from a file: makes a call with the modules beside that file in reach.
+    neighbours: Any = None
     # Of a table that has just been read: its own Q-values or state values, and how it was read.
     numbers: Floats | None = None
     reading: str = ""

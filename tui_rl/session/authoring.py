@@ -27,6 +27,7 @@ class Authoring:
         self._background = background
         self._source, self._check = "", ""
         self._file: FileWatch | None = None
+        self._helpers: list[FileWatch] = []
         self._table: tuple[TableFile, str] | None = None
         self._is_stale = self._has_named_log = False
 
@@ -50,10 +51,12 @@ class Authoring:
             return
         with self._background.doing(WAITING, is_routine=True):
             self.author = load_agent(self._source, self._check, self._carry_on)
+        self._helpers = [FileWatch(file) for file in self.author.neighbours.files]
 
     def is_stale(self) -> bool:
-        """Whether the agent's file has been saved since it was loaded."""
-        self._is_stale |= self._file is not None and self._file.has_changed()
+        """Whether the file, or a module that it has imported beside it, has since been saved."""
+        watches = [self._file, *self._helpers] if self._file else []
+        self._is_stale |= any(watch.has_changed() for watch in watches)
         return self._is_stale
 
     def new_run(self, problem: Problem) -> Run:

@@ -128,7 +128,7 @@ def explanation_lines(snapshot: Snapshot, width: int) -> list[Span]:
 
 def _progress(snapshot: Snapshot) -> str:
     settings, steps = snapshot.problem.settings, brief(snapshot.position.steps)
-    open_ended = settings.episodes is None and settings.steps is None
+    open_ended = settings.episodes is None and settings.steps is None and snapshot.knows_rates
     so_far = (
         f"Step {steps} of at most {brief(snapshot.problem.budget)}."
         if open_ended
