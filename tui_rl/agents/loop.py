@@ -1,6 +1,7 @@
 """The training loop for the user's class: act, move, learn. It is Python, since their code is."""
 
 from dataclasses import dataclass
+from functools import partial
 from operator import index
 from typing import Any, NamedTuple
 
@@ -34,7 +35,7 @@ class AgentWorld(NamedTuple):
 
 @dataclass
 class AgentSettings:
-    """The values in force. The loop keeps them up to date, through `vars`."""
+    """The values in force. The loop keeps them up to date."""
 
     alpha: float
     epsilon: float
@@ -42,12 +43,12 @@ class AgentSettings:
     initial_q: float
 
     def __setattr__(self, name: str, value: float) -> None:
-        if name in vars(self):
+        if hasattr(self, name):
             raise AttributeError(
                 f"settings.{name} is set by the run, which would overwrite yours. "
                 "Keep your own in the agent, or give a schedule among the settings."
             )
-        vars(self)[name] = value
+        object.__setattr__(self, name, value)
 
 
 class Stretch(NamedTuple):
@@ -91,7 +92,7 @@ class AgentLoop:
             self._moves, self._unchecked = Moves(problem.world), None
         assert problem.author
         agent, settings, rule = self.agent, self.settings, problem.author.check
-        in_force = vars(settings)
+        put = partial(object.__setattr__, settings)
         act, learn, known, load = agent.act, agent.learn, self._moves.known, self._moves.load
         alphas, epsilons = (
             dict(zip(SCHEDULE.names or (), parameters[0][name].item(), strict=True))
@@ -111,10 +112,8 @@ class AgentLoop:
         noticed, problem_found = False, None
 
         def tick() -> None:
-            in_force["alpha"], in_force["epsilon"] = (
-                level(each, episodes if each["clock"] == PER_EPISODE else steps)
-                for each in (alphas, epsilons)
-            )
+            for name, each in (("alpha", alphas), ("epsilon", epsilons)):
+                put(name, level(each, episodes if each["clock"] == PER_EPISODE else steps))
 
         tick()
         try:
@@ -135,7 +134,7 @@ class AgentLoop:
                     terminated = event >= ENDS
                     truncated = length >= last_length and not terminated
                     if by_visit:
-                        in_force["alpha"] = level(alphas, visits[entry])
+                        put("alpha", level(alphas, visits[entry]))
                     # Most steps need none of what follows this test, and it would cost a tenth.
                     is_special = terminated or truncated or is_watchful or steps == last_step
                     if is_special:
