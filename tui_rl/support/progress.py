@@ -4,7 +4,7 @@ With no monitor, as on the command line, none of this does anything.
 """
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import Protocol, TypeVar
 
@@ -69,10 +69,10 @@ def abandonable(work: Callable[[], Result]) -> Result:
     return monitor.abandonable(work) if monitor else work()
 
 
-@contextmanager
-def uninterrupted(is_slow: bool) -> Iterator[None]:
+def uninterrupted(is_slow: bool) -> AbstractContextManager[None]:
     """For work that must not be left half done. It cannot report, so it says if it `is_slow`."""
-    if is_slow and (monitor := _monitor.get()):
+    if (monitor := _monitor.get()) is None:
+        return nullcontext()
+    if is_slow:
         monitor.reveal()
-    with monitored(None):
-        yield
+    return monitored(None)
