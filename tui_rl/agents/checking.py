@@ -8,7 +8,7 @@ from tui_rl.agents.faults import FaultError
 from tui_rl.analysis.findings import Finding
 from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.registry import LEARNERS
-from tui_rl.support.text import apart, number
+from tui_rl.support.text import apart, bracketed, number
 from tui_rl.worlds.world import World
 
 UPDATE_DIFFERS = "update-differs"
@@ -79,8 +79,7 @@ def _finding(seen: Seen, rule: str, ahead: float, source: str, world: World) -> 
     expected = seen.result(ahead)
     right, wrong = apart(expected, seen.new)
     old, alpha, reward, gamma, then = (
-        f"({number(each)})" if each < 0 else number(each)
-        for each in (seen.old, seen.alpha, seen.reward, seen.gamma, ahead)
+        bracketed(number(each)) for each in (seen.old, seen.alpha, seen.reward, seen.gamma, ahead)
     )
     entry = f"Q({world.space.name(seen.state)} {world.actions[seen.action].name})"
     message = (
@@ -91,9 +90,10 @@ def _finding(seen: Seen, rule: str, ahead: float, source: str, world: World) -> 
     likely = [slip for slip in _slips(seen, ahead, rule) if seen.is_actual(slip.value)][:2]
     if likely:
         message += f" Your number is what comes of {', or of '.join(s.cause for s in likely)}:"
-        message += f" {likely[0].arithmetic} = {wrong}."
+        arithmetic = likely[0].arithmetic
+        message += f" {arithmetic} = {wrong}." if arithmetic else f" it is still {wrong}."
     details = {"step": seen.step, "expected": expected, "actual": seen.new}
-    return Finding(UPDATE_DIFFERS, message.replace(":  = ", ": it is still "), {}, details)
+    return Finding(UPDATE_DIFFERS, message, {}, details)
 
 
 class Slip(NamedTuple):
@@ -113,10 +113,7 @@ def _slips(seen: Seen, ahead: float, rule: str) -> Iterator[Slip]:
         **changed: float,
     ) -> Slip:
         terms = {"a": seen.alpha, "g": seen.gamma, "v": ahead} | changed
-        shown = {
-            k: f"({number(x)})" if x < 0 else number(x)
-            for k, x in (terms | {"q": q, "r": r}).items()
-        }
+        shown = {k: bracketed(number(x)) for k, x in (terms | {"q": q, "r": r}).items()}
         return Slip(cause, compute(**terms), form.format(**shown))
 
     if seen.new == q:

@@ -14,7 +14,7 @@ from tui_rl.agents.tables import checked_table
 from tui_rl.analysis.findings import Finding
 from tui_rl.learning.parameters import Parameters
 from tui_rl.learning.position import NOTHING, LastUpdate, Limits, Position
-from tui_rl.learning.schedules import PER_EPISODE, PER_STEP, PER_VISIT, SCHEDULE, level
+from tui_rl.learning.schedules import PER_EPISODE, PER_STEP, PER_VISIT, as_dict, level
 from tui_rl.problems.problem import Problem
 from tui_rl.support.arrays import LARGEST_VALUE
 from tui_rl.support.text import shortened
@@ -95,8 +95,7 @@ class AgentLoop:
         put = partial(object.__setattr__, settings)
         act, learn, known, load = agent.act, agent.learn, self._moves.known, self._moves.load
         alphas, epsilons = (
-            dict(zip(SCHEDULE.names or (), parameters[0][name].item(), strict=True))
-            for name in ("alpha", "exploration")
+            as_dict(parameters[0][name].item()) for name in ("alpha", "exploration")
         )
         clocks = {each["clock"] for each in (alphas, epsilons) if each["settles_at"] > 0}
         by_episode, by_step, by_visit = (c in clocks for c in (PER_EPISODE, PER_STEP, PER_VISIT))

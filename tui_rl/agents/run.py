@@ -47,10 +47,9 @@ class AgentRun(Run):
         self.carry_on: CarryOn | None = carry_on
         self._agent = loop = AgentLoop(problem, self.tables.visits, self.alpha, self.exploration)
         assert problem.author
-        if (
-            self._call(partial(loop.make_agent, problem.author.code or type)) is None
-            and not self.fault
-        ):
+        assert problem.author.code
+        self._call(partial(loop.make_agent, problem.author.code))
+        if not self.fault:
             if saved and saved.position.steps:
                 loop.agent.q[:] = saved.q
                 loop.rng.bit_generator.state = saved.agent_luck or loop.rng.bit_generator.state
@@ -117,6 +116,6 @@ def require_no_error(run: Run) -> None:
 
 def taken_over(saved: Run, agent: Author, carry_on: CarryOn | None = None) -> Run:
     """A new agent, with the saved table and random numbers, goes on with an agent's run."""
-    if not saved.problem.author or saved.problem.author.kind != AGENT:
+    if saved.problem.author_kind != AGENT:
         raise InputError(f"this run is not an agent's: {saved.problem.learner.title} made it")
     return AgentRun(replace(saved.problem, author=agent), carry_on, saved)

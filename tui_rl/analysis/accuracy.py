@@ -6,6 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tui_rl.problems.problem import Problem
+from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import ENDS, Flags, Floats, Indices
 from tui_rl.worlds.world import World
 
@@ -18,6 +19,13 @@ class Accuracy(NamedTuple):
     max_error: float | None
     rms_error: float | None
     wrong: np.ndarray
+
+    def describe_errors(self, kind: str) -> list[str]:
+        """A sentence for a table of that `kind`, or none for a policy."""
+        if self.max_error is None or self.rms_error is None:
+            return []
+        largest, rms = number(self.max_error), number(self.rms_error)
+        return [f"Error against {'Q*' if kind == 'q' else 'V*'}: at most {largest}, RMS {rms}."]
 
 
 def measure_accuracy(problem: Problem, policy: Indices, numbers: Floats | None) -> Accuracy:

@@ -2,7 +2,7 @@
 
 from tui_rl.learning.position import LastUpdate
 from tui_rl.problems.problem import Problem
-from tui_rl.support.text import apart, number
+from tui_rl.support.text import apart, bracketed, number
 from tui_rl.worlds.dynamics import ENDS, Floats
 
 
@@ -17,7 +17,7 @@ def formula_lines(problem: Problem, update: LastUpdate, q: Floats | None = None)
         return ()
     old, new = apart(update.old, update.new)
     # Nothing follows an ending. In competition the next state's value is the opponent's.
-    ahead = _signed("0" if update.event >= ENDS else number(update.ahead))
+    ahead = bracketed("0" if update.event >= ENDS else number(update.ahead))
     sign, entry = "−" if discount < 0 else "+", f"{learner.table_symbol}(S,A)"
     terms = [
         (entry, new),
@@ -27,7 +27,7 @@ def formula_lines(problem: Problem, update: LastUpdate, q: Floats | None = None)
         ("[R", f"[{number(update.reward)}"),
         (f"{sign} γ", f"{sign} {abs(discount):g} ×"),
         (learner.estimate.symbol, ahead),
-        (f"− {entry}]", f"− {_signed(old)}]"),
+        (f"− {entry}]", f"− {bracketed(old)}]"),
     ]
     if q is not None and learner.updates_others:
         result, now = apart(update.new, float(q[update.state, update.action]))
@@ -36,7 +36,3 @@ def formula_lines(problem: Problem, update: LastUpdate, q: Floats | None = None)
         " ".join(term[line].ljust(max(map(len, term))) for term in terms).rstrip()
         for line in (0, 1)
     )
-
-
-def _signed(text: str) -> str:
-    return f"({text})" if text.startswith("-") else text

@@ -8,7 +8,7 @@ from tui_rl.maps.model import Map
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.route import Move, Route
-from tui_rl.support.text import apart, counted, number
+from tui_rl.support.text import apart, bracketed, counted, number
 from tui_rl.worlds.dynamics import ENDS, Event
 from tui_rl.worlds.states import AGENTS
 from tui_rl.worlds.world import World
@@ -191,9 +191,6 @@ def _describe_target(problem: Problem, update: LastUpdate) -> str:
     source = problem.learner.estimate.caption
     if problem.learner.estimate.looks_at == LooksAt.NEXT_ACTION:
         source += f", {problem.world.actions[update.next_action].name}"
-    discount, ahead = (
-        f"({number(factor)})" if factor < 0 else number(factor)
-        for factor in (update.discount, update.ahead)
-    )
+    discount, ahead = (bracketed(number(each)) for each in (update.discount, update.ahead))
     arithmetic = f"{number(update.reward)} + {discount} × {ahead}"
     return f"target {number(update.target)} = {arithmetic} [{source}]"

@@ -15,7 +15,7 @@ def table_lines(marked: Marked) -> list[str]:
     verdict = marked.verdict
     lines = [*printing.heading(verdict.problem), marked.reading, ""]
     lines += printing.verdict_lines(verdict)
-    lines += [marked.errors] * bool(marked.errors)
+    lines += marked.accuracy.describe_errors(marked.kind)
     if marked.assumes_order and not verdict.optimal:
         lines.append("If your actions are in another order than was read, give it with --actions.")
     return lines + _wrong_states(marked)

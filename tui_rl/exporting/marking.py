@@ -15,12 +15,11 @@ from tui_rl.analysis.reports import Report, findings_report, finite, verdict_rep
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.exporting.actions import Order
 from tui_rl.exporting.files import Kind, check_destinations
-from tui_rl.exporting.reading import Table, TableSource, check_arrangement, read_table
+from tui_rl.exporting.reading import TableSource, check_arrangement, read_table
 from tui_rl.exporting.spreadsheet import as_text, write_csv
 from tui_rl.problems.problem import Problem
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import real_path, user_path, write_files
-from tui_rl.support.text import number
 
 MARKS = Kind("a table of marks", (".csv",))
 FIGURES = ("greedy_value", "optimal_value", "max_error", "rms_error", "wrong_states")
@@ -32,15 +31,6 @@ class Marked(NamedTuple):
     reading: str
     accuracy: Accuracy
     assumes_order: bool
-    table: Table
-
-    @property
-    def errors(self) -> str:
-        """A sentence, or nothing for a policy."""
-        (largest, rms, _), truth = self.accuracy, "Q*" if self.kind == "q" else "V*"
-        if largest is None or rms is None:
-            return ""
-        return f"Error against {truth}: at most {number(largest)}, RMS {number(rms)}."
 
     def report(self) -> Report:
         largest, rms, wrong = self.accuracy
@@ -66,14 +56,14 @@ class Marker:
 
     def mark(self, source: TableSource) -> Marked:
         problem = self.problem
-        q, kind, reading, numbers, assumes = table = read_table(
+        q, kind, reading, numbers, assumes = read_table(
             source, problem, self.actions, self.transposed
         )
         verdict = judge_outside(problem, q, kind, self._known, numbers)
         if kind == "q" and numbers is not None:
             verdict = verdict._replace(q=numbers)
         accuracy = measure_accuracy(problem, verdict.policy, numbers)
-        return Marked(verdict, kind, reading, accuracy, assumes, table)
+        return Marked(verdict, kind, reading, accuracy, assumes)
 
     def mark_all(
         self, sources: Iterable[str | Path], out: str | Path | None = None, force: bool = False

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.learning.position import NOTHING, Position
-from tui_rl.learning.schedules import SCHEDULE, level, schedule_record
+from tui_rl.learning.schedules import as_dict, level, schedule_record
 from tui_rl.runs.run import Run
 from tui_rl.settings.schedules import Schedule
 from tui_rl.worlds.dynamics import ENDS, GOAL, Flags, Floats
@@ -110,5 +110,5 @@ class Tally:
 def _levels(schedule: Schedule, ticks: Counts) -> Floats:
     if schedule.form == "constant":
         return np.full(len(ticks), schedule.start)
-    record = dict(zip(SCHEDULE.names or (), schedule_record(schedule, 0), strict=True))
+    record = as_dict(schedule_record(schedule, 0))
     return np.array([level(record, tick) for tick in ticks.tolist()])

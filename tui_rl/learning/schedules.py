@@ -28,6 +28,11 @@ def schedule_record(schedule: Schedule, origin: int) -> tuple[float, ...]:
     return (*shape, form, CLOCKS.index(schedule.clock), origin)
 
 
+def as_dict(fields: tuple[float, ...]) -> Record:
+    """A schedule's record for `level` in plain Python, which reads a dict far faster."""
+    return dict(zip(SCHEDULE.names or (), fields, strict=True))
+
+
 @inlined
 def level(schedule: Record, tick: int) -> float:
     """A schedule's value at one tick of its clock."""

@@ -54,6 +54,11 @@ class Problem:
             return replace(LEARNERS[DEFAULT_ALGORITHM], title=self.author.name)
         return LEARNERS[self.settings.algorithm]
 
+    @property
+    def author_kind(self) -> str:
+        """Empty for our own learners."""
+        return self.author.kind if self.author else ""
+
     @cached_property
     def variant(self) -> Variant:
         settings, (_, actions, outcomes) = self.settings, self.world.dynamics.next.shape

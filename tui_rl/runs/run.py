@@ -101,9 +101,7 @@ class Run:
 
     @property
     def last_update(self) -> LastUpdate | None:
-        is_known = self.position.steps and not (
-            self.problem.author and self.problem.author.kind == LOOP
-        )
+        is_known = self.position.steps and self.problem.author_kind != LOOP
         return LastUpdate(*self.tables.last_update.item()) if is_known else None
 
     @property

@@ -88,13 +88,15 @@ class Authoring:
 
 
 def _run_of(file: TableFile, problem: Problem) -> Run:
-    from tui_rl.exporting.marking import Marker
+    from tui_rl.analysis.accuracy import measure_accuracy
+    from tui_rl.exporting.reading import read_table
 
     problem = replace(problem, author=None)
-    marked = Marker(problem, file.actions, file.transposed).mark(file.path)
-    wrong = f"{counted(len(marked.accuracy.wrong), 'wrong state')}, which V shows."
-    reading = " ".join(filter(None, (marked.reading, marked.errors, f"It has {wrong}")))
-    table, name = marked.table, printable(file.path.name)
+    table = read_table(file.path, problem, file.actions, file.transposed)
+    accuracy = measure_accuracy(problem, problem.greedy_policy(table.q), table.numbers)
+    wrong = f"It has {counted(len(accuracy.wrong), 'wrong state')}, which V shows."
+    reading = " ".join([table.reading, *accuracy.describe_errors(table.kind), wrong])
+    name = printable(file.path.name)
     author = Author(TABLE, name, table.kind, numbers=table.numbers, reading=reading)
     run = Run(replace(problem, author=author))
     run.q[:], run.stage = problem.world.masked(table.q), run.stage._replace(ending="closed")

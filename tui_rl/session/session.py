@@ -281,7 +281,7 @@ class Session:
             with self._compiling():
                 self._compiler.prepare_loop(problem.variant)
         run = self._authoring.new_run(problem)
-        is_table = run.problem.author is not None and run.problem.author.kind == TABLE
+        is_table = run.problem.author_kind == TABLE
         saver = None if is_table else self._saving.saver(problem.map.name)
         self._replace(run, Autosave(saver), reference)
 

@@ -122,12 +122,12 @@ class Snapshot:
     @property
     def is_table(self) -> bool:
         """Whether it is a table from a file, which has no past."""
-        return self.problem.author is not None and self.problem.author.kind == TABLE
+        return self.problem.author_kind == TABLE
 
     @property
     def knows_rates(self) -> bool:
         """Whether α and ε are those that the table was trained with."""
-        return self.problem.author is None or self.problem.author.kind == AGENT
+        return self.problem.author_kind in ("", AGENT)
 
     @property
     def is_still(self) -> bool:

@@ -28,6 +28,11 @@ def apart(one: float, other: float) -> tuple[str, str]:
     return number(one), number(one)
 
 
+def bracketed(written: str) -> str:
+    """A number as it stands after an operator: in brackets if it is negative."""
+    return f"({written})" if written.startswith("-") else written
+
+
 def percent(chance: float) -> str:
     return f"{chance:.1%}"
 
