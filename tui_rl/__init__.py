@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     )
     from tui_rl.comparing.comparison import Comparison
     from tui_rl.maps.model import Map
+    from tui_rl.maps.transitions import from_transitions
     from tui_rl.support.errors import InputError
 
 __all__ = [
@@ -28,6 +29,7 @@ __all__ = [
     "Result",
     "Solution",
     "compare",
+    "from_transitions",
     "judge",
     "judge_all",
     "load",
@@ -35,7 +37,12 @@ __all__ = [
     "solve",
     "train",
 ]
-_HOMES = {"Comparison": "comparing.comparison", "InputError": "support.errors", "Map": "maps.model"}
+_HOMES = {
+    "Comparison": "comparing.comparison",
+    "InputError": "support.errors",
+    "Map": "maps.model",
+    "from_transitions": "maps.transitions",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -33,6 +33,9 @@ paused_option = click.option("--paused", is_flag=True, help="Open the app with t
 actions_option = click.option(
     "--actions", metavar="ORDER", help="The table's order of actions, such as up,down,left,right."
 )
+policy_option = click.option(
+    "--policy", metavar="random|FILE", help="A policy whose state values are to be found."
+)
 transposed_option = click.option(
     "--transposed", is_flag=True, help="The table counts states column by column, as Q[x][y] does."
 )
@@ -76,7 +79,7 @@ def setting_options(*names: str) -> Callable[[Command], Command]:
             setting, flag = SETTINGS[name], f"--{public_name(name)}"
             if setting.metavar:
                 listed = f" One of {', '.join(setting.options)}." if setting.options else ""
-                repeats = setting.scope == Scope.READING
+                repeats = setting.scope == Scope.READING and not setting.options
                 option = click.option(
                     flag,
                     name,

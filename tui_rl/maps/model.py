@@ -128,6 +128,36 @@ class Table(NamedTuple):
     allowed: NDArray[np.bool_] | None = None
 
 
+class Transitions(NamedTuple):
+    """A decision process: the names of its states and actions, and then its rows, by column.
+
+    Rows come in any order. Each has a chance above 0, and those of one action in one state sum
+    to 1. A `deviation` makes the reward normal. A state with no row ends the episode, and so does
+    each of `goals`. With no `starts`, an episode starts in any other state. `places` is the user's
+    picture: the state in each cell, or -1.
+    """
+
+    states: tuple[str, ...]
+    actions: tuple[str, ...]
+    state: NDArray[np.uint32]
+    action: NDArray[np.uint32]
+    next: NDArray[np.uint32]
+    chance: NDArray[np.float64]
+    reward: NDArray[np.float64]
+    deviation: NDArray[np.float64] | None = None
+    starts: tuple[int, ...] = ()
+    goals: tuple[int, ...] = ()
+    places: NDArray[np.int32] | None = None
+
+    @property
+    def playable(self) -> NDArray[np.bool_]:
+        """By state: whether the agent acts there."""
+        acts = np.zeros(len(self.states), bool)
+        acts[self.state] = True
+        acts[list(self.goals)] = False
+        return acts
+
+
 @dataclass(frozen=True, eq=False)
 class Map:
     """`grid` indexes `tiles`. Bit n of a cell in `thin_walls` closes its edge in direction n.
@@ -150,15 +180,20 @@ class Map:
     roads: tuple[Road, ...] = ()
     patrols: tuple[Patrol, ...] = ()
     second_agent: SecondAgent | None = None
-    table: Table | None = None
+    table: Table | Transitions | None = None
     reading: Reading = field(default_factory=Reading)
     path: Path | None = None
     flags: Choices = field(default_factory=dict)
     text: str = field(default="", repr=False)
 
     @classmethod
-    def of_table(cls, name: str, table: Table) -> "Map":
+    def of_table(cls, name: str, table: Table | Transitions) -> "Map":
         return cls(name, np.zeros((0, 0), np.uint16), (), table=table)
+
+    @property
+    def transitions(self) -> Transitions | None:
+        """Of a world with named states, which has no grid."""
+        return self.table if isinstance(self.table, Transitions) else None
 
     @property
     def has_picture(self) -> bool:

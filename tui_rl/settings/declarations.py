@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from tui_rl.settings import parsers
 from tui_rl.settings.algorithms import ALGORITHMS, DEFAULT_ALGORITHM
+from tui_rl.settings.layouts import GUESS, LAYOUT_NAMES
 from tui_rl.settings.parsers import Parser, real, reward, schedule, switch, whole
 from tui_rl.settings.schedules import Schedule
 
@@ -157,6 +158,14 @@ class Hyperparameters:
         "Updates from the model after each real step.",
         default=10,
     )
+    n_steps: int = _declare(
+        Group.LEARNER,
+        whole(1, 100_000),
+        Scope.RESTART,
+        "N",
+        "How many rewards an n-step target adds up before it uses an estimate.",
+        default=4,
+    )
     max_steps: int = _declare(
         Group.RUN, whole(1, LARGEST_CAP), Scope.RESTART, "N", "Cut an episode short at this length."
     )
@@ -181,6 +190,15 @@ class Rules:
     )
     diagonal: bool = _switch("Add four diagonal moves.")
     wait: bool = _switch("Add an action that stays put.")
+    continuing: bool = _switch("The world needs no goal, and an episode is max-steps long.")
+    rewards_on: str = _choice(
+        Group.REWARDS,
+        ("entering", "leaving"),
+        Scope.WORLD,
+        "When a cell's reward, teleport or ending comes: with the move into it, or with the action "
+        "taken in it.",
+        "entering",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -188,13 +206,22 @@ class Settings(Rules, Hyperparameters):
     """The values in force in one run."""
 
     start: tuple[str, ...] = _reading(
-        parsers.places, "ROW,COL", "One or more cells to start in, in place of the picture's."
+        parsers.places,
+        "ROW,COL",
+        "One or more cells or named states to start in, in place of the map's own; or anywhere.",
     )
     goal: tuple[str, ...] = _reading(
-        parsers.places, "ROW,COL", "One or more goals, in place of the picture's."
+        parsers.places, "ROW,COL", "One or more goals, or named states that end an episode."
     )
     legend: tuple[tuple[str, str], ...] = _reading(
         parsers.legend, "ROLES", "What the file's symbols mean: wall=0,floor=1.", default=()
+    )
+    layout: str = _choice(
+        Group.MAP,
+        LAYOUT_NAMES,
+        Scope.READING,
+        "The file's dialect, which skips the guessing.",
+        GUESS,
     )
     pace: float | None = _declare(
         Group.RUN, parsers.pace, Scope.DISPLAY, "N", "Steps a second, or max.", default=None

@@ -26,7 +26,7 @@ def table_world(map: Map, table: Table) -> World:
         map,
         Dynamics(following, reward, event, chance, starts, start_chance, start_chance.cumsum()),
         StateSpace((places, *(TAXI_AXES if table.kind == "taxi" else ())), places),
-        tuple(_action(name) for name in table.actions),
+        tuple(action_named(name) for name in table.actions),
         playable,
         allowed=None if table.allowed is None else table.allowed | ~playable[:, None],
         has_goal=has_goal,
@@ -62,6 +62,6 @@ def _possible(table: Table) -> Table:
     return table._replace(**parts)
 
 
-def _action(name: str) -> Direction:
+def action_named(name: str) -> Direction:
     other = Direction(name, name[-1 if name.isdigit() else 0].upper(), 0, 0)
     return next((direction for direction in DIRECTIONS if direction.name == name), other)
