@@ -132,7 +132,7 @@ def test_a_worker_with_other_code_is_refused_by_name_even_if_it_joins_late(dask,
 def test_the_same_code_is_known_in_a_wheel_and_with_other_line_ends(copy):
     (copy / "bundled").mkdir(exist_ok=True)
     (copy / "bundled" / "__init__.py").touch()
-    (copy / "api.py").write_bytes((copy / "api.py").read_bytes().replace(b"\n", b"\r\n"))
+    (copy / "__init__.py").write_bytes((copy / "__init__.py").read_bytes().replace(b"\n", b"\r\n"))
     script = "from tui_rl.comparing import jobs; print(jobs.__file__, jobs.source_digest())"
     assert run_python(script, cwd=copy.parent) == f"{copy}/comparing/jobs.py {source_digest()}\n"
 

@@ -5,6 +5,8 @@ import linecache
 import sys
 from collections.abc import Iterable
 from functools import partial
+from importlib.machinery import ModuleSpec, SourceFileLoader
+from importlib.util import module_from_spec
 from pathlib import Path
 from types import ModuleType
 
@@ -77,7 +79,8 @@ def _run_file(path: Path, neighbours: Neighbours, carry_on: CarryOn | None) -> M
         text = path.read_bytes()
     except OSError as error:
         raise InputError(f"the agent cannot be read. {describe_os_error(error)}") from None
-    module = ModuleType(f"tui_rl_agent_{path.stem}")
+    name = f"tui_rl_agent_{path.stem}"
+    module = module_from_spec(ModuleSpec(name, SourceFileLoader(name, str(path))))
     module.__file__ = file = str(path.absolute())
     # Dataclasses look their module up.
     sys.modules[module.__name__] = module

@@ -5,11 +5,8 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar
 
 from tui_rl.agents.faults import is_library
-
-Result = TypeVar("Result")
 
 
 class Neighbours:
@@ -24,7 +21,7 @@ class Neighbours:
     def files(self) -> list[Path]:
         return [Path(each.__file__) for each in self._modules.values() if each.__file__]
 
-    def __call__(self, work: Callable[[], Result]) -> Result:
+    def __call__[Result](self, work: Callable[[], Result]) -> Result:
         before, folder, writes = set(sys.modules), str(self._folder), sys.dont_write_bytecode
         sys.modules.update(self._modules)
         sys.path.append(folder)

@@ -10,12 +10,10 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager, redirect_stdout, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from tui_rl.agents.faults import place_in
 from tui_rl.support.files import state_folder
 
-Result = TypeVar("Result")
 CarryOn = Callable[[], bool]
 POLL_SECONDS = 0.1
 # Work that is no longer wanted has this long to end by itself.
@@ -81,7 +79,7 @@ def printing_to_log() -> Iterator[None]:
             LOG.flush()
 
 
-def supervised(work: Callable[[], Result], carry_on: CarryOn | None) -> Result:
+def supervised[Result](work: Callable[[], Result], carry_on: CarryOn | None) -> Result:
     """With no `carry_on` it is a plain call, as suits a script or a debugger."""
     if carry_on is None:
         return work()

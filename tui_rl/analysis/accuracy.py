@@ -4,6 +4,8 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
+lazy from scipy.sparse import csr_array
+lazy from scipy.sparse.csgraph import breadth_first_order
 
 from tui_rl.problems.problem import Problem
 from tui_rl.support.text import number
@@ -50,10 +52,6 @@ def measure_accuracy(problem: Problem, policy: Indices, numbers: Floats | None) 
 def reachable(world: World) -> Flags:
     """The states in which some policy can come to act."""
     if world not in _REACHABLE:
-        # SciPy is slow to import.
-        from scipy.sparse import csr_array
-        from scipy.sparse.csgraph import breadth_first_order
-
         dynamics, states = world.dynamics, world.dynamics.states
         # One more node leads to every start, and an ending leads back to it.
         goes_on = (dynamics.event < ENDS) & (dynamics.chance > 0)

@@ -11,6 +11,7 @@ from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import linear_sum_assignment
 
 from tui_rl.analysis.accuracy import reachable, starting_value
 from tui_rl.analysis.equations import SAME, SPARE_EQUATIONS, Equations, sample
@@ -228,8 +229,6 @@ def _totals(agreement: Floats, reorder: bool) -> Iterator[tuple[tuple[int, ...],
     if reorder and count <= MOST_PERMUTED:
         orders = _all_orders(count)
     elif reorder:
-        from scipy.optimize import linear_sum_assignment
-
         orders.append(tuple(linear_sum_assignment(agreement, maximize=True)[1].tolist()))
     return zip(orders, agreement[np.arange(count), orders].sum(axis=1).tolist(), strict=True)
 

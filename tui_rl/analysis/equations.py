@@ -48,7 +48,7 @@ class Equations:
     held: Floats
 
     @classmethod
-    def of_policy(cls, problem: Problem, values: Floats, policy: Indices) -> "Equations":
+    def of_policy(cls, problem: Problem, values: Floats, policy: Indices) -> Equations:
         """For the moves that a greedy policy makes, which a learner gets right first."""
         dynamics = problem.world.dynamics
         states = evaluate(dynamics, policy, problem.optimum.discount).states
@@ -58,7 +58,7 @@ class Equations:
         return cls(problem, values, states, policy[states], values[states])
 
     @classmethod
-    def of_entries(cls, problem: Problem, values: Floats, q: Floats) -> "Equations":
+    def of_entries(cls, problem: Problem, values: Floats, q: Floats) -> Equations:
         """For every action, in the states that can be reached."""
         states, actions = sample(np.flatnonzero(reachable(problem.world))), q.shape[1]
         columns = np.tile(np.arange(actions), len(states))

@@ -1,7 +1,6 @@
 """A finding says what is amiss, with this run's numbers and the flags to try."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from tui_rl.learning.registry import LEARNERS
@@ -16,7 +15,7 @@ class Finding(NamedTuple):
     message: str
     advice: dict[str, Any]
     # Further keys for `--json`.
-    details: Mapping[str, Any] = MappingProxyType({})
+    details: Mapping[str, Any] = frozendict()
 
     @property
     def explanation(self) -> str:

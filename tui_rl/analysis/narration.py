@@ -4,7 +4,7 @@ import numpy as np
 
 from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import LastUpdate
-from tui_rl.maps.model import Map
+from tui_rl.maps.model import Map, Table
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.route import Move, Route
@@ -39,7 +39,7 @@ def describe_reading(map: Map) -> str:
         f"{role}={symbol.replace(' ', 'space')}" for role, symbol in map.reading.legend[:12]
     )
     starts = listed("start", map.starts)
-    if map.table and not map.starts:
+    if isinstance(map.table, Table) and not map.starts:
         starts = counted(int((map.table.start_chance > 0).sum()), "starting state")
     notes = "".join(f" {note[:1].upper()}{note[1:].rstrip('.')}." for note in map.reading.notes)
     return (

@@ -169,7 +169,8 @@ def _better_route_untried(verdict: Verdict, training: TrainingRecord, gap: str) 
         return None
     untried = (
         f"A better route goes {best.world.actions[neglected.action].name} from "
-        f"{best.world.space.name(neglected.state)}, which was tried {counted(tries.min(), 'time')}."
+        f"{best.world.space.name(neglected.state)}, which was tried "
+        f"{counted(int(tries.min()), 'time')}."
     )
     cure = optimism | _back_to_defaults(problem, *LENGTHS)
     schedule = problem.settings.exploration

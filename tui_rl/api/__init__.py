@@ -35,6 +35,11 @@ from tui_rl.storage.saver import Saver, train_and_save
 from tui_rl.storage.store import find_run
 from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
+lazy from tui_rl.comparing.comparison import Comparison, local_executor
+lazy from tui_rl.comparing.limits import DEFAULT_SEEDS
+lazy from tui_rl.comparing.plan import plan_comparison
+lazy from tui_rl.exporting.files import export_run
+lazy from tui_rl.exporting.marking import Marker
 
 if TYPE_CHECKING:
     from tui_rl.comparing.comparison import Comparison
@@ -139,7 +144,7 @@ class Judgement:
 class TableJudgement(Judgement):
     """The verdict on a table from elsewhere, with how it was read and how far off it is."""
 
-    marked: "Marked"
+    marked: Marked
 
     @property
     def kind(self) -> str:
@@ -200,7 +205,7 @@ class Result(Judgement):
         steps: int | None = None,
         agent: AgentSource | None = None,
         check: str | None = None,
-    ) -> "Result":
+    ) -> Result:
         """A copy that has trained on, up to a new total if one is given.
 
         An agent's run that has been opened from a file needs its `agent` again.
@@ -222,12 +227,10 @@ class Result(Judgement):
         q_table: str | Path | None = None,
         episodes: str | Path | None = None,
         chart: str | Path | None = None,
-        actions: "Order | None" = None,
+        actions: Order | None = None,
         force: bool = False,
     ) -> None:
         """As `tui-rl export`: each file's extension picks its format."""
-        from tui_rl.exporting.files import export_run
-
         named = {"q_table": q_table, "episodes": episodes, "chart": chart}
         paths = {name: Path(path) for name, path in named.items() if path}
         export_run(self.run, paths, force, actions)
@@ -256,15 +259,13 @@ def _trained(run: Run) -> Result:
 
 def judge(
     map: MapSource,
-    table: "TableSource",
+    table: TableSource,
     *,
-    actions: "Order | None" = None,
+    actions: Order | None = None,
     transposed: bool = False,
     **settings: Any,
 ) -> TableJudgement:
     """`table` is Q-values, state values or a policy: an array, lists, a dict or a file."""
-    from tui_rl.exporting.marking import Marker
-
     marked = Marker(build_problem(load(map, **settings)), actions, transposed).mark(table)
     return TableJudgement(marked.verdict, marked)
 
@@ -273,25 +274,20 @@ def judge_all(
     map: MapSource,
     tables: str | Path | Iterable[str | Path],
     *,
-    actions: "Order | None" = None,
+    actions: Order | None = None,
     transposed: bool = False,
     out: str | Path | None = None,
     force: bool = False,
     **settings: Any,
 ) -> list[reports.Report]:
     """A report for each of these files, or for each in a folder. `out` gets them as CSV."""
-    from tui_rl.exporting.marking import Marker
-
     paths = [tables] if isinstance(tables, str | Path) else tables
     marker = Marker(build_problem(load(map, **settings)), actions, transposed)
     return marker.mark_all(paths, out, force)
 
 
-def plan(map: MapSource, *, seeds: int | None = None, **lists: Any) -> "Plan":
+def plan(map: MapSource, *, seeds: int | None = None, **lists: Any) -> Plan:
     """What `compare` would run."""
-    from tui_rl.comparing.limits import DEFAULT_SEEDS
-    from tui_rl.comparing.plan import plan_comparison
-
     agents = listed_agents(lists.pop("agent", None), lists.pop("check", None))
     reading = {"env_args": lists.pop("env_args", None)} | {
         key: lists.pop(key) for key in [*lists] if SETTINGS[python_name(key)].scope == Scope.READING
@@ -307,10 +303,8 @@ def compare(
     jobs: int | None = None,
     executor: Executor | None = None,
     **lists: Any,
-) -> "Comparison":
+) -> Comparison:
     """Any setting, or `agent`, may be a list. The runs go to `executor`, or to `jobs` threads."""
-    from tui_rl.comparing.comparison import Comparison, local_executor
-
     comparison = Comparison(plan(map, seeds=seeds, **lists))
     with nullcontext(executor) if executor else local_executor(jobs) as workers:
         comparison.run(workers)

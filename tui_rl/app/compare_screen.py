@@ -57,7 +57,7 @@ class CompareScreen(HintedScreen, DismissedOnce):
     AUTO_FOCUS = "#presets"
     BINDINGS: ClassVar[list[BindingType]] = [*COMPARE_BINDINGS, *TAB_BINDINGS]
 
-    def __init__(self, problem: Problem, host: Host, before: "CompareScreen | None") -> None:
+    def __init__(self, problem: Problem, host: Host, before: CompareScreen | None) -> None:
         super().__init__()
         self._problem, self._host = problem, host
         self._canvases = [Canvas(id) for id in ("header", "curves", "status")]

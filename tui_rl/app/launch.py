@@ -8,16 +8,14 @@ import threading
 import time
 from contextlib import suppress
 from types import FrameType
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from tui_rl.session.launch import Launch
 from tui_rl.storage.store import folder_entries
 from tui_rl.support.errors import InputError
 from tui_rl.support.glyphs import needs_ascii
 from tui_rl.support.signals import STOP_SIGNALS
-
-if TYPE_CHECKING:
-    from tui_rl.app.trainer import TrainerApp
+lazy from tui_rl.app.trainer import TrainerApp
 
 __all__ = ["Launch", "launch"]
 
@@ -35,8 +33,6 @@ def launch(what: Launch) -> NoReturn:
     sys.setswitchinterval(SWITCH_SECONDS)
     # Collecting among Textual's new objects finds nothing, and would delay the first frame.
     gc.disable()
-    from tui_rl.app.trainer import TrainerApp
-
     gc.freeze()
     gc.enable()
     app = TrainerApp(what, needs_ascii(), is_first_start=not folder_entries())
@@ -63,7 +59,7 @@ def launch(what: Launch) -> NoReturn:
     os._exit(128 + caught[0] if caught else app.return_code or int(failure))
 
 
-def _stop(app: "TrainerApp", status: int) -> None:
+def _stop(app: TrainerApp, status: int) -> None:
     app.worker.close(interrupted=True, timeout=SAVING_SECONDS)
     if not app.link.is_suspended:
         app.call_later(app.exit)
@@ -71,7 +67,7 @@ def _stop(app: "TrainerApp", status: int) -> None:
     os._exit(status)
 
 
-def _report_saving(app: "TrainerApp") -> bool:
+def _report_saving(app: TrainerApp) -> bool:
     """Returns whether saving failed."""
     saver = app.worker.session.autosave.saver if app.worker.session else None
     with suppress(OSError):

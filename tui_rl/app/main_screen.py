@@ -1,7 +1,7 @@
 """The main screen: the panes, the bars, the current mode, and the one schedule for redrawing."""
 
 import time
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
@@ -33,9 +33,9 @@ from tui_rl.session.events import Activity
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.session.worker import Worker
 from tui_rl.support.errors import InputError
-
-if TYPE_CHECKING:
-    from tui_rl.app.compare_screen import CompareScreen
+lazy from tui_rl.app.compare_screen import CompareScreen
+lazy from tui_rl.app.dialogs.views import options_menu
+lazy from tui_rl.app.dialogs.why import Why
 
 SMALLEST = (60, 16)
 LOWEST_WITH_MORE_STATUS = 36
@@ -162,8 +162,6 @@ class MainScreen(HintedScreen):
         if tab == "why":
             self._ask_why()
         elif tab == "compare" and snapshot:
-            from tui_rl.app.compare_screen import CompareScreen
-
             self.action_open_tab("train")
             self._compare = CompareScreen(snapshot.problem, self, self._compare)
             self.app.push_screen(self._compare)
@@ -174,8 +172,6 @@ class MainScreen(HintedScreen):
         self.enter(Playback(self, self.panes.cursor_state()))
 
     def action_list_options(self, option: str) -> None:
-        from tui_rl.app.dialogs.views import options_menu
-
         self.app.push_screen(options_menu(option, self.panes))
 
     def action_tour(self) -> None:
@@ -220,8 +216,6 @@ class MainScreen(HintedScreen):
         self.redraw()
 
     def _ask_why(self) -> None:
-        from tui_rl.app.dialogs.why import Why
-
         can_restart = "edit" in self.possible_tabs
         self.worker.ask(
             lambda session: session.training.verdict(),

@@ -68,7 +68,7 @@ class Picture:
         """An index of `chars` and `styles`, clipped to the picture."""
         return slice(max(y, 0), max(y + height, 0)), slice(max(x, 0), max(x + width, 0))
 
-    def paste(self, x: int, y: int, other: "Picture") -> None:
+    def paste(self, x: int, y: int, other: Picture) -> None:
         area = self.area(x, y, other.width, other.height)
         height, width = self.chars[area].shape
         self.chars[area], self.styles[area] = (
@@ -76,11 +76,11 @@ class Picture:
             other.styles[:height, :width],
         )
 
-    def changed_lines(self, other: "Picture") -> list[int]:
+    def changed_lines(self, other: Picture) -> list[int]:
         differs = (self.chars != other.chars) | (self.styles != other.styles)
         return [int(y) for y in np.flatnonzero(differs.any(axis=1))]
 
-    def hold_back(self, shown: "Picture", first: int, budget: int) -> int:
+    def hold_back(self, shown: Picture, first: int, budget: int) -> int:
         """Undoes the changes since `shown` beyond about `budget` bytes, counting from line `first`
         and round again. Returns the line to begin with next time."""
         if self.chars.shape != shown.chars.shape:

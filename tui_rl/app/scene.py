@@ -46,7 +46,7 @@ class Scene:
     trail: Trail | None = None
     route: Trail | None = None
     marks: dict[tuple[int, int], int] = field(default_factory=dict)
-    sweep: "Sweep | None" = None
+    sweep: Sweep | None = None
 
     @property
     def actors(self) -> list[tuple[Cell, Actor]]:

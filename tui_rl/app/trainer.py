@@ -8,10 +8,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import Any, ClassVar
 
 from textual import events
-from textual.actions import ActionParseResult
 from textual.app import SystemCommand
 from textual.binding import Binding, BindingType
 from textual.dom import DOMNode
@@ -34,9 +33,11 @@ from tui_rl.session.worker import EXPECTED, Worker
 from tui_rl.settings.choices import without_flags
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import counted, printable
-
-if TYPE_CHECKING:
-    from tui_rl.storage.summary import Summary
+lazy from tui_rl.app.dialogs.help import Help
+lazy from tui_rl.app.dialogs.menu import Choice, Menu
+lazy from tui_rl.app.dialogs.palette import Palette
+lazy from tui_rl.app.key_sections import BY_TAB, key_sections
+lazy from tui_rl.storage.summary import Summary
 
 ERROR_SECONDS = 10
 
@@ -124,7 +125,7 @@ class TrainerApp(TypeaheadApp):
 
     async def run_action(
         self,
-        action: "str | ActionParseResult",
+        action: str | tuple[str, str, tuple[object, ...]],
         default_namespace: DOMNode | None = None,
         namespaces: Mapping[str, DOMNode] | None = None,
     ) -> bool:
@@ -142,9 +143,6 @@ class TrainerApp(TypeaheadApp):
         return handled
 
     def action_help(self) -> None:
-        from tui_rl.app.dialogs.help import Help
-        from tui_rl.app.key_sections import BY_TAB, key_sections
-
         tab = self.mode.TAB if self.screen is self.main else "compare"
         self.push_screen(Help(key_sections(TrainerApp), BY_TAB[tab]))
 
@@ -153,14 +151,10 @@ class TrainerApp(TypeaheadApp):
         self.theme = f"{'ansi' if theme.ansi else 'textual'}-{'light' if theme.dark else 'dark'}"
 
     def action_command_palette(self) -> None:
-        from tui_rl.app.dialogs.palette import Palette
-
         if isinstance(self.screen, HintedScreen):
             self.push_screen(Palette())
 
     def search_themes(self) -> None:
-        from tui_rl.app.dialogs.palette import Palette
-
         self.push_screen(Palette([ThemeProvider], placeholder="Search for themes…"))
 
     def action_repaint(self) -> None:
@@ -243,10 +237,8 @@ class TrainerApp(TypeaheadApp):
                 text = "\n".join(map(printable, lines))
                 self.notify(text, severity="error", timeout=ERROR_SECONDS, markup=False)
 
-    def _offer(self, run: "Summary | None") -> None:
+    def _offer(self, run: Summary | None) -> None:
         if run:
-            from tui_rl.app.dialogs.menu import Choice, Menu
-
             map, episodes = self.launch.map, counted(run.episodes, "episode")
             text = f"The app was interrupted with a run on {run.name} open, at {episodes}."
             resume = partial(self.worker.ask, lambda session: session.open_run(run.path))

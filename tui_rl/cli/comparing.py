@@ -11,6 +11,9 @@ from tui_rl.comparing.limits import DEFAULT_JOBS, DEFAULT_SEEDS, MOST_JOBS, MOST
 from tui_rl.comparing.presets import PRESETS
 from tui_rl.settings.choices import python_name
 from tui_rl.support.errors import InputError
+lazy from tui_rl import api
+lazy from tui_rl.agents.supervising import printing_to_log
+lazy from tui_rl.cli.comparison_output import Destinations, run_and_report
 
 
 @click.command()
@@ -61,10 +64,6 @@ def compare(
     """
     if jobs and scheduler is not None:
         raise InputError("--jobs is for local threads; on a cluster the workers set their own")
-    from tui_rl import api
-    from tui_rl.agents.supervising import printing_to_log
-    from tui_rl.cli.comparison_output import Destinations, run_and_report
-
     destinations = Destinations(out, chart, force)
     destinations.check()
     lists = (

@@ -8,6 +8,13 @@ import click
 from tui_rl.cli import options
 from tui_rl.cli.output import say, show, show_json
 from tui_rl.support.errors import InputError
+lazy from tui_rl import api
+lazy from tui_rl.cli import marks, printing
+lazy from tui_rl.exporting.episodes import episodes_note
+lazy from tui_rl.exporting.files import check_run_destinations, export_run
+lazy from tui_rl.exporting.marking import Marker, check_marks_destination, export_marks
+lazy from tui_rl.storage.archive import read_run
+lazy from tui_rl.storage.store import find_run
 
 
 @click.command()
@@ -30,11 +37,6 @@ def export(
     paths = {kind: path for kind, path in named.items() if path}
     if not paths:
         raise InputError("name what to write: --q-table FILE, --episodes FILE or --chart FILE")
-    from tui_rl.exporting.episodes import episodes_note
-    from tui_rl.exporting.files import check_run_destinations, export_run
-    from tui_rl.storage.archive import read_run
-    from tui_rl.storage.store import find_run
-
     check_run_destinations(paths, force)
     run = read_run(source := find_run(name))
     export_run(run, paths, force, actions)
@@ -70,10 +72,6 @@ def judge(
 
     A TABLE is a .npy, .npz, .csv, .tsv, .txt or .json file, or a folder of them.
     """
-    from tui_rl import api
-    from tui_rl.cli import marks, printing
-    from tui_rl.exporting.marking import Marker, check_marks_destination, export_marks
-
     check_marks_destination(out, tables, force)
     marker = Marker(api.solve(source, **options.given(flags)).problem, actions, transposed)
     if len(tables) == 1 and not tables[0].is_dir():

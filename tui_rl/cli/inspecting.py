@@ -12,6 +12,15 @@ from tui_rl.cli.output import say, show, show_json
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import require_free, write_text
 from tui_rl.support.text import brief, columns, counted
+lazy from tui_rl import api
+lazy from tui_rl.analysis.reports import solution_report
+lazy from tui_rl.cli.printing import solution_lines
+lazy from tui_rl.maps.generating import generate_maze, parse_size
+lazy from tui_rl.maps.loading import bundled_names, bundled_text
+lazy from tui_rl.maps.reading import read_map
+lazy from tui_rl.maps.writing import write_map
+lazy from tui_rl.storage.deleting import delete_runs
+lazy from tui_rl.storage.store import find_runs, runs_folder, saved_runs
 
 # Past this, Q* would make the JSON many times larger and slower. Python's `solve` has it all.
 MOST_STATES_WITH_Q = 100_000
@@ -31,11 +40,6 @@ MOST_STATES_WITH_Q = 100_000
 @options.ascii_option
 def solve(source: str, save_map: Path | None, force: bool, as_json: bool, **flags: Any) -> None:
     """Show how a map was read, and its exact optimum."""
-    from tui_rl import api
-    from tui_rl.analysis.reports import solution_report
-    from tui_rl.cli.printing import solution_lines
-    from tui_rl.maps.writing import write_map
-
     if save_map:
         require_free(save_map, force)
     solution = api.solve(source, **options.given(flags))
@@ -54,9 +58,6 @@ def solve(source: str, save_map: Path | None, force: bool, as_json: bool, **flag
 @options.json_option
 def maps(name: str | None, as_json: bool) -> None:
     """List the bundled maps, or print one's file to copy and change."""
-    from tui_rl.maps.loading import bundled_names, bundled_text
-    from tui_rl.maps.reading import read_map
-
     if name and not as_json:
         click.echo(bundled_text(name), nl=False)
         return
@@ -88,9 +89,6 @@ def runs(more: tuple[str, ...], delete: tuple[str, ...], every: bool, as_json: b
 
 
 def _delete_runs(names: list[str], every: bool, as_json: bool) -> None:
-    from tui_rl.storage.deleting import delete_runs
-    from tui_rl.storage.store import find_runs
-
     found = [path for name in names for path in islice(find_runs(name), None if every else 1)]
     paths = [str(path) for path in delete_runs(found)]
     if as_json:
@@ -100,8 +98,6 @@ def _delete_runs(names: list[str], every: bool, as_json: bool) -> None:
 
 
 def _list_runs(as_json: bool) -> None:
-    from tui_rl.storage.store import runs_folder, saved_runs
-
     found = saved_runs()
     if as_json:
         show_json({"runs": [run._asdict() | {"path": str(run.path)} for run in found]})
@@ -146,9 +142,6 @@ def _list_runs(as_json: bool) -> None:
 )
 def generate(size: str, seed: int, loops: float) -> None:
     """Print a new solvable maze."""
-    from tui_rl.maps.generating import generate_maze, parse_size
-    from tui_rl.maps.writing import write_map
-
     click.echo(write_map(generate_maze(*parse_size(size), seed, loops)), nl=False)
 
 

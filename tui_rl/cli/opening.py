@@ -13,6 +13,14 @@ from tui_rl.settings.choices import parse_choices
 from tui_rl.settings.declarations import SETTINGS
 from tui_rl.storage.saving import Saving
 from tui_rl.support.errors import InputError
+lazy from tui_rl import api
+lazy from tui_rl.app.launch import Launch, launch
+lazy from tui_rl.cli.headless import train_new
+lazy from tui_rl.cli.printing import frames
+lazy from tui_rl.problems.sources import open_map
+lazy from tui_rl.session.launch import TableFile
+lazy from tui_rl.storage.locks import is_in_use
+lazy from tui_rl.storage.store import describe, find_run, is_of_map, saved_paths
 
 FIRST_MAP = "tutorial-5x5"
 WAIT_FOR_A_RUN_SECONDS = 8
@@ -44,16 +52,10 @@ def open_app(
         )
     saving, typed = Saving(out, no_save, force), options.given(flags)
     if not has_terminal():
-        from tui_rl.cli.headless import train_new
-
         say(f"{NO_TERMINAL} Running as `tui-rl train`.")
         return train_new(source or FIRST_MAP, typed, saving, trace=0, as_json=False)
     if source == "-":
         raise InputError("the app reads keys from standard input, so it cannot read a map there")
-    from tui_rl.app.launch import Launch, launch
-    from tui_rl.problems.sources import open_map
-    from tui_rl.session.launch import TableFile
-
     agent, check = typed.pop("agent", None), typed.pop("check", None)
     env_args = typed.pop("env_args", None)
     map = open_map(source or FIRST_MAP, parse_choices(typed), env_args)
@@ -75,16 +77,9 @@ def open_app(
 @options.ascii_option
 def play(name: str | None) -> int:
     """Step through a saved run's greedy policy."""
-    from tui_rl.storage.store import find_run
-
     path = find_run(name)
     if has_terminal():
-        from tui_rl.app.launch import Launch, launch
-
         return launch(Launch(run=path, plays=True))
-    from tui_rl import api
-    from tui_rl.cli.printing import frames
-
     result = api.open_run(path)
     for lines in frames(result.route, result.q):
         show(*lines)
@@ -96,21 +91,14 @@ def play(name: str | None) -> int:
 @options.ascii_option
 def watch(name: str | None) -> int:
     """Follow a run that another process is training."""
-    from tui_rl.storage.store import find_run
-
     if not has_terminal():
         raise InputError(f"{NO_TERMINAL} `tui-rl runs` shows how far each run has got.")
     path = _run_in_training(name) or find_run(name)
-    from tui_rl.app.launch import Launch, launch
-
     return launch(Launch(run=path, watches=True))
 
 
 def _run_in_training(name: str | None) -> Path | None:
     """One that was started a moment ago has not been saved yet, so this waits a little."""
-    from tui_rl.storage.locks import is_in_use
-    from tui_rl.storage.store import describe, find_run, is_of_map, saved_paths
-
     deadline, told = time.monotonic() + WAIT_FOR_A_RUN_SECONDS, False
     while time.monotonic() < deadline:
         for path in saved_paths():

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 
@@ -12,8 +12,6 @@ from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.settings.env_args import parse_env_args
 from tui_rl.support.files import user_path
-
-Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 class _File(click.Path):
@@ -56,7 +54,7 @@ env_arg_option = click.option(
 )
 
 
-def agent_options(command: Command) -> Command:
+def agent_options[Command: Callable[..., Any]](command: Command) -> Command:
     check = click.option(
         "--check",
         type=click.Choice(CHECKED_RULES),
@@ -68,7 +66,7 @@ def agent_options(command: Command) -> Command:
     return agent(check(command))
 
 
-def setting_options(*names: str) -> Callable[[Command], Command]:
+def setting_options[Command: Callable[..., Any]](*names: str) -> Callable[[Command], Command]:
     """Flags for these settings; by default for all but those of the display."""
     names = names or tuple(name for name, each in SETTINGS.items() if each.scope != Scope.DISPLAY)
 

@@ -28,7 +28,7 @@ class Progress:
     def note(self, text: str) -> None:
         self._notes.append(text)
 
-    def __enter__(self) -> "Progress":
+    def __enter__(self) -> Progress:
         self._thread.start()
         return self
 

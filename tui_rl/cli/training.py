@@ -10,6 +10,9 @@ from tui_rl.cli.output import has_terminal, show
 from tui_rl.settings.choices import parse_choices
 from tui_rl.settings.declarations import LENGTHS
 from tui_rl.storage.saving import Saving
+lazy from tui_rl.app.launch import Launch, launch
+lazy from tui_rl.cli.headless import train_new, train_saved
+lazy from tui_rl.storage.store import find_run
 
 
 @click.command()
@@ -34,8 +37,6 @@ def train(
     **flags: Any,
 ) -> int:
     """Train with no app, then give the route and the verdict."""
-    from tui_rl.cli.headless import train_new
-
     return train_new(source, options.given(flags), Saving(out, no_save, force), trace, as_json)
 
 
@@ -59,21 +60,15 @@ def resume(
     **flags: Any,
 ) -> int:
     """Go on with a saved run, up to a new total if one is given."""
-    from tui_rl.storage.store import find_run
-
     agent, check = flags.pop("agent"), flags.pop("check")
     choices, saving = parse_choices(options.given(flags)), Saving(out, no_save, force)
     path = find_run(name)
     if has_terminal() and not as_json:
-        from tui_rl.app.launch import Launch, launch
-
         return launch(
             Launch(
                 run=path, choices=choices, saving=saving, paused=paused, agent=agent, check=check
             )
         )
-    from tui_rl.cli.headless import train_saved
-
     choices.pop("pace", None)
     return train_saved(path, choices, saving, as_json, agent, check)
 

@@ -5,6 +5,8 @@ from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
 from typing import Any
 
+lazy from distributed import Client, get_worker
+
 from tui_rl.comparing.jobs import OtherCodeError, describe_other_code, source_digest, still_wanted
 from tui_rl.support.errors import InputError
 from tui_rl.support.extras import require_extra
@@ -32,8 +34,6 @@ class ClusterExecutor(Executor):
 def cluster_executor(address: str) -> Iterator[ClusterExecutor]:
     """Whatever goes wrong on the cluster is raised as ConnectionError."""
     require_extra("cluster")
-    from distributed import Client
-
     # With no address, Dask would start a cluster of its own.
     if not address.strip():
         raise InputError("the scheduler's address is empty; write it like tcp://HOST:8786")
@@ -79,8 +79,6 @@ def _workers_with_other_code(client: Any) -> list[str]:
 
 
 def _on_worker(work: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-    from distributed import get_worker
-
     worker = get_worker()
     task = worker.state.tasks[worker.get_current_task()]
     token = still_wanted.set(lambda: task.state != "cancelled")

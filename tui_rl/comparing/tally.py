@@ -43,7 +43,7 @@ class Row:
     settings: Settings = field(repr=False)
     curve: Curve = field(repr=False)
     # The seeds' means over each window of so many episodes. A band cannot be smoothed afterwards.
-    windows: Mapping[int, "Moments"] = field(repr=False)
+    windows: Mapping[int, Moments] = field(repr=False)
 
 
 def smoothed_curves(rows: Sequence[Row]) -> tuple[int, list[Curve]]:

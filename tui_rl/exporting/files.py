@@ -14,8 +14,9 @@ from tui_rl.exporting.q_tables import write_q_csv, write_q_json, write_q_npy
 from tui_rl.runs.run import Run
 from tui_rl.support.errors import InputError
 from tui_rl.support.extras import require_extra
-from tui_rl.support.files import Writer, real_path, require_free, user_path, write_files
+from tui_rl.support.files import Writer, require_free, user_path, write_files
 from tui_rl.support.progress import abandonable, report
+lazy from tui_rl.exporting.figures import comparison_figure, rendered, run_figure
 
 Q_WRITERS = {".csv": write_q_csv, ".json": write_q_json, ".npy": write_q_npy}
 
@@ -39,11 +40,11 @@ def check_destinations(wanted: Iterable[tuple[Kind, Path]], force: bool) -> None
         if path.suffix.lower() not in kind.extensions:
             raise InputError(f"{path}: {kind.noun} is written as {' or '.join(kind.extensions)}")
         require_free(path, force)
-        if not os.access(real_path(path).parent, os.W_OK):
-            raise InputError(f"there is no permission to write in {real_path(path).parent}")
-        if real_path(path) in taken:
+        if not os.access(path.resolve().parent, os.W_OK):
+            raise InputError(f"there is no permission to write in {path.resolve().parent}")
+        if path.resolve() in taken:
             raise InputError(f"{path} is named twice; each export needs a file of its own")
-        taken.add(real_path(path))
+        taken.add(path.resolve())
         if kind.extra:
             require_extra(kind.extra)
 
@@ -100,8 +101,6 @@ def _curves_beside(path: Path) -> Path:
 
 def _write_chart(file: BinaryIO, subject: Run | Comparison, path: Path) -> None:
     def draw() -> bytes:
-        from tui_rl.exporting.figures import comparison_figure, rendered, run_figure
-
         figure = run_figure(subject) if isinstance(subject, Run) else comparison_figure(subject)
         report()
         return rendered(figure, path.suffix[1:].lower())

@@ -19,7 +19,7 @@ from tui_rl.exporting.reading import TableSource, check_arrangement, read_table
 from tui_rl.exporting.spreadsheet import as_text, write_csv
 from tui_rl.problems.problem import Problem
 from tui_rl.support.errors import InputError
-from tui_rl.support.files import real_path, user_path, write_files
+from tui_rl.support.files import user_path, write_files
 
 MARKS = Kind("a table of marks", (".csv",))
 FIGURES = ("greedy_value", "optimal_value", "max_error", "rms_error", "wrong_states")
@@ -107,7 +107,7 @@ def _files(path: Path, out: Path | None) -> list[Path]:
         for each in sorted(path.rglob("*"))
         if not any(part.startswith((".", "__")) for part in each.relative_to(path).parts)
         and not each.is_dir()
-        and not (out and each.name == out.name and real_path(each) == real_path(out))
+        and not (out and each.name == out.name and each.resolve() == out.resolve())
     ]
     if not files:
         raise InputError(f"there is no file in the folder {path}")
@@ -115,7 +115,7 @@ def _files(path: Path, out: Path | None) -> list[Path]:
 
 
 def check_marks_destination(out: Path | None, tables: Iterable[Path], force: bool) -> None:
-    if out and real_path(out) in map(real_path, tables):
+    if out and out.resolve() in map(Path.resolve, tables):
         raise InputError(f"{out} is one of the tables; the marks need a file of their own")
     check_destinations([(MARKS, out)] if out else [], force)
 

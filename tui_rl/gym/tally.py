@@ -26,7 +26,7 @@ class Calls(NamedTuple):
     truncated: Flags
 
     @classmethod
-    def of(cls, log: list[Any]) -> "Calls":
+    def of(cls, log: list[Any]) -> Calls:
         """`log` has the fields of each call in turn."""
         columns = np.fromiter(log, float, len(log)).reshape(-1, len(cls._fields)).T
         action, state = columns[:2].astype(np.int64)

@@ -4,19 +4,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from threading import Lock
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import Any
 
 import numpy as np
 
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
+lazy from tui_rl.jit import compiler
 
 _interpreting = ContextVar("interpreting", default=False)
 _unregistered: list[Callable[..., Any]] = []
 _loading = Lock()
 
 
-def inlined(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def inlined[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Marks a piece of a kernel. It stays a plain function, which Python can call too."""
     _unregistered.append(function)
     return function
@@ -32,7 +33,7 @@ def interpreting() -> Iterator[None]:
         _interpreting.reset(before)
 
 
-class Kernel(Generic[Arguments, Result]):
+class Kernel[**Arguments, Result]:
     """Is compiled at its first call, or loaded from Numba's cache. It must allocate nothing.
 
     `variant` tells apart the closures of one function. With `finite`, no value may be inf or NaN.
@@ -56,8 +57,6 @@ class Kernel(Generic[Arguments, Result]):
         """Numba's dispatcher. This is where Numba is first imported."""
         with _loading:
             if self._compiled is None:
-                from tui_rl.jit import compiler
-
                 while _unregistered:
                     compiler.register(_unregistered.pop())
                 self._compiled = compiler.dispatcher(self._function, self._variant, self._finite)
@@ -66,6 +65,4 @@ class Kernel(Generic[Arguments, Result]):
     def is_cached(self) -> bool:
         """Whether a call would need no compiling."""
         compiled = self.compiled()
-        from tui_rl.jit import compiler
-
         return compiler.is_cached(compiled)

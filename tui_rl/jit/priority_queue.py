@@ -18,7 +18,7 @@ class Queue(NamedTuple):
     size: NDArray[np.int64]
 
     @classmethod
-    def blank(cls, items: int) -> "Queue":
+    def blank(cls, items: int) -> Queue:
         heap, slots = np.zeros(items + 1, np.uint32), np.zeros(items, np.uint32)
         return cls(heap, slots, np.zeros(items), np.zeros(1, np.int64))
 

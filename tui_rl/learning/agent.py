@@ -1,6 +1,6 @@
 """What a learner is given, what it hands back, and the update that all learners share."""
 
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,10 +13,9 @@ from tui_rl.learning.schedules import PER_VISIT, Record, level
 from tui_rl.worlds.dynamics import Floats
 
 State = np.uint32
-Kept = TypeVar("Kept")
 
 
-class Agent(NamedTuple, Generic[Kept]):
+class Agent[Kept](NamedTuple):
     """`memory` is whatever else one kind of learner keeps.
 
     An action that is not allowed has a Q of -inf. Where there are any, `row` gives them `floor`.

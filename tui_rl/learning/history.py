@@ -30,7 +30,7 @@ class History(NamedTuple):
     shift: int
 
     @classmethod
-    def blank(cls) -> "History":
+    def blank(cls) -> History:
         buckets = np.empty((BUCKETS, len(EMPTY_BUCKET)))
         buckets[:] = EMPTY_BUCKET
         return cls(np.zeros(BUCKETS, EPISODE), np.zeros(RECENT), buckets, 0)
@@ -40,7 +40,7 @@ class History(NamedTuple):
         """The number of episodes at which it must be `doubled`."""
         return BUCKETS << self.shift
 
-    def doubled(self) -> "History":
+    def doubled(self) -> History:
         pairs = self.buckets.reshape(BUCKETS // 2, 2, -1)
         buckets = History.blank().buckets
         merged = buckets[: len(pairs)]
@@ -53,7 +53,7 @@ class History(NamedTuple):
             episodes.view(np.uint8)[: self.episodes.nbytes] = self.episodes.view(np.uint8)
         return History(episodes, self.recent, buckets, self.shift + 1)
 
-    def extended(self, count: int, returns: Floats, steps: Floats, epsilons: Floats) -> "History":
+    def extended(self, count: int, returns: Floats, steps: Floats, epsilons: Floats) -> History:
         """With these after the first `count` episodes: `record`, for Python, where that is slow."""
         history, numbers = self, count + np.arange(len(returns))
         while history.room <= count + len(returns):

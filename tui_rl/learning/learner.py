@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,8 +14,6 @@ from tui_rl.settings.choices import Choices
 from tui_rl.settings.declarations import LARGEST_CAP, Settings
 from tui_rl.support.arrays import are_below
 from tui_rl.worlds.dynamics import Flags, Floats
-
-Kept = TypeVar("Kept")
 
 
 class LooksAt(Enum):
@@ -40,7 +38,7 @@ EXPECTED_Q = Estimate(LooksAt.ALL, "Σ π Q(S′,·)", "expected Q")
 
 
 @dataclass(frozen=True)
-class Memory(Generic[Kept]):
+class Memory[Kept]:
     """What a learner keeps beside Q: arrays in named tuples, which are saved by their names.
 
     `blank` takes the Q-table, the number of outcomes of an action, and the run's fixed settings.

@@ -31,7 +31,7 @@ class Model(NamedTuple):
     used: NDArray[np.int64]
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> "Model":
+    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> Model:
         return cls(
             np.zeros((q.size, outcomes), SEEN), np.zeros(q.size, np.uint32), np.zeros(1, np.int64)
         )

@@ -25,7 +25,7 @@ class Origins(NamedTuple):
     alpha: int = 0
     exploration: int = 0
 
-    def after_change(self, before: Settings, after: Settings, at: Position) -> "Origins":
+    def after_change(self, before: Settings, after: Settings, at: Position) -> Origins:
         """A schedule that has changed starts from now."""
         restarted = {
             name: tick_of(schedule, at)

@@ -22,7 +22,7 @@ class Tables(NamedTuple):
     last_update: NDArray[np.void]
 
     @classmethod
-    def around(cls, q: Floats, learner: Learner, outcomes: int, parameters: Parameters) -> "Tables":
+    def around(cls, q: Floats, learner: Learner, outcomes: int, parameters: Parameters) -> Tables:
         # A setting that can change during a run must not decide the size of a memory.
         names = ("max_steps", *(n for n in learner.settings if SETTINGS[n].scope == Scope.RESTART))
         memory = learner.memory.blank(q, outcomes, {name: parameters[0][name] for name in names})

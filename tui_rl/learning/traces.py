@@ -25,7 +25,7 @@ class Traces(NamedTuple):
     used: NDArray[np.int64]
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> "Traces":
+    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> Traces:
         return cls(np.zeros(min(q.size, settings["max_steps"]), TRACE), np.zeros(1, np.int64))
 
     def is_valid(self, q: Floats, at: Position) -> bool:

@@ -56,7 +56,7 @@ def load_map(source: str | Path, choices: Choices = NO_CHOICES) -> Map:
         path = Path(source).expanduser() if name.startswith("~/") else Path(source)
         if name in bundled_names() and not path.is_file():
             return read_map(bundled_text(name), name, choices)
-        if not name or not path.exists():
+        if not name:
             raise _not_found(name, path)
         if path.is_dir():
             raise InputError("this is a folder, not a map file", Place(name))
@@ -64,6 +64,8 @@ def load_map(source: str | Path, choices: Choices = NO_CHOICES) -> Map:
             text = _text_of(file, name)
         # A pipe cannot be read again, so it has no path to watch or to save to.
         kept_path = path.resolve() if path.is_file() else None
+    except FileNotFoundError, NotADirectoryError:
+        raise _not_found(name, path) from None
     except OSError as error:
         raise InputError(f"cannot read the map: {error.strerror}", Place(name)) from None
     map = read_map(text, name, choices)
@@ -77,7 +79,7 @@ def text_again(map: Map) -> str:
     try:
         with map.path.open("rb") as file:
             return _text_of(file, map.name)
-    except (OSError, InputError):
+    except OSError, InputError:
         return ""
 
 

@@ -187,7 +187,7 @@ class Map:
     text: str = field(default="", repr=False)
 
     @classmethod
-    def of_table(cls, name: str, table: Table | Transitions) -> "Map":
+    def of_table(cls, name: str, table: Table | Transitions) -> Map:
         return cls(name, np.zeros((0, 0), np.uint16), (), table=table)
 
     @property
@@ -226,6 +226,6 @@ class Map:
     def place_name(self, cell: Cell) -> str:
         return self.junctions.get(cell) or cell_name(cell)
 
-    def with_settings(self, choices: Choices) -> "Map":
+    def with_settings(self, choices: Choices) -> Map:
         settings, flags = overlay(self.settings, choices), overlay(self.flags, choices)
         return replace(self, settings=settings, flags=flags)

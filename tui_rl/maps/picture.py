@@ -39,13 +39,13 @@ class Picture(NamedTuple):
     def first_offset(self, symbol: str) -> int:
         return self.offset_of(divmod(int(self.where(symbol).argmax()), self.codes.shape[1]))
 
-    def respelt(self, source: Source, symbols: list[str]) -> "Picture":
+    def respelt(self, source: Source, symbols: list[str]) -> Picture:
         """With these in place of its symbols. Those that are now alike become one."""
         if len(set(symbols)) == len(symbols):
             return self._replace(symbols=tuple(symbols))
         return picture_of(source, symbols, self.codes, self.offset_of).noting(*self.notes)
 
-    def noting(self, *notes: str) -> "Picture":
+    def noting(self, *notes: str) -> Picture:
         return self._replace(notes=(*notes, *self.notes))
 
 

@@ -1,7 +1,6 @@
 """Text in any dialect to a map, or to a refusal with advice."""
 
 from functools import partial
-from types import MappingProxyType
 
 from tui_rl.maps.dialects.advice import advised, misplaced_hint
 from tui_rl.maps.dialects.document import AmbiguityError, parse_document
@@ -13,7 +12,7 @@ from tui_rl.maps.symbols import Legend
 from tui_rl.settings.choices import Choices, parse_choices
 from tui_rl.support.errors import InputError
 
-NO_CHOICES: Choices = MappingProxyType({})
+NO_CHOICES: Choices = frozendict()
 
 
 def read_map(text: str, name: str = "map", choices: Choices = NO_CHOICES) -> Map:

@@ -45,7 +45,7 @@ def possible_readings(source: Map | str | Path, choices: Choices = NO_CHOICES) -
     try:
         path = Path(source).expanduser()
         return _of_file(path, choices) if path.is_file() else []
-    except (InputError, OSError, RuntimeError):
+    except InputError, OSError, RuntimeError:
         return []
 
 

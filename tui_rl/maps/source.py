@@ -34,7 +34,7 @@ class Row(NamedTuple):
         index = min(index, len(self.text))
         return self.offset + (index if self.shifts is None else int(self.shifts[index]))
 
-    def cut(self, first: int, last: int | None = None) -> "Row":
+    def cut(self, first: int, last: int | None = None) -> Row:
         if self.shifts is None:
             return Row(self.offset + first, self.text[first:last])
         return Row(self.offset, self.text[first:last], self.shifts[first:])
@@ -61,7 +61,7 @@ class Source(NamedTuple):
             raise self.error(TOO_MANY_CELLS)
         texts = part.text.split("\n")
         offsets = accumulate((len(text) + 1 for text in texts), initial=part.offset)
-        return list(map(Row, offsets, texts))
+        return list(map(Row, offsets, texts, strict=False))
 
     def check_size(self, rows: int, cols: int) -> None:
         if rows * cols > MAX_CELLS or rows > MAX_ROWS:

@@ -131,7 +131,7 @@ class Problem:
         """The settings that would be in force in this same world, had `chosen` been chosen."""
         return resolve(self.map, chosen, self.settings, self.optimum, self.distance)
 
-    def with_live(self, choices: Choices) -> "Problem":
+    def with_live(self, choices: Choices) -> Problem:
         """With settings that change neither the world nor its optimum."""
         settings = Settings(**overlay(vars(self.settings), choices))
         return replace(self, map=self.map.with_settings(choices), settings=settings)

@@ -12,6 +12,7 @@ from tui_rl.maps.reading import read_map
 from tui_rl.settings.choices import Choices, overlay, public_name
 from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.support.errors import InputError
+lazy from tui_rl.problems.environments.importing import adopt_environment, import_environment
 
 GYM_PREFIX = "gym:"
 
@@ -31,14 +32,10 @@ EnvArgs = Mapping[str, Any]
 def open_map(source: MapSource, choices: Choices, env_args: EnvArgs | None = None) -> Map:
     """A path, a bundled map's name, `gym:ID`, `-` for standard input, a text, or an object."""
     if isinstance(source, str) and source.startswith(GYM_PREFIX) and "\n" not in source:
-        from tui_rl.problems.environments.importing import import_environment
-
         return adjust_map(import_environment(source, env_args or {}), choices)
     if env_args:
         raise InputError("env-arg goes to gymnasium.make, so it is only for a map named gym:ID")
     if isinstance(source, Environment):
-        from tui_rl.problems.environments.importing import adopt_environment
-
         return adjust_map(adopt_environment(source), choices)
     if isinstance(source, Map):
         return adjust_map(source, choices)

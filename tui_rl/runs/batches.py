@@ -2,9 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import TypeVar
 
-Result = TypeVar("Result")
 MOST_STEPS_A_SECOND = 2e8
 
 
@@ -13,7 +11,7 @@ class Batches:
         self._seconds = seconds
         self._size = 64
 
-    def run(self, advance: Callable[[int], Result], most: int) -> Result:
+    def run[Result](self, advance: Callable[[int], Result], most: int) -> Result:
         """Calls `advance` with the size of one batch, or with `most` if that is less."""
         began, size = time.perf_counter(), min(self._size, most)
         result = advance(size)

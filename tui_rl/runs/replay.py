@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import zip_longest
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from tui_rl.learning.position import Position
 from tui_rl.maps.model import Map
@@ -13,8 +13,6 @@ from tui_rl.runs.events import Edit, Logged
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.settings.declarations import Settings
 from tui_rl.support.progress import abandonable
-
-Kind = TypeVar("Kind", bound=Run)
 
 
 class Script(NamedTuple):
@@ -27,11 +25,11 @@ class Script(NamedTuple):
     steps: int
 
     @classmethod
-    def of(cls, run: Run) -> "Script":
+    def of(cls, run: Run) -> Script:
         past = run.events[: run.applied]
         return cls(run.first_map, run.first_settings, past, run.problem, run.position.steps)
 
-    def first_moment(self, kind: type[Kind]) -> Kind:
+    def first_moment[Kind: Run](self, kind: type[Kind]) -> Kind:
         """With the events still to come. Only an edited world has to be solved again."""
         problem = self.problem
         if any(isinstance(logged.event, Edit) for logged in self.events):
@@ -42,7 +40,7 @@ class Script(NamedTuple):
         run.events = list(self.events)
         return run
 
-    def agrees_until(self, other: "Script") -> int:
+    def agrees_until(self, other: Script) -> int:
         """The last step at whose first moment both are the same run, or -1."""
         if self.first_map is not other.first_map or self.first_settings != other.first_settings:
             return -1
@@ -51,7 +49,7 @@ class Script(NamedTuple):
                 return min(logged.steps for logged in pair if logged)
         return NEVER
 
-    def leads_to(self, other: "Script") -> bool:
+    def leads_to(self, other: Script) -> bool:
         """Whether `other` is this moment, or a later one of the same run."""
         is_prefix = self.events == other.events[: len(self.events)]
         return is_prefix and self.steps <= min(other.steps, self.agrees_until(other))

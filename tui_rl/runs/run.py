@@ -226,7 +226,7 @@ class Run:
         self.origins = origins
         self._parameters = parameters_of(self.settings, self.problem.optimum.discount, origins)
 
-    def copy(self, sharing: "Run | None" = None, spare: Tables | None = None) -> "Run":
+    def copy(self, sharing: Run | None = None, spare: Tables | None = None) -> Run:
         """A copy that will never train can be `sharing` the episodes of a later moment.
 
         `spare` are tables of this run that nothing needs any more.
@@ -242,7 +242,7 @@ class Run:
             twin.history = copied(self.history)
         return twin
 
-    def share_episodes(self, later: "Run") -> None:
+    def share_episodes(self, later: Run) -> None:
         episodes = later.history.episodes[: len(self.history.episodes)]
         self.history = self.history._replace(episodes=episodes)
 

@@ -15,6 +15,8 @@ from tui_rl.session.jobs import StoppedError
 from tui_rl.session.launch import TableFile
 from tui_rl.support.progress import CancelledError, report
 from tui_rl.support.text import counted, printable
+lazy from tui_rl.analysis.accuracy import measure_accuracy
+lazy from tui_rl.exporting.reading import read_table
 
 WAITING = "Waiting for your agent"
 
@@ -82,15 +84,12 @@ class Authoring:
     def _carry_on(self) -> bool:
         try:
             report()
-        except (CancelledError, StoppedError):
+        except CancelledError, StoppedError:
             return False
         return not self.is_stale()
 
 
 def _run_of(file: TableFile, problem: Problem) -> Run:
-    from tui_rl.analysis.accuracy import measure_accuracy
-    from tui_rl.exporting.reading import read_table
-
     problem = replace(problem, author=None)
     table = read_table(file.path, problem, file.actions, file.transposed)
     accuracy = measure_accuracy(problem, problem.greedy_policy(table.q), table.numbers)

@@ -4,13 +4,11 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from tui_rl.session.events import Activity
 from tui_rl.session.jobs import Job, signal
 from tui_rl.support.progress import abandonable, monitored
-
-Result = TypeVar("Result")
 
 
 class Background:
@@ -60,7 +58,7 @@ class Background:
             if job.is_shown:
                 self._on_change()
 
-    def run(self, text: str, work: Callable[[], Result], if_cancelled: str = "") -> Result:
+    def run[Result](self, text: str, work: Callable[[], Result], if_cancelled: str = "") -> Result:
         """Waits for `work`, which goes on after a cancel or a stop and so must change nothing."""
         with self.doing(text, if_cancelled):
             return abandonable(work)

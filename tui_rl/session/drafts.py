@@ -26,18 +26,18 @@ class Draft(NamedTuple):
     done: tuple[Stroke, ...] = ()
     undone: tuple[Stroke, ...] = ()
 
-    def on(self, map: Map) -> "Draft":
+    def on(self, map: Map) -> Draft:
         """The strokes are kept only if `map` has the picture that they led to."""
         return self._replace(map=map) if _look_alike(self.map, map) else Draft(map)
 
-    def paint(self, cell: Cell, paint: str, joins: bool) -> Iterator[tuple[Edit, "Draft"]]:
+    def paint(self, cell: Cell, paint: str, joins: bool) -> Iterator[tuple[Edit, Draft]]:
         after = edit_cell(self.map, cell, paint)
         if not _look_alike(self.map, after):
             undoing = Edit(cell, undoing_paint(self.map, cell, paint))
             stroke = Stroke(Edit(cell, paint), undoing, joins and bool(self.done))
             yield stroke.edit, Draft(after, (*self.done, stroke))
 
-    def undo(self) -> Iterator[tuple[Edit, "Draft"]]:
+    def undo(self) -> Iterator[tuple[Edit, Draft]]:
         if not self.done:
             raise InputError("There is nothing to undo.")
         map, done, undone = self
@@ -47,7 +47,7 @@ class Draft(NamedTuple):
             if not stroke.joins:
                 return
 
-    def redo(self) -> Iterator[tuple[Edit, "Draft"]]:
+    def redo(self) -> Iterator[tuple[Edit, Draft]]:
         if not self.undone:
             raise InputError("There is nothing to redo.")
         map, done, undone = self

@@ -1,7 +1,5 @@
 """Painting on a map: to give a file its start and goal, or under a run that goes on."""
 
-from __future__ import annotations
-
 import threading
 from collections.abc import Callable, Iterator
 from dataclasses import replace

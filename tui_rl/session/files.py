@@ -62,7 +62,7 @@ class FileWatch:
     def _stamp(self) -> tuple[int, int, int] | None:
         try:
             stat = self.path.stat()
-        except (OSError, ValueError):
+        except OSError, ValueError:
             # A run from another locale may name a map that this one cannot spell.
             return None
         return stat.st_mtime_ns, stat.st_size, stat.st_ino

@@ -8,12 +8,11 @@ from collections.abc import Callable
 from concurrent.futures import FIRST_COMPLETED, Future, InvalidStateError, wait
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 from tui_rl.session.events import Activity
 from tui_rl.support.progress import CancelledError, monitored
 
-Result = TypeVar("Result")
 ROUTINE_SECONDS = 0.1
 LARGE_JOB_SECONDS = 0.2
 
@@ -62,7 +61,7 @@ class Job:
         if time.monotonic() - self.began > ROUTINE_SECONDS:
             self.reveal()
 
-    def abandonable(self, work: Callable[[], Result]) -> Result:
+    def abandonable[Result](self, work: Callable[[], Result]) -> Result:
         if threading.current_thread() is not self._thread:
             return work()
         outcome: Future[Result] = Future()
@@ -72,7 +71,7 @@ class Job:
             try:
                 with monitored(self):
                     outcome.set_result(work())
-            except (CancelledError, StoppedError):
+            except CancelledError, StoppedError:
                 # Nobody waits, and a traceback would keep the work's arrays alive.
                 pass
             except Exception as error:

@@ -1,7 +1,5 @@
 """Frames to step through while training waits: the greedy route, and value iteration's sweeps."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple

@@ -1,7 +1,5 @@
 """How one state's Q-values came to be what they are, found by a replay on a thread of its own."""
 
-from __future__ import annotations
-
 import threading
 import time
 from collections.abc import Callable
@@ -14,6 +12,7 @@ from tui_rl.session.jobs import Job
 from tui_rl.session.worker import EXPECTED, Worker
 from tui_rl.support.progress import CancelledError, monitored
 from tui_rl.worlds.dynamics import Floats
+lazy from tui_rl.session.q_sampling import Sampler
 
 if TYPE_CHECKING:
     from tui_rl.runs.replay import Script
@@ -74,9 +73,6 @@ class QHistory:
 
     def _sample(self) -> bool:
         """Replays for a while. Returns whether there was anything to do."""
-        # This loads the solver, which the first frame does not wait for.
-        from tui_rl.session.q_sampling import Sampler
-
         snapshot, samples, state = self._worker.snapshot, self._samples, self._state
         if snapshot is None or state >= len(snapshot.q):
             return False

@@ -34,6 +34,8 @@ from tui_rl.storage.summary import INTERRUPTED, Summary
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import describe_os_error, write_text
 from tui_rl.support.progress import abandonable
+lazy from tui_rl.exporting.episodes import episodes_note
+lazy from tui_rl.exporting.files import export_run
 
 NOTHING_WRITTEN = "Nothing was written."
 
@@ -238,10 +240,6 @@ class Session:
 
     def export(self, paths: Mapping[str, Path], force: bool) -> str:
         """Returns a note for the user, or nothing."""
-        # These load SciPy, which would delay the first step.
-        from tui_rl.exporting.episodes import episodes_note
-        from tui_rl.exporting.files import export_run
-
         with self.writing("Exporting"):
             export_run(self.training.run, paths, force)
         return episodes_note(self.training.run) if "episodes" in paths else ""

@@ -1,7 +1,5 @@
 """What the worker publishes. Nothing here loads the solver, so the first frame need not wait."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple

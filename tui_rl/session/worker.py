@@ -1,7 +1,5 @@
 """The thread that owns the run. It takes requests, trains, and publishes the newest snapshot."""
 
-from __future__ import annotations
-
 import gc
 import queue
 import threading
@@ -9,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 from tui_rl.session.background import Background
 from tui_rl.session.events import Activity, Answered, Failed, Published, Remarked, WorkerEvent
@@ -22,7 +20,6 @@ from tui_rl.support.progress import CancelledError
 if TYPE_CHECKING:
     from tui_rl.session.session import Session
 
-Result = TypeVar("Result")
 PUBLISH_SECONDS = 0.09
 IDLE_SECONDS = 0.25
 # Failures that are the user's or the machine's, and not a fault of ours.
@@ -62,7 +59,7 @@ class Worker:
     def start(self) -> None:
         self._thread.start()
 
-    def ask(
+    def ask[Result](
         self,
         request: Callable[[Session], Result],
         then: Callable[[Result], object] | None = None,

@@ -30,7 +30,7 @@ def _literal(text: str) -> Any:
     try:
         with warnings.catch_warnings(record=True):
             return ast.literal_eval(_Words().visit(ast.parse(text, mode="eval")))
-    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+    except SyntaxError, ValueError, TypeError, RecursionError, MemoryError:
         return text
 
 

@@ -24,7 +24,7 @@ def _as_float(value: Any) -> float:
             above, below = value.split("/")
             return float(above) / float(below)
         return math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, ArithmeticError):
+    except TypeError, ValueError, ArithmeticError:
         return math.nan
 
 

@@ -21,7 +21,7 @@ class Schedule(NamedTuple):
     clock: str = "episode"
 
     @classmethod
-    def constant(cls, value: float) -> "Schedule":
+    def constant(cls, value: float) -> Schedule:
         return cls("constant", value, value, 0.0)
 
     @property
@@ -61,7 +61,7 @@ def parse_schedule(text: str) -> Schedule:
     try:
         numbers = [_finite(part) for part in parts]
         start, end, pace = [numbers[0], 0.0, *numbers[1:]] if form == "inverse" else numbers
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         raise ValueError(f"must be written {FORMS[form]}") from None
     if form == "exp" and not (0 < pace <= 1 and end <= start):
         raise ValueError("must have a FACTOR above 0 and up to 1, and a FLOOR no higher than START")

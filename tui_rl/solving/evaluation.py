@@ -9,6 +9,7 @@ import numpy as np
 from tui_rl.solving import kernels
 from tui_rl.solving.kernels import LOOPS, RETURN, STEPS, UNSEEN, VALUE
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Floats, Indices
+lazy from tui_rl.solving.chains import Chain
 
 # What honouring max-steps under chance may cost, in states times steps.
 FULL_EFFORT = 1e9
@@ -123,9 +124,6 @@ class DeterministicEvaluation(Evaluation):
 
 class StochasticEvaluation(Evaluation):
     def __init__(self, dynamics: Dynamics, policy: Indices, discount: float) -> None:
-        # SciPy is slow to import, and most worlds never need it.
-        from tui_rl.solving.chains import Chain
-
         super().__init__(dynamics, policy, discount)
         self._chain = Chain(dynamics, policy, dynamics.starts)
         self.states = self._chain.states
@@ -182,8 +180,6 @@ def policy_values(dynamics: Dynamics, policy: Indices, discount: float) -> Float
     everywhere = np.arange(dynamics.states, dtype=np.uint32)
     if not dynamics.is_stochastic:
         return _paths(dynamics, policy, everywhere, discount)[0][:, VALUE].copy()
-    from tui_rl.solving.chains import Chain
-
     chain = Chain(dynamics, policy, everywhere)
     return chain.totals(chain.mean(chain.reward), discount)
 

@@ -11,6 +11,7 @@ import numpy as np
 from tui_rl.maps.model import Cell
 from tui_rl.worlds.dynamics import ENDS, Event, Floats, Indices
 from tui_rl.worlds.world import World
+lazy from tui_rl.solving.chains import Chain
 
 MAX_ROUTE_STEPS = 5_000_000
 
@@ -93,8 +94,6 @@ def follow(world: World, policy: Indices, start: int, max_steps: int, seed: int 
     draws = random.Random(seed)
     stuck: set[int] | None = None
     if dynamics.is_stochastic and seed is not None:
-        from tui_rl.solving.chains import Chain
-
         chain = Chain(dynamics, policy, np.array([start], np.uint32))
         stuck = set(chain.states[chain.stuck].tolist())
     chances = np.broadcast_to(dynamics.chance, dynamics.next.shape)

@@ -9,7 +9,7 @@ from tui_rl.storage.locks import LOCK_SUFFIXES, in_use_error, is_in_use, lock_fi
 from tui_rl.storage.store import RUN_SUFFIX, folder_entries, runs_folder
 from tui_rl.storage.summary import read_summary
 from tui_rl.support.errors import InputError
-from tui_rl.support.files import PARTIAL, real_path, remove_partials
+from tui_rl.support.files import PARTIAL, remove_partials
 
 
 def delete_runs(paths: Iterable[Path]) -> list[Path]:
@@ -32,7 +32,7 @@ def delete_runs(paths: Iterable[Path]) -> list[Path]:
 
 def _place(path: Path) -> Path:
     """One spelling for each path. A symbolic link stands for itself, as it does for `rm`."""
-    return real_path(path.parent) / path.name
+    return path.parent.resolve() / path.name
 
 
 def _require_run(place: Path, path: Path) -> None:
@@ -40,7 +40,7 @@ def _require_run(place: Path, path: Path) -> None:
     try:
         read_summary(path)
     except InputError as error:
-        if place.suffix != RUN_SUFFIX or place.parent != real_path(runs_folder()):
+        if place.suffix != RUN_SUFFIX or place.parent != runs_folder().resolve():
             cause = f"{error.cause.removesuffix('.')}. Nothing was deleted."
             raise InputError(cause, error.place) from None
 

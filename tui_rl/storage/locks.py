@@ -5,6 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+lazy from filelock import FileLock, SoftFileLock
+
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import hidden_beside
 
@@ -15,10 +17,8 @@ if TYPE_CHECKING:
 LOCK_SUFFIXES = SYSTEM_LOCK, PID_LOCK = ".lock", ".pid"
 
 
-def acquire(path: Path, timeout: float) -> "BaseFileLock":
+def acquire(path: Path, timeout: float) -> BaseFileLock:
     """Raises TimeoutError if another process holds the lock."""
-    from filelock import FileLock, SoftFileLock
-
     lock_file, pid_file = (hidden_beside(path, suffix) for suffix in LOCK_SUFFIXES)
     if not pid_file.exists():
         try:
@@ -31,12 +31,12 @@ def acquire(path: Path, timeout: float) -> "BaseFileLock":
     return _held(SoftFileLock(pid_file, thread_local=False), timeout)
 
 
-def _held(lock: "BaseFileLock", timeout: float) -> "BaseFileLock":
+def _held(lock: BaseFileLock, timeout: float) -> BaseFileLock:
     lock.acquire(timeout)
     return lock
 
 
-def release(lock: "BaseFileLock") -> None:
+def release(lock: BaseFileLock) -> None:
     # The other kind removes its own file.
     if lock.lock_file.endswith(SYSTEM_LOCK):
         with suppress(OSError):

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from tui_rl.storage.contents import Contents
 
 
-def _from_format_1(contents: "Contents") -> None:
+def _from_format_1(contents: Contents) -> None:
     # It has the loop's whole record of settings, of which the rest follows from the header.
     (stored,) = contents.array("tables.knobs", most_bytes=1000)
     contents.header["origins"] = [int(stored[name]["origin"]) for name in ("alpha", "explore")]
@@ -21,10 +21,10 @@ def _from_format_1(contents: "Contents") -> None:
         contents.map_text = contents.map_text.replace("{ ends", "{ reward = 20, ends")
 
 
-MIGRATIONS: list[Callable[["Contents"], None]] = [_from_format_1]
+MIGRATIONS: list[Callable[[Contents], None]] = [_from_format_1]
 FORMAT = len(MIGRATIONS) + 1
 
 
-def migrate(contents: "Contents") -> None:
+def migrate(contents: Contents) -> None:
     for migration in MIGRATIONS[contents.header["format"] - 1 :]:
         migration(contents)

@@ -45,7 +45,7 @@ class Saver:
             self._report(error)
 
     @classmethod
-    def new(cls, map_name: str, out: Path | None = None, force: bool = False) -> "Saver":
+    def new(cls, map_name: str, out: Path | None = None, force: bool = False) -> Saver:
         run_id = os.urandom(4).hex()
         if out:
             out = user_path(out)
@@ -63,7 +63,7 @@ class Saver:
         return cls.new(map_name) if os.path.lexists(path) else cls(path, run_id)
 
     @classmethod
-    def continuing(cls, path: Path) -> "Saver":
+    def continuing(cls, path: Path) -> Saver:
         return cls(path.absolute(), read_summary(path).id)
 
     @property

@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tui_rl.support.errors import InputError
-from tui_rl.support.files import real_path, require_free
-
-if TYPE_CHECKING:
-    from tui_rl.storage.saver import Saver
+from tui_rl.support.files import require_free
+lazy from tui_rl.storage.saver import Saver
 
 
 @dataclass(frozen=True)
@@ -25,9 +22,7 @@ class Saving:
         if self.out and not self._stays_at(resumed):
             require_free(self.out, self.force)
 
-    def saver(self, map_name: str, resumed: Path | None = None) -> "Saver | None":
-        from tui_rl.storage.saver import Saver
-
+    def saver(self, map_name: str, resumed: Path | None = None) -> Saver | None:
         if self.never:
             return None
         if resumed and self._stays_at(resumed):
@@ -35,4 +30,4 @@ class Saving:
         return Saver.new(map_name, self.out, self.force)
 
     def _stays_at(self, resumed: Path | None) -> bool:
-        return resumed is not None and real_path(self.out or resumed) == real_path(resumed)
+        return resumed is not None and (self.out or resumed).resolve() == resumed.resolve()

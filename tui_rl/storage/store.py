@@ -9,7 +9,7 @@ from pathlib import Path
 from tui_rl.storage.locks import is_in_use
 from tui_rl.storage.summary import INTERRUPTED, UNDER_WAY, Summary, read_summary
 from tui_rl.support.errors import InputError, suggestion
-from tui_rl.support.files import real_path, state_folder, user_path
+from tui_rl.support.files import state_folder, user_path
 from tui_rl.support.text import printable
 
 RUN_SUFFIX = ".run"
@@ -63,7 +63,7 @@ def saved_runs() -> list[Summary]:
 
 def is_of_map(summary: Summary, source: str) -> bool:
     if _is_file(path := user_path(source)):
-        return summary.map_path == str(real_path(path))
+        return summary.map_path == str(path.resolve())
     return summary.name == source
 
 

@@ -1,13 +1,12 @@
 """Copying, naming, writing, checking and averaging arrays, alone or in nested named tuples."""
 
 from collections.abc import Iterator
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, cast
 
 import numpy as np
 
 from tui_rl.support.progress import pieces
 
-Nest = TypeVar("Nest")
 # Far above any sum of rewards, and far below where arithmetic overflows.
 LARGEST_VALUE = 1e150
 BYTES_AT_ONCE = 2**20
@@ -56,10 +55,10 @@ def moving_average(ends: np.ndarray, means: np.ndarray, window: int) -> np.ndarr
     return averages[: len(ends)]
 
 
-def copied(nest: Nest, spare: Any = None) -> Nest:
+def copied[Nest](nest: Nest, spare: Any = None) -> Nest:
     """It reuses the arrays of a `spare` like it, since fresh memory is several times slower."""
     if isinstance(nest, tuple):
-        return type(nest)(*map(copied, nest, spare or [None] * len(nest)))
+        return type(nest)(*map(copied, nest, spare or [None] * len(nest), strict=True))
     if not isinstance(nest, np.ndarray):
         return nest
     if spare is None:

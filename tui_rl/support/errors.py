@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 from typing import NamedTuple
+lazy import difflib
+
+lazy from rich.cells import cell_len
 
 from tui_rl.support.text import printable
 
@@ -21,8 +24,6 @@ class Place(NamedTuple):
 
     def quotation(self) -> str:
         """The line, cut to fit a terminal, with a caret under the column."""
-        from rich.cells import cell_len
-
         first = max(0, self.column - QUOTE_WIDTH * 3 // 4)
         shown = printable(self.text[first : first + QUOTE_WIDTH])
         return f"  {shown}\n  {' ' * cell_len(shown[: max(0, self.column - 1 - first)])}^"
@@ -45,7 +46,5 @@ class InputError(ValueError):
 
 def suggestion(word: str, known: Iterable[str]) -> str:
     """' Did you mean ...?' if one of `known` is close to `word`, else nothing."""
-    import difflib
-
     close = difflib.get_close_matches(word.lower(), list(known), n=1)
     return f" Did you mean {close[0]}?" if close else ""

@@ -8,9 +8,9 @@ from tui_rl.support.errors import InputError
 
 # Each extra's module, its requirement as in pyproject.toml, and what it is for.
 EXTRAS = {
-    "cluster": ("distributed", "distributed>=2025.1", "a Dask cluster"),
-    "gym": ("gymnasium", "gymnasium>=1.3", "a Gymnasium environment"),
-    "plots": ("matplotlib", "matplotlib>=3.9", "a chart"),
+    "cluster": ("distributed", "distributed>=2027.1", "a Dask cluster"),
+    "gym": ("gymnasium", "gymnasium>=1.4", "a Gymnasium environment"),
+    "plots": ("matplotlib", "matplotlib>=3.11", "a chart"),
 }
 
 

@@ -33,11 +33,6 @@ def user_path(name: str | Path) -> Path:
     return Path(os.path.expanduser(name))  # noqa: PTH111 - pathlib raises for an unknown user
 
 
-def real_path(path: Path) -> Path:
-    """As `Path.resolve`, which before Python 3.13 raises RuntimeError for a circle of links."""
-    return Path(os.path.realpath(path))
-
-
 def require_free(path: Path, force: bool) -> None:
     """Checked before long work, so that its result has somewhere to go."""
     try:
@@ -56,7 +51,7 @@ def require_free(path: Path, force: bool) -> None:
 
 def hidden_beside(path: Path, suffix: str) -> Path:
     """The name of a lock or a partial file for `path`."""
-    path = real_path(path)
+    path = path.resolve()
     name = os.fsencode(path.name)
     stem = path.name if len(name) <= LONGEST_KEPT_NAME else hashlib.sha256(name).hexdigest()
     return path.parent / f".{stem}{suffix}"
@@ -91,7 +86,7 @@ def write_files(writers: Mapping[Path, Writer]) -> None:
         report(1.0)
         for path, partial in partials.items():
             with _errors_naming(path):
-                partial.replace(real_path(path))
+                partial.replace(path.resolve())
     finally:
         for partial in partials.values():
             with suppress(OSError):

@@ -6,9 +6,7 @@ With no monitor, as on the command line, none of this does anything.
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
-from typing import Protocol, TypeVar
-
-Result = TypeVar("Result")
+from typing import Protocol
 
 
 class CancelledError(Exception):
@@ -18,7 +16,7 @@ class CancelledError(Exception):
 class Monitor(Protocol):
     def report(self, share: float | None, is_round: bool) -> None: ...
 
-    def abandonable(self, work: Callable[[], Result]) -> Result: ...
+    def abandonable[Result](self, work: Callable[[], Result]) -> Result: ...
 
     def reveal(self) -> None: ...
 
@@ -63,7 +61,7 @@ def pieces(count: int, size: int) -> Iterator[slice]:
         yield slice(first, min(first + size, count))
 
 
-def abandonable(work: Callable[[], Result]) -> Result:
+def abandonable[Result](work: Callable[[], Result]) -> Result:
     """For `work` with no side effects: a cancel raises at once, and leaves it to wind down."""
     monitor = _monitor.get()
     return monitor.abandonable(work) if monitor else work()

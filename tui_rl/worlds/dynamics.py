@@ -152,7 +152,7 @@ class Dynamics(NamedTuple):
             by_outcome = np.where(self.chance > 0, by_outcome, 0.0)
         return self.over_outcomes(np.add, by_outcome * self.chance)
 
-    def rows(self, states: NDArray[np.integer] | slice) -> "Dynamics":
+    def rows(self, states: NDArray[np.integer] | slice) -> Dynamics:
         """The moves out of these states alone. Next states keep their numbers."""
         if self.ragged:
             is_all = isinstance(states, slice) and states == slice(None)
@@ -160,14 +160,14 @@ class Dynamics(NamedTuple):
         chance = self.chance[states] if len(self.chance) > 1 else self.chance
         return self._with_entries(states, chance)
 
-    def taking(self, states: NDArray[np.integer], actions: NDArray[np.integer]) -> "Dynamics":
+    def taking(self, states: NDArray[np.integer], actions: NDArray[np.integer]) -> Dynamics:
         """As `rows`, with one action for each of `states`."""
         if self.ragged:
             return self._with_rows(self.ragged, self.ragged.row[states, actions, None])
         at = (states, actions, None)
         return self._with_entries(at, self.chances[at])
 
-    def under(self, policy: Floats) -> "Dynamics":
+    def under(self, policy: Floats) -> Dynamics:
         """The world of one action that is left when `policy` chooses. It is ragged.
 
         `policy` has the chance of each action, by state, and 0 for any that is not allowed.
@@ -192,7 +192,7 @@ class Dynamics(NamedTuple):
         ahead += self.reward
         return self.mean(ahead)
 
-    def _with_entries(self, at: Any, chance: Floats) -> "Dynamics":
+    def _with_entries(self, at: Any, chance: Floats) -> Dynamics:
         return self._replace(
             next=self.next[at],
             reward=self.reward[at],
@@ -201,7 +201,7 @@ class Dynamics(NamedTuple):
             deviation=None if self.deviation is None else self.deviation[at],
         )
 
-    def _with_rows(self, ragged: Ragged, wanted: Indices) -> "Dynamics":
+    def _with_rows(self, ragged: Ragged, wanted: Indices) -> Dynamics:
         """With a copy of these rows, of which those that one state shares stay shared."""
         owners = np.arange(len(wanted))[:, None] * len(ragged.first)
         _, pairs, row = np.unique(owners + wanted, return_index=True, return_inverse=True)

@@ -23,9 +23,7 @@ class Moves(NamedTuple):
     playable: Flags
 
     @classmethod
-    def flattened(
-        cls, next: Indices, reward: Floats, event: np.ndarray, playable: Flags
-    ) -> "Moves":
+    def flattened(cls, next: Indices, reward: Floats, event: np.ndarray, playable: Flags) -> Moves:
         """From arrays with several axes for the state."""
         shape = (playable.size, -1)
         return cls(

@@ -17,7 +17,7 @@ class RewardRange(NamedTuple):
     best_move: float
 
     @classmethod
-    def of(cls, dynamics: Dynamics, playable: Flags) -> "RewardRange":
+    def of(cls, dynamics: Dynamics, playable: Flags) -> RewardRange:
         reward, playable = dynamics.reward, playable[:, None, None]
         best = float(reward.max(where=playable, initial=-LARGEST_REWARD))
         worst = float(reward.min(where=playable, initial=best))

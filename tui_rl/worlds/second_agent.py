@@ -1,6 +1,9 @@
 """Two agents who take turns. Each owns the states in which it moves, and is paid in them."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from tui_rl.maps.model import Map, Role
 from tui_rl.settings.declarations import Rules
@@ -8,7 +11,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.text import cell_name
 from tui_rl.worlds.dynamics import Event
 from tui_rl.worlds.moves import GridAxis, Moves
-from tui_rl.worlds.states import AGENTS, Actors, Index
+from tui_rl.worlds.states import AGENTS, Actors
 
 
 def is_competition(map: Map) -> bool:
@@ -41,7 +44,7 @@ class OtherAgent(GridAxis):
         moving = [(cell, AGENTS[turn] if actor in AGENTS else actor) for cell, actor in others]
         return [*moving, (divmod(other, self.map.cols), AGENTS[1 - turn])]
 
-    def landing(self, value: Index, place: Index) -> Index:
+    def landing[Index: (int, NDArray[Any])](self, value: Index, place: Index) -> Index:
         other: Index = value % int(self.map.grid.size)
         return other
 

@@ -5,13 +5,11 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 from numpy.typing import NDArray
 
 from tui_rl.maps.model import Cell, Map
-
-Index = TypeVar("Index", int, NDArray[Any])
 
 
 class Actor(Enum):
@@ -40,7 +38,7 @@ class Axis(ABC):
         """`others` with what this axis adds to the picture."""
         return others
 
-    def landing(self, value: Index, place: Index) -> Index:
+    def landing[Index: (int, NDArray[Any])](self, value: Index, place: Index) -> Index:
         """The place of the agent that has just moved, where `place` is that of the next to."""
         return place
 
@@ -88,20 +86,20 @@ class StateSpace:
         sizes = [axis.size for axis in self.axes]
         return {axis: math.prod(sizes[index + 1 :]) for index, axis in enumerate(self.axes)}
 
-    def value(self, axis: Axis, state: Index) -> Index:
+    def value[Index: (int, NDArray[Any])](self, axis: Axis, state: Index) -> Index:
         value: Index = state // self.strides[axis] % axis.size
         return value
 
-    def place(self, state: Index) -> Index:
+    def place[Index: (int, NDArray[Any])](self, state: Index) -> Index:
         """Where the agent that moves next is."""
         return self.value(self.places, state)
 
-    def with_place(self, state: int, place: Index) -> Index:
+    def with_place[Index: (int, NDArray[Any])](self, state: int, place: Index) -> Index:
         """The state that is `state` in all but the place."""
         moved: Index = (place - self.place(state)) * self.strides[self.places] + state
         return moved
 
-    def landing(self, next_state: Index) -> Index:
+    def landing[Index: (int, NDArray[Any])](self, next_state: Index) -> Index:
         """Where the agent that has just moved is."""
         place = self.place(next_state)
         for axis in self.axes:

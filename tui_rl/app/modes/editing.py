@@ -14,6 +14,7 @@ from tui_rl.app.scene import Scene
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.session.editing import MapEditor, RunEditor
+lazy from tui_rl.app.dialogs.saving import save_map_form
 
 EDGES = {"H": "wall-left", "J": "wall-down", "K": "wall-up", "L": "wall-right"}
 NO_BRUSH = "cursor"
@@ -132,8 +133,6 @@ class Editing(Painting):
         self.worker.ask(lambda session: session.training.toggle_pause())
 
     def action_save_map(self) -> None:
-        from tui_rl.app.dialogs.saving import save_map_form
-
         self.show(save_map_form(self.editor.map, self.worker, self.host.say))
 
     def action_leave_editor(self) -> None:

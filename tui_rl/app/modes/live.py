@@ -9,6 +9,10 @@ from tui_rl.app.controls.footer import Hint
 from tui_rl.app.modes.mode import Mode
 from tui_rl.app.panes.bars import live_status
 from tui_rl.app.picture import Span
+lazy from tui_rl.app.dialogs.moments import jump_form, until_menu
+lazy from tui_rl.app.dialogs.readings import Readings
+lazy from tui_rl.app.dialogs.saving import export_form
+lazy from tui_rl.app.dialogs.settings import settings_form
 
 
 class Viewing(Mode):
@@ -43,8 +47,6 @@ class Viewing(Mode):
         self.show_picker()
 
     def action_export(self) -> None:
-        from tui_rl.app.dialogs.saving import export_form
-
         if snapshot := self.worker.snapshot:
             self.show(export_form(snapshot.problem.map, self.worker, self.host.say))
 
@@ -115,8 +117,6 @@ class Live(Viewing):
         self.worker.ask(lambda session: session.training.run_until("episode"))
 
     def action_run_until(self) -> None:
-        from tui_rl.app.dialogs.moments import until_menu
-
         if (scene := self.scene()).tables:
             state = scene.state_at(self.options.cursor)
             self.show(until_menu(scene.tables.problem.world, state, self.worker))
@@ -134,8 +134,6 @@ class Live(Viewing):
         self.worker.ask(lambda session: session.training.episode_back())
 
     def action_jump(self) -> None:
-        from tui_rl.app.dialogs.moments import jump_form
-
         if snapshot := self.worker.snapshot:
             self.show(jump_form(snapshot.tip_episodes, self.worker))
 
@@ -143,13 +141,9 @@ class Live(Viewing):
         self.worker.ask(lambda session: session.restart())
 
     def action_change_settings(self) -> None:
-        from tui_rl.app.dialogs.settings import settings_form
-
         if snapshot := self.worker.snapshot:
             self.show(settings_form(snapshot, self.worker))
 
     def action_choose_legend(self) -> None:
-        from tui_rl.app.dialogs.readings import Readings
-
         if snapshot := self.worker.snapshot:
             self.show(Readings(snapshot.problem.map, self.host.open_map))

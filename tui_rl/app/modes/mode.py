@@ -14,6 +14,7 @@ from tui_rl.app.scene import Scene, live_scene
 from tui_rl.maps.model import Cell, Map
 from tui_rl.session.events import Activity
 from tui_rl.session.worker import Worker
+lazy from tui_rl.app.dialogs.picker import Picker
 
 
 class Host(Protocol):
@@ -76,6 +77,4 @@ class Mode:
         self.host.panes.app.push_screen(dialog)
 
     def show_picker(self) -> None:
-        from tui_rl.app.dialogs.picker import Picker
-
         self.show(Picker(self.worker, self.host.open_map))

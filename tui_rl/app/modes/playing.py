@@ -14,6 +14,7 @@ from tui_rl.session.playback import END, Player, RoutePlayer, SweepPlayer
 from tui_rl.session.snapshot import Tables
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import number
+lazy from tui_rl.analysis.narration import describe_ending, describe_frame
 
 TICK_SECONDS = 0.2
 PAGE = 100
@@ -125,8 +126,6 @@ class Playback(Playing):
     def status(self) -> list[Span]:
         if self.player.recording is None:
             return [("Following the greedy policy…", Style.DIM)]
-        from tui_rl.analysis.narration import describe_ending, describe_frame
-
         (tables, route, _), frame = self.player.recording, self.player.frame
         world, state = route.world, route.states[frame]
         lines: list[Span] = [

@@ -1,10 +1,7 @@
 """The inspector: all about the cursor's cell, in place of the chart and the Q-table."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -20,9 +17,8 @@ from tui_rl.maps.model import Role
 from tui_rl.session.snapshot import Tables
 from tui_rl.session.worker import Worker
 from tui_rl.support.text import brief, number_within
-
-if TYPE_CHECKING:
-    from tui_rl.session.q_history import QCurves, QHistory
+lazy from tui_rl.analysis.narration import describe_outcomes
+lazy from tui_rl.session.q_history import QCurves, QHistory
 
 LINKS = [("Enter", "close", "panes.inspect"), ("G", "play from here", "screen.play_from_cursor")]
 VALUE_WIDTH, VISITS_WIDTH = 8, 7
@@ -82,8 +78,6 @@ class InspectorPane(Canvas, can_focus=True):
         size: tuple[int, int],
         options: ViewOptions,
     ) -> None:
-        from tui_rl.session.q_history import QHistory
-
         self._history = self._history or QHistory(self._worker, self._on_change)
         curves, snapshot = self._history.of(state), self._worker.snapshot
         is_still = snapshot is not None and snapshot.is_still
@@ -122,8 +116,6 @@ def _table(
     scene: Scene, tables: Tables, state: int, plotted: list[int], size: tuple[int, int]
 ) -> list[list[Span]]:
     """A line for each action. Its outcomes follow it, or go below it, if there is room."""
-    from tui_rl.analysis.narration import describe_outcomes
-
     world, (width, height) = tables.problem.world, size
     names = [f"{action.arrow} {action.name}" for action in world.actions]
     name_width = max(map(len, names))

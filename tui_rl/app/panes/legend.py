@@ -19,7 +19,7 @@ from tui_rl.app.panes.views import VIEWS, Layer, shown_trail
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import HEAT_STEPS, Pixel, Style
-from tui_rl.maps.model import DIRECTIONS, PLAIN_TILES, Map, Role
+from tui_rl.maps.model import DIRECTIONS, PLAIN_TILES, Map, Role, Table
 from tui_rl.maps.symbols import value_of
 from tui_rl.session.snapshot import Tables
 from tui_rl.support.text import number
@@ -137,7 +137,7 @@ def _tile_keys(map: Map) -> list[Key]:
     for index in sorted(set(np.unique(map.grid).tolist()) - {Role.FLOOR}):
         tile, (glyph, style) = map.tiles[index], tile_look(map, index)
         label = tile.role.name.lower()
-        if map.table and map.table.kind == "taxi":
+        if isinstance(map.table, Table) and map.table.kind == "taxi":
             label = "stands"
         elif tile.teleport:
             label = f"to {map.place_name(tile.teleport)}"

@@ -6,6 +6,7 @@ from enum import Enum
 from typing import Any, NamedTuple
 
 import numpy as np
+lazy import plotext
 
 from tui_rl.app.panes.scale import Scale, round_up, scale_for
 from tui_rl.app.picture import Picture, Span, wrapped
@@ -242,8 +243,6 @@ def _positions(area: PlotArea, x: np.ndarray, y: Floats) -> tuple[Floats, Floats
 
 
 def _rendered(lines: Sequence[Line], area: PlotArea, markers: list[str]) -> str:
-    import plotext
-
     figure, height = plotext.figure, area.scale.height
     plotext.terminal.limit(False, False)
     figure.clear()

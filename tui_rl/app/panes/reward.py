@@ -3,7 +3,6 @@
 import math
 import time
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from textual import events
@@ -17,9 +16,7 @@ from tui_rl.app.picture import wrapped
 from tui_rl.app.scene import ViewOptions
 from tui_rl.app.styles import Style
 from tui_rl.session.snapshot import Snapshot
-
-if TYPE_CHECKING:
-    from tui_rl.solving.sweeps import Sweep
+lazy from tui_rl.solving.sweeps import Sweep
 
 REDRAW_SECONDS = 0.5
 LINKS = [
@@ -74,7 +71,7 @@ class RewardPane(Canvas, can_focus=True):
         title = "Reward" if options.chart == "return" else f"Reward · {options.chart}"
         self.label(title, wrapped(notes, picture.width - 4)[0], *LINKS)
 
-    def draw_sweeps(self, sweep: "Sweep", options: ViewOptions) -> None:
+    def draw_sweeps(self, sweep: Sweep, options: ViewOptions) -> None:
         """How value iteration converges."""
         if (subject := (sweep.number, self.size)) == self._subject:
             return

@@ -92,7 +92,7 @@ def _read_npz(path: Path, world: World) -> Entries:
                 raise InputError(f"it holds {listed}; name the table q, values or policy")
             _require_small(members[name].file_size, world)
             array = _array(archive.read(members[name]))
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
+    except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError:
         raise InputError("this is not an archive as numpy.savez writes it") from None
     return Entries(array, None, declared, (f"It is the array {name}.",) * (len(members) > 1))
 
@@ -149,7 +149,7 @@ def _printed(text: str) -> Any:
     try:
         # Rows that were printed one by one make a list too.
         return ast.literal_eval(re.sub(r"\]\s*\n\s*\[", "],[", text.strip()))
-    except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+    except ValueError, SyntaxError, TypeError, RecursionError, MemoryError:
         raise InputError("this is not an array, a list or a dict as Python prints it") from None
 
 

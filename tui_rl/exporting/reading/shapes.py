@@ -69,7 +69,7 @@ def _numbers(table: np.ndarray, world: World) -> Floats:
     """None becomes NaN."""
     try:
         return np.array(table, np.float64, order="C")
-    except (ValueError, TypeError, OverflowError):
+    except ValueError, TypeError, OverflowError:
         raise InputError(f"the table is not an array of numbers; {expectation(world)}") from None
 
 

@@ -24,7 +24,7 @@ class TwoTables(NamedTuple):
     tables: Floats
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> "TwoTables":
+    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> TwoTables:
         return cls(np.stack([q, q], axis=1))
 
     def is_valid(self, q: Floats, at: Position) -> bool:

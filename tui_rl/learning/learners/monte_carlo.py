@@ -29,7 +29,7 @@ class Episode(NamedTuple):
     used: NDArray[np.int64]
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> "Episode":
+    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> Episode:
         return cls(np.zeros(settings["max_steps"], MOVE), np.zeros(1, np.int64))
 
     def is_valid(self, q: Floats, at: Position) -> bool:

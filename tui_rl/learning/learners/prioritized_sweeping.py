@@ -25,7 +25,7 @@ class Sweeper(NamedTuple):
     queue: Queue
 
     @classmethod
-    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> "Sweeper":
+    def blank(cls, q: Floats, outcomes: int, settings: Choices) -> Sweeper:
         model = Model.blank(q, outcomes, settings)
         return cls(model, np.zeros(len(q), np.uint32), Queue.blank(q.size))
 

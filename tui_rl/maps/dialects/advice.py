@@ -5,6 +5,7 @@ from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
+lazy from scipy.ndimage import label
 
 from tui_rl.maps.dialects.document import AmbiguityError
 from tui_rl.maps.dialects.guessing import ENDPOINTS, as_endpoint
@@ -160,8 +161,6 @@ def _readings(legends: Iterable[Legend], read: Reader, tries: int = _MAX_TRIES) 
 
 def regions(map: Map) -> NDArray[np.int32]:
     """By cell, a number that is shared by cells with a safe walk between them, or 0 if unsafe."""
-    from scipy.ndimage import label
-
     is_safe = np.array([tile.role in (Role.FLOOR, Role.GOAL) for tile in map.tiles])
     is_open = (is_safe & [not tile.teleport for tile in map.tiles])[map.grid]
     if map.thin_walls is None:

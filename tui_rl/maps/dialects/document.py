@@ -4,6 +4,9 @@ import re
 from collections import Counter
 from typing import Any, NamedTuple
 
+lazy from rich.console import Console
+lazy from rich.text import Text
+
 from tui_rl.maps.dialects.prose import refuse_settings, skipped
 from tui_rl.maps.dialects.spelling import plain_symbol
 from tui_rl.maps.features import custom_symbols
@@ -111,9 +114,6 @@ def _without_colours(source: Source) -> tuple[Source, list[str]]:
 
 def _colour_makes_cells(pieces: list[str]) -> bool:
     """Whether blocks come in several colours, or the picture is mostly painted spaces."""
-    from rich.console import Console
-    from rich.text import Text
-
     console = Console()
     spaces: Counter[Any] = Counter()
     block_colours, visible = set(), 0

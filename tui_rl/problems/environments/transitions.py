@@ -79,7 +79,7 @@ def _outcomes(moves: Any, state: int, action: int, states: int) -> list[Outcome]
             for chance, following, reward, ends in moves[state][action]
             if chance != 0
         ]
-    except (LookupError, TypeError, ValueError):
+    except LookupError, TypeError, ValueError:
         raise ValueError(f"{entry} must list (chance, next state, reward, terminated)") from None
     chances = [chance for chance, *_ in outcomes]
     if not (math.isclose(sum(chances), 1, abs_tol=CHANCE_ROUNDING) and min(chances) > 0):
