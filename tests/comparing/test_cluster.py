@@ -70,7 +70,7 @@ def test_a_cluster_survives_a_worker_heeds_a_stop_and_reports_a_lost_scheduler(d
     client.wait_for_workers(2, timeout=PATIENCE)
     address = client.scheduler.address
     settings = {"alpha": "0.1,0.5", "episodes": 100_000, "seeds": 20}
-    comparison, killed_at = Comparison(api.plan("tutorial-5x5", **settings)), []
+    comparison, killed_at = Comparison(api.comparison_plan("tutorial-5x5", **settings)), []
 
     def kill_a_busy_worker():
         if comparison.done and not killed_at and running(client)["a"]:
@@ -83,7 +83,7 @@ def test_a_cluster_survives_a_worker_heeds_a_stop_and_reports_a_lost_scheduler(d
     assert 0 < killed_at[0] < comparison.total
     assert everything(comparison) == everything(compare("tutorial-5x5", **settings))
 
-    endless = Comparison(api.plan("tutorial-5x5", steps=10**14, seeds=3))
+    endless = Comparison(api.comparison_plan("tutorial-5x5", steps=10**14, seeds=3))
     with cluster_executor(address) as executor:
         endless.run(executor, lambda: not running(client)["b"])
     wait_for(lambda: running(client) == {"b": 0})
@@ -111,7 +111,7 @@ def test_a_worker_with_other_code_is_refused_by_name_even_if_it_joins_late(dask,
     with (copy / "runs" / "defaults.py").open("a") as source:
         source.write("SMALLEST_CAP = 5\n")
     start_worker("early")
-    endless, late = Comparison(api.plan("tutorial-5x5", steps=10**14, seeds=4)), []
+    endless, late = Comparison(api.comparison_plan("tutorial-5x5", steps=10**14, seeds=4)), []
     deadline = time.monotonic() + PATIENCE
 
     def join_late():

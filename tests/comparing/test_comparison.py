@@ -134,14 +134,14 @@ def test_memory_does_not_grow_with_the_seeds(monkeypatch):
 def test_a_stop_reaches_into_endless_runs(monkeypatch):
     training, train_to_end = threading.Event(), jobs.train_to_end
     monkeypatch.setattr(jobs, "train_to_end", lambda *args: (training.set(), train_to_end(*args)))
-    comparison = Comparison(api.plan("tutorial-5x5", steps=10**14, seeds=50))
+    comparison = Comparison(api.comparison_plan("tutorial-5x5", steps=10**14, seeds=50))
     with local_executor(2) as executor:
         comparison.run(executor, lambda: not training.is_set())
     assert (comparison.done, comparison.rows()) == (0, [])
 
 
 def test_a_stop_keeps_runs_that_were_waiting_for_an_earlier_seed():
-    comparison = Comparison(api.plan("tutorial-5x5", episodes=50, seeds=30))
+    comparison = Comparison(api.comparison_plan("tutorial-5x5", episodes=50, seeds=30))
     comparison.run(Backwards(3, withheld=0), lambda: comparison.done < 10)
     later_seeds = compare("tutorial-5x5", episodes=50, seeds=20, seed=10)
     assert comparison.done == 20

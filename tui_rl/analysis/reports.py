@@ -3,8 +3,6 @@
 import math
 from typing import Any
 
-import numpy as np
-
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import TrainingRecord, Verdict
 from tui_rl.maps.doubts import guessed_legend
@@ -70,26 +68,6 @@ def reading_report(problem: Problem) -> Report:
     } | ({"agent": problem.author.name} if problem.author else {})
 
 
-def solution_report(problem: Problem, findings: list[Finding], with_q: bool) -> Report:
-    optimum, world, map = problem.optimum, problem.world, problem.map
-    values = None
-    if world.dynamics.states == map.grid.size:
-        values = _with_nulls(optimum.values, world.playable).reshape(map.grid.shape).tolist()
-    report = reading_report(problem) | {
-        "optimal_value": finite(optimum.uncapped.value),
-        "values": values,
-        "route": route_report(problem.optimal_route, problem.optimal_performance),
-        "diagnosis": findings_report(findings),
-    }
-    if map.junctions:
-        report["shortest_length"] = problem.shortest.length
-    if with_q:
-        report["q"] = _with_nulls(optimum.q, world.playable[:, None]).tolist()
-        best = optimum.best_actions & world.playable[:, None]
-        report["best_actions"] = [np.flatnonzero(tied).tolist() for tied in best]
-    return report
-
-
 def verdict_report(verdict: Verdict) -> Report:
     is_known = verdict.optimal or not verdict.performance.is_uncountable
     report = reading_report(verdict.problem) | {
@@ -114,7 +92,3 @@ def _training_report(training: TrainingRecord) -> Report:
         "epsilon": training.exploration,
         "stopped_by": training.ending or "request",
     }
-
-
-def _with_nulls(values: np.ndarray, playable: np.ndarray) -> np.ndarray:
-    return np.where(playable & np.isfinite(values), values, np.array(None))

@@ -74,5 +74,5 @@ def compare(
         raise InputError("your own agent runs only on this machine, so leave out --scheduler")
     # A map on standard input must still be read.
     with nullcontext() if source == "-" else printing_to_log():
-        plan = api.plan(source, seeds=seeds, **lists)
+        plan = api.comparison_plan(source, seeds=seeds, **lists)
     return run_and_report(plan, jobs, scheduler, destinations, as_json)

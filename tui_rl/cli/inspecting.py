@@ -13,7 +13,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.files import require_free, write_text
 from tui_rl.support.text import brief, columns, counted
 lazy from tui_rl import api
-lazy from tui_rl.analysis.reports import solution_report
+lazy from tui_rl.analysis.solution_report import solution_report
 lazy from tui_rl.cli.printing import solution_lines
 lazy from tui_rl.maps.generating import generate_maze, parse_size
 lazy from tui_rl.maps.loading import bundled_names, bundled_text
