@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import corridor, drawn
-from tui_rl.maps.loading import bundled_names
+from tui_rl.maps.catalogue import bundled_names
 
 ROUTE = {"outcome", "steps", "return", "cells", "goal_chance"}
 TRAINING = {
@@ -129,10 +129,6 @@ def test_runs_lists_and_deletes(tui_rl):
     for run in listed.values():
         assert tui_rl("runs", "--delete", run["id"]).status == 0
     assert list(path.parent.iterdir()) == []
-
-
-def test_maps_lists_every_bundled_map(tui_rl):
-    assert [line.split()[0] for line in tui_rl("maps").out.splitlines()] == bundled_names()
 
 
 def test_a_generated_maze_can_be_piped_on(tui_rl):

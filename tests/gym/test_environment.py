@@ -9,7 +9,7 @@ from gymnasium.utils.env_checker import check_env
 from tests.helpers import drawn
 from tui_rl import InputError, judge, load, solve
 from tui_rl.gym.environment import MapEnv
-from tui_rl.maps.loading import bundled_names
+from tui_rl.maps.catalogue import bundled_names
 
 UP, RIGHT = 0, 1
 FOR_ONE_AGENT = [name for name in bundled_names() if not load(name).second_agent]

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from tests.maps.support import read, sketch
-from tui_rl.maps.editing import edit_cell, place, require_endpoints
+from tui_rl.maps.doubts import require_endpoints
+from tui_rl.maps.editing import edit_cell, place
 from tui_rl.maps.loading import load_map
 from tui_rl.support.errors import InputError
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from tests.maps.support import refusal, sketch
-from tui_rl.maps.loading import TEACHING_ORDER, bundled_names, load_map
+from tui_rl.maps.loading import load_map
 from tui_rl.maps.reading import read_map
 from tui_rl.maps.source import MAX_BYTES
 from tui_rl.support.errors import InputError
@@ -17,14 +17,6 @@ MANUAL = Path(__file__).parents[2] / "docs" / "maps.md"
 @pytest.fixture(autouse=True)
 def in_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def test_bundled_maps_are_complete_and_in_teaching_order():
-    assert bundled_names()[: len(TEACHING_ORDER)] == list(TEACHING_ORDER)
-    for name in bundled_names():
-        map = load_map(name)
-        assert all((map.title, map.description, map.starts, map.goals))
-        assert (map.name, map.path) == (name, None)
 
 
 def test_a_file_beats_a_bundled_name():

@@ -5,8 +5,9 @@ import pytest
 
 from tests.maps.dialect_writers import WRITERS
 from tests.maps.support import contents, sketch
+from tui_rl.maps.catalogue import bundled_names
 from tui_rl.maps.generating import generate_maze
-from tui_rl.maps.loading import bundled_names, load_map
+from tui_rl.maps.loading import load_map
 from tui_rl.maps.native import read_native
 from tui_rl.maps.reading import read_map
 from tui_rl.maps.writing import write_map

@@ -9,8 +9,9 @@ from hypothesis.extra.numpy import arrays
 
 from tests.maps.dialect_writers import NEED_A_FRAME, WALLS_AS_HOLES, WITHOUT_ENDPOINTS, WRITERS
 from tests.maps.support import contents, read, sketch
+from tui_rl.maps.catalogue import bundled_names, bundled_text
 from tui_rl.maps.editing import PAINTS, edit_cell
-from tui_rl.maps.loading import bundled_names, bundled_text, load_map
+from tui_rl.maps.loading import load_map
 from tui_rl.maps.model import PLAIN_TILES, Map, Role, Tile, Wind
 from tui_rl.maps.native import read_native
 from tui_rl.maps.places import find_fault

@@ -5,7 +5,7 @@ import pytest
 from tests.helpers import codes, drawn, lake, ledge, maze, room
 from tui_rl import api
 from tui_rl.learning.registry import LEARNERS
-from tui_rl.maps.loading import bundled_names
+from tui_rl.maps.catalogue import bundled_names
 
 WARNS_OF_A_LONGER_ROUTE = "dyna-maze"
 

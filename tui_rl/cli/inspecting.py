@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from tui_rl.cli import options
+from tui_rl.cli.maps import maps
 from tui_rl.cli.output import say, show, show_json
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import require_free, write_text
@@ -16,8 +17,6 @@ lazy from tui_rl import api
 lazy from tui_rl.analysis.solution_report import solution_report
 lazy from tui_rl.cli.printing import solution_lines
 lazy from tui_rl.maps.generating import generate_maze, parse_size
-lazy from tui_rl.maps.loading import bundled_names, bundled_text
-lazy from tui_rl.maps.reading import read_map
 lazy from tui_rl.maps.writing import write_map
 lazy from tui_rl.storage.deleting import delete_runs
 lazy from tui_rl.storage.store import find_runs, runs_folder, saved_runs
@@ -51,26 +50,6 @@ def solve(source: str, save_map: Path | None, force: bool, as_json: bool, **flag
         show_json(solution_report(solution.problem, solution.findings, with_q))
     else:
         show(*solution_lines(solution))
-
-
-@click.command()
-@click.argument("name", required=False)
-@options.json_option
-def maps(name: str | None, as_json: bool) -> None:
-    """List the bundled maps, or print one's file to copy and change."""
-    if name and not as_json:
-        click.echo(bundled_text(name), nl=False)
-        return
-    found = [read_map(bundled_text(each), each) for each in ([name] if name else bundled_names())]
-    facts = [
-        {key: getattr(map, key) for key in ("name", "title", "description", "rows", "cols")}
-        for map in found
-    ]
-    if as_json:
-        show_json(facts[0] | {"text": bundled_text(name)} if name else {"maps": facts})
-    else:
-        rows = [[map.name, f"{map.rows}×{map.cols}", map.description] for map in found]
-        show(*columns(rows, left=(0, 2)))
 
 
 @click.command()

@@ -9,9 +9,8 @@ from gymnasium.utils import RecordConstructorArgs
 
 from tui_rl.gym import rendering
 from tui_rl.learning.defaults import usual_cap
-from tui_rl.maps.loading import bundled_names, bundled_text
+from tui_rl.maps.catalogue import bundled_names, is_program, load_bundled
 from tui_rl.maps.model import Map, Role
-from tui_rl.maps.reading import read_map
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.problem import build_problem
 from tui_rl.problems.sources import MapSource, open_map
@@ -160,5 +159,5 @@ def register_maps() -> None:
     )
     register(f"{NAMESPACE}/Map-v0")
     for name in bundled_names():
-        if not read_map(bundled_text(name), name).second_agent:
+        if is_program(name) or not load_bundled(name).second_agent:
             register(f"{NAMESPACE}/{name}-v0", kwargs={"map": name})

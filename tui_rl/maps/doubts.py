@@ -12,7 +12,7 @@ from tui_rl.maps.loading import text_again
 from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.maps.reading import read_with
 from tui_rl.maps.symbols import Legend
-from tui_rl.support.errors import InputError
+from tui_rl.support.errors import InputError, Place
 
 _SHOWN = 3
 
@@ -64,6 +64,15 @@ def unreachable_hint(map: Map) -> str:
     for legend, _ in connecting_readings(map):
         return f"{advice.how_read(map)} With {legend_flag(legend)} the goal can be reached."
     return ""
+
+
+def require_endpoints(map: Map) -> None:
+    missing = [role for role, cells in (("start", map.starts), ("goal", map.goals)) if not cells]
+    if missing:
+        raise InputError(
+            f"the map marks no {' and no '.join(missing)}. {endpoint_hint(map)}",
+            Place(map.path.name if map.path else map.name),
+        )
 
 
 def endpoint_hint(map: Map) -> str:

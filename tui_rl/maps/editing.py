@@ -2,23 +2,13 @@
 
 from dataclasses import replace
 
-from tui_rl.maps.doubts import endpoint_hint
 from tui_rl.maps.model import PLAIN_TILES, STRAIGHT, Cell, Map, Role
 from tui_rl.maps.places import find_fault, is_inside, require_place, with_goals, with_starts
-from tui_rl.support.errors import InputError, Place, suggestion
+from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.text import cell_name
 
 _EDGE_PAINTS = {f"wall-{each.name}": side for side, each in enumerate(STRAIGHT)}
 PAINTS = ("wall", "floor", "hole", "goal", "start", *_EDGE_PAINTS)
-
-
-def require_endpoints(map: Map) -> None:
-    missing = [role for role, cells in (("start", map.starts), ("goal", map.goals)) if not cells]
-    if missing:
-        raise InputError(
-            f"the map marks no {' and no '.join(missing)}. {endpoint_hint(map)}",
-            Place(map.path.name if map.path else map.name),
-        )
 
 
 def place(map: Map, starts: tuple[str, ...], goals: tuple[str, ...]) -> Map:

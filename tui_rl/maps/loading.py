@@ -2,47 +2,16 @@
 
 import sys
 from dataclasses import replace
-from importlib import resources
 from pathlib import Path
 from typing import BinaryIO
 
+from tui_rl.maps.catalogue import bundled_names, load_bundled
 from tui_rl.maps.model import Map
 from tui_rl.maps.reading import NO_CHOICES, read_map
 from tui_rl.maps.source import MAX_BYTES
 from tui_rl.settings.choices import Choices
 from tui_rl.support.errors import InputError, Place, suggestion
 from tui_rl.support.text import printable
-
-# Bundled maps that are not named here follow in alphabetical order.
-TEACHING_ORDER = (
-    "tutorial-5x5",
-    "tutorial-8x8",
-    "treasure-hunt",
-    "two-pits",
-    "motorbike",
-    "four-by-three",
-    "frozen-lake-4x4",
-    "frozen-lake-8x8",
-    "cliff-walking",
-    "windy",
-    "dyna-maze",
-    "four-rooms",
-    "patrol",
-    "team",
-    "chase",
-)
-
-
-def bundled_names() -> list[str]:
-    files = (file.name for file in resources.files("tui_rl.bundled").iterdir())
-    names = {file.removesuffix(".txt") for file in files if file.endswith(".txt")}
-    return [name for name in TEACHING_ORDER if name in names] + sorted(names - {*TEACHING_ORDER})
-
-
-def bundled_text(name: str) -> str:
-    if name not in (names := bundled_names()):
-        raise InputError(f"there is no bundled map {name}.{suggestion(name, names)}")
-    return (resources.files("tui_rl.bundled") / f"{name}.txt").read_text("utf-8")
 
 
 def load_map(source: str | Path, choices: Choices = NO_CHOICES) -> Map:
@@ -55,7 +24,7 @@ def load_map(source: str | Path, choices: Choices = NO_CHOICES) -> Map:
             return read_map(_text_of(sys.stdin.buffer, "stdin"), "stdin", choices)
         path = Path(source).expanduser() if name.startswith("~/") else Path(source)
         if name in bundled_names() and not path.is_file():
-            return read_map(bundled_text(name), name, choices)
+            return load_bundled(name, choices)
         if not name:
             raise _not_found(name, path)
         if path.is_dir():

@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from tui_rl.maps.loading import bundled_names
+from tui_rl.maps.catalogue import SOURCES
 from tui_rl.problems.sources import GYM_PREFIX
 from tui_rl.session.typed_paths import as_typed, typed_path
 from tui_rl.storage.store import RUN_SUFFIX, describe, saved_paths
@@ -38,7 +38,7 @@ def entries_for(typed: str, runs: list[Entry]) -> list[Entry]:
     folder, name = os.path.split(typed)
     found = _files_in(folder, hidden=name.startswith("."))
     if not folder:
-        bundled = [Entry(MAP, each, "Bundled maps", each) for each in bundled_names()]
+        bundled = [Entry(MAP, each, source, each) for source in SOURCES for each in SOURCES[source]]
         found = [*bundled, Entry(MAZE, "generate a maze", "New", ""), *found, *runs]
     wanted = name.lower()
     matching = [entry for entry in found if wanted in entry.label.lower()]

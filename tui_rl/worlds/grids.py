@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tui_rl.maps.editing import require_endpoints
+from tui_rl.maps.doubts import require_endpoints
 from tui_rl.maps.model import Direction, Map
 from tui_rl.settings.declarations import Rules
 from tui_rl.support.errors import InputError

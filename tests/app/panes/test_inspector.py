@@ -4,7 +4,7 @@ import pytest
 from tests.app.driver import using
 from tests.helpers import new_run
 from tui_rl.analysis.narration import describe_outcomes
-from tui_rl.maps.loading import bundled_names
+from tui_rl.maps.catalogue import bundled_names
 
 
 async def test_it_has_each_actions_q_optimum_visits_and_outcome():

@@ -8,7 +8,7 @@ from tests.app.driver import using
 from tests.helpers import maze
 from tui_rl.app.panes.charts import CHARTS
 from tui_rl.app.panes.views import VIEWS
-from tui_rl.maps.loading import bundled_names
+from tui_rl.maps.catalogue import bundled_names
 from tui_rl.support.text import number_within
 
 

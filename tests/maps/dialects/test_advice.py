@@ -12,8 +12,8 @@ from tests.maps.dialect_writers import WITHOUT_ENDPOINTS, WRITERS
 from tests.maps.support import read, refusal, sketch
 from tui_rl.cli.options import given, setting_options
 from tui_rl.maps.dialects.advice import is_walkable
-from tui_rl.maps.doubts import guessed_legend, unreachable_hint
-from tui_rl.maps.editing import edit_cell, require_endpoints
+from tui_rl.maps.doubts import guessed_legend, require_endpoints, unreachable_hint
+from tui_rl.maps.editing import edit_cell
 from tui_rl.maps.model import Reading
 from tui_rl.problems.problem import build_problem
 from tui_rl.problems.sources import open_map
