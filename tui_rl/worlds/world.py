@@ -5,12 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
-from tui_rl.maps.model import Direction, Map
+from tui_rl.maps.model import DIRECTIONS, Direction, Map
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Floats, Indices
 from tui_rl.worlds.layout import Layout
 from tui_rl.worlds.reward_range import RewardRange
 from tui_rl.worlds.states import StateSpace
+lazy from tui_rl.worlds.placement import Placement, place_states
 
 MAX_STATES = 2048 * 2048
 MAX_OUTCOMES = 64_000_000
@@ -48,6 +49,18 @@ class World:
         if not self.map.has_picture:
             raise InputError(f"{self.map.name} has no picture, so its states have no cells")
         return Layout(self.map, self.space)
+
+    @cached_property
+    def placement(self) -> Placement:
+        """For a world with no picture, in place of `layout`."""
+        rows = self.map.transitions
+        return place_states(
+            rows.states if rows else [self.space.name(state) for state in range(self.space.size)],
+            self.dynamics,
+            self.playable,
+            rows.places if rows else None,
+            len(set(self.actions) & set(DIRECTIONS)) > 2,
+        )
 
     def allows(self, state: int, action: int) -> bool:
         is_action = 0 <= action < len(self.actions)
