@@ -1,6 +1,5 @@
 """Maps, routes and tables as lines of plain text."""
 
-import math
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
 
@@ -11,19 +10,19 @@ from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_check, describe_optimum, describe_verdict
 from tui_rl.api import Solution
+from tui_rl.cli.value_tables import value_lines
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.maps.model import Cell, Map
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.settings.choices import public_name, written_value
 from tui_rl.solving.route import Route
-from tui_rl.support.text import brief, columns, counted, number
+from tui_rl.support.text import brief, counted, number
 from tui_rl.worlds.dynamics import Indices
 from tui_rl.worlds.states import AGENTS
 
 # Larger pictures and tables would only scroll past. `--json` and `export` have everything.
 WIDEST_PICTURE = 60
-LONGEST_TABLE = 200
 LONGEST_ROUTE = 60
 EXCERPT = 20
 CLOSED_RIGHT, CLOSED_BELOW = 1 << 1, 1 << 2
@@ -149,7 +148,14 @@ def solution_lines(solution: Solution) -> list[str]:
         *heading(problem),
         f"{size}, gamma {problem.settings.gamma:g}.",
         "",
-        *_optimum_table(solution),
+        *value_lines(
+            problem.world,
+            solution.values,
+            solution.best_actions,
+            title="V*",
+            q=problem.optimum.q,
+            route=solution.route.states[:-1],
+        ),
         "",
         *route_lines(solution.route, solution.policy),
         *describe_optimum(problem),
@@ -178,24 +184,3 @@ def _remarks(problem: Problem, findings: list[Finding]) -> list[str]:
     """A verdict holds only for the map as it was read, so any guess stands beside it."""
     guess = guessed_legend(problem.map)
     return [guess] * bool(guess) + [f"{found.code}: {found.message}" for found in findings]
-
-
-def _table_entry(value: float) -> str:
-    if not math.isfinite(value):
-        return "trap"
-    return f"{value:.4f}" if abs(value) >= 0.01 or not value else number(value)
-
-
-def _optimum_table(solution: Solution) -> list[str]:
-    world = solution.problem.world
-    actions = [action.name for action in world.actions]
-    states, note = np.flatnonzero(world.playable), []
-    if len(states) > LONGEST_TABLE:
-        note = [f"These begin the route, out of {len(states):,} states. `--json` has them all."]
-        states = np.array(list(dict.fromkeys(solution.route.states[:-1][:EXCERPT])))
-    rows = [["state", "V*", *actions, "best"]]
-    for state in states.tolist():
-        values = map(_table_entry, (solution.values[state], *solution.problem.optimum.q[state]))
-        best = (actions[tied] for tied in np.flatnonzero(solution.best_actions[state]))
-        rows.append([world.space.name(state), *values, " ".join(best)])
-    return columns(rows, left=(0, len(rows[0]) - 1)) + note

@@ -1,7 +1,10 @@
 """Numbers and users' text, as every front end shows them."""
 
+import itertools
 import math
 from collections.abc import Container, Sequence
+
+lazy from rich.cells import cell_len
 
 
 def printable(text: str) -> str:
@@ -58,16 +61,19 @@ def cell_name(cell: tuple[int, int]) -> str:
     return f"{cell[0]},{cell[1]}"
 
 
-def columns(rows: Sequence[Sequence[str]], left: Container[int] = (0,)) -> list[str]:
+def columns(rows: Sequence[Sequence[str]], left: Container[int] = (0,), gap: int = 2) -> list[str]:
     """Lines of a table. The columns in `left` are aligned left, and the others right."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [
-        "  ".join(
-            text.ljust(width) if index in left else text.rjust(width)
-            for index, (text, width) in enumerate(zip(row, widths, strict=True))
-        ).rstrip()
-        for row in rows
-    ]
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+
+    def padded(text: str, index: int) -> str:
+        spaces = " " * (widths[index] - _width(text))
+        return text + spaces if index in left else spaces + text
+
+    return [(" " * gap).join(map(padded, row, itertools.count())).rstrip() for row in rows]
+
+
+def _width(text: str) -> int:
+    return len(text) if text.isascii() else cell_len(text)
 
 
 def number_within(value: float, width: int, decimals: int | None = None) -> str:
