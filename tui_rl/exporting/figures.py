@@ -48,7 +48,7 @@ def run_figure(run: Run) -> Figure:
         for name in ("alpha", "gamma", exploring, "seed")
     )
     learner = f"{run.problem.learner.title}, {values}"
-    _caption(figure, map.title or map.name, learner, describe_verdict(verdict))
+    caption(figure, map.title or map.name, learner, describe_verdict(verdict))
     _draw_returns(returns, run)
     for agent, axes in enumerate(policies):
         draw_policy(axes, run, verdict.route, agent)
@@ -60,7 +60,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
     map, rows = comparison.plan.maps[0], comparison.rows()
     figure = Figure(figsize=(12, 5), layout="constrained")
     whole, later = figure.subplots(1, 2)
-    _caption(figure, map.title or map.name, comparison.plan.describe(), comparison.conclusion())
+    caption(figure, map.title or map.name, comparison.plan.describe(), comparison.conclusion())
     for place, row in enumerate(sorted(rows[:MOST_CURVES], key=lambda row: row.index)):
         colour, style = f"C{place % 10}", "-" if place < 10 else "--"
         for axes, first in ((whole, 0), (later, len(row.curve.mean) // 5)):
@@ -76,7 +76,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
     return figure
 
 
-def _caption(figure: Figure, title: str, subtitle: str, footer: str) -> None:
+def caption(figure: Figure, title: str, subtitle: str, footer: str) -> None:
     width = int(figure.get_figwidth() * 10)
     heading = textwrap.wrap(printable(title), width, max_lines=2) + textwrap.wrap(subtitle, width)
     figure.suptitle("\n".join(heading), fontsize=11, **AS_TYPED)

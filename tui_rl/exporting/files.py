@@ -1,22 +1,25 @@
 """Writes results to files. A file's extension picks its format."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO, NamedTuple
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.exporting.actions import Order, parse_order
 from tui_rl.exporting.comparisons import write_curves, write_ranking
 from tui_rl.exporting.episodes import write_episodes
-from tui_rl.exporting.q_tables import write_q_csv, write_q_json, write_q_npy
+from tui_rl.exporting.q_tables import QTable, write_q_csv, write_q_json, write_q_npy
 from tui_rl.runs.run import Run
 from tui_rl.support.errors import InputError
 from tui_rl.support.extras import require_extra
 from tui_rl.support.files import Writer, require_free, user_path, write_files
 from tui_rl.support.progress import abandonable, report
 lazy from tui_rl.exporting.figures import comparison_figure, rendered, run_figure
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Q_WRITERS = {".csv": write_q_csv, ".json": write_q_json, ".npy": write_q_npy}
 
@@ -62,16 +65,16 @@ def export_run(
     """`paths` has some of the keys of RUN_EXPORTS. If one cannot be written, none is."""
     if actions is not None and "q_table" not in paths:
         raise InputError("--actions orders the columns of a Q-table, so add --q-table FILE")
-    order = list(parse_order(actions, run.problem.world))
+    order = parse_order(actions, run.problem.world)
     paths = {name: user_path(path) for name, path in paths.items()}
     check_run_destinations(paths, force)
     writers: dict[Path, Writer] = {}
     if path := paths.get("q_table"):
-        writers[path] = partial(Q_WRITERS[path.suffix.lower()], run=run, order=order)
+        writers[path] = q_writer(path, QTable.of_run(run), order)
     if path := paths.get("episodes"):
         writers[path] = partial(write_episodes, run=run)
     if path := paths.get("chart"):
-        writers[path] = partial(_write_chart, subject=run, path=path)
+        writers[path] = chart_writer(path, lambda: run_figure(run))
     write_files(writers)
 
 
@@ -91,7 +94,7 @@ def export_comparison(
         writers[out] = partial(write_ranking, comparison=comparison)
         writers[_curves_beside(out)] = partial(write_curves, comparison=comparison)
     if chart:
-        writers[chart] = partial(_write_chart, subject=comparison, path=chart)
+        writers[chart] = chart_writer(chart, lambda: comparison_figure(comparison))
     write_files(writers)
 
 
@@ -99,10 +102,18 @@ def _curves_beside(path: Path) -> Path:
     return path.parent / f"{path.stem}-curves{path.suffix}"
 
 
-def _write_chart(file: BinaryIO, subject: Run | Comparison, path: Path) -> None:
-    def draw() -> bytes:
-        figure = run_figure(subject) if isinstance(subject, Run) else comparison_figure(subject)
+def q_writer(path: Path, table: QTable, order: Iterable[int] | None = None) -> Writer:
+    columns = list(range(table.q.shape[1]) if order is None else order)
+    return partial(Q_WRITERS[path.suffix.lower()], table=table, order=columns)
+
+
+def chart_writer(path: Path, draw: Callable[[], Figure]) -> Writer:
+    def render() -> bytes:
+        figure = draw()
         report()
         return rendered(figure, path.suffix[1:].lower())
 
-    file.write(abandonable(draw))
+    def write(file: BinaryIO) -> None:
+        file.write(abandonable(render))
+
+    return write
