@@ -67,10 +67,9 @@ def unreachable_hint(map: Map) -> str:
 
 
 def require_endpoints(map: Map) -> None:
-    missing = [role for role, cells in (("start", map.starts), ("goal", map.goals)) if not cells]
-    if missing:
+    if map.missing:
         raise InputError(
-            f"the map marks no {' and no '.join(missing)}. {endpoint_hint(map)}",
+            f"the map marks no {' and no '.join(map.missing)}. {endpoint_hint(map)}",
             Place(map.path.name if map.path else map.name),
         )
 
@@ -91,8 +90,8 @@ def connecting_readings(map: Map) -> Iterator[advice.Reread]:
 
 def completing_readings(map: Map) -> Iterator[advice.Reread]:
     """Where `map` lacks a start or a goal, the readings in which some symbol marks it."""
-    if map.starts or map.goals:
-        legends = advice.endpoint_legends(map.reading, "goal" if map.starts else "start")
+    if len(map.missing) == 1:
+        legends = advice.endpoint_legends(map.reading, map.missing[0])
         for legend, other in _rereadings(map, legends):
             if len(other.starts) == len(other.goals) == 1:
                 yield legend, other
@@ -122,8 +121,8 @@ def _example(map: Map) -> str:
     if not (ends := _ends_of_a_road(map) if map.junctions else _ends_of_a_region(map)):
         return ""
     start, goal = (map.place_name(cell) for cell in ends)
-    flags = {f"--start {start}": map.starts, f"--goal {goal}": map.goals}
-    return " ".join(flag for flag, marked in flags.items() if not marked)
+    places = {"start": start, "goal": goal}
+    return " ".join(f"--{role} {places[role]}" for role in map.missing)
 
 
 def _ends_of_a_road(map: Map) -> tuple[Cell, Cell] | None:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from tui_rl.maps.model import PLAIN_TILES, STRAIGHT, Cell, Map, Role
 from tui_rl.maps.places import find_fault, is_inside, require_place, with_goals, with_starts
 from tui_rl.support.errors import InputError, suggestion
-from tui_rl.support.text import cell_name
 
 _EDGE_PAINTS = {f"wall-{each.name}": side for side, each in enumerate(STRAIGHT)}
 PAINTS = ("wall", "floor", "hole", "goal", "start", *_EDGE_PAINTS)
@@ -33,9 +32,10 @@ def edit_cell(map: Map, cell: Cell, paint: str) -> Map:
         raise InputError("on a map of roads, only the start and the goals can be placed")
     require_place(map, cell, "the cell")
     if paint == "start":
-        return _checked(replace(map, starts=(cell,)))
+        return _checked(replace(map, starts=(cell,), starts_anywhere=False))
     if kind == "starts":
-        return _checked(with_starts(replace(map, starts=()), tuple(argument.split())))
+        cleared = replace(map, starts=(), starts_anywhere=False)
+        return _checked(with_starts(cleared, tuple(argument.split())))
     if paint in _EDGE_PAINTS:
         return _checked(_toggle_edge(map, cell, _EDGE_PAINTS[paint]))
     grid = map.grid.copy()
@@ -46,7 +46,7 @@ def edit_cell(map: Map, cell: Cell, paint: str) -> Map:
 def undoing_paint(map: Map, cell: Cell, paint: str) -> str:
     """The paint that brings `map` back, once `cell` has been given one of PAINTS."""
     if paint == "start":
-        return " ".join(["starts", *(cell_name(start) for start in map.starts)])
+        return " ".join(["starts", *map.start_names])
     if paint in _EDGE_PAINTS:
         return paint
     # By symbol, since a tile may have another index once its map has been written and read.

@@ -15,6 +15,7 @@ from tui_rl.settings.choices import Choices, overlay
 from tui_rl.support.text import cell_name
 
 MAX_CELLS = 2048 * 2048
+ANYWHERE = "anywhere"
 GIVEN_NOTE = "the legend sets "
 
 Cell = tuple[int, int]
@@ -185,6 +186,8 @@ class Map:
     path: Path | None = None
     flags: Choices = field(default_factory=dict)
     text: str = field(default="", repr=False)
+    # Of a grid. Its `starts` are then only where a cliff returns the agent to.
+    starts_anywhere: bool = False
 
     @classmethod
     def of_table(cls, name: str, table: Table | Transitions) -> Map:
@@ -216,9 +219,22 @@ class Map:
         return tuple((row, col) for row, col in np.argwhere(self.roles == Role.GOAL).tolist())
 
     @property
+    def start_names(self) -> tuple[str, ...]:
+        """A grid's `start` setting."""
+        return (ANYWHERE,) * self.starts_anywhere + tuple(map(self.place_name, self.starts))
+
+    @property
+    def missing(self) -> tuple[str, ...]:
+        """Which of "start" and "goal" it needs, and does not mark."""
+        marked = {
+            "start": self.starts or self.starts_anywhere,
+            "goal": self.goals or self.settings.get("continuing"),
+        }
+        return tuple(role for role in marked if self.table is None and not marked[role])
+
+    @property
     def is_complete(self) -> bool:
-        """Whether it says where episodes begin and what they aim for."""
-        return self.table is not None or bool(self.starts and self.goals)
+        return not self.missing
 
     def index(self, cell: Cell) -> int:
         return cell[0] * self.cols + cell[1]

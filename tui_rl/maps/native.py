@@ -105,7 +105,7 @@ def with_header(map: Map, header: Header, choices: Choices, text: str) -> Map:
         for key, put in (("start", with_starts), ("goal", with_goals)):
             with nullcontext() if key in choices else header.errors_at(key):
                 map = put(map, settings.pop(key, ()))
-        if fault := find_fault(map):
+        if fault := find_fault(replace(map, settings=settings)):
             # A start that is drawn is on floor, so only a goal can have covered it.
             keys = fault.keys if fault.keys[0] in header.values else ("goal",)
             if keys[0] in header.values and keys[0] not in choices:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.maps.model import STRAIGHT, Cell, Map, Role
+from tui_rl.maps.model import ANYWHERE, STRAIGHT, Cell, Map, Role
 from tui_rl.maps.source import quoted
 from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.text import cell_name
@@ -25,8 +25,14 @@ class Fault(NamedTuple):
 
 def with_starts(map: Map, names: tuple[str, ...]) -> Map:
     """Unchecked, because placing the goals may yet free a start's cell."""
-    cells = dict.fromkeys(find_cell(map, name, "the start") for name in names)
-    return replace(map, starts=tuple(cells)) if cells else map
+    if not names:
+        return map
+    anywhere = ANYWHERE in names and ANYWHERE not in map.junctions.values()
+    named = (name for name in names if not (anywhere and name == ANYWHERE))
+    cells = tuple(dict.fromkeys(find_cell(map, name, "the start") for name in named))
+    if not cells and _has_cliffs(map):
+        cells = map.starts
+    return replace(map, starts=cells, starts_anywhere=anywhere)
 
 
 def with_goals(map: Map, names: tuple[str, ...]) -> Map:
@@ -49,7 +55,9 @@ def find_cell(map: Map, name: str, subject: str) -> Cell:
         require_place(map, cell, subject)
         return cell
     if not map.junctions:
-        raise InputError(f"{subject} is {quoted(name)}, but must be ROW,COL, such as 0,2")
+        hint = suggestion(name, [ANYWHERE]) if subject == "the start" else ""
+        cause = f"{subject} is {quoted(name)}, but must be ROW,COL, such as 0,2"
+        raise InputError(f"{cause}.{hint}" if hint else cause)
     for cell, junction in map.junctions.items():
         if junction == name:
             return cell
@@ -86,8 +94,18 @@ def _kind_at(map: Map, cell: Cell) -> str:
     return "teleport" if tile.teleport else tile.role.name.lower()
 
 
+def _has_cliffs(map: Map) -> bool:
+    return bool((map.roles == Role.CLIFF).any())
+
+
 def _start_faults(map: Map) -> Iterator[Fault]:
-    can_stand = np.array([tile.role == Role.FLOOR and not tile.teleport for tile in map.tiles])
+    if map.starts_anywhere and not map.starts and _has_cliffs(map):
+        cause = "a cliff returns the agent to an S, so the map needs one even to start anywhere"
+        yield Fault(cause, ("start",))
+    stays = map.settings.get("rewards_on") == "leaving"
+    can_stand = np.array(
+        [tile.role == Role.FLOOR and (stays or not tile.teleport) for tile in map.tiles]
+    )
     rows, cols = np.array(map.starts, np.intp).reshape(-1, 2).T
     for index in np.flatnonzero(~can_stand[map.grid[rows, cols]]):
         cell = map.starts[index]

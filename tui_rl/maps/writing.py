@@ -38,7 +38,8 @@ def write_picture(map: Map, marks: Mapping[Cell, str]) -> str:
 def _starts_are_drawn(map: Map) -> bool:
     """An S can show neither an order nor the cell beneath it."""
     on_floor = all(map.grid[start] == Role.FLOOR for start in map.starts)
-    return on_floor and not map.junctions and list(map.starts) == sorted(map.starts)
+    in_order = list(map.starts) == sorted(map.starts)
+    return on_floor and in_order and not (map.junctions or map.starts_anywhere)
 
 
 def _symbols(map: Map) -> tuple[list[str], NDArray[np.uint16]]:
@@ -78,7 +79,7 @@ def _lattice(symbols: list[str], codes: NDArray[np.uint16], walls: NDArray[np.ui
 def _header(map: Map) -> Iterator[str]:
     entries: dict[str, Any] = {"title": map.title, "description": map.description}
     if not _starts_are_drawn(map):
-        entries["start"] = [map.place_name(cell) for cell in map.starts]
+        entries["start"] = list(map.start_names)
     if map.junctions:
         entries["goal"] = [map.junctions[cell] for cell in map.goals]
     if map.wind:

@@ -6,8 +6,8 @@ from tui_rl.maps.doubts import require_endpoints
 from tui_rl.maps.model import Direction, Map
 from tui_rl.settings.declarations import Rules
 from tui_rl.support.errors import InputError
-from tui_rl.worlds.dynamics import Dynamics
-from tui_rl.worlds.moves import GridAxis, action_set, cell_moves, road_lengths
+from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Indices
+from tui_rl.worlds.moves import GridAxis, action_set, cell_moves, exit_cells, road_lengths
 from tui_rl.worlds.patrols import PatrolPhase
 from tui_rl.worlds.second_agent import OtherAgent, is_competition
 from tui_rl.worlds.states import Cells, StateSpace
@@ -38,12 +38,14 @@ def grid_world(map: Map, rules: Rules) -> World:
     grid_shape(map, rules)
     require_endpoints(map)
     axes, actions = _axes(map, rules), action_set(map, rules)
-    starts = np.array([map.index(start) for start in map.starts], np.uint32)
-    moves = cell_moves(map, rules, goals_end=all(axis.goals_end for axis in axes))
+    moves, first = cell_moves(map, rules, goals_end=all(axis.goals_end for axis in axes)), 0
     for axis in axes:
-        starts += axis.first * len(moves.next)
+        first += axis.first * len(moves.next)
         moves = axis.extend(moves)
+    if rules.continuing:
+        moves.event[np.isin(moves.event, (Event.GOAL, Event.HOLE))] = Event.END
     close_unplayable(moves.reward, moves.event, moves.playable)
+    starts = first + _start_cells(map, moves.playable[first : first + map.grid.size])
 
     chances = _slip_chances(rules.slip)
     turns = np.array([[_turned(actions, action, side) for side in chances] for action in actions])
@@ -53,6 +55,9 @@ def grid_world(map: Map, rules: Rules) -> World:
 
     following, reward, event = (by_outcome(part) for part in moves[:3])
     chance = np.tile(list(chances.values()), (1, len(turns), 1))
+    if rules.slip and (exits := exit_cells(map, rules)).any():
+        is_exit = np.resize(exits, len(following))[:, None, None]
+        chance = np.where(is_exit, np.arange(len(chances)) == 0, chance)
     start_chance = np.full(len(starts), 1 / len(starts))
     return World(
         map,
@@ -60,10 +65,26 @@ def grid_world(map: Map, rules: Rules) -> World:
         _space(map, axes),
         actions,
         moves.playable,
+        has_goal=not rules.continuing,
         competing=is_competition(map),
         turns=turns,
-        lengths=np.take(road_lengths(map, len(turns)), turns, axis=1) if map.junctions else None,
+        lengths=np.take(road_lengths(map, rules), turns, axis=1) if map.junctions else None,
     )
+
+
+def _start_cells(map: Map, playable: Flags) -> Indices:
+    """`playable` is by cell, with every other axis at its first value."""
+    if not map.starts_anywhere:
+        cells = np.array([map.index(start) for start in map.starts], np.uint32)
+        # Reading has checked them, but perhaps under another value of rewards-on.
+        if not playable[cells].all():
+            raise InputError(
+                f"{map.name}: a start can be on a teleport only with rewards-on leaving"
+            )
+        return cells
+    if not playable.any():
+        raise InputError(f"{map.name} has no cell in which the agent can start")
+    return np.flatnonzero(playable).astype(np.uint32)
 
 
 def _axes(map: Map, rules: Rules) -> list[GridAxis]:

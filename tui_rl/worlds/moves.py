@@ -31,6 +31,14 @@ class Moves(NamedTuple):
         )
 
 
+class Effects(NamedTuple):
+    """What each cell does to the agent: where it sends it, what it pays, and its event."""
+
+    next: Indices
+    reward: Floats
+    event: np.ndarray
+
+
 class GridAxis(Axis):
     """What a map adds to the agent's cell. Episodes start with the value `first`."""
 
@@ -62,12 +70,20 @@ def action_set(map: Map, rules: Rules) -> tuple[Direction, ...]:
     return (DIRECTIONS if diagonal else STRAIGHT) + ((WAIT,) if rules.wait else ())
 
 
-def road_lengths(map: Map, actions: int) -> Floats:
-    """By cell and action. Staying put counts as 1."""
-    lengths = np.ones((map.grid.size, actions))
+def road_lengths(map: Map, rules: Rules) -> Floats:
+    """By cell and action. Staying put counts as 1, and leaving by a goal as 0."""
+    lengths = np.ones((map.grid.size, len(action_set(map, rules))))
     for road in map.roads:
         lengths[map.index(road.origin), road.direction] = road.length
+    lengths[exit_cells(map, rules)] = 0.0
     return lengths
+
+
+def exit_cells(map: Map, rules: Rules) -> Flags:
+    """By cell: whether the agent acts in it, and yet every action does the same."""
+    leaving = rules.rewards_on == "leaving"
+    exits = [leaving and bool(tile.teleport or tile.role in ROLE_EVENTS) for tile in map.tiles]
+    return np.array(exits)[map.grid.ravel()]
 
 
 def cell_moves(map: Map, rules: Rules, goals_end: bool) -> Moves:
@@ -77,21 +93,46 @@ def cell_moves(map: Map, rules: Rules, goals_end: bool) -> Moves:
     landing = _by_road(map, actions, here) if map.junctions else _on_foot(map, actions, here)
     pays, events = _tile_effects(map, rules, goals_end)
     tiles = map.grid.ravel()
-    cell_reward, cell_event = pays[tiles], events[tiles]
-    playable = (map.roles.ravel() != Role.WALL) & (cell_event == Event.NONE)
-    destination = _destinations(map, here, cell_reward, cell_event)
+    cells = Effects(_destinations(map, here, events[tiles]), pays[tiles], events[tiles])
+    moving = _paid_on_leaving if rules.rewards_on == "leaving" else _paid_on_entering
+    return moving(map, rules, landing, cells)
 
-    reward, event = cell_reward[landing], cell_event[landing]
+
+def _paid_on_entering(map: Map, rules: Rules, landing: Indices, cells: Effects) -> Moves:
+    playable = (map.roles.ravel() != Role.WALL) & (cells.event == Event.NONE)
+    # A teleport onto an ending takes it over.
+    pads = np.flatnonzero(cells.event == Event.TELEPORT)
+    pads = pads[cells.event[cells.next[pads]] >= ENDS]
+    for part in (cells.reward, cells.event):
+        part[pads] = part[cells.next[pads]]
+    moves = Moves(cells.next[landing], cells.reward[landing], cells.event[landing], playable)
     if map.junctions:
-        reward[event < ENDS] = 0.0
-        reward += rules.step_reward * road_lengths(map, len(actions))
-    stayed = landing == here[:, None]
-    reward[stayed] = rules.bump_reward
-    event[stayed] = Event.CRASH if rules.bump_ends else Event.BUMP
+        moves.reward[moves.event < ENDS] = 0.0
+        moves.reward[:] += rules.step_reward * road_lengths(map, rules)
+    _add_bumps(map, rules, landing, moves)
+    return moves
+
+
+def _paid_on_leaving(map: Map, rules: Rules, landing: Indices, cells: Effects) -> Moves:
+    reward, event = rules.step_reward * road_lengths(map, rules), np.zeros(landing.shape, np.uint8)
+    moves = Moves(landing, reward, event, map.roles.ravel() != Role.WALL)
+    _add_bumps(map, rules, landing, moves)
+    is_priced = np.array([tile.reward is not None for tile in map.tiles])[map.grid.ravel()]
+    # A crash keeps its own price, or it would be a cheap way out of the episode.
+    np.copyto(reward, cells.reward[:, None], where=is_priced[:, None] & (event != Event.CRASH))
+    exits = exit_cells(map, rules)
+    for part, effect in zip(moves[:3], cells, strict=True):
+        part[exits] = effect[exits, None]
+    return moves
+
+
+def _add_bumps(map: Map, rules: Rules, landing: Indices, moves: Moves) -> None:
+    stayed = landing == np.arange(map.grid.size, dtype=np.uint32)[:, None]
+    moves.reward[stayed] = rules.bump_reward
+    moves.event[stayed] = Event.CRASH if rules.bump_ends else Event.BUMP
     if rules.wait or map.wind:
-        rested = stayed & _goes_nowhere(map, actions)
-        reward[rested], event[rested] = rules.step_reward, Event.NONE
-    return Moves(destination[landing], reward, event, playable)
+        rested = stayed & _goes_nowhere(map, action_set(map, rules))
+        moves.reward[rested], moves.event[rested] = rules.step_reward, Event.NONE
 
 
 def _goes_nowhere(map: Map, actions: tuple[Direction, ...]) -> Flags:
@@ -111,7 +152,7 @@ def _pushes(map: Map, wind: Wind) -> np.ndarray:
 
 
 def _tile_effects(map: Map, rules: Rules, goals_end: bool) -> tuple[Floats, np.ndarray]:
-    """What entering each kind of tile pays, and its event."""
+    """What each kind of tile pays, and its event."""
     by_role = {
         Role.GOAL: rules.goal_reward,
         Role.HOLE: rules.hole_reward,
@@ -127,15 +168,12 @@ def _tile_effects(map: Map, rules: Rules, goals_end: bool) -> tuple[Floats, np.n
     return np.array(pays, np.float64), np.array(events, np.uint8)
 
 
-def _destinations(map: Map, here: Indices, reward: Floats, event: np.ndarray) -> Indices:
-    """Where entering each cell leaves the agent. A teleport onto an ending takes it over."""
+def _destinations(map: Map, here: Indices, event: np.ndarray) -> Indices:
+    """Where each cell sends the agent."""
     destination = here.copy()
     for kind, tile in enumerate(map.tiles):
         if tile.teleport:
-            pads, target = map.grid.ravel() == kind, map.index(tile.teleport)
-            destination[pads] = target
-            if event[target] >= ENDS:
-                reward[pads], event[pads] = reward[target], event[target]
+            destination[map.grid.ravel() == kind] = map.index(tile.teleport)
     if (cliffs := event == Event.CLIFF).any():
         destination[cliffs] = _nearest_starts(map)[cliffs]
     return destination

@@ -34,11 +34,13 @@ class PatrolPhase(GridAxis):
         map, states, phase = self.map, len(moves.next), np.arange(self.size)
         here, landing = self.cells_of(moves)
         reward, event = (np.tile(part, (self.size, 1, 1)) for part in (moves.reward, moves.event))
+        has_left = np.isin(moves.event, (Event.GOAL, Event.HOLE)) & (landing == here)
         # Where two patrols meet the agent at once, one that ends the episode has the last word.
         for patrol in sorted(map.patrols, key=lambda patrol: patrol.ends):
             route = np.array([map.index(cell) for cell in patrol.cells])
             before, after = (route[(phase + ahead) % len(route), None, None] for ahead in (0, 1))
             contact = (landing == after) | ((landing == before) & (here == after))
+            contact &= ~has_left
             if not patrol.ends:
                 contact &= event < ENDS
             reward[contact] = self.rules.hole_reward if patrol.reward is None else patrol.reward

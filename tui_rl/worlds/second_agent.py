@@ -50,6 +50,12 @@ class OtherAgent(GridAxis):
 
     def extend(self, moves: Moves) -> Moves:
         map, rules, competing = self.map, self.rules, is_competition(self.map)
+        if rules.continuing or rules.rewards_on == "leaving":
+            setting = "continuing" if rules.continuing else "rewards-on leaving"
+            raise InputError(
+                f"{map.name}: {setting} cannot be set with a second agent, "
+                "whose game is decided by moving onto a goal"
+            )
         if not competing and len(map.goals) < 2:
             raise InputError(f"{map.name}: a team needs two goals, one for each agent to stand on")
         cells, states, (here, aim) = map.grid.size, len(moves.next), self.cells_of(moves)
