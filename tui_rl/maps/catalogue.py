@@ -14,8 +14,9 @@ PACKAGE = "tui_rl.bundled"
 # By where they come from, in the order in which a course meets them.
 SOURCES = {
     "Tutorials": ("tutorial-5x5", "tutorial-8x8", "treasure-hunt", "two-pits", "motorbike"),
-    "Sutton and Barto": ("windy", "cliff-walking", "dyna-maze"),
-    "Berkeley's CS188, and Russell and Norvig": ("four-by-three",),
+    "Sutton and Barto": ("gridworld", "small-gridworld", "windy", "cliff-walking", "dyna-maze"),
+    "Berkeley CS188": ("book-grid", "bridge-grid", "discount-grid"),
+    "Russell and Norvig": ("four-by-three",),
     "Gymnasium": ("frozen-lake-4x4", "frozen-lake-8x8"),
     "Our own": ("four-rooms", "patrol", "team", "chase", "labyrinth"),
 }
