@@ -14,6 +14,7 @@ lazy from tui_rl.api import (
     train,
 )
 lazy from tui_rl.comparing.comparison import Comparison
+lazy from tui_rl.maps.arrays import from_arrays
 lazy from tui_rl.maps.model import Map
 lazy from tui_rl.maps.transitions import from_transitions
 lazy from tui_rl.support.errors import InputError
@@ -26,6 +27,7 @@ __all__ = [
     "Result",
     "Solution",
     "compare",
+    "from_arrays",
     "from_transitions",
     "judge",
     "judge_all",

@@ -4,8 +4,8 @@ from importlib import import_module, resources
 from importlib.resources.abc import Traversable
 from typing import NamedTuple
 
-from tui_rl.maps.editing import place
 from tui_rl.maps.model import Map
+from tui_rl.maps.processes.placing import with_choices
 from tui_rl.maps.reading import NO_CHOICES, read_map
 from tui_rl.settings.choices import Choices
 from tui_rl.support.errors import InputError, suggestion
@@ -51,8 +51,7 @@ def bundled_text(name: str) -> str:
 def load_bundled(name: str, choices: Choices = NO_CHOICES) -> Map:
     if not is_program(name):
         return read_map(bundled_text(name), name, choices)
-    map, rest = import_module(f"{PACKAGE}.{_module_name(name)}").build(), dict(choices)
-    return place(map, rest.pop("start", ()), rest.pop("goal", ())).with_settings(rest)
+    return with_choices(import_module(f"{PACKAGE}.{_module_name(name)}").build(), choices)
 
 
 def summary_of(name: str) -> Summary:

@@ -17,7 +17,9 @@ from tui_rl.support.text import printable
 MAX_HEADER_BYTES = 2**20
 ROAD_KEYS = ("roads", "one-way-roads")
 _GRID_KEYS = ("wind", "patrols", "cells", "second-agent")
-MAP_KEYS = ("title", "description", *ROAD_KEYS, *_GRID_KEYS)
+DRAWN_KEYS = (*ROAD_KEYS, *_GRID_KEYS)
+ORDER_KEYS = ("states", "actions")
+MAP_KEYS = ("title", "description", *DRAWN_KEYS, *ORDER_KEYS)
 KEYS = (*MAP_KEYS, *map(public_name, SETTINGS))
 _CONTRADICTIONS = (*product(ROAD_KEYS, (*_GRID_KEYS, "legend")), ("patrols", "second-agent"))
 # tomllib needs memory that grows with the square of a dotted key's length.
@@ -33,8 +35,9 @@ def spelt(key: str) -> str:
 class Header:
     """`values` has the top-level entries, in their usual spelling. `settings` are parsed."""
 
-    def __init__(self, source: Source, part: Row) -> None:
+    def __init__(self, source: Source, part: Row, section: str = "map") -> None:
         self.source = source
+        self.section = section
         self._part = part
         self.values: dict[str, Any] = {}
         for key, value in self._parse().items():
@@ -56,7 +59,7 @@ class Header:
     def _parse(self) -> dict[str, Any]:
         text, offset = self._part.text, self._part.offset
         if len(text) > MAX_HEADER_BYTES:
-            raise self.source.error("the settings above [map] may take at most 1 MiB")
+            raise self.source.error(f"the settings above [{self.section}] may take at most 1 MiB")
         if deep := _DEEP_KEY.search(text):
             raise self.source.error("this key is nested too deeply", offset + deep.start())
         try:
@@ -72,7 +75,7 @@ class Header:
             else:
                 offset += len(text.rstrip())
             raise self.source.error(
-                f"the settings above [map] are not valid TOML: {cause}. "
+                f"the settings above [{self.section}] are not valid TOML: {cause}. "
                 'Write them like gamma = 0.9 or start = "0,2", with text in quotes.',
                 offset,
             ) from None

@@ -159,6 +159,13 @@ class Transitions(NamedTuple):
         return acts
 
 
+class GivenPolicy(NamedTuple):
+    """One whose state values are to be estimated. With no `chances` it is the random policy."""
+
+    name: str
+    chances: NDArray[np.float64] | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Map:
     """`grid` indexes `tiles`. Bit n of a cell in `thin_walls` closes its edge in direction n.
@@ -188,6 +195,7 @@ class Map:
     text: str = field(default="", repr=False)
     # Of a grid. Its `starts` are then only where a cliff returns the agent to.
     starts_anywhere: bool = False
+    policy: GivenPolicy | None = None
 
     @classmethod
     def of_table(cls, name: str, table: Table | Transitions) -> Map:

@@ -6,11 +6,12 @@ from dataclasses import replace
 import numpy as np
 
 from tui_rl.maps.features import custom_symbols, with_features
-from tui_rl.maps.header import Header
+from tui_rl.maps.header import ORDER_KEYS, Header
 from tui_rl.maps.lattice import is_lattice, read_lattice
-from tui_rl.maps.model import PLAIN_TILES, Map, Reading, Role, Tile
+from tui_rl.maps.model import PLAIN_TILES, Map, Reading, Role, Tile, Transitions
 from tui_rl.maps.picture import Picture, split_cells
 from tui_rl.maps.places import find_fault, with_goals, with_starts
+from tui_rl.maps.processes.placing import with_process_header
 from tui_rl.maps.roads import read_roads
 from tui_rl.maps.source import Row, Source, quoted
 from tui_rl.maps.symbols import Legend, number_tile, spelt_out, value_of
@@ -35,6 +36,13 @@ def read_native(text: str, name: str = "map") -> Map:
         raise header.error("tui-rl's own format has no legend", "legend")
     body = Row(0, text).cut(len(top + divider) if divider else 0)
     return with_header(read_body(header, body), header, {}, text)
+
+
+def read_native_header(text: str, rows: Transitions, name: str = "map") -> Map:
+    """The map of `rows`, with the title and settings in a text from `write_header`."""
+    source = Source(printable(name), text)
+    header = Header(source, Row(0, text), "transitions")
+    return with_process_header(Map.of_table(source.name, rows), header, {})
 
 
 def read_body(header: Header, body: Row) -> Map:
@@ -98,9 +106,14 @@ def map_of(name: str, picture: Picture, legend: Legend, given: Legend, dialect: 
 
 def with_header(map: Map, header: Header, choices: Choices, text: str) -> Map:
     """`map` with all that the header of `text` says. `choices` beat its settings."""
+    if map.transitions:
+        return replace(with_process_header(map, header, choices), text=text)
+    for key in (key for key in ORDER_KEYS if key in header.values):
+        raise header.error(f"{key} lists the names in [transitions], and this map is a grid", key)
     map = with_features(map, header)
     settings = overlay(header.settings, choices)
-    settings.pop("legend", None)
+    for key in ("legend", "layout"):
+        settings.pop(key, None)
     try:
         for key, put in (("start", with_starts), ("goal", with_goals)):
             with nullcontext() if key in choices else header.errors_at(key):

@@ -7,7 +7,9 @@ import numpy as np
 import tomli_w
 from numpy.typing import NDArray
 
+from tui_rl.maps.header import MAX_HEADER_BYTES
 from tui_rl.maps.model import DIRECTIONS, PLAIN_TILES, Cell, Map, Patrol, Role, Tile
+from tui_rl.maps.processes.writing import named_entries, write_sections
 from tui_rl.maps.symbols import number_tile
 from tui_rl.settings.choices import plain_choices
 from tui_rl.support.errors import InputError
@@ -15,10 +17,23 @@ from tui_rl.support.text import cell_name
 
 
 def write_map(map: Map) -> str:
+    if rows := map.transitions:
+        header = write_header(map, named_entries(rows))
+        if len(header) > MAX_HEADER_BYTES:
+            raise InputError("this world's lists of names are too long for a map file's header")
+        return (f"{header}\n" if header else "") + write_sections(rows)
     if map.table is not None:
         raise InputError("this world's moves come from another program, so it has no map file")
     header = "".join(f"{line}\n" for line in _header(map)).lstrip("\n")
     return (f"{header}\n[map]\n" if header else "") + write_picture(map, {})
+
+
+def write_header(map: Map, names: Mapping[str, Any] = frozendict()) -> str:
+    """What a decision process says beside its `transitions`, and any further entries."""
+    words = {"title": map.title or None, "description": map.description or None}
+    return "".join(
+        f"{line}\n" for line in _entries(words | plain_choices(map.settings) | {**names})
+    )
 
 
 def write_picture(map: Map, marks: Mapping[Cell, str]) -> str:

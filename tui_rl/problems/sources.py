@@ -8,6 +8,7 @@ from typing import Any, Protocol, runtime_checkable
 from tui_rl.maps.editing import place
 from tui_rl.maps.loading import load_map
 from tui_rl.maps.model import Map
+from tui_rl.maps.processes.placing import with_choices
 from tui_rl.maps.reading import read_map
 from tui_rl.settings.choices import Choices, overlay, public_name
 from tui_rl.settings.declarations import SETTINGS, Scope
@@ -46,6 +47,8 @@ def open_map(source: MapSource, choices: Choices, env_args: EnvArgs | None = Non
 
 def adjust_map(map: Map, choices: Choices) -> Map:
     """A map that has been read already, with `choices` on top of its own settings."""
+    if map.transitions:
+        return with_choices(map, choices)
     if map.table:
         for name in choices:
             if SETTINGS[name].scope in (Scope.READING, Scope.WORLD) and name != "gamma":

@@ -17,7 +17,7 @@ _LEGEND_GAP = re.compile(rf",\s*(?=\w+=)|(?<=[^=\s])\s+(?=(?:{'|'.join(LEGEND_RO
 _CODE_POINT = re.compile(r"<U\+((?:10|[0-9A-F])?[0-9A-F]{4})>")
 
 
-def _as_float(value: Any) -> float:
+def as_float(value: Any) -> float:
     """NaN, which fails every range check, for what is not a number."""
     try:
         if isinstance(value, str) and "/" in value:
@@ -30,7 +30,7 @@ def _as_float(value: Any) -> float:
 
 def real(low: float, high: float) -> Parser:
     def parse(value: Any) -> float:
-        if not low <= (parsed := _as_float(value)) <= high:
+        if not low <= (parsed := as_float(value)) <= high:
             raise ValueError(f"must be a number from {low:g} to {high:g}")
         return parsed
 
@@ -46,7 +46,7 @@ def whole(low: int, high: int = LARGEST_COUNT, word: str = "") -> Parser:
     def parse(value: Any) -> int | None:
         if word and (value is None or str(value).strip().lower() == word):
             return None
-        parsed = _as_float(value)
+        parsed = as_float(value)
         if not (low <= parsed <= high and parsed.is_integer()):
             otherwise = f", or {word}" if word else ""
             raise ValueError(f"must be a whole number from {low} to {high:,}{otherwise}")
@@ -91,17 +91,19 @@ def pace(value: Any) -> float | None:
     word = str(value).strip().lower()
     if word in ("auto", "none"):
         return None
-    if not (parsed := math.inf if word == "max" else _as_float(value)) >= 0.1:
+    if not (parsed := math.inf if word == "max" else as_float(value)) >= 0.1:
         raise ValueError("must be max, auto, or steps a second from 0.1 up")
     return parsed
 
 
 def places(value: Any) -> tuple[str, ...]:
-    """Cells as 'ROW,COL', or junctions' names. Takes one or a list, and (row, col) pairs."""
+    """Cells as 'ROW,COL', or names. Takes one or a list, and (row, col) pairs."""
+    if isinstance(value, Integral):
+        return (str(value),)
     if isinstance(value, str):
         return tuple(re.sub(r"\s*,\s*", ",", value).replace(";", " ").split())
     if not isinstance(value, list | tuple):
-        raise ValueError("must be ROW,COL, or a list of them")
+        raise ValueError("must be ROW,COL or a name, or a list of them")
     if len(value) == 2 and all(isinstance(part, Integral) for part in value):
         return (f"{value[0]},{value[1]}",)
     return tuple(place for item in value for place in places(item))

@@ -17,7 +17,7 @@ from tui_rl.settings.choices import Choices
 from tui_rl.support.errors import InputError, Place
 from tui_rl.support.text import printable
 
-_MAP_LINE = re.compile(r"^[ \t]*+\[ *+map *+\][ \t]*+(?:#.*)?$", re.I | re.M)
+_DIVIDER = re.compile(r"^[ \t]*+\[ *+(map|transitions) *+\][ \t]*+(?:#.*)?$", re.I | re.M)
 # A code fence, or the quotes of a Python string that holds the picture.
 _FENCE = re.compile(r"""^[ \t]*+(?:(```|~~~)[\w-]*+|(?:\w++ *+= *+)?r?("{3}|'{3})\\?) *+\n""", re.M)
 _SEARCHED = 2**21
@@ -47,6 +47,16 @@ class Document(NamedTuple):
     is_bare: bool
     notes: list[str]
 
+    @property
+    def has_transitions(self) -> bool:
+        return self.header.section == "transitions"
+
+    @property
+    def exact_body(self) -> Row:
+        """With full-width characters as they were written, since in a name they matter."""
+        first = self.body.offset
+        return Row(first, self.source.text[first : first + len(self.body.text)])
+
 
 def parse_document(text: str, name: str, choices: Choices) -> Document:
     for char in _INVISIBLES:
@@ -57,9 +67,9 @@ def parse_document(text: str, name: str, choices: Choices) -> Document:
         raise source.error("this is not UTF-8 text. If it is a map, save it as UTF-8.")
     if not source.text or source.text.isspace():
         raise source.error("the file is empty")
-    top, body, notes = _parts(source)
-    header = Header(source, top or Row(0, ""))
-    if not body.text.strip():
+    top, section, body, notes = _parts(source)
+    header = Header(source, top or Row(0, ""), section)
+    if section == "map" and (not body.text or body.text.isspace()):
         raise source.error("there is no picture here", body.offset)
     legend = choices.get("legend", header.settings.get("legend", ()))
     if legend and header.has_roads:
@@ -68,10 +78,10 @@ def parse_document(text: str, name: str, choices: Choices) -> Document:
     return Document(source, header, body, given, top is None, remarks + notes)
 
 
-def _parts(source: Source) -> tuple[Row | None, Row, list[str]]:
-    """The header if there is one, the picture, and notes on what lies outside a code fence."""
+def _parts(source: Source) -> tuple[Row | None, str, Row, list[str]]:
+    """Any header, the section that follows it, its body, and notes on what is outside a fence."""
     whole, notes = Row(0, source.text), []
-    divider = _MAP_LINE.search(whole.text, 0, _SEARCHED)
+    divider = _DIVIDER.search(whole.text, 0, _SEARCHED)
     fence = _FENCE.search(whole.text, 0, divider.start() if divider else _SEARCHED)
     # Above [map], triple quotes are TOML's. Tildes with nothing to close them are cells.
     if fence and not (divider and fence[2]):
@@ -83,10 +93,14 @@ def _parts(source: Source) -> tuple[Row | None, Row, list[str]]:
                 refuse_settings(source, outside)
                 notes += skipped(source, outside)
             whole = whole.cut(fence.end(), end)
-            divider = _MAP_LINE.search(whole.text, 0, _SEARCHED)
+            divider = _DIVIDER.search(whole.text, 0, _SEARCHED)
     body = whole.cut(divider.end() if divider else 0)
     top = whole.cut(0, divider.start()) if divider else None
-    return top, Row(body.offset, narrowed(body.text)), notes
+    section = divider[1].lower() if divider else "map"
+    later = _DIVIDER.search(body.text, 0, _SEARCHED) if divider and "[" in body.text else None
+    if later and (section, later[1].lower()) == ("map", "transitions"):
+        raise source.error("[transitions] must come before [map]", body.offset + later.start())
+    return top, section, Row(body.offset, narrowed(body.text)), notes
 
 
 def _by_symbol(legend: tuple[tuple[str, str], ...]) -> dict[str, str]:

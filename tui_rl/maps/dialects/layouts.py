@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from tui_rl.maps.dialects import literals, moving_ai, rows
+from tui_rl.maps.dialects import literals, moving_ai, rows, transitions
 from tui_rl.maps.dialects.document import Document
 from tui_rl.maps.dialects.guessing import guess_map
 from tui_rl.maps.dialects.legends import Dialect
@@ -38,6 +38,7 @@ def _read_plain(file: Document) -> Map:
 
 # The first that matches reads the file, so a new one goes above `rows`.
 LAYOUTS = (
+    Layout("transitions", lambda f: f.has_transitions, transitions.read),
     Layout("roads", lambda f: f.header.has_roads, lambda f: read_roads(f.header, f.body)),
     Layout("tui-rl", _is_plain, _read_plain),
     Layout("moving-ai", moving_ai.find_heading, moving_ai.read, moving_ai.DIALECT),

@@ -1,0 +1,1 @@
+"""Decision processes that are given row by row: numbering, checking, and our own format."""
