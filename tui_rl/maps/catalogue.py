@@ -13,9 +13,16 @@ from tui_rl.support.errors import InputError, suggestion
 PACKAGE = "tui_rl.bundled"
 # By where they come from, in the order in which a course meets them.
 SOURCES = {
-    "Tutorials": ("tutorial-5x5", "tutorial-8x8", "treasure-hunt", "two-pits", "motorbike"),
-    "Sutton and Barto": ("gridworld", "small-gridworld", "windy", "cliff-walking", "dyna-maze"),
-    "Berkeley CS188": ("book-grid", "bridge-grid", "discount-grid"),
+    "Tutorials": (
+        *("tutorial-5x5", "tutorial-8x8", "treasure-hunt"),
+        *("two-pits", "motorbike", "six-rooms"),
+    ),
+    "Sutton and Barto": (
+        *("recycling-robot", "gridworld", "small-gridworld", "car-rental", "gambler", "blackjack"),
+        *("random-walk", "windy", "cliff-walking", "maximization-bias", "random-walk-19"),
+        "dyna-maze",
+    ),
+    "Berkeley CS188": ("racecar", "book-grid", "bridge-grid", "discount-grid"),
     "Russell and Norvig": ("four-by-three",),
     "Gymnasium": ("frozen-lake-4x4", "frozen-lake-8x8"),
     "Our own": ("four-rooms", "patrol", "team", "chase", "labyrinth"),
