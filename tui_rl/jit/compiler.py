@@ -14,7 +14,7 @@ from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload, register_jitable
 
-from tui_rl.jit.primitives import fixed, prefetch
+from tui_rl.jit.primitives import FLOOR, entry, fixed, prefetch
 
 # Reordering and fused multiplies are left out: they make results differ between processors.
 FINITE_MATH = {"nnan", "ninf", "nsz"}
@@ -26,8 +26,9 @@ COMPILED_SOURCES = (
     "jit/*.py",
     "settings/schedules.py",
     "worlds/dynamics.py",
+    "worlds/spans.py",
     "learning/**/*.py",
-    "solving/kernels.py",
+    "solving/*kernels.py",
 )
 
 
@@ -52,10 +53,18 @@ def is_cached(compiled: Any) -> bool:
 
 
 def _compiled_fixed(values: Any, indices: Any, floor: Any) -> Any:
+    if indices == numba.none:
+        return lambda values, indices, floor: values
     # Written out element by element. LLVM does not unroll a loop here for every processor.
     element = "values[{}], " if floor == numba.none else "max(values[{}], floor), "
     elements = "".join(map(element.format, range(len(indices))))
     return eval(f"lambda values, indices, floor: ({elements})")
+
+
+def _compiled_entry(row: Any, index: Any) -> Any:
+    if isinstance(row, numba.types.Array):
+        return lambda row, index: max(row[index], FLOOR)
+    return lambda row, index: row[index]
 
 
 def _prefetch_instruction(context: Any, array: Any) -> Any:
@@ -72,6 +81,7 @@ def _prefetch_instruction(context: Any, array: Any) -> Any:
 
 _prefetch = cast(Any, intrinsic)(_prefetch_instruction)
 cast(Any, overload)(fixed, jit_options=_INLINE, strict=False)(_compiled_fixed)
+cast(Any, overload)(entry, jit_options=_INLINE, strict=False)(_compiled_entry)
 cast(Any, overload)(prefetch, jit_options=_INLINE, strict=False)(
     lambda array, index: lambda array, index: _prefetch(array[index])
 )

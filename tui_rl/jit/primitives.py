@@ -3,12 +3,24 @@
 from typing import Any
 
 
-def fixed(values: Any, indices: tuple[int, ...], floor: float | None) -> tuple[float, ...]:
-    """`values` as a tuple, with none below `floor`.
+# In place of -inf, since compiled code takes every value to be finite.
+FLOOR = -1e200
+
+
+def fixed(values: Any, indices: tuple[int, ...] | None, floor: float | None) -> Any:
+    """`values` as a tuple, with none below `floor`. With no `indices` they stay an array.
 
     A tuple's length is part of its type, so loops over it are unrolled.
     """
+    if indices is None:
+        return values
     return tuple(values[i] if floor is None else max(values[i], floor) for i in indices)
+
+
+def entry(row: Any, index: int) -> float:
+    """Of a row from `fixed`. One that stayed an array gets its floor here."""
+    value: float = max(row[index], FLOOR)
+    return value
 
 
 def prefetch(array: Any, index: Any) -> None:

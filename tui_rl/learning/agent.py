@@ -10,7 +10,7 @@ from tui_rl.jit.primitives import fixed
 from tui_rl.learning.policies import Action, Policy, Row
 from tui_rl.learning.randomness import Bits
 from tui_rl.learning.schedules import PER_VISIT, Record, level
-from tui_rl.worlds.dynamics import Floats
+from tui_rl.worlds.dynamics import Floats, Ragged
 
 State = np.uint32
 
@@ -19,6 +19,7 @@ class Agent[Kept](NamedTuple):
     """`memory` is whatever else one kind of learner keeps.
 
     An action that is not allowed has a Q of -inf. Where there are any, `row` gives them `floor`.
+    `actions` is None where they are many. `outcomes` and `ragged` only lay out a model.
     """
 
     q: Floats
@@ -26,8 +27,10 @@ class Agent[Kept](NamedTuple):
     memory: Kept
     settings: Record
     gamma: float
-    actions: tuple[int, ...]
+    actions: tuple[int, ...] | None
     floor: float | None
+    outcomes: int
+    ragged: Ragged | None
 
 
 class Step(NamedTuple):
@@ -63,7 +66,8 @@ class Update(NamedTuple):
 @inlined
 def row(agent: Agent[Any], state: State) -> Row:
     """Q(state, ·)"""
-    return fixed(agent.q[state], agent.actions, agent.floor)
+    values: Row = fixed(agent.q[state], agent.actions, agent.floor)
+    return values
 
 
 @inlined

@@ -5,6 +5,8 @@ Fixed constants fail on large maps. docs/learners.md gives the reason for each r
 
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.settings.schedules import Schedule
 from tui_rl.worlds.world import World
@@ -55,7 +57,7 @@ def default_temperature(traits: Traits, steps: float, half_life: float) -> Sched
 
 
 def _usual_epsilon(traits: Traits) -> float:
-    return rounded(min(0.1, 1 / traits.distance)) if traits.optimistic else 0.3
+    return rounded(min(0.1, 1 / max(traits.distance, 1))) if traits.optimistic else 0.3
 
 
 def _off_policy_epsilon(traits: Traits) -> Schedule:
@@ -64,7 +66,7 @@ def _off_policy_epsilon(traits: Traits) -> Schedule:
         return Schedule.constant(epsilon)
     # A few unlucky falls bury a good route, and optimism does not bring it back. Exploring
     # as often as moves slip anyway does not keep the agent from the goal.
-    slipping = 1 - float(dynamics.chance.max(axis=2).min())
+    slipping = 1 - float(dynamics.over_outcomes(np.maximum, dynamics.chance).min())
     floor = max(epsilon, min(0.1, slipping))
     if traits.horizon:
         # Each random move may be a fall, so a long episode can afford only a few.

@@ -13,7 +13,7 @@ from tui_rl.learning.position import Position
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.declarations import LARGEST_CAP, Settings
 from tui_rl.support.arrays import are_below
-from tui_rl.worlds.dynamics import Flags, Floats
+from tui_rl.worlds.dynamics import Dynamics, Flags, Floats
 
 
 class LooksAt(Enum):
@@ -41,8 +41,9 @@ EXPECTED_Q = Estimate(LooksAt.ALL, "Σ π Q(S′,·)", "expected Q")
 class Memory[Kept]:
     """What a learner keeps beside Q: arrays in named tuples, which are saved by their names.
 
-    `blank` takes the Q-table, the number of outcomes of an action, and the run's fixed settings.
-    `is_valid` checks a saved one against its Q-table, since compiled code checks no bounds.
+    `blank` takes the Q-table, the number of all outcomes, and the run's fixed settings.
+    `is_valid` checks a saved one against its Q-table, since compiled code checks no bounds, and
+    `fits` against its world.
     After an edit, `drop_episode` forgets the episode in hand, and `reset` gives states a value.
     """
 
@@ -50,6 +51,7 @@ class Memory[Kept]:
     is_valid: Callable[[Kept, Floats, Position], bool]
     drop_episode: Callable[[Kept], None] = lambda kept: None
     reset: Callable[[Kept, Flags, float], None] = lambda kept, states, value: None
+    fits: Callable[[Kept, Dynamics], bool] = lambda kept, dynamics: True
 
 
 NO_MEMORY = Memory(lambda q, outcomes, settings: None, lambda kept, q, at: True)

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.jit.kernels import Kernel, inlined
-from tui_rl.jit.primitives import fixed
+from tui_rl.jit.primitives import entry
 from tui_rl.learning.agent import Agent, State, Step, row
-from tui_rl.learning.environment import GOES_ON, draw_outcome, has_shape, observe, start_state
+from tui_rl.learning.environment import GOES_ON, RAGGED_MOVES, REGULAR_MOVES, Environment, start_state
 from tui_rl.learning.history import History
 from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.parameters import Parameters
@@ -29,9 +29,11 @@ from tui_rl.learning.randomness import draw
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.learning.schedules import current, level
 from tui_rl.learning.tables import Tables
-from tui_rl.worlds.dynamics import ENDS, Dynamics
+from tui_rl.worlds.dynamics import ENDS, RAGGED
 
-Loop = Kernel[[Dynamics, Tables, Parameters, History, Limits], bool]
+Loop = Kernel[[Environment, Tables, Parameters, History, Limits], bool]
+# The loop is unrolled over at most this many actions. One variant serves all larger numbers.
+MOST_UNROLLED, MANY = 16, 0
 
 
 class Variant(NamedTuple):
@@ -44,26 +46,33 @@ class Variant(NamedTuple):
     alpha_per_visit: bool
     disallows: bool = False
 
+    def shared(self) -> Variant:
+        return self._replace(actions=MANY, disallows=True) if self.actions > MOST_UNROLLED else self
+
 
 @cache
 def training_loop(variant: Variant) -> Loop:
     """The loop returns whether it stopped because the watched row was updated."""
     algorithm, actions, outcomes, softmax, alpha_per_visit, disallows = variant
-    each_action, each_outcome = tuple(range(actions)), tuple(range(outcomes))
+    each_action, each_outcome = tuple(range(actions)) or None, tuple(range(outcomes))
+    fits, prepare, act = RAGGED_MOVES if outcomes == RAGGED else REGULAR_MOVES
     floor = DISALLOWED if disallows else None
     learner = LEARNERS[algorithm]
     learn, updates_others = learner.update, learner.updates_others
     chooses_ahead = learner.estimate.looks_at == LooksAt.NEXT_ACTION
 
     def train(
-        world: Dynamics, tables: Tables, parameters: Parameters, history: History, limits: Limits
+        world: Environment, tables: Tables, parameters: Parameters, history: History, limits: Limits
     ) -> bool:
         at, note, settings = tables.position[0], tables.last_update[0], parameters[0]
-        if not fits(world, tables, actions, outcomes):
+        q, visits, width = tables.q, tables.visits, actions or tables.q.shape[1]
+        if not (q.shape[1] == width and visits.shape[1] == width and fits(world, width, outcomes)):
             raise ValueError("the tables do not fit this loop")
-        visits, gamma, key = tables.visits, settings["gamma"], draw(np.uint64(settings["seed"]), 1)
-        agent = Agent(tables.q, visits, tables.memory, settings, gamma, each_action, floor)
-        usual_chances = fixed(world.chance[0, 0], each_outcome, None)
+        gamma, key = settings["gamma"], draw(np.uint64(settings["seed"]), 1)
+        agent = Agent(
+            q, visits, tables.memory, settings, gamma, each_action, floor, outcomes, world.ragged
+        )
+        prepared = prepare(world, each_outcome)
         # In competition each reward counts against the agent who moved before.
         flip = -1.0 if gamma < 0 else 1.0
         watched = State(max(limits.watched, 0))
@@ -93,12 +102,12 @@ def training_loop(variant: Variant) -> Loop:
             # For each step:
             while True:
                 # Drawn ahead, so that they are ready after a branch that was mispredicted.
-                later_bits, outcome = draw(key, steps + 2), np.uint32(0)
+                later_bits = draw(key, steps + 2)
 
                 # Act, and see the reward R and the next state S′.
-                if outcomes > 1:
-                    outcome = draw_outcome(world, state, action, bits, each_outcome, usual_chances)
-                reward, next_state, event = observe(world, visits, state, action, outcome)
+                outcome, reward, next_state, event = act(
+                    world, prepared, visits, state, action, bits
+                )
                 steps, total = steps + 1, reward + flip * total
                 discount, last = gamma * GOES_ON[event], bool(event >= ENDS or steps >= cut_at)
 
@@ -114,7 +123,7 @@ def training_loop(variant: Variant) -> Loop:
                     discount, last, alpha, policy, bits,
                 )  # fmt: skip
                 update = learn(agent, step)
-                visits.flat[state * np.uint64(actions) + action] += 1
+                visits.flat[state * np.uint64(width) + action] += 1
 
                 # Go on from S′, unless the episode has ended.
                 if event >= ENDS or steps >= pause_at:
@@ -140,22 +149,9 @@ def training_loop(variant: Variant) -> Loop:
 
 
 @inlined
-def fits(world: Dynamics, tables: Tables, actions: int, outcomes: int) -> bool:
-    """Besides guarding the arrays, this tells the compiler their strides."""
-    return bool(
-        tables.q.shape[1] == actions
-        and tables.visits.shape[1] == actions
-        and has_shape(world.next.shape, actions, outcomes)
-        and has_shape(world.reward.shape, actions, outcomes)
-        and has_shape(world.event.shape, actions, outcomes)
-        and has_shape(world.chance.shape, actions, outcomes)
-    )
-
-
-@inlined
 def checksum(values: Row) -> float:
     total = 0.0
     for action in range(len(values)):
-        if values[action] > DISALLOWED:
-            total += values[action] * (action + 1)
+        if entry(values, action) > DISALLOWED:
+            total += entry(values, action) * (action + 1)
     return total

@@ -12,7 +12,8 @@ from tui_rl.learning.position import Position
 from tui_rl.learning.schedules import Record
 from tui_rl.settings.choices import Choices
 from tui_rl.support.arrays import are_below, are_numbers
-from tui_rl.worlds.dynamics import Floats, Indices
+from tui_rl.worlds.dynamics import RAGGED, Dynamics, Floats, Indices
+from tui_rl.worlds.spans import span
 
 # `earlier` chains the outcomes that lead to one state. Links count from 1, and 0 ends a chain.
 SEEN = np.dtype(
@@ -21,7 +22,7 @@ SEEN = np.dtype(
 
 
 class Model(NamedTuple):
-    """The agent's own record, by pair (state × actions + action) and outcome.
+    """The agent's own record of each outcome, laid out as the world's. `tried` lists pairs.
 
     After the map is edited it stays wrong until the agent finds out.
     """
@@ -32,9 +33,7 @@ class Model(NamedTuple):
 
     @classmethod
     def blank(cls, q: Floats, outcomes: int, settings: Choices) -> Model:
-        return cls(
-            np.zeros((q.size, outcomes), SEEN), np.zeros(q.size, np.uint32), np.zeros(1, np.int64)
-        )
+        return cls(np.zeros(outcomes, SEEN), np.zeros(q.size, np.uint32), np.zeros(1, np.int64))
 
     def is_valid(self, q: Floats, at: Position) -> bool:
         seen, tried = self.seen, self.tried[: self.used[0]]
@@ -44,27 +43,39 @@ class Model(NamedTuple):
             and are_numbers(seen["reward"])
             and are_numbers(seen["discount"], largest=1)
             and len(tried) == self.used[0]
-            and np.array_equal(np.sort(tried), np.flatnonzero(seen["count"].any(axis=1)))
+            and are_below(tried, q.size)
             and bool(np.isfinite(q.flat[tried]).all())
         )
 
+    def fits(self, dynamics: Dynamics) -> bool:
+        """Whether the pairs that were tried are those with an outcome that was seen."""
+        seen = np.flatnonzero(self.seen["count"])
+        pairs = dynamics.ragged.pair[seen] if dynamics.ragged else seen // dynamics.outcomes
+        return np.array_equal(np.sort(self.tried[: self.used[0]]), np.unique(pairs))
+
 
 @inlined
-def times_seen(model: Model, pair: int) -> int:
+def times_seen(agent: Agent[Any], model: Model, pair: int) -> int:
+    first, count = span(agent.ragged, agent.outcomes, pair)
     total = 0
-    for outcome in range(model.seen.shape[1]):
-        total += model.seen[pair, outcome]["count"]
+    for outcome in range(count):
+        total += model.seen[first + outcome]["count"]
     return total
 
 
 @inlined
-def remember(model: Model, pair: int, step: Step) -> None:
-    if times_seen(model, pair) == 0:
+def remember(agent: Agent[Any], model: Model, pair: int, step: Step) -> None:
+    seen = model.seen[span(agent.ragged, agent.outcomes, pair)[0] + step.outcome]
+    if seen["count"] == 0 and times_seen(agent, model, pair) == 0:
         model.tried[model.used[0]] = pair
         model.used[0] += 1
-    seen = model.seen[pair, step.outcome]
-    seen["reward"], seen["discount"], seen["next"] = step.reward, step.discount, step.next_state
     seen["count"] += 1
+    seen["discount"], seen["next"] = step.discount, step.next_state
+    if agent.outcomes == RAGGED:
+        # Here a reward may be random, and no edit can change it.
+        seen["reward"] += (step.reward - seen["reward"]) / seen["count"]
+    else:
+        seen["reward"] = step.reward
 
 
 @inlined

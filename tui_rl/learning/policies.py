@@ -4,15 +4,17 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tui_rl.jit.kernels import inlined
-from tui_rl.learning.randomness import Bits, below, draw, happens, uniform
+from tui_rl.jit.primitives import FLOOR, entry
+from tui_rl.learning.randomness import Bits, below, draw, happens, tie_stream, uniform
 
 Action = np.uint32
-Row = tuple[float, ...]
+Row = tuple[float, ...] | NDArray[np.float64]
 LOWEST_TEMPERATURE = 1e-12
-# In a row, an action that is not allowed. Compiled code takes every value to be finite.
-DISALLOWED = -1e200
+# In a row, an action that is not allowed.
+DISALLOWED = FLOOR
 
 
 class Policy(NamedTuple):
@@ -26,19 +28,19 @@ class Policy(NamedTuple):
 
 @inlined
 def highest(row: Row) -> float:
-    best = row[0]
+    best = entry(row, 0)
     for action in range(1, len(row)):
-        best = max(best, row[action])
+        best = max(best, entry(row, action))
     return best
 
 
 @inlined
 def first_best(row: Row) -> Action:
-    best, first = row[0], 0
+    best, first = entry(row, 0), 0
     for action in range(1, len(row)):
-        if row[action] > best:
+        if entry(row, action) > best:
             first = action
-        best = max(best, row[action])
+        best = max(best, entry(row, action))
     return Action(first)
 
 
@@ -48,15 +50,15 @@ def greedy(row: Row, random_ties: bool, bits: Bits) -> Action:
 
     The processor predicts those and runs ahead, where `first_best` would make it wait.
     """
-    best, chosen, tied = row[0], 0, 1
+    best, chosen, tied = entry(row, 0), 0, 1
     # No action that is not the best can be ahead of it, so at 1 nothing ties.
     lead_of_a_tie = 0.0 if random_ties else 1.0
     for action in range(1, len(row)):
-        if row[action] > best:
-            best, chosen, tied = row[action], action, 1
-        elif row[action] - best == lead_of_a_tie:
+        if entry(row, action) > best:
+            best, chosen, tied = entry(row, action), action, 1
+        elif entry(row, action) - best == lead_of_a_tie:
             tied += 1
-            if below(draw(bits, action), tied) == 0:
+            if below(draw(bits, tie_stream(action)), tied) == 0:
                 chosen = action
     return Action(chosen)
 
@@ -72,22 +74,22 @@ def choose(row: Row, policy: Policy, bits: Bits) -> tuple[Action, bool]:
     if policy.softmax:
         best, total = highest(row), 0.0
         for action in range(len(row)):
-            total += softmax_weight(row[action], best, policy.level)
+            total += softmax_weight(entry(row, action), best, policy.level)
         left, chosen = uniform(bits) * total, 0
         for action in range(len(row) - 1):
-            left -= softmax_weight(row[action], best, policy.level)
+            left -= softmax_weight(entry(row, action), best, policy.level)
             chosen += left >= 0
-        return Action(chosen), row[chosen] < best
+        return Action(chosen), entry(row, chosen) < best
     if happens(bits, policy.level):
         if not policy.disallows:
             return below(bits, len(row)), True
         # Counts off the allowed actions, up to a random one of them.
         allowed = 0
         for action in range(len(row)):
-            allowed += row[action] > DISALLOWED
+            allowed += entry(row, action) > DISALLOWED
         left, chosen = float(below(bits, allowed)), 0
         for action in range(len(row) - 1):
-            left -= row[action] > DISALLOWED
+            left -= entry(row, action) > DISALLOWED
             chosen += left >= 0
         return Action(chosen), True
     return greedy(row, policy.random_ties, bits), False
@@ -99,10 +101,10 @@ def expected(row: Row, policy: Policy) -> float:
     best, total, weights = highest(row), 0.0, 0.0
     if policy.softmax:
         for action in range(len(row)):
-            weight = softmax_weight(row[action], best, policy.level)
-            total, weights = total + weight * row[action], weights + weight
+            weight = softmax_weight(entry(row, action), best, policy.level)
+            total, weights = total + weight * entry(row, action), weights + weight
         return total / weights
     for action in range(len(row)):
-        if not policy.disallows or row[action] > DISALLOWED:
-            total, weights = total + row[action], weights + 1
+        if not policy.disallows or entry(row, action) > DISALLOWED:
+            total, weights = total + entry(row, action), weights + 1
     return (1 - policy.level) * best + policy.level / weights * total

@@ -9,7 +9,12 @@ Bits = np.uint64
 """64 random bits."""
 
 # What a step's bits are split for. Ties take one stream for each action, and planning one a turn.
-OUTCOME, START, COIN, PLANNING = range(1000, 1004)
+NOISE, OUTCOME, START, COIN, PLANNING = range(999, 1004)
+
+
+@inlined
+def tie_stream(action: int) -> int:
+    return action if action < NOISE else action << 32
 
 
 @inlined

@@ -8,11 +8,12 @@ from typing import Any
 
 from tui_rl.learning.defaults import Traits, rounded, usual_defaults
 from tui_rl.learning.registry import LEARNERS
-from tui_rl.maps.model import Map, Role
+from tui_rl.maps.model import Map, Role, Table
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.declarations import LARGEST_CAP, RULES, Rules, Settings
 from tui_rl.settings.parsers import LARGEST_REWARD
+from tui_rl.solving.endless import every_policy_ends
 from tui_rl.solving.optimum import Optimum
 from tui_rl.worlds.second_agent import is_competition
 from tui_rl.worlds.world import World
@@ -58,8 +59,9 @@ def gamma_of(chosen: Choices, world: World) -> float:
         return float(chosen["gamma"])
     if world.competing:
         return 0.95
-    if not world.has_goal:
-        return 0.9
+    if chosen.get("continuing") or not world.has_goal:
+        is_gymnasiums = isinstance(world.map.table, Table)
+        return 1.0 if not is_gymnasiums and every_policy_ends(world.dynamics) else 0.9
     # Where a move is free, only a discount gives a reason to finish.
     return 1.0 if world.rewards.best_move < 0 else 0.99
 

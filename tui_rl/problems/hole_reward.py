@@ -35,8 +35,10 @@ def lower_hole_reward(chosen: Choices, optimum: Optimum, graph: Graph) -> tuple[
     """
     world, map = optimum.world, optimum.world.map
     reward, unchanged = usual_hole_reward(map, chosen), (rules_of(map, chosen), optimum)
+    if world.competing or map.table or not world.has_goal:
+        return unchanged
     falls = (world.dynamics.event > GOAL) & world.playable[:, None, None]
-    if world.competing or map.table or not falls.any():
+    if not falls.any():
         return unchanged
     usual = evaluate(world.dynamics, optimum.policy, 1.0)
     if _chance_of(falls, usual) <= TOLERANCE:
@@ -89,4 +91,5 @@ def _default_falls(chosen: Choices, world: World, falls: Flags, reward: float) -
 
 
 def _chance_of(endings: Flags, evaluation: Evaluation) -> float:
-    return evaluation.chance_of(evaluation.taken(endings))
+    states = evaluation.states
+    return evaluation.chance_of(endings[states, evaluation.policy[states], None])

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from tui_rl.learning.environment import Environment, environment_of
 from tui_rl.learning.learner import Learner
 from tui_rl.learning.loop import Variant
 from tui_rl.learning.registry import LEARNERS
@@ -18,6 +19,7 @@ from tui_rl.problems.traps import trap_on_the_way
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, overlay
 from tui_rl.settings.declarations import SETTINGS, Scope, Settings
+from tui_rl.solving.endless import UnboundedError
 from tui_rl.solving.evaluation import FULL_EFFORT, Performance, greedy
 from tui_rl.solving.iteration import find_optimum, surest_policy
 from tui_rl.solving.optimality import Assessment, Judge
@@ -61,10 +63,14 @@ class Problem:
 
     @cached_property
     def variant(self) -> Variant:
-        settings, (_, actions, outcomes) = self.settings, self.world.dynamics.next.shape
+        settings, dynamics = self.settings, self.world.dynamics
         softmax, per_visit = settings.explore == "softmax", settings.alpha.clock == "visit"
-        disallows = self.world.allowed is not None
-        return Variant(settings.algorithm, actions, outcomes, softmax, per_visit, disallows)
+        shape, disallows = (dynamics.actions, dynamics.outcomes), self.world.allowed is not None
+        return Variant(settings.algorithm, *shape, softmax, per_visit, disallows).shared()
+
+    @cached_property
+    def environment(self) -> Environment:
+        return environment_of(self.world.dynamics)
 
     @cached_property
     def budget(self) -> int:
@@ -169,7 +175,7 @@ def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
         rules, optimum = lower_hole_reward(chosen, optimum, graph)
         world = optimum.world
     if not world.has_goal and np.isinf(optimum.values[dynamics.starts]).any():
-        raise InputError(
+        raise UnboundedError(
             f"{map.name}: the return has no bound, because with gamma 1 an episode that never ends "
             "costs for ever. Set gamma below 1."
         )

@@ -18,7 +18,9 @@ def trap_on_the_way(optimum: Optimum, graph: Graph, chosen: Choices) -> str:
     """
     world, dynamics = optimum.world, optimum.world.dynamics
     lost = np.isneginf(optimum.values)
-    if not lost.any() or not (lost[dynamics.starts].any() or len(_entries(dynamics, lost))):
+    if not (world.has_goal and lost.any()):
+        return ""
+    if not (lost[dynamics.starts].any() or len(_entries(dynamics, lost))):
         return ""
     surest = evaluate(dynamics, surest_policy(world, graph, optimum.policy), 1.0)
     if not lost[dynamics.starts].any():
@@ -39,6 +41,6 @@ def trap_on_the_way(optimum: Optimum, graph: Graph, chosen: Choices) -> str:
 
 def _entries(dynamics: Dynamics, region: Flags) -> Indices:
     """The states of `region` that a move from outside it can lead to."""
-    enters = (dynamics.event < ENDS) & region[dynamics.next] & ~region[:, None, None]
+    enters = (dynamics.event < ENDS) & region[dynamics.next] & dynamics.by_outcome(~region)
     entries: Indices = dynamics.next[enters]
     return entries

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_rl.learning.environment import environment_of
 from tui_rl.learning.history import History
 from tui_rl.learning.loop import Variant, training_loop
 from tui_rl.learning.parameters import parameters_type
@@ -22,7 +23,8 @@ from tui_rl.solving import kernels
 from tui_rl.solving.evaluation import evaluate
 from tui_rl.solving.search import Graph
 from tui_rl.worlds.building import world_shape
-from tui_rl.worlds.dynamics import GOAL, Dynamics
+from tui_rl.worlds.processes import allows_everything
+from tui_rl.worlds.dynamics import GOAL, RAGGED, Dynamics
 
 Job = int | Variant
 """The solver for actions with that many outcomes, or one variant of the loop."""
@@ -33,17 +35,18 @@ def likely_jobs(map: Map) -> list[Job]:
     chosen = map.settings
     _, actions, outcomes = world_shape(map, rules_of(map, chosen))
     algorithm, softmax = chosen.get("algorithm", DEFAULT_ALGORITHM), explore_of(chosen) == "softmax"
-    per_visit = chosen["alpha"].clock == "visit" if "alpha" in chosen else outcomes > 1
-    return [outcomes, Variant(algorithm, actions, outcomes, softmax, per_visit)]
+    per_visit = chosen["alpha"].clock == "visit" if "alpha" in chosen else outcomes != 1
+    rows = map.transitions
+    disallows = rows is not None and not allows_everything(rows)
+    return [outcomes, Variant(algorithm, actions, outcomes, softmax, per_visit, disallows).shared()]
 
 
 def is_compiled(job: Job) -> bool:
     if isinstance(job, Variant):
         return training_loop(job).is_cached()
-    walk = kernels.spread if job > 1 else kernels.follow_paths
-    return (
-        kernels.link_predecessors.is_cached() and kernels.improve.is_cached() and walk.is_cached()
-    )
+    walk = kernels.follow_paths if job == 1 else kernels.spread
+    needed = (kernels.link_predecessors, kernels.improve, walk)
+    return all(kernel.is_cached() for kernel in needed)
 
 
 def compile_job(job: Job) -> None:
@@ -51,7 +54,7 @@ def compile_job(job: Job) -> None:
         training_loop(job)(*loop_arguments(job))
     else:
         dynamics = _one_state(1, job)
-        evaluate(dynamics, Graph(dynamics).shortest(None).policy, 1.0).performance(1)
+        evaluate(dynamics, Graph(dynamics).nearest_ending().policy, 1.0).performance(1)
 
 
 def loop_arguments(variant: Variant) -> tuple[Any, ...]:
@@ -59,12 +62,16 @@ def loop_arguments(variant: Variant) -> tuple[Any, ...]:
         LEARNERS[variant.algorithm],
         np.ones(1, parameters_type(variant.algorithm)),
     )
-    tables = Tables.around(np.zeros((1, variant.actions)), learner, variant.outcomes, parameters)
-    dynamics = _one_state(variant.actions, variant.outcomes)
-    return dynamics, tables, parameters, History.blank(), Limits(0, 0, 0)
+    dynamics = _one_state(variant.actions or 1, variant.outcomes)
+    tables = Tables.around(np.zeros(dynamics.shape), learner, dynamics.next.size, parameters)
+    return environment_of(dynamics), tables, parameters, History.blank(), Limits(0, 0, 0)
 
 
 def _one_state(actions: int, outcomes: int) -> Dynamics:
+    if outcomes == RAGGED:
+        alike = _one_state(1, 2).under(np.ones((1, 1)))
+        assert alike.ragged
+        return alike._replace(ragged=alike.ragged._replace(row=np.zeros((1, actions), np.uint32)))
     shape, start, sure = (1, actions, outcomes), np.zeros(1, np.uint32), np.ones(1)
     ending, chance = np.full(shape, GOAL, np.uint8), np.full(shape, 1 / outcomes)
     return Dynamics(np.zeros(shape, np.uint32), np.zeros(shape), ending, chance, start, sure, sure)

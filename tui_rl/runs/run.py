@@ -71,7 +71,7 @@ class Run:
         q = np.zeros((world.dynamics.states, world.dynamics.actions))
         if initial_q:
             q[world.playable] = initial_q
-        outcomes = world.dynamics.outcomes
+        outcomes = world.dynamics.next.size
         self.tables = Tables.around(world.masked(q), problem.learner, outcomes, self._parameters)
         self.history = History.blank()
         self.checks: list[Check] = []
@@ -264,7 +264,7 @@ class Run:
 
     def _step(self, limits: Limits) -> bool:
         return training_loop(self.problem.variant)(
-            self.problem.world.dynamics, self.tables, self._parameters, self.history, limits
+            self.problem.environment, self.tables, self._parameters, self.history, limits
         )
 
     def _check(self, at: Position) -> None:

@@ -21,34 +21,33 @@ FOR_GRIDS = {
 }
 # In a chain that lasts longer on average, rounding outweighs a step's chance of ending.
 LONGEST_MEAN = 1e13
+# Rewards cancel where their sum is below this share of their sizes.
+CANCELLING = 1e-11
 
 
 class Chain:
-    """The part of a world that `policy` can reach from `roots`. Arrays follow `states`."""
+    """The part of a world that `policy` can reach from `roots`. Arrays follow `states`.
+
+    `moves` has their one action each.
+    """
 
     def __init__(self, dynamics: Dynamics, policy: Indices, roots: Indices) -> None:
-        rows = np.arange(dynamics.states)
-        chance = np.broadcast_to(dynamics.chance, dynamics.next.shape)[rows, policy]
-        event = dynamics.event[rows, policy]
-        goes_on = (event < ENDS) & (chance > 0)
-        whole = sparse.csr_array(
-            (chance[goes_on], (np.nonzero(goes_on)[0], dynamics.next[rows, policy][goes_on])),
-            shape=(dynamics.states, dynamics.states),
-        )
-        states = np.flatnonzero(_reached(whole, roots))
-        self.states = states.astype(np.uint32)
-        self.steps = whole[states][:, states]
-        self.chance: Floats = chance[states]
-        self.event = event[states]
-        self.reward: Floats = dynamics.reward[states, policy[states]]
-        self.stuck: Flags = ~self.leads_to(self.mean(self.event >= ENDS) > 0)
+        moves = dynamics.taking(np.arange(dynamics.states), policy)
+        steps = steps_of(moves)
+        states = np.flatnonzero(_reached(steps, roots))
+        if len(states) < dynamics.states:
+            moves, steps = moves.rows(states), steps[states][:, states]
+        self.states, self.moves, self.steps = states.astype(np.uint32), moves, steps
         self._factors: dict[float, Any] = {}
         # The discounts under which `totals` had to cut episodes short.
         self.cut_under: set[float] = set()
 
+    @cached_property
+    def stuck(self) -> Flags:
+        return ~self.leads_to(self.mean(self.moves.event >= ENDS) > 0)
+
     def mean(self, by_outcome: np.ndarray) -> Floats:
-        means: Floats = np.einsum("so,so->s", self.chance, by_outcome)
-        return means
+        return self.moves.mean(by_outcome)[:, 0]
 
     def leads_to(self, targets: Flags) -> Flags:
         if not targets.any():
@@ -59,11 +58,10 @@ class Chain:
         """The expected sum of `pay`, which is infinite where it goes on being paid for ever."""
         if abs(discount) < 1 or not self.stuck.any():
             return self._solve(pay, discount, slice(None))
-        closed, labels, weights = self._closed_classes
-        totals, gain = np.zeros(len(pay)), np.zeros(len(pay))
+        closed, totals, gain = self._closed_classes[0], np.zeros(len(pay)), np.zeros(len(pay))
         if not closed.all():
             totals[~closed] = self._solve(pay, discount, ~closed)
-        gain[closed] = np.bincount(labels, weights * pay[closed])[labels]
+        gain[closed] = self._gain(pay[closed])
         totals[self.leads_to(gain > 0)] = np.inf
         totals[self.leads_to(gain < 0)] = -np.inf
         return totals
@@ -80,16 +78,53 @@ class Chain:
         totals: Floats = self._factors[discount].solve(pay[among])
         return totals
 
+    def _gain(self, pay: Floats) -> Floats:
+        """For the closed states, a number with the sign of their class's long-run mean pay."""
+        labels = self._closed_classes[1]
+        weights = 1.0 if pay.min() >= 0 or pay.max() <= 0 else self._long_run_weights
+        gain, size = (np.bincount(labels, weights * each) for each in (pay, np.abs(pay)))
+        signs: Floats = np.where(np.abs(gain) > CANCELLING * size, gain, 0.0)[labels]
+        return signs
+
     @cached_property
-    def _closed_classes(self) -> tuple[Flags, np.ndarray, Floats]:
-        """The states in classes that are never left, with their class and long-run weight."""
+    def _closed_classes(self) -> tuple[Flags, np.ndarray]:
+        """The states in classes that are never left, with their class."""
         _, labels = connected_components(self.steps, connection="strong")
         sources, targets = self.steps.nonzero()
         leaky = labels[sources[labels[sources] != labels[targets]]]
         closed = self.stuck & ~np.isin(labels, leaky)
-        # One step in a million restarts anywhere, which gives each class its own steady state.
-        factors = _factorize(self.steps[closed][:, closed], 1 - 1e-6)
-        return closed, labels[closed], factors.solve(np.ones(factors.shape[0]), "T")
+        return closed, labels[closed]
+
+    @cached_property
+    def _long_run_weights(self) -> Floats:
+        """The mean visits to each closed state, between two visits to its class's busiest."""
+        closed, labels = self._closed_classes
+        steps = self.steps[closed][:, closed]
+        # One step in a million restarts anywhere, which is near enough to find the busiest.
+        roughly = _factorize(steps, 1 - 1e-6).solve(np.ones(len(labels)), "T")
+        order = np.argsort(-roughly)
+        busiest = np.zeros(len(labels))
+        busiest[order[np.unique(labels[order], return_index=True)[1]]] = 1.0
+        factors = _factorize(steps @ sparse.diags_array(1 - busiest), 1.0)
+        weights: Floats = roughly if factors is None else factors.solve(busiest, "T")
+        return weights
+
+
+def components(dynamics: Dynamics, among: Flags) -> np.ndarray:
+    """Each state's strongly connected component, by the actions `among` these."""
+    labels: np.ndarray = connected_components(steps_of(dynamics, among), connection="strong")[1]
+    return labels
+
+
+def steps_of(dynamics: Dynamics, among: Flags | None = None) -> sparse.csr_array:
+    """From each state to the next, the chances of its actions, or of those `among` these."""
+    goes_on = dynamics.goes_on if among is None else dynamics.goes_on & dynamics.by_outcome(among)
+    states = np.arange(dynamics.states)
+    first = np.append(dynamics.entry(states, 0), dynamics.next.size).astype(np.int32)
+    parts = ((dynamics.chance * goes_on).ravel(), dynamics.next.ravel().astype(np.int32), first)
+    steps = sparse.csr_array(parts, shape=(len(states), len(states)))
+    steps.eliminate_zeros()
+    return steps
 
 
 def _factorize(steps: sparse.csr_array, discount: float) -> Any:

@@ -2,17 +2,21 @@
 
 import math
 from abc import ABC, abstractmethod
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_rl.solving import kernels
 from tui_rl.solving.kernels import LOOPS, RETURN, STEPS, UNSEEN, VALUE
+from tui_rl.solving.shaping import mean_rewards
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Floats, Indices
 lazy from tui_rl.solving.chains import Chain
 
 # What honouring max-steps under chance may cost, in states times steps.
 FULL_EFFORT = 1e9
+# A state with more outcomes than this counts as several.
+USUAL_OUTCOMES = 4
 # Below this, a kernel saves less time than it takes to load.
 MANY_STATES = 100_000
 
@@ -60,14 +64,14 @@ class Evaluation(ABC):
             mean: Floats = np.fmax(self.dynamics.start_chance @ values, -np.inf)
         return mean
 
-    def mean(self, by_outcome: np.ndarray) -> Floats:
-        """From an entry for each of `states` and each outcome, to one for each state."""
-        return by_outcome[:, 0].astype(np.float64)
+    @cached_property
+    def moves(self) -> Dynamics:
+        """Those of `states`, each with the policy's action alone."""
+        return self.dynamics.taking(self.states, self.policy[self.states])
 
-    def taken(self, table: np.ndarray) -> np.ndarray:
-        """The policy's own entries in a table by state and action."""
-        entries: np.ndarray = table[self.states, self.policy[self.states]]
-        return entries
+    def mean(self, by_outcome: np.ndarray) -> Floats:
+        """From an entry for each outcome of `moves`, to one for each of `states`."""
+        return self.moves.mean(by_outcome)[:, 0]
 
     def chance_of(self, endings: np.ndarray) -> float:
         """Of finishing with one of the outcomes that are flagged, with no cap."""
@@ -75,7 +79,7 @@ class Evaluation(ABC):
 
     @property
     def goal_chance(self) -> float:
-        return self.chance_of(self.taken(self.dynamics.event) == GOAL)
+        return self.chance_of(self.moves.event == GOAL)
 
     def longest_mean_length(self) -> float:
         """The expected steps of an episode, from the start where that is largest."""
@@ -107,12 +111,12 @@ class DeterministicEvaluation(Evaluation):
         dynamics, shape = self.dynamics, (len(self.states), 1, 1)
         following, starts = (
             np.searchsorted(self.states, states).astype(np.uint32)
-            for states in (self.taken(dynamics.next), dynamics.starts)
+            for states in (self.moves.next, dynamics.starts)
         )
         paths = dynamics._replace(
             next=following.reshape(shape),
             reward=np.ascontiguousarray(pay).reshape(shape),
-            event=self.taken(dynamics.event).reshape(shape),
+            event=self.moves.event.reshape(shape),
         )
         found, _ = _paths(paths, np.zeros(len(pay), np.uint32), starts, discount)
         totals: Floats = found[starts, VALUE]
@@ -126,18 +130,18 @@ class StochasticEvaluation(Evaluation):
     def __init__(self, dynamics: Dynamics, policy: Indices, discount: float) -> None:
         super().__init__(dynamics, policy, discount)
         self._chain = Chain(dynamics, policy, dynamics.starts)
-        self.states = self._chain.states
+        self.states, self.moves = self._chain.states, self._chain.moves
         self._starts = np.searchsorted(self.states, dynamics.starts)
 
     def performance(self, max_steps: int, effort: float = FULL_EFFORT) -> Performance:
         chain, dynamics, flip = self._chain, self.dynamics, math.copysign(1.0, self.discount)
-        reward, loops = chain.mean(chain.reward), bool(chain.stuck.any())
+        reward, loops = mean_rewards(self.moves)[:, 0], bool(chain.stuck.any())
         wins, whole = self.goal_chance, self.total(reward, flip)
-        if max_steps * len(self.states) <= effort:
+        if max_steps * max(len(self.states), self.moves.next.size / USUAL_OUTCOMES) <= effort:
             mass, onward = np.zeros(dynamics.states), np.zeros(dynamics.states)
             mass[dynamics.starts] = dynamics.start_chance
             total, in_time = kernels.spread(
-                dynamics, self.policy, flip, max_steps, self.states, mass, onward
+                dynamics, dynamics.actions, self.policy, flip, max_steps, self.states, mass, onward
             )
         else:
             total, in_time = whole, wins
@@ -148,16 +152,13 @@ class StochasticEvaluation(Evaluation):
             loops,
             self.total(np.ones(len(self.states)), 1.0),
             wins,
-            1 - self.chance_of(chain.event >= ENDS) if loops else 0.0,
+            1 - self.chance_of(self.moves.event >= ENDS) if loops else 0.0,
             whole,
             self.discount in chain.cut_under,
         )
 
     def totals(self, pay: Floats, discount: float) -> Floats:
         return self._chain.totals(pay, discount)[self._starts]
-
-    def mean(self, by_outcome: np.ndarray) -> Floats:
-        return self._chain.mean(by_outcome)
 
 
 def evaluate(dynamics: Dynamics, policy: Indices, discount: float) -> Evaluation:
@@ -181,7 +182,7 @@ def policy_values(dynamics: Dynamics, policy: Indices, discount: float) -> Float
     if not dynamics.is_stochastic:
         return _paths(dynamics, policy, everywhere, discount)[0][:, VALUE].copy()
     chain = Chain(dynamics, policy, everywhere)
-    return chain.totals(chain.mean(chain.reward), discount)
+    return chain.totals(mean_rewards(chain.moves)[:, 0], discount)
 
 
 def _paths(

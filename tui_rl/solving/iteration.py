@@ -3,6 +3,7 @@
 import numpy as np
 
 from tui_rl.solving import shaping
+from tui_rl.solving.endless import is_paid_for_ever, refuse_better_circling, refuse_endless_pay, refuse_unless_lost
 from tui_rl.solving.evaluation import evaluate, greedy, policy_values
 from tui_rl.solving.games import minimax_values
 from tui_rl.solving.optimum import TIE_WIDTH, Optimum, Shaped, rounding_in
@@ -17,6 +18,7 @@ PASSES_PER_SOLVE = 8
 # Values are precise enough once a tie is narrower than this share of the cheapest step.
 WIDEST_TIE = 1e-4
 MOST_REFINEMENTS = 4
+ROUNDS_PER_OUTCOME = 2
 
 
 def find_optimum(world: World, graph: Graph, first: Indices, gamma: float) -> Optimum:
@@ -41,12 +43,21 @@ def find_optimum(world: World, graph: Graph, first: Indices, gamma: float) -> Op
 
 
 def _undiscounted(world: World, graph: Graph, policy: Indices) -> tuple[Floats, Shaped]:
-    dynamics = world.dynamics
+    dynamics, first = world.dynamics, policy.copy()
     values = policy_values(dynamics, policy, 1.0)
-    if _make_finite(graph, policy, values):
+    if world.rewards.best_move > 0:
+        values[is_paid_for_ever(dynamics, policy)] = -np.inf
+    if (trapped := _make_finite(graph, policy, values)).any():
+        refuse_unless_lost(world, graph, trapped)
+        # Their rewards cannot matter, and so must not seem to cancel.
+        reward = np.where(dynamics.by_outcome(trapped), -1.0, dynamics.reward)
+        dynamics = dynamics._replace(reward=reward)
+    if not np.array_equal(policy, first):
         values = policy_values(dynamics, policy, 1.0)
     values, shaped = _solve(graph, dynamics, 1.0, policy, values)
-    _refuse_unbounded(world, values)
+    refuse_endless_pay(world, values)
+    if not world.has_goal:
+        refuse_better_circling(world, graph, values, shaped)
     return values, shaped
 
 
@@ -79,13 +90,13 @@ def _iterate(
 ) -> Floats:
     """Improves `policy`, whose values are `values`, in place. Returns the best values."""
     # Rounding can bring a policy round again, so any that was seen ends the search.
-    seen = {hash(policy.tobytes())}
+    seen, rounding = {hash(policy.tobytes())}, rounding_in(dynamics)
     while not np.isposinf(values).any():
         report(is_round=True)
-        raised = values.copy()
+        raised, spreads = values.copy(), _is_worth_spreading(dynamics, len(seen))
         for _ in range(PASSES_PER_SOLVE if dynamics.is_stochastic else 1):
             report()
-            if not graph.improve(dynamics, gamma, rounding_in(dynamics), raised, policy):
+            if not graph.improve(dynamics, gamma, rounding, raised, policy, spreads=spreads):
                 # These values meet the Bellman equation, so there is no need to solve again.
                 return raised
         if (digest := hash(policy.tobytes())) in seen:
@@ -93,6 +104,14 @@ def _iterate(
         seen.add(digest)
         values = policy_values(dynamics, policy, gamma)
     return values
+
+
+def _is_worth_spreading(dynamics: Dynamics, round: int) -> bool:
+    """It takes a backup for each outcome, and pays where a gain has a long way to go."""
+    if not dynamics.ragged:
+        return True
+    outcomes = len(dynamics.next) / len(dynamics.ragged.first)
+    return round > ROUNDS_PER_OUTCOME * outcomes
 
 
 def _solve(
@@ -129,13 +148,14 @@ def _cheapest_step(dynamics: Dynamics) -> float:
     return cheapest if cheapest < np.inf else 0.0
 
 
-def _make_finite(graph: Graph, policy: Indices, values: Floats) -> bool:
-    """Mends what improvement cannot see without a discount. Returns whether `policy` changed.
+def _make_finite(graph: Graph, policy: Indices, values: Floats) -> Flags:
+    """Mends what improvement cannot see without a discount. Returns the states that are trapped.
 
     That is a loss that staying put for free would avoid, and an endless one that needs many
     states to change at once.
     """
-    free = _free_for_ever(graph.dynamics)
+    dynamics, trapped = graph.dynamics, np.zeros(len(policy), bool)
+    free = graph.endless(shaping.mean_rewards(dynamics) == 0)
     can_idle = np.asarray(free.any(axis=1))
     idle = can_idle & (values < 0)
     lost = np.isneginf(values) & ~idle
@@ -143,29 +163,6 @@ def _make_finite(graph: Graph, policy: Indices, values: Floats) -> bool:
         # All of them, since one that idles may pass through one that had a way out.
         policy[can_idle] = free.argmax(axis=1)[can_idle]
     if lost.any():
-        policy[lost] = graph.sure_to_finish(~lost).policy[lost]
-    return bool(idle.any() or lost.any())
-
-
-def _free_for_ever(dynamics: Dynamics) -> Flags:
-    """By state and action: whether it begins an endless walk that pays nothing."""
-    free: Flags = ((dynamics.reward == 0) & (dynamics.event < ENDS)).all(axis=2)
-    while free.any():
-        still_free: Flags = free & np.asarray(free.any(axis=1))[dynamics.next].all(axis=2)
-        if np.array_equal(still_free, free):
-            break
-        free = still_free
-    return free
-
-
-def _refuse_unbounded(world: World, values: Floats) -> None:
-    dynamics = world.dynamics
-    trapped = np.flatnonzero(np.isneginf(values))
-    paid = ((dynamics.reward[trapped] > 0) & (dynamics.event[trapped] < ENDS)).any(axis=(1, 2))
-    endless = np.concatenate([np.flatnonzero(np.isposinf(values)), trapped[paid]])
-    if len(endless):
-        raise InputError(
-            f"{world.map.name}: the return has no bound, because with gamma 1 the agent can "
-            f"be paid for ever from {world.space.name(int(endless[0]))}. "
-            "Set gamma below 1, or make going round cost something."
-        )
+        search = graph.sure_to_finish(~lost)
+        policy[lost], trapped = search.policy[lost], np.isinf(search.cost)
+    return trapped

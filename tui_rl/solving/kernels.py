@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from tui_rl.jit.kernels import Kernel
 from tui_rl.jit.priority_queue import Queue, pop, push
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
+from tui_rl.worlds.spans import pair_of, span
 
 # Columns of what `follow_paths` finds for a state.
 VALUE, RETURN, STEPS = range(3)
@@ -18,21 +19,18 @@ UNDERFLOW = 1e-300
 @Kernel
 def link_predecessors(dynamics: Dynamics, first: Indices, earlier: Indices) -> None:
     """Chains the outcomes that lead to each state. Links count from 1, and 0 ends a chain."""
-    states, actions, outcomes = dynamics.next.shape
-    link = 0
-    for state in range(states):
-        for action in range(actions):
-            for outcome in range(outcomes):
-                link += 1
-                if dynamics.event[state, action, outcome] < ENDS:
-                    following = dynamics.next[state, action, outcome]
-                    earlier[link] = first[following]
-                    first[following] = link
+    for entry in range(dynamics.next.size):
+        if dynamics.event.flat[entry] < ENDS:
+            following = dynamics.next.flat[entry]
+            earlier[entry + 1] = first[following]
+            first[following] = entry + 1
 
 
 @Kernel
 def improve(
     dynamics: Dynamics,
+    actions: int,
+    chooses_outcomes: bool,
     first: Indices,
     earlier: Indices,
     discount: float,
@@ -47,15 +45,13 @@ def improve(
     Where moves only cost, this is Dijkstra's search, and one call is exact. A state spreads its
     gain once a call, and is then `spent`. Returns the number of gains.
     """
-    states, actions, outcomes = dynamics.next.shape
+    outcomes, is_shared = dynamics.next.shape[-1], dynamics.chance.size < dynamics.next.size
     gains = swept = link = 0
     while True:
-        if swept < states * actions:
-            pair = swept
-            swept += 1
+        if swept < dynamics.next.size:
+            entry = swept
         elif link:
-            pair = link - 1 if outcomes == 1 else (link - 1) // outcomes
-            link = earlier[link]
+            entry, link = link - 1, earlier[link]
         elif queue.size[0]:
             best = pop(queue)
             spent[best], link = True, first[best]
@@ -63,13 +59,17 @@ def improve(
         else:
             return gains
 
+        pair = pair_of(dynamics.ragged, outcomes, entry)
         state, action = divmod(pair, actions)
+        begin, count = (entry, 1) if chooses_outcomes else span(dynamics.ragged, outcomes, pair)
+        swept = max(swept, begin + count)
+        chances = action * outcomes if is_shared else begin
         backup = scale = 0.0
-        for outcome in range(outcomes):
-            chance = dynamics.chance[state if len(dynamics.chance) > 1 else 0, action, outcome]
-            reward, ahead = dynamics.reward[state, action, outcome], 0.0
-            if dynamics.event[state, action, outcome] < ENDS:
-                ahead = discount * values[dynamics.next[state, action, outcome]]
+        for outcome in range(count):
+            chance = 1.0 if chooses_outcomes else dynamics.chance.flat[chances + outcome]
+            reward, ahead = dynamics.reward.flat[begin + outcome], 0.0
+            if dynamics.event.flat[begin + outcome] < ENDS:
+                ahead = discount * values[dynamics.next.flat[begin + outcome]]
             if chance > 0:
                 backup += chance * (reward + ahead)
                 scale += chance * (abs(reward) + abs(ahead))
@@ -78,6 +78,28 @@ def improve(
             values[state], policy[state] = backup, action
             if not spent[state]:
                 push(queue, state, backup)
+
+
+@Kernel
+def keep_endless(
+    dynamics: Dynamics, first: Indices, earlier: Indices, kept: Flags, left: Indices, lost: Indices
+) -> None:
+    """Drops each `kept` action that may lead to a state with none, of which `left` has the count."""
+    outcomes, actions, waiting = dynamics.next.shape[-1], kept.shape[1], 0
+    for state in range(len(left)):
+        if left[state] == 0:
+            lost[waiting], waiting = state, waiting + 1
+    while waiting:
+        waiting -= 1
+        link = first[lost[waiting]]
+        while link:
+            state, action = divmod(pair_of(dynamics.ragged, outcomes, link - 1), actions)
+            if kept[state, action]:
+                kept[state, action] = False
+                left[state] -= 1
+                if left[state] == 0:
+                    lost[waiting], waiting = state, waiting + 1
+            link = earlier[link]
 
 
 @Kernel
@@ -129,6 +151,7 @@ def follow_paths(
 @Kernel
 def spread(
     dynamics: Dynamics,
+    actions: int,
     policy: Indices,
     flip: float,
     horizon: int,
@@ -140,23 +163,25 @@ def spread(
 
     `states` lists all that the policy can reach. `onward` starts as zeros.
     """
+    outcomes, is_shared = dynamics.next.shape[-1], dynamics.chance.size < dynamics.next.size
     expected = wins = 0.0
     sign = 1.0
     for _ in range(horizon):
         left = 0.0
         for state in states:
-            share, action = mass[state], policy[state]
+            share, action = mass[state], int(policy[state])
             mass[state] = 0.0
+            begin, count = span(dynamics.ragged, outcomes, int(state) * actions + action)
+            chances = action * outcomes if is_shared else begin
             # Smaller shares change no result, and subnormal numbers are slow.
-            for outcome in range(dynamics.next.shape[2] if share > 1e-30 else 0):
-                row = state if len(dynamics.chance) > 1 else 0
-                moved = share * dynamics.chance[row, action, outcome]
-                expected += sign * moved * dynamics.reward[state, action, outcome]
-                event = dynamics.event[state, action, outcome]
+            for outcome in range(count if share > 1e-30 else 0):
+                moved = share * dynamics.chance.flat[chances + outcome]
+                expected += sign * moved * dynamics.reward.flat[begin + outcome]
+                event = dynamics.event.flat[begin + outcome]
                 if event == GOAL:
                     wins += moved
                 elif event < ENDS:
-                    onward[dynamics.next[state, action, outcome]] += moved
+                    onward[dynamics.next.flat[begin + outcome]] += moved
                     left += moved
         if left < 1e-14:
             break

@@ -9,7 +9,7 @@ import numpy as np
 from tui_rl.solving.evaluation import FULL_EFFORT, Evaluation, Performance, evaluate
 from tui_rl.solving.games import against_best_response
 from tui_rl.solving.optimum import PATH_ROUNDING, TIE_WIDTH, Optimum, rounding_in
-from tui_rl.solving.shaping import ROUNDING, usual_move
+from tui_rl.solving.shaping import ROUNDING, mean_rewards, usual_move
 from tui_rl.worlds.dynamics import ENDS, Indices
 
 TOLERANCE = 0.01
@@ -68,11 +68,11 @@ class Judge:
         best = evaluate(dynamics, optimum.policy, gamma)
         move = usual_move(dynamics, optimum.world.playable)
         # The last move of an episode has no price of its own, so it counts as a usual one.
-        paid = np.where(best.taken(dynamics.event) < ENDS, best.taken(dynamics.reward), move)
+        paid = np.where(best.moves.event < ENDS, best.moves.reward, move)
         if gamma == 1:
             cost = best.total(best.mean(np.abs(paid)), 1.0)
             return TOLERANCE * cost if math.isfinite(cost) else 0.0
-        gains = optimum.gains[best.states, None]
+        gains = best.moves.by_outcome(optimum.gains[best.states])
         cost = best.total(best.mean(np.abs((1 - gamma) * gains - (paid - move))), gamma)
         gain = float(dynamics.start_chance @ optimum.gains[dynamics.starts])
         # An optimum that circles gains next to nothing, and a learner cannot see below rounding.
@@ -137,5 +137,5 @@ def _has_no_sum(evaluation: Evaluation, performance: Performance) -> bool:
     """Whether it can circle through rewards that cancel, as in 2 - 2 + 2 - 2 + …"""
     if performance.value == -math.inf:
         return False
-    sizes = evaluation.mean(np.abs(evaluation.taken(evaluation.dynamics.reward)))
+    sizes = np.abs(mean_rewards(evaluation.moves)[:, 0])
     return math.isinf(evaluation.total(sizes, 1.0))

@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_rl.solving.evaluation import FULL_EFFORT, Performance, evaluate
 from tui_rl.solving.kernels import UNDERFLOW
-from tui_rl.worlds.dynamics import ENDS, Dynamics, Flags, Floats, Indices, best_of
+from tui_rl.worlds.dynamics import Dynamics, Flags, Floats, Indices, best_of
 from tui_rl.worlds.world import World
 
 # Relative differences below these are rounding: in sums along a path, and in a linear solve.
@@ -35,6 +35,24 @@ class Shaped(NamedTuple):
     values: Floats
     error: float = 0.0
     slack: float = 0.0
+
+
+def gaps_in(
+    shaped: Shaped, discount: float, states: Indices | slice, best: Floats | None = None
+) -> Floats:
+    """How far each action of these states falls short of `best`, or of the best action."""
+    dynamics, values, _, slack = shaped
+    slack += TIE_WIDTH * UNDERFLOW
+    rows = dynamics.rows(states)
+    q = rows.action_values(values, discount)
+    best = (best_of(q) if best is None else best)[:, None]
+    ahead = np.where(rows.goes_on, values[rows.next], 0.0)
+    size = rows.mean(np.abs(rows.reward) + np.abs(discount * ahead))
+    # In a trap every action is worth -inf, and none is worse than another.
+    with np.errstate(invalid="ignore"):
+        gaps = best - q
+        tied = (q == best) | (gaps < TIE_WIDTH * rounding_in(dynamics) * size + slack)
+    return np.where(tied, 0.0, gaps)
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,19 +102,7 @@ class Optimum:
 
     def gaps(self, states: Indices | slice) -> Floats:
         """V*(s) - Q*(s, a) for these states, which is exactly 0 for every best action."""
-        dynamics, values, _, slack = self.shaped
-        slack += TIE_WIDTH * UNDERFLOW
-        rows = dynamics.rows(states)
-        q = rows.action_values(values, self.discount)
-        best = best_of(q)[:, None]
-        ahead = np.where((rows.event < ENDS) & (rows.chance > 0), values[rows.next], 0.0)
-        terms = np.abs(rows.reward) + np.abs(self.discount * ahead)
-        size = (rows.chance * terms).sum(axis=2)
-        # In a trap every action is worth -inf, and none is worse than another.
-        with np.errstate(invalid="ignore"):
-            gaps = best - q
-            tied = (q == best) | (gaps < TIE_WIDTH * rounding_in(dynamics) * size + slack)
-        return np.where(tied, 0.0, gaps)
+        return gaps_in(self.shaped, self.discount, states)
 
     def performance_of(self, policy: Indices, effort: float = FULL_EFFORT) -> Performance:
         return evaluate(self.world.dynamics, policy, self.discount).performance(

@@ -10,6 +10,7 @@ import numpy as np
 
 from tui_rl.maps.model import Cell
 from tui_rl.worlds.dynamics import ENDS, Event, Floats, Indices
+from tui_rl.worlds.spans import span
 from tui_rl.worlds.world import World
 lazy from tui_rl.solving.chains import Chain
 
@@ -43,14 +44,11 @@ class Route:
         return len(self.actions)
 
     def move(self, index: int) -> Move:
-        entry = (self.states[index], self.actions[index], self.outcomes[index])
+        taken = (self.states[index], self.actions[index], self.outcomes[index])
         dynamics = self.world.dynamics
-        return Move(
-            *entry,
-            float(dynamics.reward[entry]),
-            self.states[index + 1],
-            Event(dynamics.event[entry]),
-        )
+        entry = dynamics.entry(*taken)
+        reward, event = dynamics.reward.item(entry), Event(dynamics.event.item(entry))
+        return Move(*taken, reward, self.states[index + 1], event)
 
     @cached_property
     def returns(self) -> Floats:
@@ -81,14 +79,14 @@ class Route:
 
     def _along(self, table: Floats) -> Floats:
         entries = np.array([self.states[:-1], self.actions, self.outcomes], np.intp)
-        along: Floats = table[tuple(entries)]
+        along: Floats = table.flat[self.world.dynamics.entry(*entries)]
         return along
 
 
 def follow(world: World, policy: Indices, start: int, max_steps: int, seed: int | None) -> Route:
     """Under chance this is one sample, drawn apart from any run's random state.
 
-    With no `seed`, every move goes as intended.
+    With no `seed`, every move goes as intended. A normal reward counts as its mean.
     """
     dynamics = world.dynamics
     draws = random.Random(seed)
@@ -96,15 +94,16 @@ def follow(world: World, policy: Indices, start: int, max_steps: int, seed: int 
     if dynamics.is_stochastic and seed is not None:
         chain = Chain(dynamics, policy, np.array([start], np.uint32))
         stuck = set(chain.states[chain.stuck].tolist())
-    chances = np.broadcast_to(dynamics.chance, dynamics.next.shape)
+    width, branches = dynamics.actions, dynamics.outcomes
     states, actions, outcomes, seen = [start], [], [], {start}
     state, ending = start, "cut-short"
     for _ in range(min(max_steps, MAX_ROUTE_STEPS)):
         action, outcome = policy.item(state), 0
         if stuck is not None:
-            outcome = draws.choices(range(dynamics.outcomes), chances[state, action].tolist())[0]
-        event = dynamics.event.item(state, action, outcome)
-        state = dynamics.next.item(state, action, outcome)
+            chances = dynamics.outcomes_of(state, action).chance.tolist()
+            outcome = draws.choices(range(len(chances)), chances)[0]
+        entry = span(dynamics.ragged, branches, state * width + action)[0] + outcome
+        event, state = dynamics.event.item(entry), dynamics.next.item(entry)
         states.append(state)
         actions.append(action)
         outcomes.append(outcome)

@@ -1,5 +1,6 @@
 """Searches backwards from the endings: shortest routes, and gains in value."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -21,29 +22,27 @@ class Graph:
 
     def __init__(self, dynamics: Dynamics) -> None:
         self.dynamics = dynamics
-        self._first = np.zeros(dynamics.states, np.uint32)
-        self._earlier = np.empty(dynamics.next.size + 1, np.uint32)
-        kernels.link_predecessors(dynamics, self._first, self._earlier)
+        # Searches whose gains are not spread never follow a link.
+        self._no_links = np.zeros(1, np.uint32), np.zeros(1, np.uint32)
+
+    @cached_property
+    def _links(self) -> tuple[Indices, Indices]:
+        first = np.zeros(self.dynamics.states, np.uint32)
+        earlier = np.empty(self.dynamics.next.size + 1, np.uint32)
+        kernels.link_predecessors(self.dynamics, first, earlier)
+        return first, earlier
 
     def cheapest(self, rewards: Floats, done: Flags | None = None) -> Search:
         """As if the agent chose its outcomes, each paying `rewards`; -inf forbids one.
 
         States that are `done` count as endings.
         """
-        states, _, outcomes = self.dynamics.next.shape
-        shape = (states, -1, 1)
-        chosen = self.dynamics._replace(
-            next=self.dynamics.next.reshape(shape),
-            reward=rewards.reshape(shape),
-            event=self.dynamics.event.reshape(shape),
-            chance=np.ones((1, rewards[0].size, 1)),
-        )
-        values = np.full(states, -np.inf)
+        values = np.full(self.dynamics.states, -np.inf)
         if done is not None:
             values[done] = 0.0
-        policy = np.zeros(states, np.uint32)
-        self.improve(chosen, 1.0, 0.0, values, policy)
-        return Search(-values, policy // np.uint32(outcomes))
+        policy = np.zeros(len(values), np.uint32)
+        self.improve(self.dynamics._replace(reward=rewards), 1.0, 0.0, values, policy, chooses=True)
+        return Search(-values, policy)
 
     def shortest(self, lengths: Floats | None, safe: bool = True) -> Search:
         """To a goal. A safe route takes only intended moves, and touches no cliff or patrol."""
@@ -56,7 +55,10 @@ class Graph:
         return self.cheapest(rewards)
 
     def nearest_ending(self) -> Search:
-        return self.cheapest(np.full(self.dynamics.event.shape, -1.0))
+        dynamics = self.dynamics
+        if dynamics.event.max() < ENDS:
+            return Search(np.full(dynamics.states, np.inf), np.zeros(dynamics.states, np.uint32))
+        return self.cheapest(np.full(dynamics.event.shape, -1.0))
 
     def traps(self) -> Flags:
         """The states from which no episode can end."""
@@ -68,19 +70,38 @@ class Graph:
         dynamics = self.dynamics
         alive = np.ones(dynamics.states, bool)
         while True:
-            risky = (~alive[dynamics.next] & (dynamics.event < ENDS)).any(axis=2, keepdims=True)
+            risky = dynamics.by_outcome(dynamics.may(~alive[dynamics.next] & dynamics.goes_on))
             # Unlikely outcomes cost more, so that the policy does not wait on luck.
             with np.errstate(divide="ignore"):
-                search = self.cheapest(np.where(risky, -np.inf, -1 / dynamics.chance), done)
+                search = self.cheapest(np.where(risky, -np.inf, -1 / dynamics.chances), done)
             if np.array_equal(reached := np.isfinite(search.cost), alive):
                 return search
             alive = reached
 
+    def endless(self, among: Flags | bool = True) -> Flags:
+        """By state and action: whether it begins a walk that never ends, and keeps `among` these."""
+        dynamics = self.dynamics
+        kept = ~dynamics.may(dynamics.event >= ENDS) & dynamics.distinct & among
+        left = kept.sum(axis=1, dtype=np.uint32)
+        if left.any() and not left.all():
+            kernels.keep_endless(dynamics, *self._links, kept, left, np.empty_like(left))
+        return kept
+
     def improve(
-        self, dynamics: Dynamics, discount: float, tolerance: float, values: Floats, policy: Indices
+        self,
+        dynamics: Dynamics,
+        discount: float,
+        tolerance: float,
+        values: Floats,
+        policy: Indices,
+        *,
+        chooses: bool = False,
+        spreads: bool = True,
     ) -> int:
         """`dynamics` may differ from the graph's own in their rewards."""
-        queue, spent = Queue.blank(len(values)), np.zeros(len(values), bool)
+        queue, spent = Queue.blank(len(values)), np.full(len(values), not spreads)
+        links = self._links if spreads else self._no_links
         return kernels.improve(
-            dynamics, self._first, self._earlier, discount, tolerance, values, policy, queue, spent
+            *(dynamics, dynamics.actions, chooses, *links),
+            *(discount, tolerance, values, policy, queue, spent),
         )

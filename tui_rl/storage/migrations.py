@@ -6,10 +6,10 @@ stay as it is, because listing the runs migrates none.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tui_rl.storage.contents import Contents
+lazy from tui_rl.learning.model import SEEN
+lazy from tui_rl.storage.contents import Contents
+lazy from tui_rl.worlds.world import MAX_OUTCOMES
 
 
 def _from_format_1(contents: Contents) -> None:
@@ -21,7 +21,16 @@ def _from_format_1(contents: Contents) -> None:
         contents.map_text = contents.map_text.replace("{ ends", "{ reward = 20, ends")
 
 
-MIGRATIONS: list[Callable[[Contents], None]] = [_from_format_1]
+def _from_format_2(contents: Contents) -> None:
+    # A model has a row for each state and action.
+    for name in ("tables.memory.seen", "tables.memory.model.seen"):
+        if contents.has_array(name):
+            contents.migrated[name] = contents.array(name, SEEN.itemsize * MAX_OUTCOMES).ravel()
+    for unused in ("states", "allowed"):
+        contents.header.get("table", {}).pop(unused, None)
+
+
+MIGRATIONS: list[Callable[[Contents], None]] = [_from_format_1, _from_format_2]
 FORMAT = len(MIGRATIONS) + 1
 
 

@@ -24,10 +24,12 @@ def validate_run(run: Run) -> None:
     require(_is_valid_position(at, run), "position")
     require(is_q_table(tables.q, problem.world.allowed), "Q-table")
     require(are_below(tables.visits, at.steps + 1), "visit counts")
-    require(problem.learner.memory.is_valid(tables.memory, tables.q, at), "learner's memory")
+    memory, dynamics = problem.learner.memory, problem.world.dynamics
+    is_valid = memory.is_valid(tables.memory, tables.q, at) and memory.fits(tables.memory, dynamics)
+    require(is_valid, "learner's memory")
     require(_are_valid_origins(run), "schedules")
     update = LastUpdate(*tables.last_update.item())
-    require(_is_valid_update(update, problem.world.dynamics), "last update")
+    require(_is_valid_update(update, dynamics), "last update")
     require(_is_valid_history(run.history, at.episodes), "episodes")
     require(_are_valid_events(run), "events")
     require(_are_valid_checks(run), "checks")
@@ -55,7 +57,7 @@ def _is_valid_update(update: LastUpdate, world: Dynamics) -> bool:
     return (
         are_below(np.array([update.state, update.next_state]), world.states)
         and are_below(np.array([update.action, update.next_action]), world.actions)
-        and 0 <= update.outcome < world.outcomes
+        and 0 <= update.outcome < len(world.outcomes_of(update.state, update.action).next)
         and 0 <= update.event < len(Event)
         and are_numbers(np.array(update))
     )

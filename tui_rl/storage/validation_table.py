@@ -8,7 +8,6 @@ from tui_rl.maps.model import Map, Table
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.storage.damage import is_count
 from tui_rl.support.arrays import are_below, are_numbers
-from tui_rl.worlds.tables import reachable_states
 from tui_rl.worlds.taxi import TAXI_AXES
 from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES, MOST_BRANCHES
 
@@ -19,14 +18,13 @@ def is_valid_table(table: Table, map: Map) -> bool:
     return (
         _has_valid_shapes(table)
         and _fits_picture(table, map)
-        and all(name and name.isprintable() for name in (*table.actions, *table.states))
+        and all(name and name.isprintable() for name in table.actions)
         and are_below(table.next, len(table.next))
         and are_numbers(table.reward, LARGEST_REWARD)
         and _are_chances(table.chance)
         and _are_chances(table.start_chance)
         and bool((table.chance[:, :, 0] > 0).all())
         and not (table.wins & ~table.ends).any()
-        and (table.allowed is None or _are_valid_allowed(table, table.allowed))
     )
 
 
@@ -41,13 +39,7 @@ def _has_valid_shapes(table: Table) -> bool:
         and states <= MAX_STATES
         and max(actions, outcomes) <= MOST_BRANCHES
         and actions == len(table.actions)
-        and len(table.states) in (0, states)
     )
-
-
-def _are_valid_allowed(table: Table, allowed: np.ndarray) -> bool:
-    fits = (allowed.shape, allowed.dtype) == (table.next.shape[:2], np.dtype("?"))
-    return fits and bool(allowed[reachable_states(table)].any(axis=1).all())
 
 
 def _fits_picture(table: Table, map: Map) -> bool:

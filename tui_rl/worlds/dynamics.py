@@ -110,6 +110,15 @@ class Dynamics(NamedTuple):
         """By outcome: whether it can happen, and does not end the episode."""
         return (self.event < ENDS) & (self.chance > 0)
 
+    @property
+    def distinct(self) -> Flags | bool:
+        """By state and action: whether it has outcomes of its own, and shares no other's."""
+        if not self.ragged:
+            return True
+        own = np.zeros(self.shape, bool)
+        own.flat[self.ragged.pair[self.ragged.first[:-1]]] = True
+        return own
+
     def entry(self, state: Any, action: Any, outcome: Any = 0) -> Any:
         """The index of an outcome in the flattened arrays. Each may be a number or an array."""
         if self.ragged:
@@ -147,10 +156,13 @@ class Dynamics(NamedTuple):
         """By state and action."""
         if not self.is_stochastic:
             return np.asarray(by_outcome[:, :, 0], np.float64)
-        if not self.ragged:
+        if self.ragged:
+            return self.over_outcomes(np.add, by_outcome * self.chance)
+        if not self.chance.all():
             # An outcome that only pads a row has no chance, and 0 × inf would be NaN.
             by_outcome = np.where(self.chance > 0, by_outcome, 0.0)
-        return self.over_outcomes(np.add, by_outcome * self.chance)
+        means: Floats = np.einsum("sao,sao->sa", self.chances, by_outcome)
+        return means
 
     def rows(self, states: NDArray[np.integer] | slice) -> Dynamics:
         """The moves out of these states alone. Next states keep their numbers."""
@@ -203,8 +215,10 @@ class Dynamics(NamedTuple):
 
     def _with_rows(self, ragged: Ragged, wanted: Indices) -> Dynamics:
         """With a copy of these rows, of which those that one state shares stay shared."""
-        owners = np.arange(len(wanted))[:, None] * len(ragged.first)
-        _, pairs, row = np.unique(owners + wanted, return_index=True, return_inverse=True)
+        pairs = row = np.arange(len(wanted))
+        if wanted.shape[1] > 1:
+            owners = pairs[:, None] * len(ragged.first)
+            _, pairs, row = np.unique(owners + wanted, return_index=True, return_inverse=True)
         kept = wanted.ravel()[pairs]
         sizes = (ragged.first[kept + 1] - ragged.first[kept]).astype(np.intp)
         first = np.append(0, sizes.cumsum())

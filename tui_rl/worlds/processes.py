@@ -15,6 +15,12 @@ def process_shape(rows: Transitions) -> tuple[int, int, int]:
     return len(rows.states), len(rows.actions), 1 if is_sure else RAGGED
 
 
+def allows_everything(rows: Transitions) -> bool:
+    allowed = np.zeros((len(rows.states), len(rows.actions)), bool)
+    allowed[rows.state, rows.action] = True
+    return bool(allowed[rows.playable].all())
+
+
 def process_world(map: Map, rows: Transitions) -> World:
     states, actions, outcomes = process_shape(rows)
     playable = rows.playable

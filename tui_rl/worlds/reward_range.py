@@ -18,7 +18,7 @@ class RewardRange(NamedTuple):
 
     @classmethod
     def of(cls, dynamics: Dynamics, playable: Flags) -> RewardRange:
-        reward, playable = dynamics.reward, playable[:, None, None]
+        reward, playable = dynamics.reward, dynamics.by_outcome(playable)
         best = float(reward.max(where=playable, initial=-LARGEST_REWARD))
         worst = float(reward.min(where=playable, initial=best))
         return cls(best, worst, float(reward.max(where=dynamics.event < ENDS, initial=worst)))

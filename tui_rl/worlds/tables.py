@@ -21,22 +21,19 @@ def table_world(map: Map, table: Table) -> World:
     close_unplayable(reward, event, playable)
     starts = np.flatnonzero(table.start_chance).astype(np.uint32)
     start_chance = table.start_chance[starts]
-    places = Cells(map) if map.has_picture else Names(len(table.next), table.states)
+    places = Cells(map) if map.has_picture else Names(len(table.next))
     return World(
         map,
         Dynamics(following, reward, event, chance, starts, start_chance, start_chance.cumsum()),
         StateSpace((places, *(TAXI_AXES if table.kind == "taxi" else ())), places),
         tuple(action_named(name) for name in table.actions),
         playable,
-        allowed=None if table.allowed is None else table.allowed | ~playable[:, None],
         has_goal=has_goal,
     )
 
 
 def reachable_states(table: Table) -> Flags:
     goes_on = ~table.ends & (table.chance > 0)
-    if table.allowed is not None:
-        goes_on &= table.allowed[:, :, None]
     reached = np.zeros(len(table.next), bool)
     frontier = np.flatnonzero(table.start_chance).astype(np.uint32)
     while len(frontier):
@@ -48,17 +45,10 @@ def reachable_states(table: Table) -> Flags:
 
 def _possible(table: Table) -> Table:
     """A copy in which what cannot happen repeats what can, so that no search is misled by it."""
-
-    def by_allowed(part: np.ndarray) -> np.ndarray:
-        if table.allowed is None:
-            return part.copy()
-        first = part[np.arange(len(part)), table.allowed.argmax(axis=1), None]
-        return np.where(table.allowed[:, :, None], part, first)
-
-    parts: dict[str, Any] = {"chance": by_allowed(table.chance)}
+    parts: dict[str, Any] = {}
     for name in ("next", "reward", "ends", "wins"):
         part = getattr(table, name)
-        parts[name] = by_allowed(np.where(table.chance > 0, part, part[:, :, :1]))
+        parts[name] = np.where(table.chance > 0, part, part[:, :, :1])
     return table._replace(**parts)
 
 

@@ -6,21 +6,23 @@ from tui_rl.learning.learner import MAX_Q, Learner, Memory
 from tui_rl.learning.learners.q_learning import q_learning
 from tui_rl.learning.model import Model, plan, remember, target_of, times_seen
 from tui_rl.learning.randomness import PLANNING, below, draw, uniform
+from tui_rl.worlds.spans import span
 
 
 @inlined
 def dyna_q(agent: Agent[Model], step: Step) -> Update:
     model = agent.memory
     update = q_learning(agent, step)
-    remember(model, int(step.state * agent.q.shape[1] + step.action), step)
+    remember(agent, model, int(step.state * agent.q.shape[1] + step.action), step)
     for turn in range(agent.settings["planning_steps"]):
         bits = draw(step.bits, PLANNING + turn)
-        pair = model.tried[below(bits, model.used[0])]
-        left, outcome = uniform(bits) * times_seen(model, pair), 0
-        for earlier in range(model.seen.shape[1] - 1):
-            left -= model.seen[pair, earlier]["count"]
+        pair = int(model.tried[below(bits, model.used[0])])
+        first, count = span(agent.ragged, agent.outcomes, pair)
+        left, outcome = uniform(bits) * times_seen(agent, model, pair), 0
+        for earlier in range(count - 1):
+            left -= model.seen[first + earlier]["count"]
             outcome += left >= 0
-        plan(agent, step, pair, target_of(agent, model.seen[pair, outcome]))
+        plan(agent, step, pair, target_of(agent, model.seen[first + outcome]))
     return update
 
 
@@ -32,7 +34,7 @@ LEARNER = Learner(
     estimate=MAX_Q,
     afterwards="then it plans from its model",
     updates_others=True,
-    memory=Memory(Model.blank, Model.is_valid),
+    memory=Memory(Model.blank, Model.is_valid, fits=Model.fits),
     settings=("planning_steps",),
     step_cost=lambda settings: 1 + settings.planning_steps,
 )

@@ -13,6 +13,7 @@ from tui_rl.learning.model import Model, plan, remember, target_of, times_seen
 from tui_rl.learning.position import Position
 from tui_rl.settings.choices import Choices
 from tui_rl.worlds.dynamics import Floats, Indices
+from tui_rl.worlds.spans import pair_of, span
 
 SMALLEST_PRIORITY = 1e-4
 
@@ -30,27 +31,30 @@ class Sweeper(NamedTuple):
         return cls(model, np.zeros(len(q), np.uint32), Queue.blank(q.size))
 
     def is_valid(self, q: Floats, at: Position) -> bool:
+        tried = self.model.tried[: self.model.used[0]]
         return (
             self.model.is_valid(q, at)
             and _are_valid_chains(self)
             and self.queue.is_valid()
-            and bool(self.model.seen["count"][self.queue.slots > 0].any(axis=1).all())
+            and bool(np.isin(np.flatnonzero(self.queue.slots), tried).all())
         )
 
 
 @inlined
 def expected_target(agent: Agent[Sweeper], model: Model, pair: int) -> float:
+    first, count = span(agent.ragged, agent.outcomes, pair)
     total = 0.0
-    for outcome in range(model.seen.shape[1]):
-        total += model.seen[pair, outcome]["count"] * target_of(agent, model.seen[pair, outcome])
-    return total / times_seen(model, pair)
+    for outcome in range(count):
+        seen = model.seen[first + outcome]
+        total += seen["count"] * target_of(agent, seen)
+    return total / times_seen(agent, model, pair)
 
 
 @inlined
-def link_outcome(sweeper: Sweeper, pair: int, step: Step) -> None:
+def link_outcome(sweeper: Sweeper, own: int, step: Step) -> None:
     """Puts the step's outcome in its next state's chain, and out of any that it was in."""
-    seen, outcomes = sweeper.model.seen, sweeper.model.seen.shape[1]
-    entry, own = seen[pair, step.outcome], pair * outcomes + step.outcome + 1
+    seen = sweeper.model.seen
+    entry = seen[own - 1]
     if entry["count"]:
         if entry["next"] == step.next_state:
             return
@@ -58,7 +62,7 @@ def link_outcome(sweeper: Sweeper, pair: int, step: Step) -> None:
         if link == own:
             sweeper.first[entry["next"]] = entry["earlier"]
         while link:
-            other = seen[(link - 1) // outcomes, (link - 1) % outcomes]
+            other = seen[link - 1]
             if other["earlier"] == own:
                 other["earlier"] = entry["earlier"]
             link = other["earlier"]
@@ -69,20 +73,20 @@ def link_outcome(sweeper: Sweeper, pair: int, step: Step) -> None:
 @inlined
 def prioritized_sweeping(agent: Agent[Sweeper], step: Step) -> Update:
     q, sweeper = agent.q, agent.memory
-    model, actions, outcomes = sweeper.model, q.shape[1], sweeper.model.seen.shape[1]
+    model, actions = sweeper.model, q.shape[1]
     update = q_learning(agent, step)
     pair = int(step.state * actions + step.action)
-    link_outcome(sweeper, pair, step)
-    remember(model, pair, step)
+    link_outcome(sweeper, span(agent.ragged, agent.outcomes, pair)[0] + step.outcome + 1, step)
+    remember(agent, model, pair, step)
     changed, turns = step.state, agent.settings["planning_steps"]
     for turn in range(turns + 1):
         link = sweeper.first[changed]
         while link:
-            pair = (link - 1) // outcomes
+            pair = pair_of(agent.ragged, agent.outcomes, link - 1)
             error = abs(expected_target(agent, model, pair) - q[pair // actions, pair % actions])
             if error > SMALLEST_PRIORITY:
                 push(sweeper.queue, pair, error)
-            link = model.seen[pair, (link - 1) % outcomes]["earlier"]
+            link = model.seen[link - 1]["earlier"]
         if turn == turns or sweeper.queue.size[0] == 0:
             break
         pair = pop(sweeper.queue)
@@ -92,7 +96,7 @@ def prioritized_sweeping(agent: Agent[Sweeper], step: Step) -> Update:
 
 def _are_valid_chains(sweeper: Sweeper) -> bool:
     """Each outcome that was seen is once in the chain of its next state, and every chain ends."""
-    seen = sweeper.model.seen.ravel()
+    seen = sweeper.model.seen
     own = np.flatnonzero(seen["count"]) + 1
     earlier, following = seen["earlier"][own - 1], seen["next"][own - 1]
     links = np.concatenate([sweeper.first, earlier])
@@ -117,7 +121,7 @@ LEARNER = Learner(
     estimate=MAX_Q,
     afterwards="then it plans from its model",
     updates_others=True,
-    memory=Memory(Sweeper.blank, Sweeper.is_valid),
+    memory=Memory(Sweeper.blank, Sweeper.is_valid, fits=lambda kept, dynamics: kept.model.fits(dynamics)),
     settings=("planning_steps",),
     step_cost=lambda settings: 1 + settings.planning_steps,
 )
