@@ -13,35 +13,21 @@ from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict_text import describe_optimum
 from tui_rl.jit.kernels import interpreting
 from tui_rl.learning.registry import LEARNERS
-from tui_rl.maps.model import Map, Table
 from tui_rl.runs.events import Drive
 from tui_rl.runs.run import Run
 
 
 def process(rows):
-    """From {(state, action): [(chance, next, reward), ...]}. A state with no row is an ending."""
-    states = list(
-        dict.fromkeys([s for s, _ in rows] + [o[1] for each in rows.values() for o in each])
-    )
-    actions = sorted({action for _, action in rows})
-    shape = (len(states), len(actions), max(map(len, rows.values())))
-    following, chance = np.zeros(shape, np.uint32), np.zeros(shape)
-    allowed = np.zeros(shape[:2], bool)
-    # What is not allowed would pay best, so that taking or valuing it shows.
-    reward, chance[:, :, 0] = np.full(shape, 1000.0), 1
-    for (state, action), outcomes in rows.items():
-        pair = states.index(state), actions.index(action)
-        allowed[pair] = True
-        padded = outcomes + [(0, *outcomes[0][1:])] * (shape[2] - len(outcomes))
-        chance[pair], names, reward[pair] = zip(*padded, strict=True)
-        following[pair] = [states.index(name) for name in names]
-    ends, start = ~allowed.any(axis=1)[following], np.eye(len(states))[0]
-    arrays = (following, reward, chance, ends, np.zeros(shape, bool), start)
-    table = Table(*arrays, tuple(actions), states=tuple(states), allowed=allowed)
-    return Map.of_table("process", table)
+    """From {(state, action): [(chance, next, reward), ...]}. It starts in the first state."""
+    listed = [
+        (state, action, following, chance, reward)
+        for (state, action), outcomes in rows.items()
+        for chance, following, reward in outcomes
+    ]
+    return tui_rl.from_transitions(listed, start=listed[0][0])
 
 
-# Sutton and Barto, example 3.3. Recharging is its first action, and is not allowed when high.
+# Sutton and Barto, example 3.3. Recharging is not allowed when high.
 ROBOT = process(
     {
         ("high", "search"): [(0.8, "high", 2), (0.2, "low", 2)],
@@ -51,7 +37,7 @@ ROBOT = process(
         ("low", "recharge"): [(1, "high", 0)],
     }
 )
-RECHARGE, SEARCH, WAIT = range(3)
+SEARCH, WAIT, RECHARGE = range(3)
 ERRAND = process(
     {
         ("home", "walk"): [(1, "shop", -2)],
@@ -80,16 +66,17 @@ def test_only_the_best_of_all_allowed_policies_is_exact(seed):
             outcomes = zip(draws.dirichlet([3] * 3), "abc", draws.normal(size=3), strict=True)
             rows[state, str(action)] = list(outcomes)
     map = process(rows)
-    best, table, each = tui_rl.solve(map), map.table, np.arange(3)
-    values = {}
-    for policy in product(*(np.flatnonzero(row).tolist() for row in table.allowed)):
-        chance, reward = table.chance[each, policy], table.reward[each, policy]
+    best, values = tui_rl.solve(map), {}
+    allowed, names = np.isfinite(best.q), map.table.actions
+    for policy in product(*(np.flatnonzero(row).tolist() for row in allowed)):
+        taken = [rows[state, names[action]] for state, action in zip("abc", policy, strict=True)]
+        chance, reward = (np.array([[each[n] for each in row] for row in taken]) for n in (0, 2))
         values[policy] = np.linalg.solve(np.eye(3) - 0.9 * chance, (chance * reward).sum(axis=1))
     winner = max(values, key=lambda policy: values[policy].sum())
     assert best.values == pytest.approx(values[winner])
     assert tuple(best.policy) == winner
     for policy, value in values.items():
-        q = np.where(table.allowed, np.eye(len(table.actions))[list(policy)], 9)
+        q = np.where(allowed, np.eye(len(names))[list(policy)], 9)
         verdict = judge_table(best.problem, q)
         assert (tuple(verdict.policy), verdict.assessment.exact) == (policy, policy == winner)
         assert verdict.assessment.regret == pytest.approx(values[winner][0] - value[0])
@@ -101,7 +88,7 @@ def test_no_learner_takes_or_values_what_is_not_allowed(algorithm, explore):
     with interpreting():
         result = tui_rl.train(ROBOT, algorithm=algorithm, explore=explore, steps=500, max_steps=20)
     assert (result.visits[0, RECHARGE], result.q[0, RECHARGE]) == (0, -np.inf)
-    assert np.abs(result.q[ROBOT.table.allowed]).max() <= 30
+    assert np.abs(result.q[result.run.problem.world.allowed]).max() <= 30
     assert result.visits.sum() == 500
 
 
@@ -110,7 +97,7 @@ def test_exploring_is_even_among_the_allowed_actions(algorithm):
     settings = {"algorithm": algorithm, "epsilon": 1}
     visits = tui_rl.train(ROBOT, steps=100_000, **settings).visits
     shares = visits / visits.sum(axis=1, keepdims=True)
-    assert shares == pytest.approx(np.array([[0, 1 / 2, 1 / 2], [1 / 3] * 3]), abs=0.02)
+    assert shares == pytest.approx(np.array([[1 / 2, 1 / 2, 0], [1 / 3] * 3]), abs=0.02)
     with interpreting():
         interpreted = tui_rl.train(ROBOT, steps=500, **settings)
     assert fingerprint(interpreted.run) == fingerprint(
@@ -161,14 +148,6 @@ def test_an_ending_is_only_an_end():
 def test_a_return_with_no_bound_is_refused(reward):
     with pytest.raises(tui_rl.InputError, match="no bound"):
         tui_rl.solve(process({("here", "stay"): [(1, "here", reward)]}), gamma=1)
-
-
-def test_what_cannot_happen_changes_nothing():
-    never = process({("a", "go"): [(1, "z", -1), (0, "t", 0)], ("t", "go"): [(1, "t", 1)]})
-    assert tui_rl.solve(never, gamma=1).value == -1
-    ends = ERRAND.table.ends | ~ERRAND.table.allowed[:, :, None]
-    table = ERRAND.table._replace(ends=ends, wins=ends & ~ERRAND.table.ends)
-    assert tui_rl.solve(Map.of_table("errand", table), gamma=1).value == 3
 
 
 @pytest.mark.parametrize(

@@ -85,9 +85,9 @@ def test_a_chain_that_runs_in_a_circle_is_refused(tmp_path):
     sweeper = run.tables.memory
     state = np.flatnonzero(sweeper.first)[0]
     link = head = sweeper.first[state]
-    while earlier := sweeper.model.seen["earlier"][link - 1, 0]:
+    while earlier := sweeper.model.seen["earlier"][link - 1]:
         link = earlier
-    sweeper.model.seen["earlier"][link - 1, 0], sweeper.first[state] = head, 0
+    sweeper.model.seen["earlier"][link - 1], sweeper.first[state] = head, 0
     write_members(tmp_path / "a.run", members_of(run))
     with pytest.raises(InputError, match="memory"):
         read_run(tmp_path / "a.run")

@@ -1,10 +1,14 @@
 """What kernels need and Numba lacks. `compiler` has the compiled form of each."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
+import numpy as np
 
 # In place of -inf, since compiled code takes every value to be finite.
 FLOOR = -1e200
+# Compiled, `int` leaves an unsigned number so, and its sum with a signed one can be a float.
+signed = cast(Callable[[Any], int], np.int64)
 
 
 def fixed(values: Any, indices: tuple[int, ...] | None, floor: float | None) -> Any:

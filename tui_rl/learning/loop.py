@@ -8,7 +8,13 @@ import numpy as np
 from tui_rl.jit.kernels import Kernel, inlined
 from tui_rl.jit.primitives import entry
 from tui_rl.learning.agent import Agent, State, Step, row
-from tui_rl.learning.environment import GOES_ON, RAGGED_MOVES, REGULAR_MOVES, Environment, start_state
+from tui_rl.learning.environment import (
+    GOES_ON,
+    RAGGED_MOVES,
+    REGULAR_MOVES,
+    Environment,
+    start_state,
+)
 from tui_rl.learning.history import History
 from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.parameters import Parameters

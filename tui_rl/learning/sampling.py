@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.jit.kernels import Kernel, inlined
+from tui_rl.jit.primitives import signed
 from tui_rl.learning.agent import State
 from tui_rl.learning.policies import Action
 from tui_rl.learning.randomness import NOISE, OUTCOME, Bits, below, draw, uniform
@@ -64,7 +65,7 @@ def fill_slots(
     Outcomes of less than a slot wait at the front of `waiting`, and the others at its back.
     """
     for row in range(len(first) - 1):
-        begin, count = int(first[row]), int(first[row + 1] - first[row])
+        begin, count = signed(first[row]), signed(first[row + 1] - first[row])
         small, large = 0, count
         for outcome in range(count):
             if share[begin + outcome] < 1:
@@ -73,12 +74,12 @@ def fill_slots(
                 waiting[large - 1], large = outcome, large - 1
         for _ in range(count):
             if small:
-                own, small = int(waiting[small - 1]), small - 1
+                own, small = signed(waiting[small - 1]), small - 1
             else:
-                own, large = int(waiting[large]), large + 1
+                own, large = signed(waiting[large]), large + 1
             alias, left = own, share[begin + own]
             if left < 1 and large < count:
-                alias = int(waiting[large])
+                alias = signed(waiting[large])
                 share[begin + alias] -= 1 - left
                 if share[begin + alias] < 1:
                     waiting[small], small, large = alias, small + 1, large + 1

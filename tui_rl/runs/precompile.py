@@ -23,8 +23,8 @@ from tui_rl.solving import kernels
 from tui_rl.solving.evaluation import evaluate
 from tui_rl.solving.search import Graph
 from tui_rl.worlds.building import world_shape
-from tui_rl.worlds.processes import allows_everything
 from tui_rl.worlds.dynamics import GOAL, RAGGED, Dynamics
+from tui_rl.worlds.processes import allows_everything
 
 Job = int | Variant
 """The solver for actions with that many outcomes, or one variant of the loop."""

@@ -24,7 +24,9 @@ def every_policy_ends(dynamics: Dynamics) -> bool:
 
 def is_paid_for_ever(dynamics: Dynamics, policy: Indices) -> Flags:
     """By state: whether the policy's rewards, of either sign, may never stop."""
-    sizes = np.broadcast_to(dynamics.by_outcome(np.abs(mean_rewards(dynamics))), dynamics.next.shape)
+    sizes = np.broadcast_to(
+        dynamics.by_outcome(np.abs(mean_rewards(dynamics))), dynamics.next.shape
+    )
     paid: Flags = np.isinf(policy_values(dynamics._replace(reward=sizes.copy()), policy, 1.0))
     return paid
 
@@ -78,7 +80,9 @@ def _recurrent(graph: Graph, among: Flags) -> Flags:
     dynamics = graph.dynamics
     while (among := graph.endless(among)).any():
         labels = components(dynamics, among)
-        leaves = dynamics.may(dynamics.goes_on & (labels[dynamics.next] != dynamics.by_outcome(labels)))
+        leaves = dynamics.may(
+            dynamics.goes_on & (labels[dynamics.next] != dynamics.by_outcome(labels))
+        )
         if not (among & leaves).any():
             break
         among &= ~leaves

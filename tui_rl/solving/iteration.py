@@ -3,7 +3,12 @@
 import numpy as np
 
 from tui_rl.solving import shaping
-from tui_rl.solving.endless import is_paid_for_ever, refuse_better_circling, refuse_endless_pay, refuse_unless_lost
+from tui_rl.solving.endless import (
+    is_paid_for_ever,
+    refuse_better_circling,
+    refuse_endless_pay,
+    refuse_unless_lost,
+)
 from tui_rl.solving.evaluation import evaluate, greedy, policy_values
 from tui_rl.solving.games import minimax_values
 from tui_rl.solving.optimum import TIE_WIDTH, Optimum, Shaped, rounding_in

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.jit.kernels import Kernel
+from tui_rl.jit.primitives import signed
 from tui_rl.jit.priority_queue import Queue, pop, push
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
 from tui_rl.worlds.spans import pair_of, span
@@ -51,10 +52,10 @@ def improve(
         if swept < dynamics.next.size:
             entry = swept
         elif link:
-            entry, link = link - 1, earlier[link]
+            entry, link = link - 1, signed(earlier[link])
         elif queue.size[0]:
             best = pop(queue)
-            spent[best], link = True, first[best]
+            spent[best], link = True, signed(first[best])
             continue
         else:
             return gains
@@ -84,7 +85,7 @@ def improve(
 def keep_endless(
     dynamics: Dynamics, first: Indices, earlier: Indices, kept: Flags, left: Indices, lost: Indices
 ) -> None:
-    """Drops each `kept` action that may lead to a state with none, of which `left` has the count."""
+    """Drops each `kept` action that may lead to a state with none. `left` counts a state's."""
     outcomes, actions, waiting = dynamics.next.shape[-1], kept.shape[1], 0
     for state in range(len(left)):
         if left[state] == 0:

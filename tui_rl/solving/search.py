@@ -79,7 +79,7 @@ class Graph:
             alive = reached
 
     def endless(self, among: Flags | bool = True) -> Flags:
-        """By state and action: whether it begins a walk that never ends, and keeps `among` these."""
+        """By state and action: whether it begins a walk that never ends, `among` these alone."""
         dynamics = self.dynamics
         kept = ~dynamics.may(dynamics.event >= ENDS) & dynamics.distinct & among
         left = kept.sum(axis=1, dtype=np.uint32)
@@ -100,8 +100,8 @@ class Graph:
     ) -> int:
         """`dynamics` may differ from the graph's own in their rewards."""
         queue, spent = Queue.blank(len(values)), np.full(len(values), not spreads)
-        links = self._links if spreads else self._no_links
+        first, earlier = self._links if spreads else self._no_links
         return kernels.improve(
-            *(dynamics, dynamics.actions, chooses, *links),
-            *(discount, tolerance, values, policy, queue, spent),
-        )
+            dynamics, dynamics.actions, chooses, first, earlier,
+            discount, tolerance, values, policy, queue, spent,
+        )  # fmt: skip

@@ -4,6 +4,7 @@ A pair is state × actions + action. Without `ragged`, each has the same number 
 """
 
 from tui_rl.jit.kernels import inlined
+from tui_rl.jit.primitives import signed
 from tui_rl.worlds.dynamics import Ragged
 
 
@@ -11,14 +12,14 @@ from tui_rl.worlds.dynamics import Ragged
 def span(ragged: Ragged | None, outcomes: int, pair: int) -> tuple[int, int]:
     """The pair's first entry, and how many it has."""
     if ragged is None:
-        return pair * outcomes, outcomes
-    row = int(ragged.row.flat[pair])
-    first = int(ragged.first[row])
-    return first, int(ragged.first[row + 1]) - first
+        return signed(pair) * outcomes, outcomes
+    row = signed(ragged.row.flat[pair])
+    first = signed(ragged.first[row])
+    return first, signed(ragged.first[row + 1]) - first
 
 
 @inlined
 def pair_of(ragged: Ragged | None, outcomes: int, entry: int) -> int:
     if ragged is None:
-        return entry if outcomes == 1 else entry // outcomes
-    return int(ragged.pair[entry])
+        return signed(entry) if outcomes == 1 else signed(entry) // outcomes
+    return signed(ragged.pair[entry])

@@ -76,7 +76,8 @@ def prioritized_sweeping(agent: Agent[Sweeper], step: Step) -> Update:
     model, actions = sweeper.model, q.shape[1]
     update = q_learning(agent, step)
     pair = int(step.state * actions + step.action)
-    link_outcome(sweeper, span(agent.ragged, agent.outcomes, pair)[0] + step.outcome + 1, step)
+    first, _ = span(agent.ragged, agent.outcomes, pair)
+    link_outcome(sweeper, first + int(step.outcome) + 1, step)
     remember(agent, model, pair, step)
     changed, turns = step.state, agent.settings["planning_steps"]
     for turn in range(turns + 1):
@@ -121,7 +122,9 @@ LEARNER = Learner(
     estimate=MAX_Q,
     afterwards="then it plans from its model",
     updates_others=True,
-    memory=Memory(Sweeper.blank, Sweeper.is_valid, fits=lambda kept, dynamics: kept.model.fits(dynamics)),
+    memory=Memory(
+        Sweeper.blank, Sweeper.is_valid, fits=lambda kept, dynamics: kept.model.fits(dynamics)
+    ),
     settings=("planning_steps",),
     step_cost=lambda settings: 1 + settings.planning_steps,
 )
