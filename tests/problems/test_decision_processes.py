@@ -138,6 +138,23 @@ def test_it_is_learnt_saved_and_described_with_no_word_of_a_goal(map, tmp_path):
     assert not [text for text in words if "goal" in text or "hole" in text]
 
 
+@pytest.mark.parametrize("algorithm", ["q-learning", "expected-sarsa"])
+def test_many_actions_are_learnt_alike_with_and_without_compiling(algorithm):
+    draws = np.random.default_rng(0)
+    rows = [
+        (state, f"a{action}", following, 1 / 2, draws.normal(), 1)
+        for state in range(3)
+        for action in range(state, 40, 1 + state)
+        for following in draws.permutation(4)[:2]
+    ]
+    settings = {"algorithm": algorithm, "steps": 400, "epsilon": 0.3, "ties": "random"}
+    with interpreting():
+        interpreted = tui_rl.train(tui_rl.from_transitions(rows), **settings)
+    compiled = tui_rl.train(tui_rl.from_transitions(rows), **settings)
+    assert fingerprint(interpreted.run) == fingerprint(compiled.run)
+    assert not compiled.visits[np.isinf(compiled.q)].any()
+
+
 def test_an_ending_is_only_an_end():
     best = tui_rl.solve(ERRAND, gamma=1)
     assert (best.value, best.route.outcome) == (3, "end")

@@ -14,7 +14,7 @@ from numba.core.caching import FunctionCache
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload, register_jitable
 
-from tui_rl.jit.primitives import FLOOR, entry, fixed, prefetch
+from tui_rl.jit.primitives import FLOOR, entry, fixed, prefetch, width
 
 # Reordering and fused multiplies are left out: they make results differ between processors.
 FINITE_MATH = {"nnan", "ninf", "nsz"}
@@ -54,7 +54,8 @@ def is_cached(compiled: Any) -> bool:
 
 def _compiled_fixed(values: Any, indices: Any, floor: Any) -> Any:
     if indices == numba.none:
-        return lambda values, indices, floor: values
+        # In a tuple, since code that counts no references may not return a bare array.
+        return lambda values, indices, floor: (values,)
     # Written out element by element. LLVM does not unroll a loop here for every processor.
     element = "values[{}], " if floor == numba.none else "max(values[{}], floor), "
     elements = "".join(map(element.format, range(len(indices))))
@@ -62,9 +63,15 @@ def _compiled_fixed(values: Any, indices: Any, floor: Any) -> Any:
 
 
 def _compiled_entry(row: Any, index: Any) -> Any:
-    if isinstance(row, numba.types.Array):
-        return lambda row, index: max(row[index], FLOOR)
+    if isinstance(row[0], numba.types.Array):
+        return lambda row, index: max(row[0][index], FLOOR)
     return lambda row, index: row[index]
+
+
+def _compiled_width(row: Any) -> Any:
+    if isinstance(row[0], numba.types.Array):
+        return lambda row: len(row[0])
+    return lambda row: len(row)
 
 
 def _prefetch_instruction(context: Any, array: Any) -> Any:
@@ -82,6 +89,7 @@ def _prefetch_instruction(context: Any, array: Any) -> Any:
 _prefetch = cast(Any, intrinsic)(_prefetch_instruction)
 cast(Any, overload)(fixed, jit_options=_INLINE, strict=False)(_compiled_fixed)
 cast(Any, overload)(entry, jit_options=_INLINE, strict=False)(_compiled_entry)
+cast(Any, overload)(width, jit_options=_INLINE, strict=False)(_compiled_width)
 cast(Any, overload)(prefetch, jit_options=_INLINE, strict=False)(
     lambda array, index: lambda array, index: _prefetch(array[index])
 )

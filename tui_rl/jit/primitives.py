@@ -11,20 +11,22 @@ FLOOR = -1e200
 signed = cast(Callable[[Any], int], np.int64)
 
 
-def fixed(values: Any, indices: tuple[int, ...] | None, floor: float | None) -> Any:
-    """`values` as a tuple, with none below `floor`. With no `indices` they stay an array.
+def fixed(values: Any, indices: tuple[int, ...] | None, floor: float | None) -> tuple[float, ...]:
+    """`values` as a tuple, with none below `floor`.
 
-    A tuple's length is part of its type, so loops over it are unrolled.
+    A tuple's length is part of its type, so loops over it are unrolled. With no `indices`,
+    compiled code keeps the array instead, which only `entry` and `width` can then read.
     """
-    if indices is None:
-        return values
-    return tuple(values[i] if floor is None else max(values[i], floor) for i in indices)
+    each = indices or range(len(values))
+    return tuple(values[i] if floor is None else max(values[i], floor) for i in each)
 
 
-def entry(row: Any, index: int) -> float:
-    """Of a row from `fixed`. One that stayed an array gets its floor here."""
-    value: float = max(row[index], FLOOR)
-    return value
+def entry(row: tuple[float, ...], index: int) -> float:
+    return row[index]
+
+
+def width(row: tuple[float, ...]) -> int:
+    return len(row)
 
 
 def prefetch(array: Any, index: Any) -> None:

@@ -66,8 +66,7 @@ class Update(NamedTuple):
 @inlined
 def row(agent: Agent[Any], state: State) -> Row:
     """Q(state, ·)"""
-    values: Row = fixed(agent.q[state], agent.actions, agent.floor)
-    return values
+    return fixed(agent.q[state], agent.actions, agent.floor)
 
 
 @inlined

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.jit.kernels import Kernel, inlined
-from tui_rl.jit.primitives import entry
+from tui_rl.jit.primitives import entry, width
 from tui_rl.learning.agent import Agent, State, Step, row
 from tui_rl.learning.environment import (
     GOES_ON,
@@ -71,8 +71,8 @@ def training_loop(variant: Variant) -> Loop:
         world: Environment, tables: Tables, parameters: Parameters, history: History, limits: Limits
     ) -> bool:
         at, note, settings = tables.position[0], tables.last_update[0], parameters[0]
-        q, visits, width = tables.q, tables.visits, actions or tables.q.shape[1]
-        if not (q.shape[1] == width and visits.shape[1] == width and fits(world, width, outcomes)):
+        q, visits, columns = tables.q, tables.visits, actions or tables.q.shape[1]
+        if not (q.shape[1] == visits.shape[1] == columns and fits(world, columns, outcomes)):
             raise ValueError("the tables do not fit this loop")
         gamma, key = settings["gamma"], draw(np.uint64(settings["seed"]), 1)
         agent = Agent(
@@ -129,7 +129,7 @@ def training_loop(variant: Variant) -> Loop:
                     discount, last, alpha, policy, bits,
                 )  # fmt: skip
                 update = learn(agent, step)
-                visits.flat[state * np.uint64(width) + action] += 1
+                visits.flat[state * np.uint64(columns) + action] += 1
 
                 # Go on from S′, unless the episode has ended.
                 if event >= ENDS or steps >= pause_at:
@@ -157,7 +157,7 @@ def training_loop(variant: Variant) -> Loop:
 @inlined
 def checksum(values: Row) -> float:
     total = 0.0
-    for action in range(len(values)):
+    for action in range(width(values)):
         if entry(values, action) > DISALLOWED:
             total += entry(values, action) * (action + 1)
     return total

@@ -113,7 +113,6 @@ class Table(NamedTuple):
     """Transitions by state, action and outcome, used as they are. `wins` are the endings at a goal.
 
     On a picture a state's cell is `state // stride`, and `kind` says what else the state holds.
-    With no picture, `states` may name them. `allowed` is by state and action; None allows all.
     """
 
     next: NDArray[np.uint32]
@@ -125,8 +124,6 @@ class Table(NamedTuple):
     actions: tuple[str, ...]
     stride: int = 1
     kind: str = ""
-    states: tuple[str, ...] = ()
-    allowed: NDArray[np.bool_] | None = None
 
 
 class Transitions(NamedTuple):

@@ -86,7 +86,7 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
 
     derived = {"gamma": gamma, "explore": explore, "initial_q": initial_q, "max_steps": cap}
     derived |= {
-        "start": tuple(map.place_name(cell) for cell in map.starts),
+        "start": map.start_names,
         "goal": tuple(map.place_name(cell) for cell in map.goals),
     }
     return Settings(

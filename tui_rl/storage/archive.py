@@ -6,7 +6,6 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import replace
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -15,9 +14,7 @@ import numpy as np
 from tui_rl.analysis.findings import Finding
 from tui_rl.learning.parameters import Origins
 from tui_rl.maps.editing import edit_cell
-from tui_rl.maps.model import Map, Reading, Table
-from tui_rl.maps.native import read_native
-from tui_rl.maps.writing import write_map
+from tui_rl.maps.model import Map
 from tui_rl.problems.author import KINDS, Author
 from tui_rl.problems.problem import build_problem
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
@@ -28,14 +25,13 @@ from tui_rl.settings.declarations import SETTINGS, Settings
 from tui_rl.storage.contents import MAP_TEXT, Contents, write_array
 from tui_rl.storage.damage import damage_reported, require
 from tui_rl.storage.migrations import FORMAT, migrate
+from tui_rl.storage.stored_map import read_stored_map, stored_map
 from tui_rl.storage.summary import HEADER, UNDER_WAY, read_header
 from tui_rl.storage.validation import validate_run
-from tui_rl.storage.validation_table import is_valid_table
 from tui_rl.support.arrays import named_arrays
 from tui_rl.support.errors import InputError, Place
 from tui_rl.support.progress import part, report
 from tui_rl.support.text import printable, shortened
-from tui_rl.worlds.world import MAX_OUTCOMES
 
 # The best of zlib's fast levels.
 COMPRESSION_LEVEL = 3
@@ -67,19 +63,14 @@ def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
         header["agent_luck"] = run.agent_luck
         header["fault"] = run.fault and [run.fault.code, run.fault.message, dict(run.fault.details)]
     arrays = dict(_arrays(run))
-    if map.table:
-        arrays |= dict(named_arrays("table", map.table))
-        header["table"] = {
-            name: value
-            for name, value in map.table._asdict().items()
-            if not isinstance(value, np.ndarray)
-        }
+    stored = stored_map(map)
+    header, arrays = header | stored.header, arrays | stored.arrays
     # A save along the way is soon replaced, so it should be quick. The last one should be small.
     packing = zipfile.ZIP_STORED if status in UNDER_WAY else zipfile.ZIP_DEFLATED
     with zipfile.ZipFile(file, "w", packing, compresslevel=COMPRESSION_LEVEL) as archive:
         archive.writestr(HEADER, json.dumps(header))
-        if map.has_picture:
-            archive.writestr(MAP_TEXT, _map_text(map).encode(errors="replace"))
+        if stored.text:
+            archive.writestr(MAP_TEXT, stored.text.encode(errors="replace"))
         written, total = 0, sum(array.nbytes for array in arrays.values())
         for name, array in arrays.items():
             with part(written / total, array.nbytes / total):
@@ -112,7 +103,7 @@ def read_run(path: Path, like: Run | None = None) -> Run:
                 like.first_map.reading.notes,
             ):
                 like = None
-            first_map = like.first_map if like else _first_map(contents)
+            first_map = like.first_map if like else read_stored_map(contents)
             author = _author(header.get("author"))
             map = like.problem.map if like else _after(first_map, events)
 
@@ -174,41 +165,6 @@ def _restore_arrays(run: Run, contents: Contents) -> None:
         blank[...] = stored
     at = run.position
     require((at.steps, at.episodes) == (header["steps"], header["episodes"]), "position")
-
-
-@lru_cache(maxsize=1)
-def _map_text(map: Map) -> str:
-    return write_map(replace(map, table=None))
-
-
-def _first_map(contents: Contents) -> Map:
-    header, name = contents.header, printable(contents.header["name"])
-    table = _table(contents) if header.get("table") else None
-    if table and not contents.map_text:
-        map = Map.of_table(name, table)
-    else:
-        map = read_native(contents.map_text, name)
-    require(table is None or is_valid_table(table, map), "table of transitions")
-    dialect, legend, notes = header["reading"]
-    reading = Reading(
-        printable(dialect),
-        tuple((printable(role), printable(symbol)) for role, symbol in legend),
-        tuple(printable(note) for note in notes),
-    )
-    path = Path(header["path"]) if header["path"] else None
-    flags = parse_choices(header["flags"])
-    return replace(map, name=name, reading=reading, table=table, path=path, flags=flags)
-
-
-def _table(contents: Contents) -> Table:
-    parts: dict[str, Any] = {
-        name: tuple(value) if isinstance(value, list) else value
-        for name, value in contents.header["table"].items()
-    }
-    for name in Table._fields:
-        if contents.has_array(f"table.{name}"):
-            parts[name] = contents.array(f"table.{name}", 8 * MAX_OUTCOMES)
-    return Table(**parts)
 
 
 def _after(map: Map, events: list[Logged]) -> Map:

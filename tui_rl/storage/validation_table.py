@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from tui_rl.maps.model import Map, Table
+from tui_rl.maps.model import Map, Table, Transitions
+from tui_rl.maps.processes.limits import MAX_NAME_LENGTH, excess
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.storage.damage import is_count
 from tui_rl.support.arrays import are_below, are_numbers
@@ -26,6 +27,40 @@ def is_valid_table(table: Table, map: Map) -> bool:
         and bool((table.chance[:, :, 0] > 0).all())
         and not (table.wins & ~table.ends).any()
     )
+
+
+def are_valid_transitions(rows: Transitions) -> bool:
+    states, actions, count = len(rows.states), len(rows.actions), len(rows.state)
+    columns: list[np.ndarray] = [rows.state, rows.action, rows.next, rows.chance, rows.reward]
+    columns.append(np.zeros(count) if rows.deviation is None else rows.deviation)
+    expected = [((count,), np.dtype(kind)) for kind in ("u4", "u4", "u4", "f8", "f8", "f8")]
+    places = np.zeros((0, 0), np.int32) if rows.places is None else rows.places
+    return bool(
+        [(column.shape, column.dtype) for column in columns] == expected
+        and not excess(states, actions, count)
+        and all(map(_are_names, (rows.states, rows.actions)))
+        and all(is_count(state) and state < states for state in (*rows.starts, *rows.goals))
+        and are_below(rows.state, states)
+        and are_below(rows.action, actions)
+        and are_below(rows.next, states)
+        and all(are_numbers(column, LARGEST_REWARD) for column in columns[3:])
+        and (rows.chance > 0).all()
+        and _sum_to_one(rows)
+        and (places.ndim, places.dtype) == (2, np.dtype("i4"))
+        and are_below(places + 1, states + 1)
+        and rows.playable.any()
+        and rows.playable[list(rows.starts)].all()
+    )
+
+
+def _are_names(names: tuple[str, ...]) -> bool:
+    are_short = all(0 < len(name) <= MAX_NAME_LENGTH for name in names)
+    return are_short and "".join(names).isprintable() and len(set(names)) == len(names)
+
+
+def _sum_to_one(rows: Transitions) -> bool:
+    sums = np.bincount(rows.state * np.uint32(len(rows.actions)) + rows.action, rows.chance)
+    return bool(np.allclose(sums[sums > 0], 1))
 
 
 def _has_valid_shapes(table: Table) -> bool:
