@@ -22,3 +22,10 @@ def test_the_json_has_each_source_and_size(tui_rl):
     assert list(found) == bundled_names()
     windy = found["windy"]
     assert (windy["source"], windy["rows"], windy["cols"]) == ("Sutton and Barto", 7, 10)
+    assert (found["car-rental"]["states"], found["car-rental"]["rows"]) == (441, None)
+
+
+def test_a_world_that_a_program_builds_is_shown_as_that_program(tui_rl):
+    shown = tui_rl("maps", "gambler")
+    assert "tui_rl.from_transitions(" in shown.out
+    assert "--save-map" in shown.err

@@ -42,8 +42,9 @@ def _listing(summaries: list[Summary]) -> Iterator[str]:
     for index, (source, group) in enumerate(groupby(rows, lambda row: row[1].source)):
         yield from ("", source) if index else (source,)
         for label, summary in group:
+            text = summary.description.removeprefix(f"{source}, ")
             yield from textwrap.wrap(
-                summary.description,
+                text[:1].upper() + text[1:],
                 max(width, indent + NARROWEST_TEXT),
                 initial_indent=label.ljust(indent),
                 subsequent_indent=" " * indent,

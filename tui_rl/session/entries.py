@@ -12,7 +12,7 @@ from tui_rl.storage.store import RUN_SUFFIX, describe, saved_paths
 from tui_rl.support.errors import InputError
 
 MAP, RUN, FOLDER, MAZE = "map", "run", "folder", "maze"
-GYMNASIUM = "Gymnasium"
+ENVIRONMENT = "Gymnasium environment"
 LISTED_RUNS = 30
 LISTED_FILES = 2000
 
@@ -34,7 +34,7 @@ def run_entries() -> list[Entry]:
 def entries_for(typed: str, runs: list[Entry]) -> list[Entry]:
     """A path lists its folder; anything else filters all that is at hand."""
     if typed.startswith(GYM_PREFIX):
-        return [Entry(MAP, typed, GYMNASIUM, typed)]
+        return [Entry(MAP, typed, ENVIRONMENT, typed)]
     folder, name = os.path.split(typed)
     found = _files_in(folder, hidden=name.startswith("."))
     if not folder:

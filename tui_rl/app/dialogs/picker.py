@@ -25,8 +25,8 @@ from tui_rl.maps.generating import generate_maze, parse_size
 from tui_rl.maps.model import Map
 from tui_rl.problems.sources import open_map
 from tui_rl.session.entries import (
+    ENVIRONMENT,
     FOLDER,
-    GYMNASIUM,
     MAP,
     MAZE,
     RUN,
@@ -41,7 +41,7 @@ from tui_rl.storage.store import describe
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import brief, counted
 
-WORDS_HEIGHT = 5
+WORDS_HEIGHT = 7
 LEGEND_HINT = "Enter shows the likely readings. Tab lets you type a legend."
 
 
@@ -180,18 +180,24 @@ def _preview_of(entry: Entry, legend: str, opens: bool) -> Preview:
                 (f"Saved {when}, {brief(run.size)}B", Style.DIM),
             ]
         )
-    if entry.kind != MAP or (entry.group == GYMNASIUM and not opens):
+    if entry.kind != MAP or (entry.group == ENVIRONMENT and not opens):
         doing = {MAZE: "asks for a size and a seed", FOLDER: "lists this folder"}.get(
             entry.kind, "opens it"
         )
         return Preview([(f"Enter {doing}.", Style.DIM)])
     map = open_map(entry.source, parse_choices({"legend": legend} if legend else {}))
-    unfinished = "" if map.is_complete else " You will place the start and the goal."
-    facts = f"{map.rows}×{map.cols}, read as {map.reading.dialect}.{unfinished}"
+    unfinished = f" You will place the {' and the '.join(map.missing)}." * bool(map.missing)
+    facts = f"{_size(map)}, read as {map.reading.dialect}.{unfinished}"
     return Preview(
         [(map.title or map.name, Style.BOLD), (facts, Style.DIM), (map.description, Style.PLAIN)],
         map,
     )
+
+
+def _size(map: Map) -> str:
+    if rows := map.transitions:
+        return f"{counted(len(rows.states), 'state')}, {counted(len(rows.actions), 'action')}"
+    return f"{map.rows}×{map.cols}"
 
 
 def _maze_form(worker: Worker) -> Form:
