@@ -36,7 +36,7 @@ async def test_help_palette_and_themes():
         await user.press("escape", "t")
         assert not user.app.current_theme.dark
         await user.press("ctrl+p", *"View: wrong")
-        await user.see("The cells whose greedy action is not a best one")
+        await user.see("The states whose greedy action is not a best one")
         await user.until(lambda: user.app.screen.query_one("CommandList").highlighted is not None)
         await user.press("enter")
         await user.see("Maze · wrong actions")

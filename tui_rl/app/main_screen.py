@@ -44,6 +44,10 @@ FAST_RUN_FRAME_SECONDS = 0.25
 REMARK_SECONDS = 4.0
 # Work that is over sooner would only flicker.
 NOTICEABLE_SECONDS = 0.3
+NO_EDITOR = (
+    "This world has no grid to paint on. Change its file in any editor, and a new run starts when "
+    "you save it."
+)
 MODES = {"playback": Playback, "edit": Editing, "drive": Driving, "iteration": ValueIteration}
 OWN_BINDINGS = [
     Binding("G", "play_from_cursor", "Play the greedy policy from the cursor's cell"),
@@ -104,13 +108,15 @@ class MainScreen(HintedScreen):
             return {self.mode.TAB}
         if (snapshot := self.worker.snapshot) is None:
             return set(TABS) - {"edit", "compare"}
-        return set(TABS) - ({"edit", "drive"} if snapshot.watching else set())
+        if snapshot.watching:
+            return set(TABS) - {"edit", "drive"}
+        return set(TABS) - (set() if snapshot.problem.map.has_picture else {"edit"})
 
     def enter(self, mode: Mode) -> None:
         self.mode.leave()
         self.mode = mode
         mode.begin()
-        self.panes.keep_cursor_on(mode.scene().map)
+        self.panes.keep_cursor_on(mode.scene())
         self.redraw()
 
     def go_live(self) -> None:
@@ -155,12 +161,16 @@ class MainScreen(HintedScreen):
             return bool(self.worker.activity and self.worker.activity.can_cancel)
         if action == "play_from_cursor":
             return "playback" in self.possible_tabs
+        if (action, parameters) == ("open_tab", ("edit",)) and self._is_process:
+            return True
         return action != "open_tab" or parameters[0] in self.possible_tabs
 
     def action_open_tab(self, tab: str) -> None:
         snapshot = self.worker.snapshot
         if tab == "why":
             self._ask_why()
+        elif tab == "edit" and self._is_process:
+            raise InputError(NO_EDITOR)
         elif tab == "compare" and snapshot:
             self.action_open_tab("train")
             self._compare = CompareScreen(snapshot.problem, self, self._compare)
@@ -215,8 +225,14 @@ class MainScreen(HintedScreen):
     def on_screen_resume(self) -> None:
         self.redraw()
 
+    @property
+    def _is_process(self) -> bool:
+        snapshot = self.worker.snapshot
+        return snapshot is not None and not snapshot.problem.map.has_picture
+
     def _ask_why(self) -> None:
-        can_restart = "edit" in self.possible_tabs
+        snapshot = self.worker.snapshot
+        can_restart = snapshot is not None and not snapshot.watching
         self.worker.ask(
             lambda session: session.training.verdict(),
             lambda verdict: self.app.push_screen(Why(verdict, self.worker, can_restart)),

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from itertools import pairwise
 
 import numpy as np
-from rich.cells import cell_len
+from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style as RichStyle
 from textual.strip import Strip
@@ -21,6 +21,14 @@ Span = tuple[str, int]
 
 def width_of(spans: Iterable[Span]) -> int:
     return sum(cell_len(text) for text, _ in spans)
+
+
+def clipped(text: str, width: int) -> str:
+    """It keeps both ends, since long names often differ only at one of them."""
+    if cell_len(text := printable(text)) <= width:
+        return text
+    tail = set_cell_size(text[::-1], (width - 1) // 3).rstrip()[::-1] if width > 3 else ""
+    return f"{set_cell_size(text, max(width - 1 - cell_len(tail), 0)).rstrip()}…{tail}"
 
 
 def wrapped(entries: Iterable[list[Span]], width: int) -> list[list[Span]]:

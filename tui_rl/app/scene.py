@@ -36,6 +36,8 @@ class Scene:
 
     `trail` is what playback has walked so far, and `route` is that of a finished run.
     With a `sweep`, the tables are value iteration's.
+
+    In a world with no picture, the cells are one column with a row for each state.
     """
 
     map: Map
@@ -49,6 +51,13 @@ class Scene:
     sweep: Sweep | None = None
 
     @property
+    def shape(self) -> tuple[int, int]:
+        """The rows and columns of cells."""
+        if self.map.has_picture:
+            return self.map.rows, self.map.cols
+        return len(self.tables.q) if self.tables else 1, 1
+
+    @property
     def actors(self) -> list[tuple[Cell, Actor]]:
         if self.tables and self.shows_agents:
             return self.tables.problem.world.layout.actors(self.state)
@@ -57,15 +66,21 @@ class Scene:
     @property
     def focus(self) -> Cell | None:
         if self.tables:
-            return self.tables.problem.world.layout.cell(self.state)
+            return self.cell_of(self.tables.problem.world.space.place(self.state))
         return self.map.starts[0] if self.map.starts else None
+
+    def cell_of(self, place: int) -> Cell:
+        return divmod(place, self.shape[1])
+
+    def place_at(self, cell: Cell) -> int:
+        return cell[0] * self.shape[1] + cell[1]
 
     def state_at(self, cell: Cell) -> int | None:
         """In the situation that is shown. None where the agent never acts."""
         if self.tables is None:
             return None
         world = self.tables.problem.world
-        state = int(world.space.with_place(self.state, self.map.index(cell)))
+        state = int(world.space.with_place(self.state, self.place_at(cell)))
         return state if state < len(world.playable) and world.playable[state] else None
 
 

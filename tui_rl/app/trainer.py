@@ -117,8 +117,8 @@ class TrainerApp(TypeaheadApp):
                 run = partial(self.run_action, action, usable[bindings[0].key].node)
                 yield SystemCommand(description, f"key {shown_keys(bindings)}", run)
         if screen is self.main:
-            for option, choices in OPTIONS.items():
-                for name, choice in choices.items():
+            for option in OPTIONS:
+                for name, choice in self.panes.choices(option).items():
                     run = partial(self.run_action, f"panes.choose({option!r}, {name!r})")
                     yield SystemCommand(f"{option.title()}: {name}", choice.help, run)
         yield SystemCommand("Theme", "Choose among all the themes", self.action_change_theme)

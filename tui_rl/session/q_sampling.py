@@ -79,7 +79,7 @@ def _around(world: World, state: int) -> np.ndarray:
     room = SAMPLE_BYTES // (MOST_SAMPLES * world.dynamics.actions * np.float64().itemsize)
     if len(states) <= room:
         return states
-    rows, cols = np.divmod(world.space.place(states), world.map.cols)
+    rows, cols = np.divmod(world.space.place(states), max(world.map.cols, 1))
     distances = np.maximum(np.abs(rows - rows[state]), np.abs(cols - cols[state]))
     distances[state] = -1
     return np.sort(np.argpartition(distances, room)[:room])

@@ -1,13 +1,13 @@
 """What the worker publishes. Nothing here loads the solver, so the first frame need not wait."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from tui_rl.problems.author import AGENT, TABLE
-from tui_rl.worlds.dynamics import Floats
+from tui_rl.worlds.dynamics import Flags, Floats, Indices
 
 if TYPE_CHECKING:
     from tui_rl.analysis.findings import Finding
@@ -29,6 +29,8 @@ class Curves(NamedTuple):
     highest: Floats
     steps: Floats
     epsilon: Floats
+    # Of a prediction: episodes, and the RMS error after each.
+    errors: tuple[np.ndarray, Floats] | None = None
 
 
 class Trail(NamedTuple):
@@ -48,22 +50,67 @@ class Trail(NamedTuple):
         places = route.world.space.place(np.array(route.states[:-1], np.intp))
         cells, frames = np.unique(places, return_index=True)
         return cls(
-            cells, frames, np.array(route.actions, np.uint8)[frames], route.steps, route.states[0]
+            cells, frames, np.array(route.actions, np.intp)[frames], route.steps, route.states[0]
         )
 
 
 class Tables(NamedTuple):
-    """With no `visits`, every state counts as known."""
+    """With no `visits`, every state counts as known.
+
+    Where `values` or `best` are given, they are shown in place of the best Q and its action.
+    """
 
     problem: Problem
     q: Floats
     visits: np.ndarray | None
+    values: Floats | None = None
+    best: Flags | None = None
+
+    @property
+    def has_choice(self) -> bool:
+        return bool(self.q.shape[1] > 1)
+
+    @property
+    def truth_name(self) -> str:
+        return "V*" if self.has_choice else "true"
+
+    def greedy_at(self, states: np.ndarray) -> tuple[Indices, Floats]:
+        """The actions that the verdict judges in these states, and their values."""
+        problem, q = self.problem, self.q[states]
+        if (allowed := problem.world.allowed) is not None:
+            problem = replace(problem, world=replace(problem.world, allowed=allowed[states]))
+        actions = problem.greedy_policy(q if self.best is None else self.best[states] * 1.0)
+        return actions, q[np.arange(len(q)), actions] if self.values is None else self.values[
+            states
+        ]
+
+    def allowed_at(self, state: int) -> list[int]:
+        allowed = self.problem.world.allowed
+        return (
+            [*range(self.q.shape[1])] if allowed is None else allowed[state].nonzero()[0].tolist()
+        )
+
+    def ranked_at(self, state: int) -> list[int]:
+        """The allowed actions, the best first."""
+        q, stars = self.q[state].tolist(), self.stars_at(state)
+        return sorted(self.allowed_at(state), key=lambda action: (not stars[action], -q[action]))
+
+    def stars_at(self, state: int) -> list[bool]:
+        """The first of the best, which is the verdict's choice; none while all are alike."""
+        if self.best is not None:
+            return list(self.best[state].tolist())
+        q, allowed = self.q[state].tolist(), self.allowed_at(state)
+        best, worst = (pick(allowed, key=q.__getitem__) for pick in (max, min))
+        return [action == best != worst for action in range(len(q))]
 
     def optimum_at(self, state: int) -> tuple[list[float], list[bool]]:
         """Q* for this state alone, which is quick on any map, and which actions are best."""
         alone, optimum = slice(state, state + 1), self.problem.optimum
         q = self.problem.world.dynamics.rows(alone).action_values(optimum.values, optimum.discount)
-        return q[0].tolist(), (optimum.gaps(alone)[0] == 0).tolist()
+        is_best = optimum.gaps(alone)[0] == 0
+        if (allowed := self.problem.world.allowed) is not None:
+            q, is_best = np.where(allowed[alone], q, -np.inf), is_best & allowed[state]
+        return q[0].tolist(), is_best.tolist()
 
 
 @dataclass(frozen=True)

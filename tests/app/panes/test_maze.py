@@ -14,7 +14,7 @@ from tests.helpers import finished_run, maze, room
 from tui_rl.app.panes.geometry import fit, overview
 from tui_rl.app.panes.legend import maze_legend
 from tui_rl.app.panes.maze_drawing import draw_maze
-from tui_rl.app.panes.views import VIEWS, greedy_at
+from tui_rl.app.panes.views import VIEWS
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions, live_scene
 from tui_rl.app.styles import PIXEL_PAIRS, PIXELS, Pixel, Style, contrast, rich_styles
@@ -299,7 +299,7 @@ def test_the_views_choose_as_the_verdict_does_among_ties_and_disallowed_actions(
     q, states = np.zeros((25, 4)), np.array([3, 2, 1])
     q[2], q[3], q[1] = [9, 5, 5, 0], -np.inf, [0, 1, 2, 2]
     tables = Tables(problem, q, None)
-    actions, best = greedy_at(tables, states)
+    actions, best = tables.greedy_at(states)
     assert actions.tolist() == problem.greedy_policy(q)[states].tolist() == [2, 1, 2]
     assert best.tolist() == [-np.inf, 5, 2]
     assert VIEWS["policy"].draw(tables, states).glyphs.tolist() == [*"↓→↓"]

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from tests.app.driver import using
 from tests.helpers import maze
 from tui_rl.app.panes.charts import CHARTS
-from tui_rl.app.panes.views import VIEWS
 from tui_rl.maps.catalogue import bundled_names
 from tui_rl.support.text import number_within
 
@@ -16,12 +15,14 @@ from tui_rl.support.text import number_within
 async def test_every_bundled_map_draws_in_every_view_chart_and_playback(name):
     async with using(name, size=(80, 24), pace="max", steps=5000) as user:
         await user.finish()
-        for key, title in zip(
-            "vvvvVVVV", [*list(VIEWS)[2:4], *list(VIEWS)[:2], *list(VIEWS)[4:]], strict=True
-        ):
-            await user.app.run_action(f"panes.next_{'view' if key == 'v' else 'truth'}")
-            assert f"Maze · {title}" in str(user.main.panes.maze.border_title)
-            assert str(user.main.panes.maze.picture).strip()
+        panes = user.main.panes
+        views, seen = panes.choices("view"), set()
+        for view in views.values():
+            await user.app.run_action(f"panes.next_{'view' if view.basic else 'truth'}")
+            assert f" · {panes.options.view}" in str(panes.maze.border_title)
+            assert str(panes.maze.picture).strip()
+            seen.add(panes.options.view)
+        assert seen == set(views)
         for _ in CHARTS:
             await user.app.run_action("panes.next_chart")
         await user.press("asterisk", "g", "right")

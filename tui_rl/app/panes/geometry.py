@@ -114,8 +114,8 @@ def fit(
     def leaving(below: int) -> Geometry:
         width, height = size[0] - left - right, size[1] - top - below
         for cell, gaps in _shapes(map, (width, height + bool(below)), actions, is_heat):
-            rows = _axis(map.rows, height, cell[1], gaps[1], focus[0], before and before.rows)
-            cols = _axis(map.cols, width, cell[0], gaps[0], focus[1], before and before.cols)
+            rows = scrolled(map.rows, height, cell[1], gaps[1], focus[0], before and before.rows)
+            cols = scrolled(map.cols, width, cell[0], gaps[0], focus[1], before and before.cols)
             if whole := (rows.shown, cols.shown) == map.grid.shape:
                 break
         return _placed(rows, cols, whole, map, size)
@@ -175,7 +175,7 @@ def _shapes(map: Map, room: Size, actions: int, is_heat: bool) -> Iterator[tuple
     yield (least, (1, 1)) if actions or is_thin else ((2, 1), (0, 0))
 
 
-def _axis(cells: int, room: int, size: int, gap: int, focus: int, before: Axis | None) -> Axis:
+def scrolled(cells: int, room: int, size: int, gap: int, focus: int, before: Axis | None) -> Axis:
     count = max(1, min(cells, (room + gap) // (size + gap)))
     first = before.first if before else 0
     # It scrolls in jumps, since a scroll repaints the whole pane.

@@ -7,7 +7,6 @@ import numpy as np
 
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.panes.plot import Kind, Line, Plot, draw_plot, plot_notes
-from tui_rl.app.panes.qtable import greedy_stars
 from tui_rl.app.panes.reward import REDRAW_SECONDS
 from tui_rl.app.panes.scale import round_up
 from tui_rl.app.picture import Picture, Span, width_of, wrapped
@@ -120,7 +119,7 @@ def _table(
     names = [f"{action.arrow} {action.name}" for action in world.actions]
     name_width = max(map(len, names))
     q, (optimal, is_best) = tables.q[state].tolist(), tables.optimum_at(state)
-    is_greedy = greedy_stars(q)
+    is_greedy = tables.stars_at(state)
     heading = "action".ljust(name_width) + "".join(
         f"{title:>{VALUE_WIDTH}} " for title in ("Q", "Q*")
     )

@@ -119,14 +119,19 @@ def _view_entries(layer: Layer, options: ViewOptions, geometry: Geometry) -> lis
         is_sampled = geometry.rows.stride > 2 or geometry.cols.stride > 1
         among = " sampled" if is_sampled else "" if geometry.is_whole else " in view"
         return [[(layer.caption + among, Style.DIM)]] if layer.caption else []
+    return [colour_bar(layer, options)]
+
+
+def colour_bar(layer: Layer, options: ViewOptions) -> Entry:
+    assert layer.numbers is not None
     low, high = (number(float(pick(layer.numbers[layer.shown])), 3) for pick in (np.min, np.max))
     if low == high:
-        return [[(f"all {low}", Style.DIM)]]
+        return [(f"all {low}", Style.DIM)]
     # Without enough colours, narrow cells show these digits.
     has_digits = options.few_colours or options.ascii_only
     bar = [(str(step + 1) if has_digits else " ", Style.HEAT + step) for step in range(HEAT_STEPS)]
     scale = " (log)" * VIEWS[options.view].is_logarithmic
-    return [[(f"{low} ", Style.DIM), *bar, (f" {high}{scale}", Style.DIM)]]
+    return [(f"{low} ", Style.DIM), *bar, (f" {high}{scale}", Style.DIM)]
 
 
 @lru_cache(maxsize=2)

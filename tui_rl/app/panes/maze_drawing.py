@@ -9,7 +9,7 @@ from tui_rl.app.panes.frame import draw_frame, draw_rulers
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.lines import draw_roads, draw_thin_walls, draw_wind
 from tui_rl.app.panes.overview import draw_overview
-from tui_rl.app.panes.views import VIEWS, Layer, arrows_of, greedy_at, layer_at, shown_trail
+from tui_rl.app.panes.views import VIEWS, Layer, arrows_of, layer_at, shown_trail
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import REVERSED, Style, on_trail
@@ -152,7 +152,7 @@ def _overlay(
         is_special = (own != Style.FAINT) & (styles[where] == Style.ARROW)
         styles[where[is_special]] = own[is_special]
         if shows_best(scene, options, geometry):
-            _, numbers[where] = greedy_at(tables, world.space.with_place(scene.state, cells[where]))
+            _, numbers[where] = tables.greedy_at(world.space.with_place(scene.state, cells[where]))
     else:
         numbers[where] = layer.numbers[layer.shown]
         is_small = geometry.cols.size < 4 or geometry.rows.size < 2

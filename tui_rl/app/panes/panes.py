@@ -13,9 +13,9 @@ from tui_rl.app.panes.inspector import InspectorPane
 from tui_rl.app.panes.maze import CellChosen, CellPressed, MazePane
 from tui_rl.app.panes.qtable import QTablePane
 from tui_rl.app.panes.reward import RewardPane
-from tui_rl.app.panes.views import BASIC_VIEWS, TRUTH_VIEWS, VIEWS, View
+from tui_rl.app.panes.views import View, views_of
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.maps.model import Cell, Map
+from tui_rl.maps.model import Cell
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.session.worker import Worker
 from tui_rl.support.errors import InputError
@@ -23,13 +23,10 @@ from tui_rl.support.errors import InputError
 ARROWS = {"left": (0, -1), "up": (-1, 0), "down": (1, 0), "right": (0, 1)}
 MOVES = ARROWS | dict(zip("hkjl", ARROWS.values(), strict=True))
 FAR = 2**40
-OPTIONS: dict[str, Mapping[str, View | Chart]] = {"view": VIEWS, "chart": CHARTS}
+OPTIONS = ("view", "chart")
 # On a narrower screen the Q-table cannot spare any of its width.
 WIDE_SCREEN = 72
-
-
-def _listed(views: list[str]) -> str:
-    return ", ".join(VIEWS[name].short_name or name for name in views)
+FEW_ACTIONS = 2
 
 
 def _after(current: str, names: list[str]) -> str:
@@ -45,8 +42,8 @@ PANE_BINDINGS = [
     ),
     Binding("enter", "panes.inspect", "Inspect the cursor's cell; a double click does too"),
     Binding("a", "panes.follow", "Follow the agent again"),
-    Binding("v", "panes.next_view", f"Next view: {_listed(BASIC_VIEWS)}"),
-    Binding("V", "panes.next_truth", f"Next view of the truth: {_listed(TRUTH_VIEWS)}"),
+    Binding("v", "panes.next_view", "Next view: plain, policy, values, visits"),
+    Binding("V", "panes.next_truth", "Next view of the truth: optimal, wrong, error, all Q"),
     Binding("c", "panes.next_chart", f"Next chart: {', '.join(CHARTS)}"),
     Binding("*", "panes.toggle_optimum", "Show Q* beside Q in the table"),
     Binding("z", "panes.zoom", "Zoom out to the whole of a large map, and back"),
@@ -82,14 +79,11 @@ class Panes(Horizontal):
         yield Vertical(self.chart, self.table, self.inspector, id="numbers")
 
     def draw(self, scene: Scene, snapshot: Snapshot | None, promptly: bool) -> None:
-        map, options = scene.map, self.options
-        self.keep_cursor_on(map)
-        # The maze takes more of the screen where it then fits, or has room for more in each cell.
-        narrow, wide = (self.screen.size.width * share // 14 - 5 for share in (6, 7))
-        is_wide = (2 if map.thin_walls is None else 4) * map.cols > narrow
-        is_wide |= any(narrow < needed <= wide for needed in (3 * map.cols, 12 * map.cols - 1))
-        is_wide &= self.screen.size.width >= WIDE_SCREEN
-        self.set_class(is_wide or bool(map.junctions), "wide-map")
+        options = self.options
+        self.keep_cursor_on(scene)
+        self._share_width(scene)
+        if options.view not in views_of(scene.tables):
+            options.view = "policy" if "policy" in views_of(scene.tables) else "values"
         if options.following and scene.focus and scene.is_slow:
             options.cursor = scene.focus
         more_to_come = not scene.is_slow and snapshot is not None and not snapshot.watching
@@ -104,16 +98,21 @@ class Panes(Horizontal):
             self.chart.draw_if_due(snapshot if scene.tables else None, options)
 
     def hints(self) -> list[Hint]:
-        geometry = self.maze.geometry
-        is_large = geometry is not None and (geometry.is_overview or not geometry.is_whole)
+        is_large = self.maze.is_overview is not None
         return [*[("z", "zoom")] * is_large, ("tab", "next pane"), ("f", "full screen")]
 
-    def keep_cursor_on(self, map: Map) -> None:
-        row, col = self.options.cursor
-        self.options.cursor = max(0, min(row, map.rows - 1)), max(0, min(col, map.cols - 1))
+    def choices(self, option: str) -> Mapping[str, View | Chart]:
+        """The views or the charts that this run has."""
+        return views_of(self._scene().tables) if option == "view" else CHARTS
+
+    def keep_cursor_on(self, scene: Scene) -> None:
+        (row, col), (rows, cols) = self.options.cursor, scene.shape
+        self.options.cursor = max(0, min(row, rows - 1)), max(0, min(col, cols - 1))
 
     def cursor_state(self) -> int:
-        state = self._scene().state_at(self.options.cursor)
+        state = (scene := self._scene()).state_at(self.options.cursor)
+        if state is None and not scene.map.has_picture:
+            raise InputError("That state ends the episode. Move the cursor to another.")
         if state is None:
             raise InputError("The agent never acts in that cell. Move the cursor to a floor cell.")
         return state
@@ -140,9 +139,10 @@ class Panes(Horizontal):
             self.set_class(pane is event.widget, f"on-{pane.id}")
 
     def action_move_cursor(self, down: int, right: int) -> None:
-        row, col = self.options.cursor
-        in_table = down and self.table.has_focus
-        self._put_cursor(self.table.cell_after(down) if in_table else (row + down, col + right))
+        if down and self.table.has_focus:
+            self._put_cursor(self.table.cell_after(down))
+        else:
+            self._put_cursor(self.maze.cell_towards(self.options.cursor, down, right))
 
     def action_turn_pages(self, pages: int) -> None:
         self._put_cursor(self.table.cell_after(pages * self.table.page))
@@ -154,14 +154,14 @@ class Panes(Horizontal):
         self.options.following = True
 
     def action_next_view(self) -> None:
-        self.options.view = _after(self.options.view, BASIC_VIEWS)
+        self._next_view(basic=True)
 
     def action_next_truth(self) -> None:
-        self.options.view = _after(self.options.view, TRUTH_VIEWS)
+        self._next_view(basic=False)
 
     def action_next_chart(self) -> None:
         self._show_inspector(False)
-        self.options.chart = _after(self.options.chart, list(CHARTS))
+        self.options.chart = _after(self.options.chart, list(self.choices("chart")))
 
     def action_choose(self, option: str, name: str) -> None:
         setattr(self.options, option, name)
@@ -170,10 +170,11 @@ class Panes(Horizontal):
         self.options.with_optimum = not self.options.with_optimum
 
     def action_zoom(self) -> None:
-        geometry = self.maze.geometry
-        if geometry and geometry.is_whole and not geometry.is_overview:
+        if self.maze.is_overview is None and self.maze.drawing:
+            raise InputError("This drawing does not zoom. f gives it the whole screen.")
+        if self.maze.is_overview is None:
             raise InputError("The whole map is in view already.")
-        self.options.overview = not (geometry and geometry.is_overview)
+        self.options.overview = not self.maze.is_overview
 
     def action_next_pane(self, onwards: int) -> None:
         """Textual's own way would pass over those that a filled screen hides."""
@@ -183,6 +184,23 @@ class Panes(Horizontal):
 
     def action_fill_screen(self) -> None:
         self.toggle_class("filled")
+
+    def _next_view(self, basic: bool) -> None:
+        views = views_of(self._scene().tables).items()
+        names = [name for name, view in views if view.basic == basic]
+        self.options.view = _after(self.options.view, names)
+
+    def _share_width(self, scene: Scene) -> None:
+        """The maze takes more of the screen where it then fits, or has more room in each cell."""
+        map, width = scene.map, self.screen.size.width
+        narrow, wide = (width * share // 14 - 5 for share in (6, 7))
+        is_wide = (2 if map.thin_walls is None else 4) * map.cols > narrow or not map.has_picture
+        is_wide |= any(narrow < needed <= wide for needed in (3 * map.cols, 12 * map.cols - 1))
+        self.set_class((is_wide and width >= WIDE_SCREEN) or bool(map.junctions), "wide-map")
+        has_few_actions = (
+            map.transitions is not None and len(map.transitions.actions) <= FEW_ACTIONS
+        )
+        self.set_class(has_few_actions and width >= 80, "narrow-table")
 
     def _show_inspector(self, shown: bool) -> None:
         if shown == self.is_inspecting:
@@ -197,4 +215,4 @@ class Panes(Horizontal):
     def _put_cursor(self, cell: Cell | None) -> None:
         if cell is not None:
             self.options.cursor, self.options.following = cell, False
-            self.keep_cursor_on(self._scene().map)
+            self.keep_cursor_on(self._scene())

@@ -1,7 +1,6 @@
-"""The ways to see the maze. A view is a function from states to glyphs, and a row of VIEWS."""
+"""The ways to see the states. A view is a function from states to glyphs, and a row of VIEWS."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -14,30 +13,37 @@ from tui_rl.worlds.dynamics import Flags, Floats, Indices
 
 
 class Layer(NamedTuple):
-    """By state. `shown` says where the rest applies, and `numbers` go in cells with room."""
+    """By state. `shown` says where the rest applies, and a heat map has `numbers`.
+
+    `actions` and `values` are for drawings that have room to write them out.
+    """
 
     shown: Flags
     glyphs: np.ndarray
     styles: np.ndarray
     numbers: Floats | None = None
     caption: str = ""
+    actions: Indices | None = None
+    values: Floats | None = None
 
 
 class View(NamedTuple):
     """A `basic` view is on the key v, and the others on V.
 
     One with `every_action` makes its cells large enough for their Q-values. One that `is_policy`
-    shows those where there is room, and a finished run's route.
+    shows those where there is room, and a finished run's route. `quantity` names its values.
     """
 
     draw: Callable[[Tables, np.ndarray], Layer]
     help: str
+    suits: Callable[[Tables], bool] = lambda tables: True
     basic: bool = False
     every_action: bool = False
     is_policy: bool = False
     is_heat: bool = False
     is_logarithmic: bool = False
     short_name: str = ""
+    quantity: str = "V"
 
 
 def arrows_of(tables: Tables, actions: np.ndarray) -> np.ndarray:
@@ -45,15 +51,6 @@ def arrows_of(tables: Tables, actions: np.ndarray) -> np.ndarray:
         actions
     ]
     return arrows
-
-
-def greedy_at(tables: Tables, states: np.ndarray) -> tuple[Indices, Floats]:
-    """The actions that the verdict judges in these states, and their values."""
-    problem, q = tables.problem, tables.q[states]
-    if (allowed := problem.world.allowed) is not None:
-        problem = replace(problem, world=replace(problem.world, allowed=allowed[states]))
-    actions = problem.greedy_policy(q)
-    return actions, q[np.arange(len(q)), actions]
 
 
 def _visited(tables: Tables, states: np.ndarray) -> Flags:
@@ -66,25 +63,32 @@ def _heat(shown: Flags, glyphs: np.ndarray, numbers: Floats, scaled: Floats | No
     scaled = numbers if scaled is None else scaled
     shown = shown & np.isfinite(scaled)
     if not shown.any():
-        return Layer(shown, glyphs, np.zeros(len(shown), np.uint8))
+        return Layer(shown, glyphs, np.zeros(len(shown), np.uint8), values=numbers)
     low, high = scaled[shown].min(), scaled[shown].max()
     share = (np.where(shown, scaled, low) - low) / ((high - low) or 1.0)
     styles = Style.HEAT + np.minimum(share * HEAT_STEPS, HEAT_STEPS - 1).astype(np.uint8)
-    return Layer(shown, glyphs, styles, numbers)
+    return Layer(shown, glyphs, styles, numbers, values=numbers)
+
+
+def _choices(tables: Tables, shown: Flags, actions: Indices, values: Floats, style: int) -> Layer:
+    styles = np.full(len(shown), style)
+    if not tables.has_choice:
+        return Layer(shown, np.full(len(shown), " "), styles, values=values)
+    return Layer(shown, arrows_of(tables, actions), styles, actions=actions, values=values)
 
 
 def plain(tables: Tables, states: np.ndarray) -> Layer:
-    return policy(tables, states)._replace(shown=np.zeros(len(states), bool))
+    return Layer(np.zeros(len(states), bool), np.full(len(states), " "), np.zeros_like(states))
 
 
 def policy(tables: Tables, states: np.ndarray) -> Layer:
-    arrows = arrows_of(tables, greedy_at(tables, states)[0])
-    return Layer(_visited(tables, states), arrows, np.full(len(states), Style.ARROW))
+    return _choices(tables, _visited(tables, states), *tables.greedy_at(states), Style.ARROW)
 
 
 def values(tables: Tables, states: np.ndarray) -> Layer:
-    actions, best = greedy_at(tables, states)
-    return _heat(_visited(tables, states), arrows_of(tables, actions), best)
+    greedy = policy(tables, states)
+    assert greedy.values is not None
+    return _heat(greedy.shown, greedy.glyphs, greedy.values)._replace(actions=greedy.actions)
 
 
 def visits(tables: Tables, states: np.ndarray) -> Layer:
@@ -97,46 +101,110 @@ def visits(tables: Tables, states: np.ndarray) -> Layer:
 
 
 def optimal_policy(tables: Tables, states: np.ndarray) -> Layer:
-    arrows = arrows_of(tables, tables.problem.optimum.policy[states])
-    return Layer(np.ones(len(states), bool), arrows, np.full(len(states), Style.GOOD))
+    problem, everywhere = tables.problem, np.ones(len(states), bool)
+    # The solver's own choice among ties may be an action that is not allowed.
+    best = problem.optimum.policy if problem.map.has_picture else problem.optimal_policy
+    return _choices(tables, everywhere, best[states], problem.optimum.values[states], Style.GOOD)
 
 
 def wrong_actions(tables: Tables, states: np.ndarray) -> Layer:
-    gaps, chosen = tables.problem.optimum.gaps(states), greedy_at(tables, states)[0]
-    wrong = gaps[np.arange(len(states)), chosen] > 0
+    optimum, (chosen, values) = tables.problem.optimum, tables.greedy_at(states)
+    # On a grid a few states have few outcomes. Elsewhere they may have millions.
+    has_picture = tables.problem.map.has_picture
+    is_best = optimum.gaps(states) == 0 if has_picture else optimum.best_actions[states]
+    wrong = ~is_best[np.arange(len(states)), chosen]
     caption = f"{int(wrong.sum()):,} wrong of {len(states):,}"
-    return Layer(wrong, arrows_of(tables, chosen), np.full(len(states), Style.BAD), caption=caption)
+    return _choices(tables, wrong, chosen, values, Style.BAD)._replace(caption=caption)
+
+
+def true_values(tables: Tables, states: np.ndarray) -> Layer:
+    truth = tables.problem.optimum.values[states]
+    return _heat(np.ones(len(states), bool), np.full(len(states), " "), truth)
 
 
 def error(tables: Tables, states: np.ndarray) -> Layer:
-    gap = np.abs(greedy_at(tables, states)[1] - tables.problem.optimum.values[states])
+    gap = np.abs(tables.greedy_at(states)[1] - tables.problem.optimum.values[states])
     return _heat(np.ones(len(states), bool), np.full(len(states), " "), gap.round(9))
+
+
+def _with_choice(tables: Tables) -> bool:
+    return tables.has_choice
 
 
 VIEWS = {
     "plain": View(plain, "The map alone", basic=True),
-    "policy": View(policy, "The greedy action in each visited cell", basic=True, is_policy=True),
-    "values": View(values, "A heat map of each cell's best Q", basic=True, is_heat=True),
+    "policy": View(
+        policy,
+        "The greedy action in each visited state",
+        _with_choice,
+        basic=True,
+        is_policy=True,
+    ),
+    "values": View(values, "A heat map of each state's value", basic=True, is_heat=True),
     "visits": View(
         visits,
-        "How often the agent has left each cell",
+        "How often the agent has left each state",
         basic=True,
         is_heat=True,
         is_logarithmic=True,
+        quantity="visits",
     ),
     "optimal policy": View(
-        optimal_policy, "The exact solver's action in each cell", short_name="optimal"
+        optimal_policy,
+        "The exact solver's action in each state",
+        _with_choice,
+        short_name="optimal",
+        quantity="V*",
+    ),
+    "optimal values": View(
+        true_values,
+        "The exact solver's value of each state",
+        lambda tables: tables.has_choice and not tables.problem.map.has_picture,
+        is_heat=True,
+        short_name="V*",
+        quantity="V*",
     ),
     "wrong actions": View(
-        wrong_actions, "The cells whose greedy action is not a best one", short_name="wrong"
+        wrong_actions,
+        "The states whose greedy action is not a best one",
+        _with_choice,
+        short_name="wrong",
     ),
     "error against V*": View(
-        error, "How far each cell's best Q is from the truth", is_heat=True, short_name="error"
+        error,
+        "How far each state's best Q is from the truth",
+        _with_choice,
+        is_heat=True,
+        short_name="error",
+        quantity="error",
     ),
-    "all Q": View(policy, "Every Q-value of a cell, in the cell", every_action=True),
+    "all Q": View(
+        policy,
+        "Every Q-value of a cell, in the cell",
+        lambda tables: tables.has_choice and tables.problem.map.has_picture,
+        every_action=True,
+    ),
+    "true values": View(
+        true_values,
+        "The exact value of each state",
+        lambda tables: not tables.has_choice,
+        is_heat=True,
+        short_name="true",
+        quantity="true",
+    ),
+    "error": View(
+        error,
+        "How far each state's value is from the truth",
+        lambda tables: not tables.has_choice,
+        is_heat=True,
+        quantity="error",
+    ),
 }
-BASIC_VIEWS = [name for name, view in VIEWS.items() if view.basic]
-TRUTH_VIEWS = [name for name, view in VIEWS.items() if not view.basic]
+
+
+def views_of(tables: Tables | None) -> dict[str, View]:
+    """Those that mean something for these tables."""
+    return {name: view for name, view in VIEWS.items() if tables is None or view.suits(tables)}
 
 
 def layer_at(

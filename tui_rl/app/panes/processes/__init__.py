@@ -1,0 +1,1 @@
+"""Draws a world that has named states in place of a grid."""

@@ -1,0 +1,116 @@
+"""What the drawings of a decision process have in common."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.app.panes.legend import Entry, colour_bar
+from tui_rl.app.panes.views import VIEWS, Layer
+from tui_rl.app.picture import Picture
+from tui_rl.app.scene import Scene, ViewOptions
+from tui_rl.app.styles import Style
+from tui_rl.worlds.dynamics import Flags, Floats
+from tui_rl.worlds.world import World
+
+NO_STATE = NO_ACTION = -1
+
+
+class Looks(NamedTuple):
+    """What a view says of some states. Where it says nothing: NO_ACTION, NaN and a faint style."""
+
+    actions: np.ndarray
+    values: Floats
+    styles: np.ndarray
+    layer: Layer | None
+
+    @property
+    def is_heat(self) -> bool:
+        return self.layer is not None and self.layer.numbers is not None
+
+
+class Drawn(NamedTuple):
+    """`spots` has the state under each character. The legend's `entries` go from line `bottom`.
+
+    `is_overview` is None where there is nothing to zoom.
+    """
+
+    spots: np.ndarray
+    entries: list[Entry]
+    bottom: int
+    is_overview: bool | None = None
+
+
+class Drawing(ABC):
+    """It keeps what is slow to work out, and how far it has scrolled."""
+
+    def __init__(self, world: World) -> None:
+        self.world, self.placement = world, world.placement
+        self.names = self.placement.names
+
+    @abstractmethod
+    def draw(self, picture: Picture, scene: Scene, options: ViewOptions, focus: int) -> Drawn:
+        """`focus` is the state to keep in view."""
+
+    def state_towards(self, state: int, down: int, right: int) -> int:
+        """The nearest one that way in which the agent acts, or else `state`."""
+        cells, cell = self.placement.cells, self.placement.cell(state)
+        states = np.flatnonzero(self.world.playable & (cells[:, 0] >= 0))
+        if cell is None:
+            return int(states[0]) if len(states) else state
+        if len(self.placement.places) == 1:
+            down, right = 0, down + right
+        offsets = cells[states] - cell
+        along, across = offsets @ (down, right), np.abs(offsets @ (right, down))
+        distances = np.where(along > 0, along + across * len(cells), np.inf)
+        return int(states[distances.argmin()]) if np.isfinite(distances).any() else state
+
+    def looks(self, scene: Scene, options: ViewOptions, states: np.ndarray) -> Looks:
+        actions, values = np.full(len(states), NO_ACTION), np.full(len(states), np.nan)
+        styles = np.full(len(states), Style.FAINT)
+        if scene.tables is None:
+            return Looks(actions, values, styles, None)
+        acting = np.flatnonzero(self.world.playable[states])
+        layer = VIEWS[options.view].draw(scene.tables, states[acting])
+        shown = acting[layer.shown]
+        styles[shown] = layer.styles[layer.shown]
+        if layer.actions is not None:
+            actions[shown] = layer.actions[layer.shown]
+        if layer.values is not None:
+            values[acting] = layer.values
+        return Looks(actions, values, styles, layer)
+
+
+def no_spots(picture: Picture) -> np.ndarray:
+    return np.full(picture.chars.shape, NO_STATE)
+
+
+def agent_in(scene: Scene) -> int:
+    return scene.state if scene.tables and scene.shows_agents else NO_STATE
+
+
+def cursor_in(options: ViewOptions) -> int:
+    return NO_STATE if options.following else options.cursor[0]
+
+
+def on_trail(scene: Scene, states: np.ndarray) -> Flags:
+    """Whether playback has left each."""
+    trail = scene.trail
+    return np.isin(states, trail.cells[trail.left_at < trail.frame] if trail else [])
+
+
+def key(symbol: str, style: int, meaning: str) -> Entry:
+    return [(symbol, style), (f" {meaning}", Style.DIM)]
+
+
+def note(text: str) -> Entry:
+    return [(text, Style.DIM)]
+
+
+def view_entries(looks: Looks, options: ViewOptions, among: str = "") -> list[Entry]:
+    """`among` says which states the looks are of, unless they are of all."""
+    if (layer := looks.layer) is None:
+        return []
+    if layer.numbers is not None:
+        return [colour_bar(layer, options)]
+    return [note(f"{layer.caption} {among}".strip())] * bool(layer.caption)
