@@ -45,13 +45,17 @@ class Log(io.TextIOBase):
 
     def flush(self) -> None:
         pending, self._pending = self._pending, []
+        if not pending:
+            return
         # Training does not depend on the log.
         with suppress(OSError):
-            if pending:
-                (path := state_folder() / "agent.log").parent.mkdir(parents=True, exist_ok=True)
-                with path.open("a" if self.path else "w", -1, "utf-8", "replace") as file:
-                    file.writelines(pending)
-                self.path = path
+            (path := state_folder() / "agent.log").parent.mkdir(parents=True, exist_ok=True)
+            with path.open("a" if self.path else "w", -1, "utf-8", "replace") as file:
+                file.writelines(pending)
+            self.path = path
+
+    def __del__(self) -> None:
+        """A file would flush here, when the modules that it needs may be gone."""
 
 
 class NoKeyboard(io.TextIOBase):

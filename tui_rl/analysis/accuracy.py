@@ -1,5 +1,7 @@
 """How far a table is from the optimum, over the states that an agent can reach."""
 
+from collections.abc import Callable
+from functools import wraps
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -9,10 +11,8 @@ lazy from scipy.sparse.csgraph import breadth_first_order
 
 from tui_rl.problems.problem import Problem
 from tui_rl.support.text import number
-from tui_rl.worlds.dynamics import ENDS, Flags, Floats, Indices
+from tui_rl.worlds.dynamics import Flags, Floats, Indices
 from tui_rl.worlds.world import World
-
-_REACHABLE: WeakKeyDictionary[World, Flags] = WeakKeyDictionary()
 
 
 class Accuracy(NamedTuple):
@@ -49,20 +49,45 @@ def measure_accuracy(problem: Problem, policy: Indices, numbers: Floats | None) 
     return Accuracy(largest, largest * float(np.sqrt(errors @ errors / errors.size)), wrong)
 
 
+def per_world[Result](function: Callable[[World], Result]) -> Callable[[World], Result]:
+    """Keeps each result for as long as its world lives."""
+    results: WeakKeyDictionary[World, Result] = WeakKeyDictionary()
+
+    @wraps(function)
+    def remembering(world: World) -> Result:
+        if world not in results:
+            results[world] = function(world)
+        return results[world]
+
+    return remembering
+
+
+@per_world
 def reachable(world: World) -> Flags:
     """The states in which some policy can come to act."""
-    if world not in _REACHABLE:
-        dynamics, states = world.dynamics, world.dynamics.states
-        # One more node leads to every start, and an ending leads back to it.
-        goes_on = (dynamics.event < ENDS) & (dynamics.chance > 0)
-        onward = np.append(np.where(goes_on, dynamics.next, states), dynamics.starts)
-        first = np.append(np.arange(states + 1) * dynamics.next[0].size, len(onward))
-        edges = (np.ones(len(onward)), onward.astype(np.int32), first.astype(np.int32))
-        graph = csr_array(edges, shape=(states + 1, states + 1))
-        reached = np.zeros(states + 1, bool)
-        reached[breadth_first_order(graph, states, return_predecessors=False)] = True
-        _REACHABLE[world] = reached[:states] & world.playable
-    return _REACHABLE[world]
+    dynamics, states = world.dynamics, world.dynamics.states
+    # One more node leads to every start, and an ending leads back to it.
+    onward = np.append(np.where(dynamics.goes_on, dynamics.next, states), dynamics.starts)
+    first = np.append(dynamics.entry(np.arange(states), 0), (dynamics.next.size, len(onward)))
+    edges = (np.ones(len(onward)), onward.astype(np.int32), first.astype(np.int32))
+    graph = csr_array(edges, shape=(states + 1, states + 1))
+    reached = np.zeros(states + 1, bool)
+    reached[breadth_first_order(graph, states, return_predecessors=False)] = True
+    return reached[:states] & world.playable
+
+
+@per_world
+def has_choice(world: World) -> Flags:
+    """The states in which the agent acts, and its actions are not all the same."""
+    dynamics = world.dynamics
+    if dynamics.ragged or not world.map.has_picture:
+        counts = len(world.actions) if world.allowed is None else world.allowed.sum(axis=1)
+        return world.playable & (counts > 1)
+    # On a grid, a cell may pay or teleport whatever is done in it.
+    differs = np.zeros(dynamics.states, bool)
+    for part in (dynamics.next, dynamics.reward):
+        differs |= (part != part[:, :1]).any(axis=(1, 2))
+    return world.playable & differs
 
 
 def starting_value(world: World, q: Floats) -> float:

@@ -20,7 +20,7 @@ from tui_rl.solving.optimality import Assessment
 from tui_rl.worlds.dynamics import Floats, Indices, best_of
 from tui_rl.worlds.world import World
 
-MOST_PERMUTED = 6
+MOST_PERMUTED, MOST_RANKED = 6, 16
 CANDIDATES = 4
 # Of the rank correlation between a table and its own targets: what is strong, in itself and in
 # standard deviations of luck, and the lead that another order needs over the present one.
@@ -76,6 +76,11 @@ def better_arrangements(
     transposed if `turn`.
     """
     world = problem.world
+    # With two actions, the worst table is the best one in the other order.
+    if world.map.transitions and (
+        world.allowed is not None or not 2 < len(world.actions) <= MOST_RANKED
+    ):
+        return []
     turn = turn and can_transpose(world) and min(world.map.grid.shape) > 1
     views = {False: table} | ({True: transpose(world, table)} if turn else {})
     with np.errstate(all="ignore"):

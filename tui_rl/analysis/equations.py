@@ -10,7 +10,7 @@ import numpy as np
 from tui_rl.analysis.accuracy import reachable
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.evaluation import evaluate
-from tui_rl.worlds.dynamics import ENDS, Event, Flags, Floats, Indices
+from tui_rl.worlds.dynamics import ENDS, Dynamics, Event, Flags, Floats, Indices
 
 # Enough to tell, however large the table.
 SAMPLE = 2048
@@ -53,37 +53,35 @@ class Equations:
         dynamics = problem.world.dynamics
         states = evaluate(dynamics, policy, problem.optimum.discount).states
         if len(states) > SAMPLE:
-            ending = (dynamics.event[states, policy[states]] >= ENDS).any(axis=1)
+            moves = dynamics.taking(states, policy[states])
+            ending = moves.may(moves.event >= ENDS)[:, 0]
             states = np.union1d(sample(states), sample(states[ending]))
         return cls(problem, values, states, policy[states], values[states])
 
     @classmethod
     def of_entries(cls, problem: Problem, values: Floats, q: Floats) -> Equations:
-        """For every action, in the states that can be reached."""
-        states, actions = sample(np.flatnonzero(reachable(problem.world))), q.shape[1]
-        columns = np.tile(np.arange(actions), len(states))
-        return cls(problem, values, states.repeat(actions), columns, q[states].ravel())
-
-    def taken(self, by_outcome: np.ndarray) -> np.ndarray:
-        entries: np.ndarray = by_outcome[self.states, self.actions]
-        return entries
+        """For every action that is allowed, in the states that can be reached."""
+        world = problem.world
+        states = sample(np.flatnonzero(reachable(world)))
+        allowed = np.ones(q[states].shape, bool) if world.allowed is None else world.allowed[states]
+        rows, actions = np.nonzero(allowed)
+        return cls(problem, values, states[rows], actions, q[states[rows], actions])
 
     @cached_property
+    def moves(self) -> Dynamics:
+        """With a row for each equation. `next` and `ends` are by its outcomes."""
+        return self.problem.world.dynamics.taking(self.states, self.actions)
+
+    @property
     def next(self) -> np.ndarray:
-        return self.taken(self.problem.world.dynamics.next)
+        return self.moves.next
 
     @cached_property
     def ends(self) -> Flags:
-        return self.taken(self.problem.world.dynamics.event) >= ENDS
-
-    @cached_property
-    def _chance(self) -> Floats:
-        dynamics = self.problem.world.dynamics
-        return self.taken(np.broadcast_to(dynamics.chance, dynamics.next.shape))
+        return self.moves.event >= ENDS
 
     def expected(self, by_outcome: np.ndarray, where: Flags | bool = True) -> Floats:
-        means: Floats = (np.where(where, by_outcome, 0.0) * self._chance).sum(axis=1)
-        return means
+        return self.moves.mean(np.where(where, by_outcome, 0.0))[:, 0]
 
     @cached_property
     def ahead(self) -> Floats:
@@ -91,8 +89,7 @@ class Equations:
 
     @cached_property
     def target(self) -> Floats:
-        reward = self.expected(self.taken(self.problem.world.dynamics.reward))
-        return reward + self.problem.optimum.discount * self.ahead
+        return self.expected(self.moves.reward) + self.problem.optimum.discount * self.ahead
 
     @cached_property
     def residual(self) -> Floats:
@@ -110,9 +107,13 @@ class Equations:
 
     @cached_property
     def can_tell(self) -> bool:
-        """Without an ending to anchor them, values that are still moving fit other rewards."""
+        """Without an ending to anchor them, values that are still moving fit other rewards.
+
+        With no goal the rewards are not in question.
+        """
         is_finite = np.isfinite(self.residual).all() and np.abs(self.residual).max() < 1e100
-        return bool(is_finite and self.ends.any() and self.distinct >= SPARE_EQUATIONS)
+        is_anchored = self.ends.any() or not self.problem.world.has_goal
+        return bool(is_finite and is_anchored and self.distinct >= SPARE_EQUATIONS)
 
     @property
     def hold(self) -> bool:
@@ -121,7 +122,12 @@ class Equations:
     @cached_property
     def tolerance(self) -> float:
         better = BETTER_UNDER_CHANCE if self.problem.world.dynamics.is_stochastic else BETTER
-        return min(float(np.abs(self.residual).max()) / better, CLOSE * self.spread)
+        unexplained = float(np.abs(self.residual).max())
+        onward = self.residual[self.moves.may(~self.ends)[:, 0]]
+        if not self.problem.world.has_goal and len(onward):
+            # Values that are still growing all fall short alike, so only the differences count.
+            unexplained = min(unexplained, float(np.ptp(onward)))
+        return min(unexplained / better, CLOSE * self.spread)
 
     def explained_by(self, change: Floats, closely: bool = False) -> bool:
         """Whether they hold once `change` is added to the targets."""
@@ -131,12 +137,12 @@ class Equations:
     def slopes(self) -> dict[str, Floats]:
         """By setting: how the targets change with it."""
         world, slopes = self.problem.world, {"gamma": self.ahead}
-        if world.map.table:
+        if world.map.table or not world.has_goal:
             return slopes
-        event, reward = self.taken(world.dynamics.event), self.taken(world.dynamics.reward)
+        event, reward = self.moves.event, self.moves.reward
         for name, events in PAID_ON.items():
             lengths = world.lengths if name == "step_reward" else None
-            times = 1.0 if lengths is None else self.taken(lengths)
+            times = 1.0 if lengths is None else lengths[self.states, self.actions, None]
             # A cell with a reward of its own does not follow the setting.
             follows = reward == getattr(self.problem.settings, name) * times
             paid = follows & ((event == events[0]) | (event == events[-1]))

@@ -1,14 +1,16 @@
 """Maps, routes and updates in words, the same for every front end."""
 
+from collections.abc import Callable, Sequence
+
 import numpy as np
 
 from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import LastUpdate
-from tui_rl.maps.model import Map, Table
+from tui_rl.maps.model import Map, Table, Transitions
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.route import Move, Route
-from tui_rl.support.text import apart, bracketed, counted, number
+from tui_rl.support.text import apart, bracketed, counted, number, shortened
 from tui_rl.worlds.dynamics import ENDS, Event
 from tui_rl.worlds.states import AGENTS
 from tui_rl.worlds.world import World
@@ -24,28 +26,47 @@ EVENTS = {
     Event.END: "the end",
 }
 JUMPS = (Event.TELEPORT, Event.CLIFF)
-LISTED_PLACES = 6
+LISTED_PLACES, MOST_OUTCOMES, LONGEST_NAME = 6, 6, 40
 
 
 def describe_reading(map: Map) -> str:
     """How the file was read, in one sentence."""
-
-    def listed(noun: str, cells: tuple[tuple[int, int], ...]) -> str:
-        names = [map.place_name(cell) for cell in cells[:LISTED_PLACES]]
-        more = f" and {len(cells) - len(names):,} more" if len(cells) > len(names) else ""
-        return f"{noun}{'s' * (len(cells) > 1)} {' '.join(names)}{more}" if cells else f"no {noun}"
-
     legend = " ".join(
         f"{role}={symbol.replace(' ', 'space')}" for role, symbol in map.reading.legend[:12]
     )
-    starts = listed("start", map.starts)
-    if isinstance(map.table, Table) and not map.starts:
-        starts = counted(int((map.table.start_chance > 0).sum()), "starting state")
+    facts = _process_facts(map.transitions) if map.transitions else _grid_facts(map)
     notes = "".join(f" {note[:1].upper()}{note[1:].rstrip('.')}." for note in map.reading.notes)
-    return (
-        f"Read as {map.reading.dialect}{f' ({legend})' if legend else ''}: {map.rows}×{map.cols}, "
-        f"{starts}, {listed('goal', map.goals)}.{notes}"
+    return f"Read as {map.reading.dialect}{f' ({legend})' if legend else ''}: {facts}.{notes}"
+
+
+def _listed[Item](noun: str, items: Sequence[Item], name: Callable[[Item], str]) -> str:
+    names = [shortened(name(item), LONGEST_NAME) for item in items[:LISTED_PLACES]]
+    more = f" and {len(items) - len(names):,} more" if len(items) > len(names) else ""
+    return f"{noun}{'s' * (len(items) > 1)} {' '.join(names)}{more}" if items else f"no {noun}"
+
+
+def _grid_facts(map: Map) -> str:
+    starts, goals = (
+        _listed("start", map.starts, map.place_name),
+        _listed("goal", map.goals, map.place_name),
     )
+    if map.starts_anywhere:
+        starts = "start anywhere"
+    elif isinstance(map.table, Table) and not map.starts:
+        starts = counted(int((map.table.start_chance > 0).sum()), "starting state")
+    if map.settings.get("continuing"):
+        goals = "continuing"
+    if map.settings.get("rewards_on") == "leaving":
+        goals += ", rewards on leaving"
+    return f"{map.rows}×{map.cols}, {starts}, {goals}"
+
+
+def _process_facts(rows: Transitions) -> str:
+    name, endings = rows.states.__getitem__, np.flatnonzero(~rows.playable).tolist()
+    parts = {"state": rows.states, "action": rows.actions, "row": rows.state}
+    sizes = [counted(len(part), noun) for noun, part in parts.items()]
+    starts = _listed("start", rows.starts, name) if rows.starts else "start anywhere"
+    return ", ".join([*sizes, starts, _listed("ending", endings, name)])
 
 
 def describe_shortest(problem: Problem) -> str:
@@ -54,7 +75,8 @@ def describe_shortest(problem: Problem) -> str:
     route, sentence = problem.shortest, "No route to a goal is certain."
     if problem.shortest_steps is not None:
         length = f", length {number(route.length)}" if problem.map.junctions else ""
-        sentence = f"Shortest route: {counted(route.steps, 'step')}{length}."
+        origin = " from the farthest start" * problem.map.starts_anywhere
+        sentence = f"Shortest route{origin}: {counted(route.steps, 'step')}{length}."
     return f"{sentence} {_describe_unusual_reward(problem)}".strip()
 
 
@@ -71,6 +93,11 @@ def _describe_unusual_reward(problem: Problem) -> str:
 def describe_move(world: World, move: Move) -> str:
     """The move chosen, and the move that happened."""
     space, notes = world.space, []
+    if is_exit(world, move):
+        return f"{space.place_name(move.state)} exits ({EVENTS[move.event]})"
+    if world.map.transitions and world.dynamics.ragged:
+        chance = world.dynamics.chance.item(world.dynamics.entry(*move[:3]))
+        notes += [f"chance {_share(chance)}"] * (chance < 0.995)
     chosen = happened = world.actions[move.action]
     if world.turns is not None:
         happened = world.actions[world.turns[move.action, move.outcome]]
@@ -87,28 +114,56 @@ def describe_move(world: World, move: Move) -> str:
     who = f"{AGENTS[space.mover(move.state)].value} " if space.agents > 1 else ""
     origin, landing = space.place_name(move.state), space.landing_name(move.next_state)
     remarks = f" ({', '.join(notes)})" if notes else ""
-    return f"{who}{origin} {chosen.name} → {landing}{remarks}"
+    return f"{who}{origin} {action_label(world, move.action)} → {landing}{remarks}"
+
+
+def is_exit(world: World, move: Move) -> bool:
+    """Whether the episode ended with an action taken in a cell, and with no move out of it."""
+    is_in_place = world.space.landing(move.next_state) == world.space.place(move.state)
+    is_plain_grid = world.map.table is None and world.space.agents == 1
+    return is_plain_grid and is_in_place and move.event in (Event.GOAL, Event.HOLE, Event.END)
 
 
 def describe_outcomes(world: World, state: int, action: int) -> list[str]:
     """Where an action can lead and what it then pays, the likeliest first."""
-    part = world.dynamics.rows(slice(state, state + 1))
-    chances = np.broadcast_to(part.chance, part.next.shape)[0, action].tolist()
+    outcomes = world.dynamics.outcomes_of(state, action)
+    order = np.argsort(-outcomes.chance, kind="stable")[: np.count_nonzero(outcomes.chance)]
+    is_long = bool(world.dynamics.ragged) and len(order) > MOST_OUTCOMES
     totals: dict[tuple[str, str], float] = {}
-    for outcome, chance in enumerate(chances):
-        entry = (0, action, outcome)
-        place, event = world.space.landing_name(int(part.next[entry])), Event(part.event[entry])
+    for at in order[: MOST_OUTCOMES - 1] if is_long else np.sort(order):
+        following, reward, event, chance, deviation = (part.item(at) for part in outcomes)
+        place = world.space.landing_name(following)
+        if is_exit(world, Move(state, action, at, reward, following, event)):
+            place = "exit"
         place += f" ({EVENTS[event]})" if event in EVENTS else ""
-        key = (place, f"r={number(float(part.reward[entry]))}")
+        key = (place, f"r={number(reward)}" + f"±{number(deviation)}" * bool(deviation))
         totals[key] = totals.get(key, 0.0) + chance
-    possible = sorted((each for each in totals.items() if each[1]), key=lambda each: -each[1])
-    if len(possible) == 1:
+    possible = sorted(totals.items(), key=lambda each: -each[1])
+    if len(possible) == 1 and not is_long:
         return [" ".join(possible[0][0])]
-    places = [f"{number(100 * chance, 2)}% {place}" for (place, _), chance in possible]
+    places = [f"{_share(chance)} {place}" for (place, _), chance in possible]
     rewards = [reward for (_, reward), _ in possible]
+    if is_long:
+        rest = order[MOST_OUTCOMES - 1 :]
+        others = f"{_share(outcomes.chance[rest].sum())} {len(rest):,} others"
+        return [*places, others, f"mean r={number(outcomes.chance @ outcomes.reward)}"]
     if len(set(rewards)) == 1:
         return [*places, rewards[0]]
     return [f"{place} {reward}" for place, reward in zip(places, rewards, strict=True)]
+
+
+def _share(chance: float) -> str:
+    return f"{number(100 * chance, 2)}%"
+
+
+def action_label(world: World, action: int) -> str:
+    """Beside a state's name, a bare number would not be known for an action."""
+    name = world.actions[action].name
+    return f"action {name}" if world.map.transitions and not name[0].isalpha() else name
+
+
+def entry_name(world: World, state: str, action: int) -> str:
+    return f"Q({state}{',' * bool(world.map.transitions)} {world.actions[action].name})"
 
 
 def describe_returns(world: World, total: float) -> str:
@@ -122,6 +177,8 @@ def describe_returns(world: World, total: float) -> str:
 def describe_ending(route: Route) -> str:
     space, steps = route.world.space, counted(route.steps, "step")
     place = space.landing_name(route.states[-1])
+    if route.outcome == "loop" and route.world.dynamics.is_stochastic and not route.world.has_goal:
+        return f"back at {space.name(route.states[-1])} after {steps}, with no end to come"
     if route.outcome == "loop":
         first = route.states.index(route.states[-1])
         return f"a loop at {space.name(route.states[-1])}, first entered at step {first:,}"
@@ -145,14 +202,15 @@ def describe_frame(route: Route, frame: int) -> str:
         return f"start at {world.space.name(route.states[0])}"
     move = route.move(frame - 1)
     so_far = describe_returns(world, route.returns[frame])
-    return f"{describe_move(world, move)}, reward {number(move.reward)}, {so_far}"
+    reward = f"{'mean ' * bool(_deviation(world, move))}reward {number(move.reward)}"
+    return f"{describe_move(world, move)}, {reward}, {so_far}"
 
 
 def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[str, str, str]:
     """The move, its target, and the change in value. Every number is the loop's own."""
     world, learner = problem.world, problem.learner
     moved = f"Step {steps:,}, {_describe_choice(problem, update)}"
-    entry = f"Q({world.space.place_name(update.state)} {world.actions[update.action].name})"
+    entry = entry_name(world, world.space.place_name(update.state), update.action)
     if problem.author:
         terminated = update.event >= ENDS
         call = (
@@ -182,7 +240,17 @@ def _describe_choice(problem: Problem, update: LastUpdate) -> str:
     manner = "driven" if update.forced else "explored" if update.explored else "exploited"
     manner = "by act" if problem.author else manner
     cut = ", cut short" if update.last and update.event < ENDS else ""
-    return f"{manner}: {describe_move(problem.world, move)}, reward {number(update.reward)}{cut}"
+    reward = number(update.reward)
+    if deviation := _deviation(problem.world, move):
+        dynamics = problem.world.dynamics
+        mean = number(dynamics.reward.item(dynamics.entry(*entry)))
+        reward += f" (normal, with mean {mean} and deviation {number(deviation)})"
+    return f"{manner}: {describe_move(problem.world, move)}, reward {reward}{cut}"
+
+
+def _deviation(world: World, move: Move) -> float:
+    deviation = world.dynamics.deviation
+    return 0.0 if deviation is None else deviation.item(world.dynamics.entry(*move[:3]))
 
 
 def _describe_target(problem: Problem, update: LastUpdate) -> str:

@@ -8,7 +8,7 @@ from tui_rl.analysis.findings import Finding, finding
 from tui_rl.problems.problem import Problem
 from tui_rl.settings.choices import in_words
 from tui_rl.support.text import apart, number
-from tui_rl.worlds.dynamics import Floats, Indices
+from tui_rl.worlds.dynamics import ENDS, Floats, Indices
 
 NAMED_STATES = 6
 AVOIDED = ("hole_reward", "cliff_reward", "bump_reward")
@@ -26,6 +26,9 @@ def explain_numbers(route: Equations, q: Floats | None) -> list[Finding]:
             return [found]
         if not (settings := route.other_settings()):
             return []
+    if not route.problem.world.has_goal:
+        # One sweep from values of 0 gives the rewards alone, just as γ 0 does.
+        return _other_settings(route.problem, settings if settings.get("gamma") else {})
     if q is not None:
         table = Equations.of_entries(route.problem, route.values, q)
         if set(settings) == {"goal_reward"} and not _holds_off_the_route(route, table, settings):
@@ -55,7 +58,11 @@ def untrained_states(route: Equations, q: Floats, policy: Indices) -> list[Findi
 
 def _is_rounded_optimum(route: Equations) -> bool:
     """1, 0.99, 0.98, 0.97 is γ 0.99 to two places, though it fits γ 1 and a cost exactly."""
-    error = np.abs(route.held - route.problem.optimum.values[route.states]).max()
+    optimum, is_greedy = route.problem.optimum, route.held == route.values[route.states]
+    truth = optimum.values[route.states]
+    if not is_greedy.all():
+        truth = np.where(is_greedy, truth, optimum.q[route.states, route.actions])
+    error = np.abs(route.held - truth).max()
     units = (10.0**-n for n in range(7) if np.array_equal(route.held.round(n), route.held))
     return bool(error <= max(0.501 * next(units, 0.0), 10 * SAME * route.spread))
 
@@ -67,12 +74,14 @@ def _ending_bootstrapped(route: Equations) -> Finding | None:
     for after in (route.values[route.next], at_start):
         added = problem.optimum.discount * route.expected(after, route.ends)
         at = int(np.abs(added).argmax())
-        is_untouched = (route.held[at] == route.values[route.next[at][route.ends[at]]]).any()
-        if route.explained_by(added) and not is_untouched:
+        outcomes = route.moves.outcomes_of(at, 0)
+        is_untouched = (route.held[at] == route.values[outcomes.next[outcomes.event >= ENDS]]).any()
+        if added.any() and route.explained_by(added) and not is_untouched:
             state, action = int(route.states[at]), int(route.actions[at])
             held, right = apart(route.held[at], problem.optimum.q[state, action])
+            move = "Going {} from {}" if world.map.has_picture else "The action {} in {}"
             explanation = (
-                f"Going {world.actions[action].name} from {world.space.name(state)} has the value "
+                f"{move.format(world.actions[action].name, world.space.name(state))} has the value "
                 f"{held}, and should have {right}. The table is what one gets by adding γ × the "
                 "next state's value after an ending, where the target is the reward alone."
             )

@@ -42,6 +42,9 @@ def _from_numbers(verdict: Verdict, numbers: Floats) -> list[Finding]:
     q = problem.world.masked(numbers) if numbers.ndim > 1 else None
     route = Equations.of_policy(problem, numbers if q is None else best_of(q), policy)
     found = explain_numbers(route, q)
+    if q is not None and not (problem.world.has_goal or found or route.hold):
+        # In a small world the policy's own moves are too few to tell.
+        found = explain_numbers(Equations.of_entries(problem, route.values, q), q)
     if verdict.optimal:
         return found
     if q is not None:

@@ -14,7 +14,7 @@ NAMED_STATES = 12
 def table_lines(marked: Marked) -> list[str]:
     verdict = marked.verdict
     lines = [*printing.heading(verdict.problem), marked.reading, ""]
-    lines += printing.verdict_lines(verdict)
+    lines += printing.verdict_lines(verdict, has_q=marked.kind == "q")
     lines += marked.accuracy.describe_errors(marked.kind)
     if marked.assumes_order and not verdict.optimal:
         lines.append("If your actions are in another order than was read, give it with --actions.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from tui_rl.analysis import narration
+from tui_rl.analysis.accuracy import has_choice
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_check, describe_optimum, describe_verdict
@@ -20,18 +21,21 @@ from tui_rl.solving.route import Route
 from tui_rl.support.text import brief, counted, number
 from tui_rl.worlds.dynamics import Indices
 from tui_rl.worlds.states import AGENTS
+from tui_rl.worlds.world import World
 
 # Larger pictures and tables would only scroll past. `--json` and `export` have everything.
 WIDEST_PICTURE = 60
 LONGEST_ROUTE = 60
 EXCERPT = 20
+LONGEST_ROW = 12
 CLOSED_RIGHT, CLOSED_BELOW = 1 << 1, 1 << 2
 
 
 def heading(problem: Problem) -> list[str]:
     map = problem.map
     title = f"{map.name}: {map.title}" if map.title else map.name
-    return [title, narration.describe_reading(map), narration.describe_shortest(problem)]
+    lines = [title, narration.describe_reading(map), narration.describe_shortest(problem)]
+    return [line for line in lines if line]
 
 
 def learning_line(problem: Problem) -> str:
@@ -72,7 +76,7 @@ def effort_lines(run: Run, seconds: float) -> list[str]:
 
 def picture(map: Map, marks: Mapping[Cell, str], around: Cell | None = None) -> list[str]:
     """The map with `marks` on it. A large one is left out, or cut to the part `around` a cell."""
-    if max(map.grid.shape) > WIDEST_PICTURE and around is None:
+    if not map.has_picture or (max(map.grid.shape) > WIDEST_PICTURE and around is None):
         return []
     centre_row, centre_col = around or (0, 0)
     rows, cols = _window(map.rows, centre_row), _window(map.cols, centre_col)
@@ -111,33 +115,63 @@ def _with_thin_walls(cells: list[str], walls: list[int]) -> tuple[str, str]:
 
 
 def route_lines(route: Route, policy: Indices) -> list[str]:
-    world, layout, cells = route.world, route.world.layout, route.cells
-    shown = route.states[:-1]
-    if world.dynamics.is_stochastic and world.dynamics.states == world.map.grid.size:
+    world = route.world
+    label = "One sample" if world.dynamics.is_stochastic else "Route"
+    if not world.map.has_picture:
+        return [f"{label}: {_named_route(route)}"]
+    layout, cells, shown = world.layout, route.cells, route.states[:-1]
+    is_spread = world.dynamics.is_stochastic or world.map.starts_anywhere
+    if is_spread and world.dynamics.states == world.map.grid.size:
         # Chance can lead anywhere, so the whole policy matters.
         shown = np.flatnonzero(world.playable).tolist()
     marks = {
         layout.cell(state): world.actions[policy[state]].arrow
         for state in shown[: WIDEST_PICTURE**2]
+        if has_choice(world)[state]
     }
-    if not world.map.junctions:
+    if not (world.map.junctions or world.map.starts_anywhere):
         marks.pop(cells[0], None)
     start, *landings = map(world.space.places.name, route.places[:LONGEST_ROUTE].tolist())
+    if route.steps and narration.is_exit(world, route.move(route.steps - 1)):
+        landings[route.steps - 1 :] = ["exit"] * (len(cells) <= LONGEST_ROUTE)
     if world.space.agents > 1:
         landings = [AGENTS[turn % 2].value + name for turn, name in enumerate(landings)]
     if len(cells) > LONGEST_ROUTE:
         landings += ["…", world.space.landing_name(route.states[-1])]
-    label = "One sample" if route.world.dynamics.is_stochastic else "Route"
     return [*picture(world.map, marks), f"{label}: {start} {' '.join(landings)}"]
 
 
-def verdict_lines(verdict: Verdict) -> list[str]:
+def _named_route(route: Route) -> str:
+    """Each action stands in brackets before the state that it led to."""
+    world, name = route.world, route.world.space.name
+    moves = [
+        f"[{world.actions[action].name}] {name(state)}" if len(world.actions) > 1 else name(state)
+        for action, state in zip(route.actions[:EXCERPT], route.states[1:], strict=False)
+    ]
+    return " ".join(
+        [name(route.states[0]), *moves, *["…", name(route.states[-1])] * (route.steps > EXCERPT)]
+    )
+
+
+def _greedy_lines(verdict: Verdict, with_values: bool) -> list[str]:
+    """A world with no picture has no arrows to show its policy."""
+    world, policy = verdict.problem.world, verdict.policy
+    if world.map.has_picture:
+        return []
+    values = verdict.q[np.arange(len(policy)), policy] if with_values else None
+    chosen = policy[:, None] == np.arange(len(world.actions))
+    route = verdict.route.states[:-1]
+    return [*value_lines(world, values, chosen, title="max Q", choice="greedy", route=route), ""]
+
+
+def verdict_lines(verdict: Verdict, has_q: bool = True) -> list[str]:
     judgement = describe_verdict(verdict)
     return [
+        *_greedy_lines(verdict, has_q),
         *route_lines(verdict.route, verdict.policy),
         judgement,
         *describe_check(verdict),
-        *_remarks(verdict.problem, verdict.findings),
+        *remarks(verdict.problem, verdict.findings),
     ]
 
 
@@ -146,7 +180,7 @@ def solution_lines(solution: Solution) -> list[str]:
     size = f"{counted(dynamics.states, 'state')}, {counted(dynamics.actions, 'action')}"
     return [
         *heading(problem),
-        f"{size}, gamma {problem.settings.gamma:g}.",
+        f"{'Gamma' if problem.map.transitions else f'{size}, gamma'} {problem.settings.gamma:g}.",
         "",
         *value_lines(
             problem.world,
@@ -159,28 +193,38 @@ def solution_lines(solution: Solution) -> list[str]:
         "",
         *route_lines(solution.route, solution.policy),
         *describe_optimum(problem),
-        *_remarks(problem, solution.findings),
+        *remarks(problem, solution.findings),
     ]
 
 
 def frames(route: Route, q: np.ndarray) -> Iterator[list[str]]:
-    world, layout = route.world, route.world.layout
+    world = route.world
     trail: dict[Cell, str] = {}
     for frame, state in enumerate(route.states):
         lines = [f"frame {frame}/{route.steps}: {narration.describe_frame(route, frame)}"]
         if frame < route.steps or route.outcome in ("loop", "cut-short"):
-            row = zip(world.actions, q[state], strict=True)
-            values = "  ".join(f"{action.name} {number(value)}" for action, value in row)
-            lines.append(f"Q at {world.space.name(state)}: {values}")
-        here = layout.cell(state)
-        actors = {cell: actor.value for cell, actor in layout.actors(state)}
+            lines.append(f"Q at {world.space.name(state)}: {_q_row(world, state, q[state])}")
+        if not world.map.has_picture:
+            yield lines
+            continue
+        here = world.layout.cell(state)
+        actors = {cell: actor.value for cell, actor in world.layout.actors(state)}
         yield lines + picture(world.map, ChainMap(actors, trail), here)
         if frame < route.steps:
             trail[here] = world.actions[route.actions[frame]].arrow
     yield [f"End: {narration.describe_ending(route)}."]
 
 
-def _remarks(problem: Problem, findings: list[Finding]) -> list[str]:
+def _q_row(world: World, state: int, row: np.ndarray) -> str:
+    """Of many actions, only the best."""
+    allowed = [action for action in range(len(row)) if world.allows(state, action)]
+    shown = sorted(sorted(allowed, key=lambda action: -row[action])[:LONGEST_ROW])
+    mark = ":" * bool(world.map.transitions)
+    values = "  ".join(f"{world.actions[at].name}{mark} {number(row[at])}" for at in shown)
+    return values + f"  and {len(allowed) - len(shown)} more" * (len(allowed) > len(shown))
+
+
+def remarks(problem: Problem, findings: list[Finding]) -> list[str]:
     """A verdict holds only for the map as it was read, so any guess stands beside it."""
     guess = guessed_legend(problem.map)
     return [guess] * bool(guess) + [f"{found.code}: {found.message}" for found in findings]

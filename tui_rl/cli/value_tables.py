@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.support.text import columns, number, printable, shortened
+from tui_rl.analysis.accuracy import has_choice
+from tui_rl.support.text import columns, number, shortened
 from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.placement import Placement, Shape
 from tui_rl.worlds.world import World
@@ -14,43 +16,55 @@ from tui_rl.worlds.world import World
 LONGEST_TABLE, EXCERPT = 200, 20
 MOST_ROWS, MOST_COLS, MOST_ACTIONS = 60, 25, 9
 LONGEST_NAME, MOST_TIES = 40, 8
-DECIMALS = 4
+DECIMALS, SMALL = 4, 0.01
 # A picture gives up decimals to fit this width, for as long as three figures are left.
 WIDTH = 100
 
 
+class Shown(NamedTuple):
+    """What `value_lines` was given, under its headings."""
+
+    world: World
+    values: Floats | None
+    best: Flags | None
+    title: str
+    choice: str
+
+
 def value_lines(
     world: World,
-    values: Floats,
+    values: Floats | None,
     best: Flags | None = None,
     *,
     title: str = "V",
+    choice: str = "best",
     q: Floats | None = None,
     route: Sequence[int] = (),
 ) -> list[str]:
-    """`best` flags the best actions of each state.
+    """`best` flags actions in each state. `title` and `choice` are the headings of the two.
 
     With `q`, a small world gets a table that has those too. A long table is cut to its first
     states, or to those that begin `route`.
     """
+    if len(world.actions) == 1:
+        best, q = best if values is None else None, None
+    shown = Shown(world, values, best, title, choice)
     is_tabled = q is not None and (world.map.has_picture or world.playable.sum() <= EXCERPT)
-    if is_tabled or not _has_shape(world):
-        return _table(world, values, best, title, q, route)
-    draw = _grid if world.map.has_picture else _panels
-    shown = values[world.playable & np.isfinite(values)]
-    decimals = _decimals(shown, world.map.cols or max(len(p.cols) for p in world.placement.panels))
-
-    def value(state: int) -> str:
-        return _entry(world, values[state], decimals)
-
-    lines = draw(world, title, value)
+    if is_tabled or not has_shape(world):
+        return _table(shown, q, route)
+    draw, lines = _grid if world.map.has_picture else _panels, []
+    if values is not None:
+        cols = world.map.cols or max(len(panel.cols) for panel in world.placement.panels)
+        decimals = _decimals(values[world.playable & np.isfinite(values)], cols)
+        lines += ["", *draw(world, title, lambda state: _entry(world, values[state], decimals))]
     if best is not None:
-        lines += ["", *draw(world, "Best actions", lambda state: _brief(world, best[state]))]
+        heading = f"{choice.capitalize()} actions"
+        lines += ["", *draw(world, heading, lambda state: _brief(world, state, best[state]))]
     if not world.map.has_picture:
         left_out = np.flatnonzero(world.playable & (world.placement.cells[:, 0] < 0))
         if len(left_out):
-            lines += ["", *_rows(world, left_out[:EXCERPT], values, best, title, None)]
-    return lines
+            lines += ["", *_rows(shown, left_out[:EXCERPT], None)]
+    return lines[1:]
 
 
 def best_names(world: World, best: Flags) -> str:
@@ -60,7 +74,7 @@ def best_names(world: World, best: Flags) -> str:
     return " ".join(names[:MOST_TIES]) + more
 
 
-def _has_shape(world: World) -> bool:
+def has_shape(world: World) -> bool:
     map = world.map
     if map.has_picture:
         is_grid, shape = (
@@ -72,25 +86,29 @@ def _has_shape(world: World) -> bool:
     return is_grid and shape[0] <= MOST_ROWS and shape[1] <= MOST_COLS
 
 
-def _decimals(values: Floats, cols: int) -> int:
+def _decimals(values: Floats, cols: int) -> int | None:
+    """None if they are all too small for any."""
     largest = float(np.abs(values).max(initial=0))
     whole = len(f"{largest:.0f}")
     room = WIDTH // cols - whole - 2 - bool((values < 0).any())
-    return min(DECIMALS, max(room, 3 - whole, 0))
+    return None if 0 < largest < SMALL else min(DECIMALS, max(room, 3 - whole, 0))
 
 
-def _entry(world: World, value: float, decimals: int = DECIMALS) -> str:
+def _entry(world: World, value: float, decimals: int | None = None) -> str:
     if not math.isfinite(value):
         return "trap" if world.has_goal else number(value)
-    is_plain = abs(value) >= 0.01 or not value or decimals < DECIMALS
-    return f"{value:z.{decimals}f}" if is_plain else number(value)
+    if decimals is None and 0 < abs(value) < SMALL:
+        return number(value)
+    return f"{value:z.{DECIMALS if decimals is None else decimals}f}"
 
 
 def _name(text: str) -> str:
-    return shortened(printable(text), LONGEST_NAME)
+    return shortened(text, LONGEST_NAME)
 
 
-def _brief(world: World, best: Flags) -> str:
+def _brief(world: World, state: int, best: Flags) -> str:
+    if world.map.has_picture and not has_choice(world)[state]:
+        return world.map.tiles[world.map.grid.flat[state]].symbol
     tied = [world.actions[action] for action in np.flatnonzero(best)]
     if world.map.has_picture or all(action.down or action.right for action in tied):
         return "".join(action.arrow for action in tied)
@@ -121,14 +139,8 @@ def _panels(world: World, title: str, text: Callable[[int], str]) -> list[str]:
     return lines[1:]
 
 
-def _table(
-    world: World,
-    values: Floats,
-    best: Flags | None,
-    title: str,
-    q: Floats | None,
-    route: Sequence[int],
-) -> list[str]:
+def _table(shown: Shown, q: Floats | None, route: Sequence[int]) -> list[str]:
+    world = shown.world
     states, note = np.flatnonzero(world.playable), []
     if len(states) > LONGEST_TABLE:
         which = "begin the route" if route else "are the first"
@@ -137,22 +149,20 @@ def _table(
     elif not world.map.has_picture and world.placement.kind == Shape.CHAIN:
         states = states[world.placement.cells[states, 1].argsort(kind="stable")]
     q = q if len(world.actions) <= MOST_ACTIONS else None
-    return _rows(world, states, values, best, title, q) + note
+    return _rows(shown, states, q) + note
 
 
-def _rows(
-    world: World,
-    states: np.ndarray,
-    values: Floats,
-    best: Flags | None,
-    title: str,
-    q: Floats | None,
-) -> list[str]:
-    actions = [] if q is None else [_name(action.name) for action in world.actions]
-    rows = [["state", title, *actions, *["best"] * (best is not None)]]
-    for state in states.tolist():
-        row = [_name(world.space.name(state)), _entry(world, values[state])]
-        for action, value in enumerate(() if q is None else q[state]):
-            row.append(_entry(world, value) if world.allows(state, action) else "-")
-        rows.append(row if best is None else [*row, best_names(world, best[state])])
-    return columns(rows, left=(0, 2 + len(actions)))
+def _rows(shown: Shown, states: np.ndarray, q: Floats | None) -> list[str]:
+    world, values, best, title, choice = shown
+    listed = states.tolist()
+    table = [["state", *(_name(world.space.name(state)) for state in listed)]]
+    if values is not None:
+        table.append([title, *(_entry(world, values[state]) for state in listed)])
+    for action, (name, *_) in enumerate(() if q is None else world.actions):
+        assert q is not None
+        entries = (_entry(world, q[s, action]) if world.allows(s, action) else "-" for s in listed)
+        table.append([_name(name), *entries])
+    left = (0, len(table))
+    if best is not None:
+        table.append([choice, *(best_names(world, best[state]) for state in listed)])
+    return columns(list(zip(*table, strict=True)), left)

@@ -16,7 +16,6 @@ from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import greedy
 from tui_rl.support.arrays import write_npy
 from tui_rl.support.progress import part, pieces
-from tui_rl.support.text import printable
 from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.world import World
 
@@ -99,7 +98,7 @@ def write_q_csv(file: BinaryIO, table: QTable, order: list[int]) -> None:
             states = np.arange(piece.start, piece.stop)
             yield from zip(*_columns(table, states, order).values(), strict=True)
 
-    write_csv(file, list(map(printable, _columns(table, np.arange(0), order))), rows())
+    write_csv(file, list(_columns(table, np.arange(0), order)), rows())
 
 
 def _columns(table: QTable, states: np.ndarray, order: list[int]) -> dict[str, list[Any]]:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.exporting.actions import action_names, spelling
-from tui_rl.exporting.reading.entries import KIND_NAMES, Entries, expectation
+from tui_rl.exporting.actions import VALUE_PREFIX, action_names, spelling
+from tui_rl.exporting.reading.entries import CHANCE_NAMES, KIND_NAMES, Entries, expectation
 from tui_rl.support.errors import InputError, Place
 from tui_rl.worlds.world import World
 
@@ -22,12 +22,17 @@ COMMENT = re.compile(r"\s*#(?![A-Z/0]+[!?]|N/A)")
 TOP = 50
 TAIL_BYTES = 2**16
 ENCODING = "utf-8-sig"
+NUMBER_COLUMNS = (*CHANCE_NAMES, "q", *KIND_NAMES["values"])
 CELL_COLUMNS = (("row", "col"), ("row", "column"), ("y", "x"))
 
 
 class Line(NamedTuple):
     number: int
     fields: list[str]
+
+
+def parse_number(text: str, delimiter: str | None) -> float:
+    return float((text if delimiter == "," else text.replace(",", ".")).replace("−", "-"))
 
 
 class Sheet:
@@ -46,7 +51,7 @@ class Sheet:
         words = [word for each in ends for word in re.split(r'[\s,;"]+', each) if word]
         self.is_picture = bool(words) and not any(map(self.is_number, words))
         self.heading: list[str] = []
-        self.skipped = 0
+        self.skipped, self.has_prefix = 0, False
         self._find_heading()
 
     def is_number(self, text: str) -> bool:
@@ -57,7 +62,7 @@ class Sheet:
         return True
 
     def _number(self, text: str) -> float:
-        return float((text if self.delimiter == "," else text.replace(",", ".")).replace("−", "-"))
+        return parse_number(text, self.delimiter)
 
     def _texts(self) -> Iterator[str]:
         with self.path.open(encoding=ENCODING) as file:
@@ -95,6 +100,8 @@ class Sheet:
         if not top[first:]:
             return
         above = [_words(line.fields) for line in top[:first]]
+        fields = (field for line in top[:first] for field in line.fields)
+        self.has_prefix = any(field.lower().startswith(VALUE_PREFIX) for field in fields)
         if is_numbered := self._numbers_the_columns(top[first], first):
             above.append(_words(top[first].fields))
         elif not first and top[0].number > 1:
@@ -218,11 +225,13 @@ def read_delimited(path: Path, world: World) -> Entries:
     columns, order, declared = [at for at in filled if at not in keys], None, ""
     if named := named_order(heading, world):
         columns, order = list(named), tuple(named.values())
-    elif keys and "action" in heading and (value := _column(heading, ("q", *KIND_NAMES["values"]))):
+        declared = "q" * sheet.has_prefix
+    elif keys and "action" in heading and (value := _column(heading, NUMBER_COLUMNS)):
         # A line for each state and action, unless each state comes once with its best action.
         rows = sheet.entries([*keys, heading.index("action"), value[0]], words=True).tolist()
         if len({tuple(row[: len(keys)]) for row in rows}) < len(rows):
-            return Entries(_keyed_rows([(tuple(row[:-1]), row[-1]) for row in rows]))
+            keyed = _keyed_rows([(tuple(row[:-1]), row[-1]) for row in rows])
+            return Entries(keyed, None, "policy" if heading[value[0]] in CHANCE_NAMES else "q")
     if not named and len(columns) != len(world.actions):
         for kind, names in KIND_NAMES.items():
             if not declared and (found := _column(heading, names)):

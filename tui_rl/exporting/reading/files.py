@@ -13,9 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from tui_rl.exporting.actions import parse_order
+from tui_rl.exporting.actions import parse_order, state_finder
+from tui_rl.exporting.names import UNKNOWN
 from tui_rl.exporting.reading.delimited import ENCODING, read_delimited
-from tui_rl.exporting.reading.entries import KIND_NAMES, Entries, expectation
+from tui_rl.exporting.reading.entries import KIND_NAMES, Entries, Pairs, expectation
+from tui_rl.exporting.reading.named_lines import are_rules, read_lines
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.world import World
 
@@ -99,8 +101,8 @@ def _read_npz(path: Path, world: World) -> Entries:
 
 def _table_among(named: Mapping[Any, Any]) -> tuple[str, str] | None:
     """The key of the table, and the kind that it declares. Q-values say the most."""
-    keys = {key.lower(): key for key in named if isinstance(key, str)}
-    for kind, names in {"": Q_NAMES, **KIND_NAMES}.items():
+    keys = {key.lower(): key for key in named if isinstance(key, str) and named[key] is not None}
+    for kind, names in {"q": Q_NAMES, **KIND_NAMES}.items():
         for name in names:
             if name in keys and not name.startswith("action"):
                 return keys[name], kind
@@ -111,13 +113,22 @@ def unwrapped(content: Any, world: World) -> Entries:
     """The table in a dict that holds other things too, as our export does."""
     if not isinstance(content, Mapping) or not (found := _table_among(content)):
         return Entries(content)
+    if not world.map.has_picture and UNKNOWN not in map(state_finder(world).find, content):
+        # A state may be called q or v.
+        return Entries(content)
     names = content.get("actions")
     is_named = isinstance(names, list) and all(isinstance(name, str) for name in names)
     try:
         order = parse_order(names, world) if is_named else None
     except InputError:
         raise InputError(f"its actions {names!s:.200} are not those of {world.map.name}") from None
-    return Entries(content[found[0]], order, found[1])
+    table, states = content[found[0]], content.get("states")
+    if world.map.transitions and isinstance(states, list) and isinstance(table, list):
+        if len(states) != len(table):
+            raise InputError(f"it names {len(states):,} states, and has {len(table):,} rows")
+        if tuple(states) != world.map.transitions.states:
+            table = Pairs(zip(map(str, states), table, strict=True))
+    return Entries(table, order, found[1])
 
 
 def _read_json(path: Path, world: World) -> Entries:
@@ -131,9 +142,20 @@ def _read_json(path: Path, world: World) -> Entries:
 
 def _read_text(path: Path, world: World) -> Entries:
     with path.open(encoding=ENCODING) as file:
-        if not (opening := OPENING.match(text := file.read(1024))):
+        text = file.read(1024)
+        if (opening := OPENING.match(text)) and not _begins_with_a_state(text, world):
+            literal = text[opening.end() :] + file.read(LONGEST_LITERAL + 1)
+            return unwrapped(_printed(literal), world)
+        if world.map.has_picture and not are_rules((text + file.readline()).splitlines(), world):
             return read_delimited(path, world)
-        return unwrapped(_printed(text[opening.end() :] + file.read(LONGEST_LITERAL + 1)), world)
+        file.seek(0)
+        return read_lines(file, world)
+
+
+def _begins_with_a_state(text: str, world: World) -> bool:
+    """One may be named like a list."""
+    rows = world.map.transitions
+    return rows is not None and text.startswith(tuple(n for n in rows.states if n[:1] in "[{"))
 
 
 def _printed(text: str) -> Any:

@@ -1,6 +1,5 @@
 """A dict, keyed by state or by cell and perhaps by action, as an array by state."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 from numbers import Real
@@ -10,6 +9,7 @@ import numpy as np
 
 from tui_rl.analysis.arrangements import can_transpose
 from tui_rl.exporting.actions import action_names, spelling
+from tui_rl.exporting.names import WHOLE_NUMBER, words
 from tui_rl.exporting.reading.entries import Entries, expectation
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import counted
@@ -49,8 +49,9 @@ def from_dict(entries: Entries, world: World, order: tuple[int, ...], transposed
     if not has_action:
         return Entries(array[:, 0], entries.order, entries.declared, notes)
     ours = tuple(range(actions))
-    filled = _fill(array, table, world, ours if is_named else order, transposed)
-    return Entries(array, ours if is_named else entries.order, "", (*notes, *filled))
+    absent = np.equal(array, np.array(None)).all(axis=1)
+    notes += tuple(fill(array, table, world, ours if is_named else order, transposed))
+    return Entries(array, ours if is_named else entries.order, entries.declared, notes, absent)
 
 
 def _parts(key: Any) -> Key:
@@ -61,8 +62,7 @@ def _parts(key: Any) -> Key:
         return (int(float(key)),)
     if not isinstance(key, str):
         raise InputError(f"the key {key!r:.40} is not a state, a cell or an action")
-    words = re.findall(r"[^\s,_|:;()\[\]'\"]+", re.sub(r"np\.\w+\(", "(", key))
-    return tuple(int(w) if re.fullmatch(r"-?[0-9]{1,18}", w) else spelling(w) for w in words)
+    return tuple(int(w) if WHOLE_NUMBER.fullmatch(w) else spelling(w) for w in words(key))
 
 
 def _flattened(key: Key, value: Any) -> list[tuple[Key, Any]]:
@@ -116,9 +116,9 @@ def _state(place: Key, world: World, transposed: bool) -> int:
     raise InputError(f"the key {written!r:.60} is not a state of {world.map.name}")
 
 
-def _fill(
+def fill(
     array: np.ndarray,
-    table: Mapping[Any, Any],
+    table: object,
     world: World,
     order: tuple[int, ...],
     transposed: bool,
@@ -129,8 +129,11 @@ def _fill(
     if transposed:
         states = states.reshape(world.map.grid.shape).T.ravel()
     playable = world.playable[states, None]
+    if world.allowed is not None:
+        missing &= world.allowed
     gaps = missing & ~missing.all(axis=1, keepdims=True) & playable
-    bumps = np.isin(world.dynamics.event[states][:, order, 0], (Event.BUMP, Event.CRASH))
+    intended = world.dynamics.entry(states[:, None], np.array(order))
+    bumps = np.isin(world.dynamics.event.take(intended), (Event.BUMP, Event.CRASH))
     default, notes = np.zeros(1), []
     if isinstance(table, defaultdict) and table.default_factory:
         made = np.asarray(table.default_factory())

@@ -6,17 +6,18 @@ from typing import Any
 import numpy as np
 
 from tui_rl.analysis.arrangements import can_transpose
-from tui_rl.exporting.actions import action_names, spelling
+from tui_rl.exporting.actions import find_action, spelling
+from tui_rl.exporting.names import UNKNOWN
 from tui_rl.exporting.reading.entries import expectation
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.world import World
 
-NO_ACTION = -1
+NO_ACTION = UNKNOWN
+NO_ACTION_MARKS = ("", ".", "-", "s", "?")
 
 
-def by_state(content: Any, world: World, transposed: bool) -> np.ndarray:
-    """With one row, or one entry, for each state in the order that the table counts them."""
+def as_array(content: Any, world: World) -> np.ndarray:
     try:
         table = np.asarray(content)
         if table.dtype.kind in "US" and not isinstance(content, np.ndarray):
@@ -26,8 +27,13 @@ def by_state(content: Any, world: World, transposed: bool) -> np.ndarray:
         raise InputError(f"the table's rows differ in length; {expectation(world)}") from None
     if table.dtype.kind not in "biufUO" or not table.ndim:
         raise InputError(f"the table is not an array of numbers; {expectation(world)}")
-    states, actions = world.dynamics.states, world.dynamics.actions
-    if table.dtype.kind in "UO" and table.size == len(table) < states:
+    return table
+
+
+def by_state(content: Any, world: World, transposed: bool) -> np.ndarray:
+    """With one row, or one entry, for each state in the order that the table counts them."""
+    table, (states, actions) = as_array(content, world), world.dynamics.shape
+    if world.map.has_picture and table.dtype.kind in "UO" and table.size == len(table) < states:
         table = _letters(table)
     grid = world.map.grid.shape[:: -1 if transposed else 1] if can_transpose(world) else (states,)
     if table.shape in ((states, actions), (*grid, actions)):
@@ -49,18 +55,32 @@ def _letters(lines: np.ndarray) -> np.ndarray:
 
 
 def q_values(table: np.ndarray, world: World) -> Floats:
+    """An action that is not allowed keeps its number if it has one, and otherwise gets -inf."""
+    barred = np.zeros(table.shape, bool) if world.allowed is None else ~world.allowed
+    idle = ~world.playable[:, None]
+    if table.dtype.kind in "UO" and not world.map.has_picture:
+        table = table.astype(object)
+        for state, action in np.argwhere(np.frompyfunc(isinstance, 2, 1)(table, str)).tolist():
+            if not (barred[state, action] or idle[state, 0]):
+                where = f"{world.actions[action].name} in {world.space.name(state)}"
+                raise InputError(f"{table[state, action]!r:.40} for {where} is not a number")
+            table[state, action] = None
     q = _numbers(table, world)
-    if table.dtype.kind == "O":
-        # JSON has null where nobody acts, and for an action that is not allowed.
-        empty = np.equal(table, np.array(None))
-        q[empty & ~world.playable[:, None]] = 0.0
-        q[empty & (world.masked(np.zeros(q.shape)) < 0)] = -np.inf
+    if not world.map.has_picture:
+        q[idle & ~np.isfinite(q)] = 0.0
+    elif table.dtype.kind == "O":
+        # JSON has null where nobody acts.
+        q[idle & np.equal(table, np.array(None))] = 0.0
+    q[barred & ~np.isfinite(q)] = -np.inf
     if np.isnan(q).any():
         state, action = np.argwhere(np.isnan(q))[0].tolist()
         held = "nothing" if table[state, action] is None else "NaN"
+        where = f"state {state}, action {action}"
+        if not world.map.has_picture:
+            where = f"state {world.space.name(state)}, action {world.actions[action].name}"
         raise InputError(
-            f"the table has {held} at state {state}, action {action}, "
-            f"but each of its {q.shape} entries must be a number"
+            f"the table has {held} at {where}, but each of its {q.shape} entries must be a number"
+            + ", if its action is allowed" * (world.allowed is not None)
         )
     return q
 
@@ -77,15 +97,16 @@ def named_policy(table: np.ndarray, world: World, acts: Flags) -> np.ndarray | N
     """If the states where the agent `acts` hold words, the action that each names."""
     if table.dtype.kind not in "UO":
         return None
-    names = action_names(world)
-    words = [spelling(each) if isinstance(each, str) else None for each in table.tolist()]
-    policy = np.array([names.get(word or "", NO_ACTION) for word in words])
+    words = [each if isinstance(each, str) else None for each in table.tolist()]
+    actions = {word: find_action(word or "", world) for word in set(words)}
+    policy = np.array([actions[word] for word in words])
     if (policy[acts] == NO_ACTION).all():
         return None
     for state in np.flatnonzero(acts & (policy == NO_ACTION)).tolist():
-        if table[state] is not None and words[state] not in ("", ".", "-", "s", "?"):
+        word = words[state]
+        if table[state] is not None and (word is None or spelling(word) not in NO_ACTION_MARKS):
             raise InputError(f"{table[state]!r:.40} at {world.space.name(state)} is not an action")
-    return np.where(acts, policy, 0)
+    return np.where(world.playable, policy, NO_ACTION)
 
 
 def state_numbers(table: np.ndarray, world: World, acts: Flags) -> Floats:
@@ -98,7 +119,9 @@ def state_numbers(table: np.ndarray, world: World, acts: Flags) -> Floats:
         entries[~acts & ~np.array([isinstance(each, Real) for each in entries])] = None
         numbers, missing = _numbers(entries, world), np.equal(entries, np.array(None))
     if (damaged := np.isnan(numbers) & acts & ~missing).any():
-        raise InputError(f"the table has NaN at state {damaged.argmax()}")
+        state = int(damaged.argmax())
+        name = state if world.map.has_picture else world.space.name(state)
+        raise InputError(f"the table has NaN at state {name}")
     if missing[acts].all():
         raise InputError(f"the table has no entry for a state that acts; {expectation(world)}")
     return numbers

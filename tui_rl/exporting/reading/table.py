@@ -1,41 +1,27 @@
 """From any source to a table in our order, with a sentence on how it was read."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from tui_rl.analysis.accuracy import reachable
+from tui_rl.analysis.accuracy import has_choice, reachable
 from tui_rl.analysis.arrangements import (
     Arrangement,
     better_arrangements,
     can_transpose,
     look_ahead,
-    transpose,
 )
-from tui_rl.exporting.actions import Order, parse_order, spelling, written_order
-from tui_rl.exporting.reading.delimited import named_order
-from tui_rl.exporting.reading.entries import Entries
-from tui_rl.exporting.reading.files import read_file, unwrapped
-from tui_rl.exporting.reading.keyed import from_dict
-from tui_rl.exporting.reading.shapes import (
-    NO_ACTION,
-    by_state,
-    named_policy,
-    q_values,
-    state_numbers,
-)
+from tui_rl.exporting.actions import Order, parse_order, written_order
+from tui_rl.exporting.reading.contents import Contents, TableSource, naming, read_contents
+from tui_rl.exporting.reading.entries import not_allowed
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.evaluation import evaluate
-from tui_rl.support.errors import InputError, Place
-from tui_rl.support.files import user_path
-from tui_rl.support.text import counted
-from tui_rl.worlds.dynamics import Floats
+from tui_rl.support.errors import InputError
+from tui_rl.support.text import counted, shortened
+from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.world import World
 
-TableSource = str | Path | ArrayLike | Mapping[Any, Any]
+LONGEST_LIST = 120
 LARGEST = 1e300
 
 
@@ -59,13 +45,11 @@ def read_table(
     """Without `actions`, a table that decisively fits another arrangement is refused."""
     world = problem.world
     check_arrangement(world, actions, transposed)
-    if not isinstance(source, str | Path):
-        return _table(_of_object(source, world), problem, actions, transposed)
-    try:
-        return _table(read_file(user_path(source), world), problem, actions, transposed)
-    except InputError as error:
-        place = Place(str(source), error.place.line if error.place else 0)
-        raise InputError(error.cause, place) from None
+    with naming(source):
+        contents = read_contents(source, world, actions, transposed)
+        if contents.kind == "q" and contents.declared == "policy":
+            contents = _worst_taken(contents, problem)
+        return _table(contents, problem, actions, transposed)
 
 
 def check_arrangement(world: World, actions: Order | None, transposed: bool) -> None:
@@ -74,68 +58,62 @@ def check_arrangement(world: World, actions: Order | None, transposed: bool) -> 
         raise InputError(f"--transposed needs states that are cells, unlike {world.map.name}'s")
 
 
-def _of_object(source: Any, world: World) -> Entries:
-    if hasattr(source, "columns"):
-        # A data frame, whose columns may name the actions.
-        named = named_order([spelling(str(name)) for name in source.columns], world)
-        if named:
-            return Entries(np.asarray(source)[:, list(named)], tuple(named.values()))
-    return unwrapped(source, world)
+def _are_chances(rows: Floats, world: World) -> bool:
+    rows = rows[reachable(world) & has_choice(world)]
+    rows = np.where(rows == -np.inf, 0.0, rows)
+    return bool((rows >= 0).all() and (rows <= 1).all() and np.allclose(rows.sum(1), 1, 0.01))
 
 
-def _table(entries: Entries, problem: Problem, actions: Order | None, transposed: bool) -> Table:
-    world = problem.world
-    order = entries.order or parse_order(actions, world)
-    if isinstance(entries.content, Mapping):
-        entries = from_dict(entries, world, order, transposed)
-    table = by_state(entries.content, world, transposed)
-    table = transpose(world, table) if transposed else table
-    is_named, order, notes = entries.order is not None, entries.order or order, [*entries.notes]
-    listed = written_order(order, world).replace(",", ", ")
+def _worst_taken(contents: Contents, problem: Problem) -> Contents:
+    """A policy that mixes actions is optimal only if each of them would be."""
+    world, taken = problem.world, contents.array > 0
+    if (refused := taken & (world.masked(contents.array) < 0) & world.playable[:, None]).any():
+        raise not_allowed(world, *np.argwhere(refused)[0].tolist())
+    worst = np.where(taken, problem.optimum.gaps(slice(None)), -1).argmax(axis=1)
+    is_mixed = (taken.sum(axis=1) > 1)[reachable(world)].any()
+    note = "Where it has several actions, the worst of them is judged."
+    notes = (*contents.notes, *[note] * bool(is_mixed))
+    return contents._replace(kind="policy", array=worst, absent=~taken.any(axis=1), notes=notes)
+
+
+def _table(contents: Contents, problem: Problem, actions: Order | None, transposed: bool) -> Table:
+    world, notes = problem.world, [*contents.notes]
+    kind, own, absent, order, is_named, declared, _ = contents
+    names = [world.actions[action].name for action in order]
     numbers: Floats | None = None
-    own: np.ndarray
-
-    if table.ndim > 1:
-        kind, given = "q", q_values(table, world)
-        numbers = own = given if _is_ours(order) else given[:, np.argsort(order)]
+    if kind == "q":
+        if declared != "q" and len(order) > 1 and _are_chances(own, world):
+            notes.append("If its rows are chances, only the likeliest actions are judged.")
+        numbers = own = world.masked(own)
         q = _finite(own)
         if not is_named and not _is_ours(order):
             # The table's own argmax takes the first of its columns that tie.
-            q = _preferring(q, np.array(order)[given.argmax(axis=1)])
-        what = f"Q-values for {listed}" + ", as it names them" * is_named
-    elif (named := named_policy(table, world, reachable(world))) is not None:
-        kind, own, is_named, what = "policy", named, True, "a policy of named actions"
+            q = _preferring(q, np.array(order)[own[:, order].argmax(axis=1)])
+        what = f"Q-values for {shortened(', '.join(names), LONGEST_LIST)}"
+        what += ", as it names them" * is_named
+    elif kind == "values":
+        numbers, what = own, "state values, which act by looking one step ahead"
+        q = _finite(look_ahead(problem, _finite(own)))
+        if count := int((absent & reachable(world)).sum()):
+            notes.append(f"It lacks {counted(count, 'value')}, taken as 0.")
     else:
-        own = state_numbers(table, world, reachable(world))
-        missing = np.isnan(own)
-        is_action = np.isin(own, order)
-        is_policy = (is_action | missing)[reachable(world)].all()
-        if entries.declared == "policy" and not is_policy:
-            raise InputError(f"a policy's numbers must be actions, from 0 to {len(order) - 1}")
-        if is_policy and entries.declared != "values":
-            numbered = ", ".join(f"{at} {world.actions[a].name}" for at, a in enumerate(order))
-            kind, what = "policy", f"a policy, with {numbered}"
-            own = np.where(is_action, np.array(order)[np.where(is_action, own, 0).astype(int)], -1)
-        else:
-            kind, what = "values", "state values, which act by looking one step ahead"
-            numbers = own = np.where(missing, 0.0, own)
-            q = _finite(look_ahead(problem, _finite(own)))
-            if count := int((missing & reachable(world)).sum()):
-                notes.append(f"It lacks {counted(count, 'value')}, taken as 0.")
-    if kind == "policy":
-        silent = (own == NO_ACTION) & reachable(world)
+        meaning = " " if world.map.has_picture else " for "
+        numbered = ", ".join(f"{at}{meaning}{name}" for at, name in enumerate(names))
+        what = f"a policy, with {shortened(numbered, LONGEST_LIST)}"
+        what = "a policy of named actions" if is_named else what
         own = np.maximum(own, 0)
-        q = np.eye(len(order))[own]
+        q = (own[:, None] == np.arange(len(order))).astype(np.float64)
 
     if actions is None:
         found = better_arrangements(problem, own, kind, not is_named, not transposed)
         if found:
             raise InputError(_refusal(found, world, transposed))
     if kind == "policy":
-        notes += _check_policy(problem, own, silent)
+        notes += _check_policy(problem, own, absent)
     turned = ", with the states counted column by column" * transposed
     reading = " ".join([f"The table was read as {what}{turned}.", *notes])
-    return Table(q, kind, reading, numbers, actions is None and not is_named and kind != "values")
+    assumes_order = actions is None and not is_named and kind != "values" and len(order) > 1
+    return Table(q, kind, reading, numbers, assumes_order)
 
 
 def _is_ours(order: tuple[int, ...]) -> bool:
@@ -158,17 +136,19 @@ def _preferring(q: Floats, policy: np.ndarray) -> Floats:
     return q
 
 
-def _check_policy(problem: Problem, policy: np.ndarray, silent: np.ndarray) -> list[str]:
+def _check_policy(problem: Problem, policy: np.ndarray, absent: Flags) -> list[str]:
     """A policy must have an allowed action wherever it goes."""
     world = problem.world
     permitted = world.permitted(policy.astype(np.uint32))
-    silent = silent | ((permitted != policy) & reachable(world))
+    silent = (absent | (permitted != policy)) & reachable(world) & has_choice(world)
     if not silent.any():
         return []
     visited = evaluate(world.dynamics, permitted, problem.optimum.discount).states
     if silent[visited].any():
-        state = world.space.name(int(visited[silent[visited].argmax()]))
-        raise InputError(f"the policy comes to {state}, and has no action that is allowed there")
+        state = int(visited[silent[visited].argmax()])
+        if not absent[state]:
+            raise not_allowed(world, state, int(policy[state]))
+        raise InputError(f"the policy comes to {world.space.name(state)}, and has no action there")
     count = counted(int(silent.sum()), "state")
     return [f"It has no action for {count} off its route, where the first action stands in."]
 
