@@ -36,7 +36,7 @@ from tui_rl.worlds.world import World
 class Problem:
     """`shortest` is the safe route from the nearest start to a goal, or with none to any ending.
 
-    `distance` counts the moves from the farthest start.
+    `distance` counts the moves from the farthest start, which `shortest` takes if it is anywhere.
     `cut_off` says why there is nothing to learn. Only an edit leaves a world like that.
     """
 
@@ -160,8 +160,9 @@ def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
     world = build_world(map, rules)
     dynamics, graph = world.dynamics, Graph(world.dynamics)
     search = _towards_goal(world, graph)
-    costs = search.cost[dynamics.starts]
-    nearest, farthest = int(dynamics.starts[costs.argmin()]), int(dynamics.starts[costs.argmax()])
+    starts = _starts_that_count(world, graph, search)
+    costs = search.cost[starts]
+    nearest, farthest = int(starts[costs.argmin()]), int(starts[costs.argmax()])
     cut_off = ""
     if world.has_goal and math.isinf(costs.max()):
         start = world.space.name(farthest)
@@ -184,7 +185,8 @@ def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
             raise InputError(f"{map.name}: {trap} Open a way out of it, or try --gamma 0.99.")
         cut_off = f"Now {trap} Open a way out of it."
 
-    shortest = follow(world, world.permitted(search.policy), nearest, MAX_ROUTE_STEPS, seed=None)
+    shown = farthest if map.starts_anywhere else nearest
+    shortest = follow(world, world.permitted(search.policy), shown, MAX_ROUTE_STEPS, seed=None)
     by_steps = world.lengths is None and math.isfinite(costs.max())
     distance = int(costs.max()) if by_steps else shortest.steps
     settings = resolve(map, chosen, rules, optimum, distance)
@@ -197,5 +199,17 @@ def _towards_goal(world: World, graph: Graph) -> Search:
         return graph.nearest_ending()
     search = graph.shortest(world.lengths)
     if np.isinf(search.cost[world.dynamics.starts]).any():
-        return graph.shortest(world.lengths, safe=False)
+        risky = graph.shortest(world.lengths, safe=False)
+        if np.isinf(search.cost[_starts_that_count(world, graph, risky)]).any():
+            return risky
     return search
+
+
+def _starts_that_count(world: World, graph: Graph, search: Search) -> Indices:
+    """Starting anywhere includes places that lead only to a hole, which is no fault of the map."""
+    starts = world.dynamics.starts
+    is_lost = np.isinf(search.cost[starts])
+    if not (world.map.starts_anywhere and is_lost.any()) or is_lost.all():
+        return starts
+    counted: Indices = starts[~is_lost | graph.traps()[starts]]
+    return counted
