@@ -6,12 +6,12 @@ import tui_rl
 from tests.helpers import new_run
 from tui_rl.analysis.formula import formula_lines
 from tui_rl.analysis.verdict_text import describe_context
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS
 
 
 @pytest.mark.parametrize(
     ("map", "algorithm"),
-    [*(("four-by-three", name) for name in LEARNERS), ("chase", "q-learning")],
+    [*(("four-by-three", name) for name in CONTROLLERS), ("chase", "q-learning")],
 )
 def test_the_numbers_stand_under_their_symbols_and_add_up(map, algorithm):
     run, shown = new_run(map, algorithm=algorithm, max_steps=9), 0

@@ -2,7 +2,7 @@
 
 import tui_rl
 from tests.benchmarks.tools import PEER_SETTINGS, best, maze
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS, LEARNERS
 from tui_rl.runs.run import Run
 
 WORLDS = ((8, 0), (101, 0), (321, 0), (8, 0.2), (101, 0.2))
@@ -11,7 +11,7 @@ WORLDS = ((8, 0), (101, 0), (321, 0), (8, 0.2), (101, 0.2))
 def measure(folder):
     yield "", *(f"{size}×{size}{', slip' * bool(slip)}" for size, slip in WORLDS)
     first = None
-    cases = {name: {"algorithm": name} for name in LEARNERS} | {
+    cases = {name: {"algorithm": name} for name in CONTROLLERS} | {
         "q-learning, softmax": {"explore": "softmax"}
     }
     for name, settings in cases.items():

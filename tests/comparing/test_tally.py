@@ -11,7 +11,7 @@ def row_of(*lengths, bucket=1):
     for seed, length in enumerate(lengths):
         ends = np.minimum(np.arange(bucket, length + bucket, bucket), length)
         means = (ends + np.append(0, ends[:-1]) + 1) / 2 + 10 * seed
-        tally.add(Outcome(ends, means, 0.0, 0.0, None))
+        tally.add(Outcome(ends, means, 0.0, 0.0, 0.0))
     return tally.row()
 
 
@@ -33,7 +33,7 @@ def test_a_short_row_holds_the_window_down_as_far_as_the_buckets_allow(short, wi
 
 def test_a_row_stays_as_it_was_when_more_seeds_come():
     tally, ends = Tally(0, "", None), np.arange(1, 11)
-    tally.add(Outcome(ends, np.ones(10), 0.0, 0.0, None))
+    tally.add(Outcome(ends, np.ones(10), 0.0, 0.0, 0.0))
     row = tally.row()
-    tally.add(Outcome(ends, np.zeros(10), 0.0, 0.0, None))
+    tally.add(Outcome(ends, np.zeros(10), 0.0, 0.0, 0.0))
     assert smoothed_curves([row])[1][0].mean.tolist() == [1] * 10

@@ -7,7 +7,7 @@ from tests.helpers import fingerprint, run_python
 from tests.recorded.cases import WORLDS
 from tests.runs.stories import told
 from tui_rl.jit.kernels import interpreting
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -22,7 +22,7 @@ def trained(world, algorithm):
 @pytest.mark.parametrize(
     ("world", "algorithm"),
     [
-        *((world, name) for world in ("softmax", "holes and slip") for name in LEARNERS),
+        *((world, name) for world in ("softmax", "holes and slip") for name in CONTROLLERS),
         *((world, "q-learning") for world in WORLDS if world not in ("softmax", "holes and slip")),
     ],
 )
@@ -32,7 +32,7 @@ def test_learning_solving_and_judging(world, algorithm):
     assert interpreted == trained(world, algorithm)
 
 
-@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("algorithm", CONTROLLERS)
 def test_a_run_can_change_over_in_the_middle(algorithm):
     with interpreting():
         run = told(algorithm, steps=1600)

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tests.helpers import LEFT, corridor, drawn, fingerprint, finished_run, new_run
 from tui_rl import api
 from tui_rl.learning.history import BUCKETS, KEPT_EPISODES
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS
 from tui_rl.support.arrays import named_arrays
 from tui_rl.worlds.dynamics import ENDS
 
@@ -72,7 +72,7 @@ def test_the_loop_agrees_with_plain_python_update_by_update(map, algorithm):
 @pytest.mark.parametrize(
     ("map", "chosen"),
     [
-        *(("tutorial-5x5", RESTLESS | {"algorithm": algorithm}) for algorithm in LEARNERS),
+        *(("tutorial-5x5", RESTLESS | {"algorithm": algorithm}) for algorithm in CONTROLLERS),
         ("tutorial-5x5", RESTLESS | {"algorithm": "sarsa", "explore": "softmax"}),
         ("four-by-three", {}),
         ("chase", {"steps": 3000}),

@@ -10,7 +10,7 @@ from tests.helpers import new_run
 from tui_rl.learning.agent import Agent, Step
 from tui_rl.learning.policies import Policy, choose
 from tui_rl.learning.randomness import draw, pick, pick_among_many
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS, LEARNERS
 from tui_rl.learning.schedules import SCHEDULE, level, schedule_record
 from tui_rl.settings.schedules import parse_schedule
 
@@ -55,7 +55,7 @@ def test_one_step_rules(algorithm, ahead, new):
     assert by_hand.q == pytest.approx(np.array([(new, 0), (4, 6), (0, 0)]))
 
 
-@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("algorithm", CONTROLLERS)
 def test_no_rule_looks_past_an_ending(algorithm):
     update = ByHand(algorithm, [(2, 0), (4, 6), (0, 0)]).learn(A, 0, 10, B, ends=True)
     assert (update.target, update.new) == (10, 6)

@@ -12,7 +12,7 @@ from tui_rl.analysis import narration
 from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict_text import describe_optimum
 from tui_rl.jit.kernels import interpreting
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS
 from tui_rl.runs.events import Drive
 from tui_rl.runs.run import Run
 
@@ -83,7 +83,7 @@ def test_only_the_best_of_all_allowed_policies_is_exact(seed):
 
 
 @pytest.mark.parametrize("explore", ["epsilon-greedy", "softmax"])
-@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("algorithm", CONTROLLERS)
 def test_no_learner_takes_or_values_what_is_not_allowed(algorithm, explore):
     with interpreting():
         result = tui_rl.train(ROBOT, algorithm=algorithm, explore=explore, steps=500, max_steps=20)

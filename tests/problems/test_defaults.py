@@ -4,7 +4,7 @@ import pytest
 
 from tests.helpers import codes, drawn, lake, ledge, maze, room
 from tui_rl import api
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS
 from tui_rl.maps.catalogue import bundled_names
 
 WARNS_OF_A_LONGER_ROUTE = "dyna-maze"
@@ -33,7 +33,7 @@ def test_the_one_bundled_map_that_may_not_says_so():
 
 
 @pytest.mark.parametrize("explore", ["epsilon-greedy", "softmax"])
-@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("algorithm", CONTROLLERS)
 def test_each_learner_solves_mazes_with_loops(algorithm, explore):
     size = 11 if algorithm == "monte-carlo" else 21
     for seed in range(6):

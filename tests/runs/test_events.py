@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import RIGHT, UP, corridor, drawn, fingerprint, finished_run, new_run
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS
 from tui_rl.runs.events import Change, Drive, Edit
 from tui_rl.runs.training import extend
 from tui_rl.settings.choices import parse_choices
@@ -18,7 +18,7 @@ def greedy_steps(run):
     return verdict.route.steps
 
 
-@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("algorithm", CONTROLLERS)
 def test_a_finished_run_goes_on_and_adapts_when_its_route_is_blocked(algorithm):
     run = new_run(TWO_WAYS, algorithm=algorithm)
     assert greedy_steps(run) == 4

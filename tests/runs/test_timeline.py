@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from tests.helpers import fingerprint, new_run
 from tests.runs.stories import EVENTS, LAST_STEP, blank, play_out, told
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS
 from tui_rl.runs import timeline as timelines
 from tui_rl.runs.events import Edit
 from tui_rl.runs.timeline import Timeline
@@ -33,7 +33,7 @@ def seek(timeline, **moment):
     return timeline.run
 
 
-@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("algorithm", CONTROLLERS)
 @settings(max_examples=5)
 @given(jumps=st.lists(moments, min_size=3, max_size=5))
 def test_rewinding_equals_a_fresh_run_stopped_there(algorithm, jumps):

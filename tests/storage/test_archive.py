@@ -9,7 +9,7 @@ import pytest
 
 from tests.helpers import fingerprint, finished_run, maze, new_run
 from tests.runs.stories import LAST_STEP, play_out, told
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS
 from tui_rl.runs.events import Change, Drive, Edit
 from tui_rl.runs.timeline import Timeline
 from tui_rl.storage.archive import read_run, write_run
@@ -41,7 +41,7 @@ def rewrite_sample(path, **changes):
             copy.writestr(name, content)
 
 
-@pytest.mark.parametrize("algorithm", LEARNERS)
+@pytest.mark.parametrize("algorithm", CONTROLLERS)
 def test_stopped_and_resumed_equals_never_stopped(algorithm, path):
     run = told(algorithm, steps=0)
     for stop in (3, 777, 1234, LAST_STEP):

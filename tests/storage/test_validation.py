@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from tests.storage.tampering import members_of, mid_episode, write_edited, write_members
-from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.registry import CONTROLLERS
 from tui_rl.storage import archive
 from tui_rl.storage.archive import read_run
 from tui_rl.storage.store import DAMAGED, describe
@@ -121,7 +121,7 @@ def test_a_failure_of_the_solver_is_not_blamed_on_the_file(tmp_path, monkeypatch
 
 
 def test_a_run_edited_at_random_is_refused_or_goes_on_without_a_crash(tmp_path, request):
-    names, edits = [*LEARNERS, LAKE], 40
+    names, edits = [*CONTROLLERS, LAKE], 40
     command = [
         sys.executable,
         "-m",

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from tui_rl.learning.registry import LEARNERS
+from tui_rl.problems.prediction_defaults import NO_EXPLORING
 from tui_rl.problems.problem import Problem
 from tui_rl.settings.choices import Choices, in_words, public_name
 
@@ -34,7 +35,8 @@ def _flags_to_try(advice: Choices) -> str:
 
 def unused_settings(problem: Problem, choices: Choices) -> list[str]:
     """A sentence for each of `choices` that the rest of the settings leave without effect."""
-    reasons = idle_settings(problem.settings.algorithm, problem.settings.explore)
+    settings = problem.settings
+    reasons = idle_settings(settings.algorithm, settings.explore, problem.prediction is not None)
     return [
         f"{public_name(name)} has no effect, because {reasons[name]}."
         for name in choices
@@ -42,7 +44,7 @@ def unused_settings(problem: Problem, choices: Choices) -> list[str]:
     ]
 
 
-def idle_settings(algorithm: str, explore: str) -> dict[str, str]:
+def idle_settings(algorithm: str, explore: str, predicts: bool = False) -> dict[str, str]:
     """Those that such a learner does not use, each with the reason."""
     reasons = {
         name: f"the algorithm is {algorithm}"
@@ -50,4 +52,6 @@ def idle_settings(algorithm: str, explore: str) -> dict[str, str]:
         for name in learner.settings
         if name not in LEARNERS[algorithm].settings
     }
+    if predicts:
+        return reasons | dict.fromkeys(NO_EXPLORING, "the policy chooses the actions")
     return reasons | {"epsilon" if explore == "softmax" else "temperature": f"explore is {explore}"}

@@ -32,6 +32,11 @@ def formula_lines(problem: Problem, update: LastUpdate, q: Floats | None = None)
     if q is not None and learner.updates_others:
         result, now = apart(update.new, float(q[update.state, update.action]))
         terms += [(" updated again", f" to {now}")] * (now != result)
+    return aligned(terms)
+
+
+def aligned(terms: list[tuple[str, str]]) -> tuple[str, ...]:
+    """Two lines, with each term's number under its symbol."""
     return tuple(
         " ".join(term[line].ljust(max(map(len, term))) for term in terms).rstrip()
         for line in (0, 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from tui_rl.analysis.estimates import judge_estimates
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.analysis.training_findings import diagnose, misleading_returns
@@ -13,6 +14,11 @@ from tui_rl.worlds.dynamics import Floats
 TABLE_CHECKS: list[Callable[[Verdict], list[Finding]]] = [diagnose, misleading_returns]
 
 
+def known_before_training(problem: Problem) -> list[Finding]:
+    """The findings about a problem are all about its optimum, which a prediction does not seek."""
+    return [] if problem.prediction else check_problem(problem)
+
+
 def judge_table(
     problem: Problem,
     q: Floats,
@@ -20,6 +26,8 @@ def judge_table(
     known: list[Finding] | None = None,
 ) -> Verdict:
     """`known` is what `check_problem` has found, which saves asking it again."""
+    if problem.prediction:
+        return judge_estimates(problem, q, training)
     policy = problem.greedy_policy(q)
     findings = check_problem(problem) if known is None else known.copy()
     assessment, route = problem.assess(policy), problem.route(policy)

@@ -4,7 +4,7 @@ import math
 from typing import Any
 
 from tui_rl.analysis.findings import Finding
-from tui_rl.analysis.verdict import TrainingRecord, Verdict
+from tui_rl.analysis.verdict import Verdict
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.problems.problem import Problem
 from tui_rl.settings.choices import plain_choices
@@ -79,16 +79,18 @@ def verdict_report(verdict: Verdict) -> Report:
         "route": route_report(verdict.route, verdict.performance),
         "diagnosis": findings_report(verdict.findings),
     }
-    return report | (_training_report(verdict.training) if verdict.training else {})
+    return report | training_report(verdict)
 
 
-def _training_report(training: TrainingRecord) -> Report:
-    at = training.position
+def training_report(verdict: Verdict) -> Report:
+    if not (training := verdict.training):
+        return {}
+    at, problem = training.position, verdict.problem
     return {
         "episodes": at.episodes,
         "steps": at.steps,
-        "goals_reached": at.goals,
+        "goals_reached": at.goals if problem.world.has_goal else None,
         "mean_return_last_100": training.mean_return,
-        "epsilon": training.exploration,
+        "epsilon": None if problem.prediction else training.exploration,
         "stopped_by": training.ending or "request",
     }

@@ -13,7 +13,10 @@ def describe_shortfall(problem: Problem, found: Assessment) -> str:
     if problem.world.competing:
         return "a best response beats it"
     if math.isnan(performance.value):
-        return "it can circle for ever through rewards that cancel, so its return never settles"
+        going = "circle" if problem.world.has_goal else "go on"
+        return f"it can {going} for ever through rewards that cancel, so its return never settles"
+    if math.isinf(performance.value) and not problem.world.has_goal:
+        return f"it can go on paying for ever, against a value of {number(best.value)}"
     if math.isinf(performance.value):
         if performance.endless_chance > 1 - 1e-9:
             return "it never finishes"
@@ -22,7 +25,8 @@ def describe_shortfall(problem: Problem, found: Assessment) -> str:
         return f"it never finishes in {percent(performance.endless_chance)} of its episodes"
     if performance.is_uncountable:
         return "some of its episodes last too long to count"
-    if problem.world.dynamics.is_stochastic and found.regret <= problem.judge.margin:
+    world = problem.world
+    if world.has_goal and world.dynamics.is_stochastic and found.regret <= problem.judge.margin:
         ours, theirs = (percent(each.uncapped_goal_chance) for each in (performance, best))
         if ours != theirs:
             return f"with no cap it reaches a goal {ours} of the time, against {theirs}"

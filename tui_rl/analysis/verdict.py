@@ -19,6 +19,7 @@ class TrainingRecord(NamedTuple):
 
     `exploration` is ε or the temperature now, and its schedule was set at `exploration_origin`.
     `ending` is why training has stopped, if it has. The last edit or change was at `changed_at`.
+    In a prediction, `cut_share` of the episodes lasted all of max-steps.
     """
 
     position: Position
@@ -28,10 +29,14 @@ class TrainingRecord(NamedTuple):
     exploration_origin: int
     ending: str
     changed_at: int
+    cut_share: float = 0.0
 
 
 class Verdict(NamedTuple):
-    """`assessment` and `route` are those of the greedy `policy` of `q`."""
+    """`assessment` and `route` are those of the greedy `policy` of `q`.
+
+    In a prediction that is the one action left, and nothing is `optimal`.
+    """
 
     problem: Problem
     q: Floats

@@ -2,6 +2,7 @@
 
 import math
 
+from tui_rl.analysis.estimates import describe_estimates, describe_stopping
 from tui_rl.analysis.narration import describe_route
 from tui_rl.analysis.shortfall import describe_shortfall
 from tui_rl.analysis.verdict import Verdict
@@ -18,28 +19,30 @@ MANY_MOVES = 20
 
 def describe_verdict(verdict: Verdict) -> str:
     problem, dynamics = verdict.problem, verdict.problem.world.dynamics
-    if dynamics.is_stochastic and not problem.world.has_goal:
-        return f"{_judgement(verdict)}."
+    if problem.prediction:
+        return describe_estimates(problem.prediction, verdict.q)
+    if not problem.world.has_goal:
+        return f"Greedy policy, by its value from {_starts(problem)}. {_judgement(verdict)}."
     if dynamics.is_stochastic:
         reach, cap = percent(verdict.performance.goal_chance), _cap(problem, verdict.performance)
         subject = f"Greedy policy: {reach} reach the goal{cap}"
     else:
-        starts = len(dynamics.starts)
-        origin = f" from the nearest of {starts:,} starts" if starts > 1 else ""
-        subject = f"Greedy route{origin}: {describe_route(verdict.route)}"
+        subject = f"Greedy route{_origin(problem)}: {describe_route(verdict.route)}"
     return f"{subject}. {_judgement(verdict)}.{_rarity(problem)}"
 
 
 def describe_context(verdict: Verdict) -> str:
     """What a reader needs beside the verdict and a learning curve, lest they seem to disagree."""
     problem, training, sentences = verdict.problem, verdict.training, []
+    if problem.prediction:
+        return describe_stopping(problem.prediction, verdict)
     world, best = problem.world, problem.optimum.performance
     sentences += describe_check(verdict)
     if problem.author and problem.author.reading:
         # The verdict holds only for that reading.
         sentences.append(problem.author.reading)
     if not verdict.optimal and not problem.cut_off:
-        sentences += _best_possible(problem)
+        sentences += _best_possible(problem) if world.has_goal else []
         if training and training.ending == "length":
             episodes = counted(training.position.episodes, "episode")
             sentences.append(f"Training stopped at its set length, after {episodes}.")
@@ -66,14 +69,15 @@ def describe_optimum(problem: Problem) -> list[str]:
         problem.optimal_performance,
         f"Optimal value: {number(problem.optimum.uncapped.value, 6)}.",
     )
+    if not problem.world.has_goal:
+        return _describe_without_goal(problem)
     if not dynamics.is_stochastic and len(dynamics.starts) == 1:
         return [f"Optimal route: {route}.", value]
     if dynamics.is_stochastic:
         sample = f"That sample: {route}."
     else:
-        sample = f"Optimal route from the nearest of {len(dynamics.starts):,} starts: {route}."
-    if problem.world.has_goal:
-        value += f" It reaches the goal {percent(best.goal_chance)} of the time."
+        sample = f"Optimal route{_origin(problem)}: {route}."
+    value += f" It reaches the goal {percent(best.goal_chance)} of the time."
     if _cap(problem, best):
         value += (
             f" That is within {problem.settings.max_steps:,} steps; with no cap it is "
@@ -84,6 +88,39 @@ def describe_optimum(problem: Problem) -> list[str]:
     steps, total = number(best.steps), number(best.uncapped_return)
     means = f"With no cap, expected steps: {steps}, and expected return: {total}."
     return [sample, means, value]
+
+
+def _describe_without_goal(problem: Problem) -> list[str]:
+    best = problem.optimum.uncapped
+    value = f"Optimal value from {_starts(problem)}: {number(best.value, 6)}."
+    if not best.loops:
+        steps = f"An episode of the optimal policy lasts {number(best.steps)} step"
+        means = " on average" * (problem.world.dynamics.is_stochastic or _has_many_starts(problem))
+        return [f"{steps}{'s' * (number(best.steps) != '1')}{means}.", value]
+    if best.endless_chance < 0.9995:
+        return [
+            f"Under the optimal policy {percent(best.endless_chance)} of episodes never end.",
+            value,
+        ]
+    return [value]
+
+
+def _has_many_starts(problem: Problem) -> bool:
+    return len(problem.world.dynamics.starts) > 1
+
+
+def _starts(problem: Problem) -> str:
+    starts = problem.world.dynamics.starts
+    if _has_many_starts(problem):
+        return f"a random one of {len(starts):,} starts"
+    return problem.world.space.name(int(starts[0]))
+
+
+def _origin(problem: Problem) -> str:
+    """Of the route that is shown."""
+    which = "farthest" if problem.map.starts_anywhere else "nearest"
+    count = len(problem.world.dynamics.starts)
+    return f" from the {which} of {count:,} starts" * _has_many_starts(problem)
 
 
 def describe_check(verdict: Verdict) -> list[str]:
@@ -123,9 +160,10 @@ def _judgement(verdict: Verdict) -> str:
         return "Not proven optimal: floating point cannot tell it from the best"
     if not found.optimal:
         return f"Not optimal: {describe_shortfall(problem, found)}"
-    if performance.endless_chance > best.endless_chance + RARELY:
+    has_goal = problem.world.has_goal
+    if has_goal and performance.endless_chance > best.endless_chance + RARELY:
         return "Optimal, since circling is worth as much as finishing"
-    if not problem.world.dynamics.is_stochastic:
+    if has_goal and not problem.world.dynamics.is_stochastic:
         return "Optimal"
     ours, theirs = apart(performance.value, best.value)
     if found.exact or problem.world.competing:
@@ -143,7 +181,7 @@ def _cap(problem: Problem, performance: Performance) -> str:
 def _rarity(problem: Problem) -> str:
     """Or else "optimal" would be taken to mean that the policy gets there."""
     world, best = problem.world, problem.optimum.performance
-    if best.goal_chance >= RARELY or world.competing or problem.cut_off or not world.has_goal:
+    if best.goal_chance >= RARELY or world.competing or problem.cut_off:
         return ""
     if best.uncapped_goal_chance == 0:
         return " The optimal policy itself never reaches a goal."

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Executor
 from contextlib import nullcontext
+from functools import partial
 from typing import Any
 
 from tui_rl.agents.loading import listed_agents
@@ -9,6 +10,7 @@ from tui_rl.api.loading import load
 from tui_rl.comparing.comparison import Comparison, local_executor
 from tui_rl.comparing.limits import DEFAULT_SEEDS
 from tui_rl.comparing.plan import Plan, plan_comparison
+from tui_rl.exporting.given_policies import with_policy
 from tui_rl.problems.sources import MapSource
 from tui_rl.settings.choices import python_name
 from tui_rl.settings.declarations import SETTINGS, Scope
@@ -17,11 +19,12 @@ from tui_rl.settings.declarations import SETTINGS, Scope
 def comparison_plan(map: MapSource, *, seeds: int | None = None, **lists: Any) -> Plan:
     """What `compare` would run."""
     agents = listed_agents(lists.pop("agent", None), lists.pop("check", None))
+    give_policy = partial(with_policy, source=lists.pop("policy", None))
     reading = {"env_args": lists.pop("env_args", None)} | {
         key: lists.pop(key) for key in [*lists] if SETTINGS[python_name(key)].scope == Scope.READING
     }
     count = DEFAULT_SEEDS if seeds is None else seeds
-    return plan_comparison(load(map, **reading), lists, count, agents)
+    return plan_comparison(load(map, **reading), lists, count, agents, give_policy)
 
 
 def compare(
@@ -32,7 +35,10 @@ def compare(
     executor: Executor | None = None,
     **lists: Any,
 ) -> Comparison:
-    """Any setting, or `agent`, may be a list. The runs go to `executor`, or to `jobs` threads."""
+    """Any setting, or `agent`, may be a list. The runs go to `executor`, or to `jobs` threads.
+
+    With a `policy`, as for `train`, they estimate its values and are ranked by their error.
+    """
     comparison = Comparison(comparison_plan(map, seeds=seeds, **lists))
     with nullcontext(executor) if executor else local_executor(jobs) as workers:
         comparison.run(workers)

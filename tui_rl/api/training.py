@@ -9,9 +9,15 @@ from numpy.typing import NDArray
 
 from tui_rl.agents.loading import AgentSource, optional_agent
 from tui_rl.agents.run import new_run, require_no_error, taken_over
+from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.prediction_report import prediction_report
+from tui_rl.analysis.reports import Report
 from tui_rl.api.judging import Judgement
 from tui_rl.api.loading import load
-from tui_rl.problems.problem import build_problem
+from tui_rl.problems.author import Author
+from tui_rl.problems.given_policy import for_training
+from tui_rl.problems.prediction import Prediction
+from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.problems.sources import MapSource
 from tui_rl.runs.run import Run
 from tui_rl.runs.training import extend, train_to_end
@@ -22,9 +28,11 @@ from tui_rl.storage.saver import Saver, train_and_save
 from tui_rl.storage.store import find_run
 from tui_rl.worlds.dynamics import Floats
 lazy from tui_rl.exporting.files import export_run
+lazy from tui_rl.exporting.given_policies import with_policy
 
 if TYPE_CHECKING:
     from tui_rl.exporting.actions import Order
+    from tui_rl.exporting.reading import TableSource
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -95,21 +103,86 @@ class Result(Judgement):
         return self.run.history.episodes[column][: self.run.position.episodes].copy()
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class PredictionResult(Result):
+    """A run that estimates a policy's values. Arrays are by state, and `q` is `values` as a column.
+
+    It has sought no policy, so `optimal` is None. `route` is one of the policy's episodes.
+    """
+
+    prediction: Prediction
+
+    @property
+    def optimal(self) -> None:  # type: ignore[override]
+        return None
+
+    @property
+    def policy(self) -> Floats:  # type: ignore[override]
+        """The chance of each action, by state."""
+        return self.prediction.chances
+
+    @property
+    def values(self) -> Floats:
+        return self.q[:, 0]
+
+    @property
+    def true_values(self) -> Floats:
+        return np.where(self.prediction.world.playable, self.prediction.values, 0.0)
+
+    @property
+    def rms_error(self) -> float:
+        """Over the states that the policy can reach, and that do not end. So is `max_error`."""
+        return self.prediction.rms_error(self.q)
+
+    @property
+    def max_error(self) -> float:
+        return self.prediction.errors(self.q).largest
+
+    @property
+    def error_curve(self) -> tuple[NDArray[np.int64], Floats]:
+        """Counts of episodes from 0, and the RMS error after each."""
+        return self.run.error_curve()
+
+    def report(self) -> Report:
+        return prediction_report(self.prediction, self.verdict)
+
+
+def result_of(run: Run, known: list[Finding] | None = None) -> Result:
+    if prediction := run.problem.prediction:
+        return PredictionResult(run.judge(), run, prediction)
+    return Result(run.judge(known), run)
+
+
+def problem_to_train(
+    map: MapSource, author: Author | None, policy: TableSource | None = None, **settings: Any
+) -> Problem:
+    loaded = load(map, **settings)
+    given = loaded if policy is None else with_policy(loaded, policy)
+    return replace(build_problem(for_training(given, author.name if author else "")), author=author)
+
+
 def train(
-    map: MapSource, *, agent: AgentSource | None = None, check: str | None = None, **settings: Any
+    map: MapSource,
+    *,
+    policy: TableSource | None = None,
+    agent: AgentSource | None = None,
+    check: str | None = None,
+    **settings: Any,
 ) -> Result:
-    """`agent` is your own class, or its file. Nothing is written, unless the result is saved."""
+    """`agent` is your own class, or its file. Nothing is written, unless the result is saved.
+
+    With a `policy`, such as "random", a table or its file, it estimates that policy's state values.
+    """
     author = optional_agent(agent, check)
-    return _trained(new_run(replace(build_problem(load(map, **settings)), author=author)))
+    return _trained(new_run(problem_to_train(map, author, policy, **settings)))
 
 
 def _trained(run: Run) -> Result:
     train_to_end(run)
     require_no_error(run)
-    return Result(run.judge(), run)
+    return result_of(run)
 
 
 def open_run(run: str | Path | None = None) -> Result:
     """A saved run's path or id, or a map, meaning its latest run. By default the latest of all."""
-    opened = read_run(find_run(run))
-    return Result(opened.judge(), opened)
+    return result_of(read_run(find_run(run)))

@@ -23,8 +23,9 @@ from tui_rl.app.panes.comparison import draw_curves, draw_intervals, row_styles
 from tui_rl.app.picture import Span
 from tui_rl.app.styles import Style
 from tui_rl.comparing.limits import DEFAULT_SEEDS
+from tui_rl.comparing.metrics import RETURN, Metric
 from tui_rl.comparing.plan import plan_comparison
-from tui_rl.comparing.presets import PRESETS
+from tui_rl.comparing.presets import PREDICTION_PRESETS, PRESETS, Preset
 from tui_rl.comparing.tally import Row
 from tui_rl.comparing.wording import table_rows
 from tui_rl.problems.problem import Problem
@@ -36,11 +37,11 @@ from tui_rl.support.text import columns, counted
 
 REDRAW_SECONDS = 0.5
 LINES_BESIDE_PRESETS = 10
-CHARTS = {"Mean return": draw_curves, "Mean return · intervals": draw_intervals}
+CHARTS = {"": draw_curves, " · intervals": draw_intervals}
 COMPARE_BINDINGS = [
     *(
-        Binding(str(number), f"start_preset({name!r})", f"Compare {preset.description}")
-        for number, (name, preset) in enumerate(PRESETS.items(), 1)
+        Binding(str(number), f"start_preset({number - 1})", f"Compare {preset.description}")
+        for number, preset in enumerate(PRESETS.values(), 1)
     ),
     Binding("s", "ask_for_lists", "Compare values of your own"),
     Binding("n", "start_over", "Choose another comparison"),
@@ -62,7 +63,9 @@ class CompareScreen(HintedScreen, DismissedOnce):
         self._problem, self._host = problem, host
         self._canvases = [Canvas(id) for id in ("header", "curves", "status")]
         self._tabs, self._heading = ModeTabs("compare"), Label()
-        self._presets = Choices(*_preset_options(host.panes.app.size.height), id="presets")
+        self._offered = list((PREDICTION_PRESETS if problem.prediction else PRESETS).values())
+        options = _preset_options(self._offered, host.panes.app.size.height)
+        self._presets = Choices(*options, id="presets")
         self._ranking = Choices(id="rows", compact=True)
         self._job: ComparisonJob | None = None
         self._lists: Mapping[str, str] = {}
@@ -102,14 +105,16 @@ class CompareScreen(HintedScreen, DismissedOnce):
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if event.option_list is self._ranking:
             self.action_open_row()
-        elif event.option_index < len(PRESETS):
-            self.action_start_preset(list(PRESETS)[event.option_index])
+        elif event.option_index < len(self._offered):
+            self.action_start_preset(event.option_index)
         else:
             self.action_ask_for_lists()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         if action == "open_tab":
             return parameters[0] in self._host.possible_tabs
+        if action == "start_preset":
+            return parameters[0] in range(len(self._offered))
         return bool(self._rows) or action not in ("next_chart", "open_row", "export")
 
     def action_open_tab(self, tab: str) -> None:
@@ -117,9 +122,9 @@ class CompareScreen(HintedScreen, DismissedOnce):
             self.dismiss()
             self.app.call_later(self.app.run_action, f"screen.open_tab({tab!r})")
 
-    def action_start_preset(self, name: str) -> None:
+    def action_start_preset(self, index: int) -> None:
         try:
-            self._start(PRESETS[name].lists, self._seeds)
+            self._start(self._offered[index].lists, self._seeds)
         except InputError as error:
             self._say(str(error), Style.BAD)
 
@@ -129,7 +134,7 @@ class CompareScreen(HintedScreen, DismissedOnce):
             self._start(lists, values["seeds"] or DEFAULT_SEEDS)
 
         fields = _list_fields(self._problem, self._lists, self._seeds)
-        applies = used_by_learner(self._problem.settings)
+        applies = used_by_learner(self._problem)
         self.app.push_screen(Form("Compare", "compare", fields, submit, applies))
 
     def action_start_over(self) -> None:
@@ -159,6 +164,10 @@ class CompareScreen(HintedScreen, DismissedOnce):
             self._job.stop()
         else:
             self.dismiss()
+
+    @property
+    def _metric(self) -> Metric:
+        return self._job.comparison.plan.metric if self._job else RETURN
 
     @property
     def _chosen(self) -> int:
@@ -218,7 +227,8 @@ class CompareScreen(HintedScreen, DismissedOnce):
             header.text(header.width - len(text) - 1, 0, text, style)
         options, draw = self._host.panes.options, CHARTS[self._chart]
         caption = draw(chart, self._rows, self._chosen, options) if self._rows else []
-        self._canvases[1].label(self._chart, caption, [("c", "other chart", "screen.next_chart")])
+        title = self._metric.title + self._chart
+        self._canvases[1].label(title, caption, [("c", "other chart", "screen.next_chart")])
         draw_status(status, self._status())
         for canvas, picture in zip(self._canvases, pictures, strict=True):
             canvas.show(picture)
@@ -229,7 +239,7 @@ class CompareScreen(HintedScreen, DismissedOnce):
         self.hint([("escape", "stop" if is_running else "back"), *others, *results])
 
     def _show_ranking(self) -> None:
-        heading, *lines = columns(table_rows(self._rows))
+        heading, *lines = columns(table_rows(self._rows, self._metric))
         styles, chart = row_styles(self._rows, self._chosen) if lines else {}, self._canvases[1]
         shown = [
             chart.content([("● ", styles[row]) if row in styles else ("  ", Style.PLAIN)])
@@ -242,9 +252,9 @@ class CompareScreen(HintedScreen, DismissedOnce):
             self._ranking.set_options(shown).highlighted = chosen if shown else None
 
 
-def _preset_options(height: int) -> list[Content]:
+def _preset_options(offered: list[Preset], height: int) -> list[Content]:
     own = ("s", "Your own question", "Any values of any settings")
-    presets = [(str(key), *preset[:2]) for key, preset in enumerate(PRESETS.values(), 1)]
+    presets = [(str(key), *preset[:2]) for key, preset in enumerate(offered, 1)]
     if height < 2 * len(presets) + LINES_BESIDE_PRESETS:
         return [keyed(key, f" {description}") for key, _, description in [*presets, own]]
     return [

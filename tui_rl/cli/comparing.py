@@ -8,7 +8,7 @@ import click
 
 from tui_rl.cli import options
 from tui_rl.comparing.limits import DEFAULT_JOBS, DEFAULT_SEEDS, MOST_JOBS, MOST_SEEDS
-from tui_rl.comparing.presets import PRESETS
+from tui_rl.comparing.presets import ALL_PRESETS
 from tui_rl.settings.choices import python_name
 from tui_rl.support.errors import InputError
 lazy from tui_rl import api
@@ -20,7 +20,8 @@ lazy from tui_rl.cli.comparison_output import Destinations, run_and_report
 @click.argument("source", metavar="MAP")
 @options.setting_options()
 @options.agent_options
-@click.option("--preset", type=click.Choice(list(PRESETS)), help="A classic comparison.")
+@options.policy_option
+@click.option("--preset", type=click.Choice(list(ALL_PRESETS)), help="A classic comparison.")
 @click.option(
     "--seeds",
     type=click.IntRange(1, MOST_SEEDS),
@@ -67,7 +68,9 @@ def compare(
     destinations = Destinations(out, chart, force)
     destinations.check()
     lists = (
-        {python_name(key): each for key, each in PRESETS[preset].lists.items()} if preset else {}
+        {python_name(key): each for key, each in ALL_PRESETS[preset].lists.items()}
+        if preset
+        else {}
     )
     lists |= options.given(flags)
     if "agent" in lists and scheduler is not None:

@@ -91,7 +91,8 @@ def _report(comparison: Comparison, seconds: float, as_json: bool) -> None:
     if as_json:
         show_json(comparison.report() | {"compare_seconds": seconds})
     elif comparison.done:
-        show("", *columns(table_rows(comparison.rows())), "", comparison.conclusion())
+        table = columns(table_rows(comparison.rows(), comparison.plan.metric))
+        show("", *table, "", comparison.conclusion())
         if guess := guessed_legend(comparison.plan.maps[0]):
             show(guess)
 

@@ -4,21 +4,24 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from tui_rl import api
 from tui_rl.agents.loading import optional_agent
 from tui_rl.agents.run import AgentRun, new_run, require_no_error, taken_over
 from tui_rl.agents.supervising import LOG
-from tui_rl.analysis import narration
 from tui_rl.analysis.findings import Finding, unused_settings
+from tui_rl.analysis.judging import known_before_training
 from tui_rl.analysis.reports import finite
+from tui_rl.analysis.verdict import Verdict
+from tui_rl.api.training import problem_to_train, result_of
 from tui_rl.cli import printing
 from tui_rl.cli.output import begin_json, end_json, ignoring_write_errors, say, show, show_json
+from tui_rl.cli.predicting import estimate_lines, estimating_line
 from tui_rl.cli.progress import Progress
 from tui_rl.learning.position import LastUpdate
+from tui_rl.problems.problem import Problem
+from tui_rl.runs.explaining import as_taken, explain
 from tui_rl.runs.precompile import is_compiled
 from tui_rl.runs.run import Run
 from tui_rl.runs.training import extend, share_done, train_to_end
@@ -34,12 +37,12 @@ from tui_rl.support.text import brief, number
 def train_new(source: str, flags: dict[str, Any], saving: Saving, trace: int, as_json: bool) -> int:
     saving.check()
     author = optional_agent(flags.pop("agent", None), flags.pop("check", None), _always)
-    solution = api.solve(source, **flags)
-    for sentence in unused_settings(solution.problem, flags):
+    problem = problem_to_train(source, author, **flags)
+    for sentence in unused_settings(problem, flags):
         say(f"Note: {sentence}")
-    if not author and not is_compiled(solution.problem.variant):
+    if not author and not is_compiled(problem.variant):
         say("Compiling the learner. This happens once.")
-    run, known = new_run(replace(solution.problem, author=author), _always), solution.findings
+    run, known = new_run(problem, _always), known_before_training(problem)
     with _closing(saving.saver(run.problem.map.name)) as saver:
         return _train(run, known, saver, trace, as_json)
 
@@ -60,7 +63,7 @@ def train_saved(
         run = taken_over(run, author, _always) if author else run
         run.require_trainable()
         extend(run, lengths)
-        return _train(run, api.Solution(run.problem).findings, saver, 0, as_json)
+        return _train(run, known_before_training(run.problem), saver, 0, as_json)
 
 
 def _always() -> bool:
@@ -84,7 +87,7 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
         # A reader that leaves early, as `head` does, ends the output but not a run that is saved.
         with ignoring_write_errors(sys.stdout) as unwritten:
             if not as_json:
-                show(*printing.heading(run.problem), printing.learning_line(run.problem))
+                show(*printing.heading(run.problem), _task_line(run.problem))
             for found in known:
                 say(f"Warning: {found.message}")
             if trace:
@@ -105,7 +108,7 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
         raise unwritten[0]
 
     judging = time.perf_counter()
-    result = api.Result(run.judge(known), run)
+    result = result_of(run, known)
     seconds += time.perf_counter() - judging
     # After a hangup there is no terminal to report to.
     with ignoring_write_errors(sys.stdout) if caught else nullcontext():
@@ -113,12 +116,24 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
             extras = {"train_seconds": seconds, "run": str(saved.path) if saved else None}
             (end_json if trace else show_json)(result.report() | extras)
         else:
-            show(*printing.effort_lines(run, seconds), "", *printing.verdict_lines(result.verdict))
+            show(*printing.effort_lines(run, seconds), "", *_verdict_lines(result.verdict))
             if saved:
                 show(f"Saved as {saved.id}: {saved.path}")
     if not caught:
         require_no_error(run)
     return 128 + caught[0] if caught else 1 if failure else 0
+
+
+def _task_line(problem: Problem) -> str:
+    if problem.prediction:
+        return estimating_line(problem.prediction, problem)
+    return printing.learning_line(problem)
+
+
+def _verdict_lines(verdict: Verdict) -> list[str]:
+    if prediction := verdict.problem.prediction:
+        return estimate_lines(prediction, verdict)
+    return printing.verdict_lines(verdict)
 
 
 def _updates(run: Run, steps: int, saver: Saver | None, caught: list[int]) -> Iterator[LastUpdate]:
@@ -134,11 +149,12 @@ def _updates(run: Run, steps: int, saver: Saver | None, caught: list[int]) -> It
 
 def _show_trace(run: Run, updates: Iterator[LastUpdate], as_json: bool) -> None:
     if as_json:
-        plain = (zip(update._fields, map(finite, update), strict=True) for update in updates)
+        taken = (as_taken(run, update) for update in updates)
+        plain = (zip(update._fields, map(finite, update), strict=True) for update in taken)
         begin_json("trace", map(dict, plain))
         return
     for update in updates:
-        moved, target, change = narration.describe_update(run.problem, update, run.position.steps)
+        moved, target, change = explain(run, update).words
         show(moved, f"    {target}", f"    {change}")
 
 
@@ -149,7 +165,9 @@ def _train_with_progress(run: Run, saver: Saver | None, caught: list[int]) -> fl
         at = run.position
         budget = f" of at most {brief(run.problem.budget)}" if run.is_open_ended else ""
         parts = [f"episode {brief(at.episodes)}", f"step {brief(at.steps)}{budget}"]
-        if (mean := run.history.mean_of_last(at.episodes)) is not None:
+        if run.problem.prediction:
+            parts.append(f"RMS error {number(run.checks[-1].error or 0.0, 3)}")
+        elif (mean := run.history.mean_of_last(at.episodes)) is not None:
             parts.append(f"return {number(mean)}")
         rate = (at.steps - first) / (time.perf_counter() - began)
         return share_done(run), ", ".join([*parts, f"{brief(rate)} steps/s"])

@@ -31,6 +31,7 @@ NO_TERMINAL = "The app needs a terminal; over SSH, use `ssh -t`."
 @click.argument("source", metavar="[MAP]", required=False)
 @options.setting_options(*SETTINGS)
 @options.agent_options
+@options.policy_option
 @click.option("--table", type=options.FILE, metavar="FILE", help="Look at your own table.")
 @options.actions_option
 @options.transposed_option
@@ -57,7 +58,7 @@ def open_app(
     if source == "-":
         raise InputError("the app reads keys from standard input, so it cannot read a map there")
     agent, check = typed.pop("agent", None), typed.pop("check", None)
-    env_args = typed.pop("env_args", None)
+    policy, env_args = typed.pop("policy", None), typed.pop("env_args", None)
     map = open_map(source or FIRST_MAP, parse_choices(typed), env_args)
     return launch(
         Launch(
@@ -67,6 +68,7 @@ def open_app(
             paused=paused,
             agent=agent,
             check=check,
+            policy=policy,
             table=TableFile(table, actions, transposed) if table else None,
         )
     )

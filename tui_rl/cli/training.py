@@ -19,6 +19,7 @@ lazy from tui_rl.storage.store import find_run
 @click.argument("source", metavar="MAP")
 @options.setting_options()
 @options.agent_options
+@options.policy_option
 @options.out_option
 @options.no_save_option
 @options.force_option

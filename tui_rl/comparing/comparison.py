@@ -66,7 +66,7 @@ class Comparison:
         with self._lock:
             self.done = 0
             self._tallies = [
-                Tally(index, self.plan.labels[index], problem.settings)
+                Tally(index, self.plan.labels[index], problem.settings, self.plan.metric)
                 for index, problem in enumerate(self.problems)
             ]
         stop = threading.Event()
@@ -86,12 +86,11 @@ class Comparison:
         return sentences
 
     def rows(self) -> list[Row]:
-        """The combinations that have finished a run, the highest mean return first."""
+        """The combinations that have finished a run, the best score first."""
         with self._lock:
             rows = [tally.row() for tally in self._tallies if tally.seeds]
-        return sorted(
-            rows, key=lambda row: math.inf if math.isnan(row.mean_return) else -row.mean_return
-        )
+        sign = 1 if self.plan.metric.lower_wins else -1
+        return sorted(rows, key=lambda row: math.inf if math.isnan(row.score) else sign * row.score)
 
     def conclusion(self) -> str:
         return conclude(self.rows(), self.plan.varied)
@@ -105,16 +104,13 @@ class Comparison:
                 "rank": rank,
                 "settings": settings_report(row.settings),
                 "seeds": row.seeds,
-                "mean_return": finite(row.mean_return),
-                "mean_return_ci": [finite(bound) for bound in row.mean_return_ci],
-                "mean_return_last_100": finite(row.mean_return_last_100),
-                "optimal_share": row.optimal_share,
-                "episodes_to_optimal": row.episodes_to_optimal,
+                **_figures(row),
             }
             for rank, row in sorted(enumerate(self.rows(), 1), key=lambda each: each[1].index)
         ]
         return {
             "map": self.plan.maps[0].name,
+            "metric": self.plan.metric.name,
             "results": results,
             "conclusion": self.conclusion(),
             "runs_done": self.done,
@@ -174,3 +170,24 @@ class Comparison:
         with self._lock:
             for index, seed in sorted(self._early):
                 self._tallies[index].add(self._early.pop((index, seed)))
+
+
+def _figures(row: Row) -> Report:
+    figures: Report = {
+        "score": finite(row.score),
+        "score_ci": [finite(bound) for bound in row.score_ci],
+        "mean_return": finite(row.mean_return),
+        "mean_return_ci": [finite(bound) for bound in row.mean_return_ci],
+        "mean_return_last_100": finite(row.mean_return_last_100),
+    }
+    if row.rms_error_ci:
+        curve = zip(("x", "mean", "low", "high"), row.curve, strict=True)
+        return figures | {
+            "rms_error": row.rms_error,
+            "rms_error_ci": list(row.rms_error_ci),
+            "curve": {name: column.tolist() for name, column in curve},
+        }
+    return figures | {
+        "optimal_share": row.optimal_share,
+        "episodes_to_optimal": row.episodes_to_optimal,
+    }

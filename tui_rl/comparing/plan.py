@@ -2,17 +2,18 @@
 
 import itertools
 import math
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 from tui_rl.comparing.limits import MOST_COMBINATIONS, MOST_SEEDS
+from tui_rl.comparing.metrics import ERROR, RETURN, Metric
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import Author
 from tui_rl.problems.defaults import rules_of
+from tui_rl.problems.given_policy import algorithm_of, for_training
 from tui_rl.problems.sources import adjust_map
-from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import parse_setting, public_name, python_name, written_value
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
 from tui_rl.settings.parsers import whole
@@ -38,6 +39,10 @@ class Plan:
     # For each map: the user's agent, or None for the learner that its settings name.
     agents: tuple[Author | None, ...]
 
+    @property
+    def metric(self) -> Metric:
+        return ERROR if self.maps[0].policy else RETURN
+
     def describe(self) -> str:
         chosen = self.maps[0].settings
         length = " or ".join(
@@ -51,11 +56,16 @@ class Plan:
 
 
 def plan_comparison(
-    map: Map, lists: Mapping[str, Any], seeds: int, agents: Sequence[Author] = ()
+    map: Map,
+    lists: Mapping[str, Any],
+    seeds: int,
+    agents: Sequence[Author] = (),
+    give_policy: Callable[[Map], Map] = lambda map: map,
 ) -> Plan:
     """Each of `lists` is one value, a comma list as text, or a sequence.
 
-    The `agents` stand beside any algorithms that are listed.
+    The `agents` stand beside any algorithms that are listed. `give_policy` is called once, on a
+    map that has its settings, since those may add actions.
     """
     count = checked_count("seeds", seeds, MOST_SEEDS)
     values = {python_name(key): _values(python_name(key), each) for key, each in lists.items()}
@@ -70,6 +80,16 @@ def plan_comparison(
         row.pop("algorithm") if isinstance(row.get("algorithm"), Author) else None for row in rows
     ]
     maps = [adjust_map(map, row) for row in rows]
+    policy = give_policy(maps[0]).policy
+    maps = [
+        for_training(replace(each, policy=policy), author.name if author else "")
+        for each, author in zip(maps, authors, strict=True)
+    ]
+    if len({each.policy is None for each in maps}) > 1:
+        raise InputError(
+            "some of these learners estimate a policy's values and others look for the best "
+            "policy, so no one figure can rank them. Compare each kind by itself."
+        )
     first_seed = maps[0].settings.get("seed", 0)
     common = {"seed": first_seed}
     length_is_default = all(maps[0].settings.get(name) is None for name in LENGTHS)
@@ -113,14 +133,12 @@ def _values(name: str, given: Any) -> list[Any]:
 
 def _episodes_for(map: Map) -> int:
     states, _, outcomes = world_shape(map, rules_of(map, map.settings))
-    wanted = states * (EPISODES_PER_STOCHASTIC_STATE if outcomes > 1 else EPISODES_PER_STATE)
+    wanted = states * (EPISODES_PER_STOCHASTIC_STATE if outcomes != 1 else EPISODES_PER_STATE)
     return next((length for length in COMMON_LENGTHS if length >= wanted), COMMON_LENGTHS[-1])
 
 
 def _label(map: Map, varied: tuple[str, ...], author: Author | None) -> str:
-    learner = (
-        author.name if author else LEARNERS[map.settings.get("algorithm", DEFAULT_ALGORITHM)].title
-    )
+    learner = author.name if author else LEARNERS[algorithm_of(map, map.settings)].title
     return ", ".join(
         learner
         if name == "algorithm"

@@ -36,3 +36,24 @@ PRESETS = {
         {"algorithm": "dyna-q", "planning-steps": "0,5,50"},
     ),
 }
+
+# In the app, these take the place of the others while a policy's values are estimated.
+PREDICTION_PRESETS = {
+    "alpha": PRESETS["alpha"],
+    "bootstrapping": Preset(
+        "Learn from estimates, or from whole returns?",
+        "TD(0) against Monte Carlo, with α of 0.01, 0.05 and 0.1",
+        {"algorithm": "td,monte-carlo", "alpha": "0.01,0.05,0.1"},
+    ),
+    "n-steps": Preset(
+        "How many rewards should a target add up?",
+        "n-step TD with n of 1, 4, 16 and 64",
+        {"algorithm": "n-step-td", "n-steps": "1,4,16,64"},
+    ),
+    "lambda": Preset(
+        "How far back should an error be passed?",
+        "TD(λ) with λ of 0, 0.4, 0.8 and 0.95",
+        {"algorithm": "td-lambda", "lambda": "0,0.4,0.8,0.95"},
+    ),
+}
+ALL_PRESETS = PRESETS | PREDICTION_PRESETS

@@ -17,13 +17,19 @@ UNJUDGED = Performance(math.nan, math.nan, math.nan, loops=False)
 
 
 class Outcome(NamedTuple):
-    """`returns` are the means of the stretches of episodes that finish at `ends`."""
+    """`values` are the metric's, and `score` is its mean over the run.
+
+    A return is the mean of the episodes since the one before in `ends`. An error is the one left
+    after that episode, and `rms_error` the one at the end.
+    """
 
     ends: NDArray[np.int64]
-    returns: Floats
+    values: Floats
+    score: float
     mean_return: float
     mean_return_last_100: float
-    episodes_to_optimal: int | None
+    episodes_to_optimal: int | None = None
+    rms_error: float = math.nan
 
 
 class Trial(Run):
@@ -35,6 +41,7 @@ class Trial(Run):
 
     def __init__(self, problem: Problem, *more: Any) -> None:
         self._noted: list[tuple[int, bytes]] = []
+        self._action_type = np.min_scalar_type(problem.world.dynamics.actions)
         super().__init__(problem, *more)
 
     def assess(self, effort: float = CHECK_EFFORT) -> tuple[Performance, bool]:
@@ -45,16 +52,16 @@ class Trial(Run):
         count = self.position.episodes
         ends, buckets = self.history.summary(count)
         lately = self.history.mean_of_last(count)
-        return Outcome(
-            ends,
-            buckets[:, RETURN].copy(),
-            float(self.history.buckets[: len(ends), RETURN].sum()) / count if count else math.nan,
-            math.nan if lately is None else lately,
-            self._optimal_since(),
-        )
+        mean = float(self.history.buckets[: len(ends), RETURN].sum()) / count if count else math.nan
+        returns = (mean, math.nan if lately is None else lately)
+        if prediction := self.problem.prediction:
+            ends, errors = (column[1:] for column in self.error_curve())
+            score = _mean_over_episodes(ends, errors)
+            return Outcome(ends, errors, score, *returns, None, prediction.rms_error(self.q))
+        return Outcome(ends, buckets[:, RETURN].copy(), mean, *returns, self._optimal_since())
 
     def _note_policy(self) -> None:
-        policy = greedy(self.q).astype(np.uint8).tobytes()
+        policy = greedy(self.q).astype(self._action_type).tobytes()
         if not self._noted or policy != self._noted[-1][1]:
             self._noted.append((self.position.episodes, policy))
 
@@ -63,7 +70,7 @@ class Trial(Run):
         self._note_policy()
         since = None
         for episodes, noted in reversed(self._noted):
-            policy = np.frombuffer(noted, np.uint8).astype(np.uint32)
+            policy = np.frombuffer(noted, self._action_type).astype(np.uint32)
             if not self.problem.assess(policy, effort=0).optimal:
                 break
             since = episodes
@@ -72,3 +79,11 @@ class Trial(Run):
 
 class AgentTrial(Trial, AgentRun):
     pass
+
+
+def _mean_over_episodes(ends: NDArray[np.int64], values: Floats) -> float:
+    """An episode that was not measured lies on the line between its neighbours that were."""
+    if not len(ends):
+        return math.nan
+    gaps, before = np.diff(ends, prepend=0), np.append(values[0], values[:-1])
+    return float((values * (gaps + 1) + before * (gaps - 1)).sum() / 2 / ends[-1])

@@ -8,7 +8,11 @@ from tui_rl.comparing.tally import Row
 from tui_rl.exporting.spreadsheet import as_text, write_csv
 from tui_rl.settings.choices import plain_value, public_name
 
-FIGURES = (
+FOR_PREDICTION = (
+    "seeds",
+    *(f"{name}{part}" for name in ("score", "rms_error") for part in ("", "_low", "_high")),
+)
+FOR_CONTROL = (
     "seeds",
     "mean_return",
     "mean_return_low",
@@ -21,6 +25,9 @@ FIGURES = (
 
 def write_ranking(file: BinaryIO, comparison: Comparison) -> None:
     def figures(row: Row) -> list[float | None]:
+        if row.rms_error_ci:
+            scores = map(finite, (row.score, *row.score_ci))
+            return [row.seeds, *scores, row.rms_error, *row.rms_error_ci]
         returns = map(finite, (row.mean_return, *row.mean_return_ci, row.mean_return_last_100))
         return [row.seeds, *returns, row.optimal_share, row.episodes_to_optimal]
 
@@ -28,7 +35,8 @@ def write_ranking(file: BinaryIO, comparison: Comparison) -> None:
         [rank, *_identity(comparison, row), *figures(row)]
         for rank, row in enumerate(comparison.rows(), 1)
     )
-    write_csv(file, ["rank", *_identity_heading(comparison), *FIGURES], rows)
+    names = FOR_PREDICTION if comparison.plan.maps[0].policy else FOR_CONTROL
+    write_csv(file, ["rank", *_identity_heading(comparison), *names], rows)
 
 
 def write_curves(file: BinaryIO, comparison: Comparison) -> None:

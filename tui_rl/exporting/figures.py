@@ -68,7 +68,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
             axes.fill_between(episodes, low, high, color=colour, alpha=0.2, lw=0)
             axes.plot(episodes, mean, color=colour, ls=style, lw=1.1, label=row.label)
     for axes, title in ((whole, "All episodes"), (later, "After the first fifth")):
-        _label_returns(axes, "Mean return, with its 95% band")
+        label_episodes(axes, f"{comparison.plan.metric.title}, with its 95% band")
         axes.set_title(title, fontsize=10)
     if rows:
         note = f"The best {MOST_CURVES} of {len(rows)}" if len(rows) > MOST_CURVES else None
@@ -96,11 +96,11 @@ def _draw_returns(axes: Axes, run: Run) -> None:
     axes.plot(ends, average, color="C0", label=f"average of {counted(window * size, 'episode')}")
     if math.isfinite(best := run.problem.optimum.performance.expected_return):
         axes.axhline(best, color="0.2", ls="--", lw=1, label="optimal policy")
-    _label_returns(axes, "Return" if not run.problem.world.competing else "Return of agent @")
+    label_episodes(axes, "Return" if not run.problem.world.competing else "Return of agent @")
     axes.legend(loc="lower right", fontsize=9)
 
 
-def _label_returns(axes: Axes, label: str) -> None:
+def label_episodes(axes: Axes, label: str) -> None:
     axes.set(xlabel="Episode", ylabel=label)
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))

@@ -17,6 +17,7 @@ from tui_rl.support.extras import require_extra
 from tui_rl.support.files import Writer, require_free, user_path, write_files
 from tui_rl.support.progress import abandonable, report
 lazy from tui_rl.exporting.figures import comparison_figure, rendered, run_figure
+lazy from tui_rl.exporting.prediction_figure import prediction_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -74,7 +75,8 @@ def export_run(
     if path := paths.get("episodes"):
         writers[path] = partial(write_episodes, run=run)
     if path := paths.get("chart"):
-        writers[path] = chart_writer(path, lambda: run_figure(run))
+        figure = prediction_figure if run.problem.prediction else run_figure
+        writers[path] = chart_writer(path, lambda: figure(run))
     write_files(writers)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from tui_rl.learning.agent import Agent, Step, Update
 from tui_rl.learning.defaults import Traits
-from tui_rl.learning.position import Position
+from tui_rl.learning.position import LastUpdate, Position
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.declarations import LARGEST_CAP, Settings
 from tui_rl.support.arrays import are_below
@@ -57,6 +57,32 @@ class Memory[Kept]:
 NO_MEMORY = Memory(lambda q, outcomes, settings: None, lambda kept, q, at: True)
 
 
+class Credit(NamedTuple):
+    """The state whose value a step's own update moved, and the rewards that were in its target.
+
+    With `others`, the step may have moved other states too.
+    """
+
+    state: int
+    rewards: list[float]
+    others: bool = False
+    trace: float | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Predictor:
+    """How a learner estimates the state values of a given policy."""
+
+    # From its memory after a step. None where the step has updated nothing.
+    credit: Callable[[Any, LastUpdate], Credit | None] = lambda kept, update: Credit(
+        update.state, [update.reward]
+    )
+    # About how many rewards go into a target.
+    reach: Callable[[Settings], float] = lambda settings: 1
+    # Whether an update can move a value by more than α times its error.
+    accumulates: bool = False
+
+
 @dataclass(frozen=True, kw_only=True)
 class Learner:
     title: str
@@ -75,6 +101,10 @@ class Learner:
     updates_others: bool = False
     # Whether it learns nothing until an episode has ended.
     waits_for_return: bool = False
+
+    # Whether it looks for the best policy. With a `predictor` it can be given one.
+    controls: bool = True
+    predictor: Predictor | None = None
 
     memory: Memory[Any] = NO_MEMORY
     # Its own settings. `update` finds them in `agent.settings`, a choice as the option's number.

@@ -9,3 +9,6 @@ LEARNERS: dict[str, Learner] = {
     name: import_module(f"{__package__}.learners.{name.replace('-', '_')}").LEARNER
     for name in ALGORITHMS
 }
+# Those that look for the best policy, and those that estimate the values of a given one.
+CONTROLLERS = tuple(name for name, learner in LEARNERS.items() if learner.controls)
+PREDICTORS = tuple(name for name, learner in LEARNERS.items() if learner.predictor)

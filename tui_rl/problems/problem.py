@@ -1,6 +1,7 @@
 """A map with all that follows from it: the settings in force, the world and its optimum."""
 
 import math
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,10 +16,12 @@ from tui_rl.maps.model import Map
 from tui_rl.problems.author import AGENT_BUDGET, Author
 from tui_rl.problems.defaults import gamma_of, resolve, rules_of, step_budget
 from tui_rl.problems.hole_reward import lower_hole_reward
+from tui_rl.problems.prediction import Prediction
+from tui_rl.problems.prediction_defaults import resolve_prediction
 from tui_rl.problems.traps import trap_on_the_way
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, overlay
-from tui_rl.settings.declarations import SETTINGS, Scope, Settings
+from tui_rl.settings.declarations import SETTINGS, Rules, Scope, Settings
 from tui_rl.solving.endless import UnboundedError
 from tui_rl.solving.evaluation import FULL_EFFORT, Performance, greedy
 from tui_rl.solving.iteration import find_optimum, surest_policy
@@ -28,8 +31,11 @@ from tui_rl.solving.route import MAX_ROUTE_STEPS, Route, follow
 from tui_rl.solving.search import Graph, Search
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.building import build_world
-from tui_rl.worlds.dynamics import Floats, Indices
+from tui_rl.worlds.dynamics import GOAL, Floats, Indices
 from tui_rl.worlds.world import World
+
+# In a prediction the distance is an episode's mean length, up to this. It sizes the budget.
+LONGEST_DISTANCE = 1000
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +44,7 @@ class Problem:
 
     `distance` counts the moves from the farthest start, which `shortest` takes if it is anywhere.
     `cut_off` says why there is nothing to learn. Only an edit leaves a world like that.
+    In a `prediction`, `world` is what the policy leaves, and `optimum` has the policy's values.
     """
 
     map: Map
@@ -48,6 +55,7 @@ class Problem:
     distance: int
     cut_off: str = ""
     author: Author | None = None
+    prediction: Prediction | None = None
 
     @property
     def learner(self) -> Learner:
@@ -135,6 +143,8 @@ class Problem:
 
     def resolved_with(self, chosen: Choices) -> Settings:
         """The settings that would be in force in this same world, had `chosen` been chosen."""
+        if self.prediction:
+            return resolve_prediction(self.map, chosen, self.settings, self.prediction)
         return resolve(self.map, chosen, self.settings, self.optimum, self.distance)
 
     def with_live(self, choices: Choices) -> Problem:
@@ -158,6 +168,11 @@ def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
         }
     rules = rules_of(map, chosen)
     world = build_world(map, rules)
+    if map.policy:
+        if not keeping:
+            rules, world = _as_for_control(map, rules, world)
+        prediction = Prediction.of(map.policy, world, gamma_of(chosen, world))
+        return _predicting(map, resolve_prediction(map, chosen, rules, prediction), prediction)
     dynamics, graph = world.dynamics, Graph(world.dynamics)
     search = _towards_goal(world, graph)
     starts = _starts_that_count(world, graph, search)
@@ -192,6 +207,25 @@ def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
     settings = resolve(map, chosen, rules, optimum, distance)
     optimum = replace(optimum, max_steps=settings.max_steps)
     return Problem(map, settings, world, optimum, shortest, distance, cut_off)
+
+
+def _predicting(map: Map, settings: Settings, prediction: Prediction) -> Problem:
+    truth = replace(prediction.truth, max_steps=settings.max_steps)
+    world = truth.world
+    start = int(world.dynamics.starts[0])
+    unmoved = follow(world, truth.policy, start, 0, seed=None)
+    distance = math.ceil(min(truth.length, settings.max_steps, LONGEST_DISTANCE))
+    return Problem(map, settings, world, truth, unmoved, distance, prediction=prediction)
+
+
+def _as_for_control(map: Map, rules: Rules, world: World) -> tuple[Rules, World]:
+    """A hole's default reward follows from the optimum, and must not differ between commands."""
+    falls = (world.dynamics.event > GOAL) & world.dynamics.by_outcome(world.playable)
+    if world.has_goal and not map.table and falls.any():
+        with suppress(InputError):
+            control = build_problem(replace(map, policy=None))
+            return control.settings, replace(control.world, map=map)
+    return rules, world
 
 
 def _towards_goal(world: World, graph: Graph) -> Search:

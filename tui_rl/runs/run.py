@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from tui_rl.analysis.authors import judge_authors_run
 from tui_rl.analysis.findings import Finding
@@ -19,8 +20,10 @@ from tui_rl.learning.schedules import current
 from tui_rl.learning.tables import Tables
 from tui_rl.maps.editing import edit_cell
 from tui_rl.problems.author import LOOP
+from tui_rl.problems.prediction import Prediction
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
+from tui_rl.runs.measuring import next_measure
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, public_name
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope, Settings
@@ -40,12 +43,13 @@ CHECK_EFFORT = 2e5
 
 
 class Check(NamedTuple):
-    """The greedy policy at one moment, as the solver saw it."""
+    """The greedy policy at one moment, as the solver saw it; or a prediction's RMS `error`."""
 
     steps: int
     episodes: int
     expected_return: float
     optimal: bool
+    error: float | None = None
 
 
 class Stage(NamedTuple):
@@ -86,6 +90,8 @@ class Run:
             self.tables.position["state"] = world.dynamics.starts[0]
         else:
             self._train(Limits(0, 0, 0))
+        if problem.prediction:
+            self.checks.append(self._measured(problem.prediction))
 
     @property
     def settings(self) -> Settings:
@@ -119,7 +125,9 @@ class Run:
 
     @property
     def ending(self) -> str:
-        """Why training cannot go on: length, optimal, budget, cut-off, closed or a fault's code."""
+        """Why training cannot go on: length, optimal, accurate, budget, cut-off, closed, or a
+        fault's code.
+        """
         if self.fault:
             return self.fault.code
         if self.applied < len(self.events):
@@ -218,9 +226,23 @@ class Run:
             self.ending,
             self.stage.steps,
         )
+        if self.problem.prediction and at.episodes:
+            lengths = self.history.episodes["steps"][: at.episodes]
+            training = training._replace(
+                cut_share=float(np.mean(lengths >= self.settings.max_steps))
+            )
         if self.problem.author:
             return judge_authors_run(self.problem, self.q, training, self.fault, known)
         return judge_table(self.problem, self.q, training, known)
+
+    def error_curve(self) -> tuple[NDArray[np.int64], Floats]:
+        """Of a prediction: counts of episodes from 0, and the RMS error after each."""
+        assert self.problem.prediction
+        checks = self.checks
+        if self.position.episode_steps == 0:
+            checks = [*checks, self._measured(self.problem.prediction)]
+        episodes, first = np.unique([check.episodes for check in checks], return_index=True)
+        return episodes, np.array([checks[index].error for index in first.tolist()])
 
     def set_origins(self, origins: Origins) -> None:
         self.origins = origins
@@ -252,13 +274,15 @@ class Run:
 
     def _train(self, limits: Limits) -> bool:
         before = self.position.episodes
-        limits = limits._replace(episodes=min(limits.episodes, self.history.room))
+        measure = next_measure(before) if self.problem.prediction else NEVER
+        limits = limits._replace(episodes=min(limits.episodes, self.history.room, measure))
         noticed = self._step(limits)
         at = self.position
         if at.episodes == self.history.room:
             self.history = self.history.doubled()
         on_plateau = before < at.episodes == self.stage.episodes + FEWEST_EPISODES
-        if at.steps >= self.stage.next_check or (on_plateau and self.is_open_ended):
+        is_due = at.steps >= self.stage.next_check or at.episodes == measure
+        if is_due or (on_plateau and self.is_open_ended):
             self._check(at)
         return noticed
 
@@ -268,22 +292,34 @@ class Run:
         )
 
     def _check(self, at: Position) -> None:
-        with uninterrupted(is_slow=self.problem.world.dynamics.states >= MANY_STATES):
-            performance, optimal = self.assess()
-        self.checks.append(Check(at.steps, at.episodes, performance.expected_return, optimal))
+        if prediction := self.problem.prediction:
+            check, aim = self._measured(prediction), "accurate"
+            is_met = check.error is not None and check.error <= prediction.tolerance
+        else:
+            with uninterrupted(is_slow=self.problem.world.dynamics.states >= MANY_STATES):
+                performance, is_met = self.assess()
+            check, aim = (
+                Check(at.steps, at.episodes, performance.expected_return, is_met),
+                "optimal",
+            )
+        self.checks.append(check)
         began_steps, began_episodes, next_check, ending = self.stage
         spent = at.steps - began_steps
         if at.steps >= next_check:
             next_check = at.steps + self._check_gap(spent)
         if self.is_open_ended:
             give_up = began_steps + self.problem.budget
-            if optimal and (at.episodes >= began_episodes + FEWEST_EPISODES or at.steps >= give_up):
-                ending = "optimal"
+            if is_met and (at.episodes >= began_episodes + FEWEST_EPISODES or at.steps >= give_up):
+                ending = aim
             elif at.steps >= give_up:
                 ending = "budget"
             else:
                 next_check = min(next_check, give_up)
         self.stage = Stage(began_steps, began_episodes, next_check, ending)
+
+    def _measured(self, prediction: Prediction) -> Check:
+        at = self.position
+        return Check(at.steps, at.episodes, 0.0, False, prediction.rms_error(self.q))
 
     def _check_gap(self, spent: int) -> int:
         """Checks fall on step counts, never on the clock, and far enough apart to cost little."""
@@ -311,6 +347,8 @@ class Run:
     def require_drivable(self) -> None:
         if self.problem.author:
             raise InputError("Only the built-in learners can be driven.")
+        if self.problem.prediction:
+            raise InputError("The policy chooses every action in this run, so it cannot be driven.")
         if self.problem.learner.on_policy:
             raise InputError(
                 f"{self.settings.algorithm} learns the value of its own moves, so it cannot be "
@@ -336,6 +374,11 @@ class Run:
         opened = playable & ~self.problem.world.playable
         self.tables.open_states(problem.learner, opened, self.settings.initial_q)
         self.problem = problem
+        if problem.world.dynamics.ragged:
+            # The latest move may have lost some of its outcomes.
+            note = self.tables.last_update[0]
+            count = len(problem.world.dynamics.outcomes_of(note["state"], note["action"]).next)
+            note["outcome"] = min(note["outcome"], count - 1)
         if not playable[at.state] or at.episode_steps == 0:
             self.tables.drop_episode(problem.learner)
             self._train(Limits(0, 0, 0))

@@ -61,9 +61,14 @@ class Authoring:
         self._is_stale |= any(watch.has_changed() for watch in watches)
         return self._is_stale
 
+    def name_for(self, map: Map) -> str:
+        """Of whatever makes the runs on `map`. Empty for our learners."""
+        if table := self._table_for(map):
+            return printable(table.path.name)
+        return self.author.name if self.author else ""
+
     def new_run(self, problem: Problem) -> Run:
-        if self._table and self._table[1] == problem.map.name:
-            table = self._table[0]
+        if table := self._table_for(problem.map):
             return self._background.run(
                 f"Reading {table.path.name}", lambda: _run_of(table, problem)
             )
@@ -80,6 +85,9 @@ class Authoring:
         if LOG.path and self._file and not self._has_named_log:
             self._has_named_log = True
             self._background.remark(f"What your agent prints is in {LOG.path}")
+
+    def _table_for(self, map: Map) -> TableFile | None:
+        return self._table[0] if self._table and self._table[1] == map.name else None
 
     def _carry_on(self) -> bool:
         try:

@@ -42,6 +42,9 @@ def cures_for(verdict: Verdict) -> list[Cure]:
             each._replace(text=f"Judge it with {in_words(each.advice)}") for each in restarts
         ]
         return judgings if author.kind == TABLE else []
-    if verdict.optimal or not verdict.training or verdict.training.ending != "length":
+    is_reached = verdict.optimal
+    if prediction := verdict.problem.prediction:
+        is_reached = prediction.rms_error(verdict.q) <= prediction.tolerance
+    if is_reached or not verdict.training or verdict.training.ending != "length":
         return restarts
     return [*(cure for cure in restarts if set(cure.advice) - set(LENGTHS)), TRAIN_LONGER]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from tui_rl.analysis import narration
 from tui_rl.analysis.findings import Finding
-from tui_rl.analysis.problem_findings import check_problem
+from tui_rl.analysis.judging import known_before_training
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.maps.doubts import guess_in_words
 from tui_rl.problems.problem import Problem
@@ -44,7 +44,7 @@ class Judging:
         self._judgement: Judgement | None = None
 
     def check(self, problem: Problem, if_cancelled: str = "") -> Notes:
-        work = partial(check_problem, problem)
+        work = partial(known_before_training, problem)
         return self._note(problem, self._background.run("Checking the map", work, if_cancelled))
 
     def notes(self, problem: Problem) -> Notes:

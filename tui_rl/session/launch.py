@@ -32,5 +32,6 @@ class Launch:
     watches: bool = False
     agent: str | None = None
     check: str | None = None
+    policy: str | None = None
     table: TableFile | None = None
     paused: bool = False

@@ -10,6 +10,7 @@ from tui_rl.maps.model import Map
 from tui_rl.maps.reading import NO_CHOICES
 from tui_rl.maps.writing import write_map
 from tui_rl.problems.author import TABLE, Author
+from tui_rl.problems.given_policy import for_training, keeping_policy
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.problems.sources import adjust_map, open_map
 from tui_rl.runs.events import Change, Edit, Event
@@ -36,6 +37,7 @@ from tui_rl.support.files import describe_os_error, write_text
 from tui_rl.support.progress import abandonable
 lazy from tui_rl.exporting.episodes import episodes_note
 lazy from tui_rl.exporting.files import export_run
+lazy from tui_rl.exporting.given_policies import with_policy
 
 NOTHING_WRITTEN = "Nothing was written."
 
@@ -113,9 +115,10 @@ class Session:
         if launch.table:
             self._authoring.name_table(launch.table, launch.map)
         if launch.run is None:
-            if not (launch.agent or launch.table) and (found := _interrupted_run(launch)):
+            is_plain = not (launch.agent or launch.table or launch.policy)
+            if is_plain and (found := _interrupted_run(launch)):
                 return found
-            self.open_map(launch.map)
+            self.open_map(self._with_policy(launch.map, launch.policy))
         elif launch.watches:
             self.watch_run(launch.run)
         else:
@@ -125,7 +128,7 @@ class Session:
         return None
 
     def open_map(self, map: Map, reference: Curves | None = None) -> None:
-        problem = self._build_problem(map)
+        problem = self._build_problem(self._for_training(map))
         self._start(problem, reference)
         if problem.settings.pace is not None:
             self._pace.chosen = problem.settings.pace
@@ -173,19 +176,28 @@ class Session:
     def restart(self) -> None:
         """A pause is kept, unless the run was over."""
         training, run = self.training, self.training.run
-        self._start(self._build_problem(run.problem.map) if run.events else run.problem)
+        map = self._for_training(run.problem.map)
+        is_same = map is run.problem.map and not run.events
+        self._start(run.problem if is_same else self._build_problem(map))
         self.training.set_paused(training.paused and not (run.ending or training.watching))
         self._flags = Flags(self._flags.void_in(run))
 
-    def change_settings(self, chosen: Choices, dropped: set[str], afresh: bool = False) -> None:
-        """`dropped` go back to their defaults. The run goes on if the scopes allow it."""
+    def change_settings(
+        self, chosen: Choices, dropped: set[str], afresh: bool = False, policy: str | None = None
+    ) -> None:
+        """`dropped` go back to their defaults. The run goes on if the scopes allow it.
+
+        A `policy` starts a new run that estimates its values, or if it is empty one that does not.
+        """
         others = {name: value for name, value in chosen.items() if name != "pace"}
-        if names := {*chosen, *dropped} - {"pace"}:
-            self._change(names, others, dropped, afresh)
+        if (names := {*chosen, *dropped} - {"pace"}) or policy is not None:
+            self._change(names, others, dropped, afresh or policy is not None, policy)
         if "pace" in {*chosen, *dropped}:
             self.training.pace.chosen = chosen.get("pace")
 
-    def _change(self, names: set[str], chosen: Choices, dropped: set[str], afresh: bool) -> None:
+    def _change(
+        self, names: set[str], chosen: Choices, dropped: set[str], afresh: bool, policy: str | None
+    ) -> None:
         training = self.training
         run, map = training.run, training.run.problem.map
 
@@ -210,13 +222,14 @@ class Session:
             self._flags.revise(run.events[-1], dropped, set(chosen))
             return
         flags = merged(self._flags.of(run))
-        if "legend" in names or dropped & {"start", "goal"}:
-            map = open_map(map.path or map.name, flags)
+        if policy is not None:
+            map = replace(map, policy=None)
+        if names & {"legend", "layout"} or dropped & {"start", "goal"}:
+            map = keeping_policy(open_map(map.path or map.name, flags), map)
         else:
             map = adjust_map(map, chosen)
-        self.open_map(
-            replace(map, settings=settings, flags=flags), reference=curves_of(training.timeline.tip)
-        )
+        map = self._with_policy(replace(map, settings=settings, flags=flags), policy)
+        self.open_map(map, reference=curves_of(training.timeline.tip))
 
     def apply(self, event: Event) -> None:
         training = self.training
@@ -252,6 +265,14 @@ class Session:
     def _follow(self, path: Path | None) -> None:
         self._file, self._flags = FileWatch(path) if path else None, Flags()
 
+    def _with_policy(self, map: Map, source: str | None) -> Map:
+        if not source:
+            return map
+        return self._background.run("Reading the policy", lambda: with_policy(map, source))
+
+    def _for_training(self, map: Map) -> Map:
+        return for_training(map, self._authoring.name_for(map))
+
     def _build_problem(self, map: Map) -> Problem:
         with self._compiling():
             self._compiler.prepare_solver(map)
@@ -271,7 +292,8 @@ class Session:
             with self._background.doing(f"Reading {path.name}", can_cancel=False, is_routine=True):
                 training.follow(abandonable(lambda: read_run(path, like=like)))
         else:
-            self.open_map(open_map(path, self._flags.of(training.timeline.tip)))
+            tip = training.timeline.tip
+            self.open_map(keeping_policy(open_map(path, self._flags.of(tip)), tip.problem.map))
             self._remark(f"{path.name} was saved, so a new run has started.")
 
     def _start(self, problem: Problem, reference: Curves | None = None) -> None:

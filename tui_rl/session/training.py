@@ -7,8 +7,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tui_rl.analysis import narration
-from tui_rl.analysis.formula import formula_lines
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_context, describe_verdict
 from tui_rl.learning import history
@@ -17,6 +15,7 @@ from tui_rl.learning.position import LastUpdate
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.events import Drive, Edit, Event
+from tui_rl.runs.explaining import Explanation, explain
 from tui_rl.runs.replay import Script
 from tui_rl.runs.run import FEWEST_EPISODES, NEVER, Run
 from tui_rl.runs.timeline import Timeline
@@ -168,6 +167,7 @@ class Training:
         chosen, is_driven = self.pace.chosen, update is not None and update.forced
         is_slow = not run.ending and chosen is not None and chosen <= EXPLAINED_PACE
         shown = update if (self.paused or is_slow) and not self.watching else None
+        explained = explain(run, shown) if shown else Explanation()
         self._samples.append((time.monotonic(), at.steps))
         (then, before), (now, _) = self._samples[0], self._samples[-1]
         return Snapshot(
@@ -190,15 +190,15 @@ class Training:
                 {logged.episodes for logged in run.events if not isinstance(logged.event, Drive)}
             ),
             last_update=update,
-            explanation=narration.describe_update(problem, shown, at.steps) if shown else (),
-            formula=formula_lines(problem, shown, run.q) if shown else (),
+            explanation=explained.words,
+            formula=explained.formula,
             looked_at=_looked_at(run, shown) if shown else (),
             reading=notes.reading,
             guess=notes.guess,
             verdict=describe_verdict(verdict) if verdict else "",
             context=describe_context(verdict) if verdict else "",
             optimal=bool(verdict and verdict.optimal),
-            route=judged.trail if judged and not is_driven else None,
+            route=judged.trail if judged and not (is_driven or problem.prediction) else None,
             findings=tuple(verdict.findings if verdict else notes.findings),
             cures=cures_for(verdict) if verdict else restarts_for(notes.findings),
             ending=run.ending,
@@ -255,7 +255,8 @@ class Training:
 def curves_of(run: Run) -> Curves:
     ends, rows = run.history.summary(run.position.episodes)
     columns = (history.RETURN, history.LOWEST, history.HIGHEST, history.STEPS, history.EPSILON)
-    return Curves(ends, *(rows[:, column] for column in columns))
+    curves = Curves(ends, *(rows[:, column] for column in columns))
+    return curves._replace(errors=run.error_curve()) if run.problem.prediction else curves
 
 
 def _looked_at(run: Run, update: LastUpdate) -> Sequence[int]:

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 DEFAULT_ALGORITHM = "q-learning"
+# Where a policy is given.
+DEFAULT_PREDICTOR = "td"
 # Those whose rule a user's agent can be held against.
 CHECKED_RULES = (DEFAULT_ALGORITHM, "sarsa", "expected-sarsa")
 # Only the order of a list. Learners that are not named here follow in alphabetical order.
@@ -15,6 +17,10 @@ TEACHING_ORDER = (
     "q-lambda",
     "dyna-q",
     "prioritized-sweeping",
+    "monte-carlo",
+    DEFAULT_PREDICTOR,
+    "n-step-td",
+    "td-lambda",
 )
 
 _FILES = (Path(__file__).parents[1] / "learning" / "learners").glob("[a-z]*.py")

@@ -1,11 +1,14 @@
 """The settings dialog. Its fields come from the settings' one declaration."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from tui_rl.analysis.findings import idle_settings
 from tui_rl.app.dialogs.form import Field, Form, Values
-from tui_rl.maps.model import Map, Role
+from tui_rl.maps.model import GivenPolicy, Map, Role
+from tui_rl.problems.given_policy import for_training
+from tui_rl.problems.problem import Problem
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.session.worker import Worker
 from tui_rl.settings.algorithms import ALGORITHMS
@@ -15,12 +18,12 @@ from tui_rl.settings.declarations import (
     Group,
     Scope,
     Setting,
-    Settings,
     lets_run_go_on,
 )
 
 LONGEST_DEFAULT = 50
 NOT_FOR_AGENTS = ("algorithm", "explore", "ties")
+POLICY = "policy"
 
 
 def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
@@ -47,6 +50,9 @@ def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
             )
         )
 
+    given = problem.prediction.name if problem.prediction else ""
+    policy_fields = [] if problem.author else [_policy_field(given)]
+
     def apply(values: Values) -> None:
         changed = {
             python_name(field.name): values[field.name]
@@ -54,9 +60,27 @@ def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
             if values[field.name] != field.value
         }
         parsed = dict(parse_setting(name, text) for name, text in changed.items() if text)
-        worker.ask(lambda session: session.change_settings(parsed, set(changed) - set(parsed)))
+        dropped, typed = set(changed) - set(parsed), values.get(POLICY, given)
+        if not problem.author:
+            # A learner that does not go with the policy is refused while the form is still open.
+            draft = replace(problem.map, policy=GivenPolicy(typed) if typed else None)
+            for_training(draft.with_settings({n: v for n, v in parsed.items() if n == "algorithm"}))
+        policy = None if typed == given else typed
+        worker.ask(lambda session: session.change_settings(parsed, dropped, policy=policy))
 
-    return Form("Settings", "apply", fields, apply, used_by_learner(problem.settings))
+    shown = [*fields[:1], *policy_fields, *fields[1:]]
+    return Form("Settings", "apply", shown, apply, used_by_learner(problem))
+
+
+def _policy_field(given: str) -> Field:
+    return Field(
+        POLICY,
+        given,
+        "To estimate a policy's state values: random, or the policy's file.",
+        "none",
+        group=Group.LEARNER.value,
+        note="With none the learner looks for the best policy. A change starts a new run.",
+    )
 
 
 def _effect(name: str, snapshot: Snapshot) -> str:
@@ -76,7 +100,8 @@ def settings_for(map: Map) -> dict[str, Setting]:
     has_use = {
         "hole_reward": map.patrols or (map.roles == Role.HOLE).any(),
         "cliff_reward": (map.roles == Role.CLIFF).any(),
-        "legend": map.path is not None,
+        "legend": map.path is not None and not map.table,
+        "layout": map.path is not None,
     }
     # A table brings its own moves and rewards.
     groups = (Group.LEARNER, Group.EXPLORING, Group.RUN) if map.table else Group
@@ -88,17 +113,19 @@ def settings_for(map: Map) -> dict[str, Setting]:
     }
 
 
-def used_by_learner(now: Settings) -> Callable[[str, Values], bool]:
+def used_by_learner(problem: Problem) -> Callable[[str, Values], bool]:
     """Whether a field is of use to any of the learners that the form names."""
+    now, actions = problem.settings, (problem.prediction or problem).world.actions
 
     def is_used(field: str, values: Values) -> bool:
         algorithms, ways = (
             [each.strip() for each in (values.get(name) or getattr(now, name)).split(",")]
             for name in ("algorithm", "explore")
         )
+        predicts = bool(values.get(POLICY, problem.prediction)) or len(actions) == 1
         return any(
             algorithm not in ALGORITHMS
-            or field not in map(public_name, idle_settings(algorithm, way))
+            or field not in map(public_name, idle_settings(algorithm, way, predicts))
             for algorithm in algorithms
             for way in ways
         )

@@ -13,6 +13,8 @@ from tui_rl.session.snapshot import Curves, Snapshot
 from tui_rl.support.arrays import moving_average
 from tui_rl.support.text import brief, number
 from tui_rl.worlds.dynamics import Floats
+lazy from tui_rl.problems.problem import Problem
+lazy from tui_rl.solving.evaluation import Performance
 
 LONGEST_AVERAGE = 100
 # The worst episodes of all may be off the scale, so that they do not flatten the rest.
@@ -21,6 +23,8 @@ OUTLIERS = 0.01
 MOST_DOTS = 4
 # A return is a crash if it lies this many times further below the rest than they are apart.
 CRASH_GAP = 20
+# A cap of this many mean lengths cuts hardly any episode.
+WHOLE_LENGTHS = 10
 
 
 class EpisodeAxis(NamedTuple):
@@ -116,7 +120,8 @@ def _learning_curve(
             np.quantile(values, most, method="lower"),
         ]
     if math.isfinite(best):
-        ends, name = np.array([0, axis.last]), f"optimal {number(best, 3)}"
+        whose = "expected" if snapshot.problem.prediction else "optimal"
+        ends, name = np.array([0, axis.last]), f"{whose} {number(best, 3)}"
         lines.insert(0, Line(ends, np.full(2, best), Style.GOOD, name, Kind.DOTTED))
         held.append(best)
     return Plot(title, lines, min(held, default=0.0), max(held, default=1.0))
@@ -130,14 +135,27 @@ def _with_episodes(plot: Plot, axis: EpisodeAxis, x: np.ndarray, low: Floats, hi
     return plot._replace(lines=[Line(x, low, Style.FAINT, "episodes", Kind.POINTS), *plot.lines])
 
 
+def _expected(problem: Problem) -> Performance:
+    """Of the optimal policy, or of the one that is given, where max-steps leaves that whole."""
+    truth = problem.optimum
+    if not problem.prediction:
+        return truth.performance
+    is_whole = problem.settings.max_steps >= WHOLE_LENGTHS * truth.length
+    return (
+        truth.uncapped
+        if is_whole
+        else truth.uncapped._replace(expected_return=math.nan, steps=math.nan)
+    )
+
+
 def returns(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
-    curves, best = snapshot.curves, snapshot.problem.optimum.performance.expected_return
+    curves, best = snapshot.curves, _expected(snapshot.problem).expected_return
     plot = _learning_curve(snapshot, axis, "return", "returns", best)
     return _with_episodes(plot, axis, curves.episodes, curves.lowest, curves.highest)
 
 
 def steps(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
-    curves, best = snapshot.curves, snapshot.problem.optimum.performance.steps
+    curves, best = snapshot.curves, _expected(snapshot.problem).steps
     plot = _learning_curve(snapshot, axis, "steps", "steps", best)
     if _bucket(curves) > 1:
         # A bucket keeps only the mean of its episodes' lengths.
@@ -159,6 +177,20 @@ def greedy_policy(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
     return plot._replace(lines=[*plot.lines, Line(x, y, Style.SERIES + 1, "greedy")])
 
 
+def error(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
+    """The scale leaves out a reference that has diverged."""
+    assert snapshot.curves.errors
+    lines = [Line(*snapshot.curves.errors, Style.SERIES, "RMS error against the true values")]
+    high = float(lines[0].y.max())
+    if snapshot.reference and snapshot.reference.errors:
+        x, y = snapshot.reference.errors
+        shown = x >= snapshot.position.episodes * snapshot.rewound
+        name = "to come" if snapshot.rewound else "before"
+        lines.insert(0, Line(x[shown], y[shown], Style.SERIES + 3, name))
+        high = max(high, min(float(y.max()), 2 * high))
+    return Plot("error", lines, 0, high or 1)
+
+
 CHARTS = {
     "return": Chart(returns, "Each episode's return, its average and the optimum"),
     "steps": Chart(steps, "The length of each episode"),
@@ -167,3 +199,18 @@ CHARTS = {
         greedy_policy, "The greedy policy's exact expected return, beside the score while exploring"
     ),
 }
+PREDICTION_CHARTS = {
+    "error": Chart(error, "The RMS error of the estimates against the policy's true values"),
+    "episodes": Chart(returns, "Each episode's return, its average and its expected value"),
+    "steps": CHARTS["steps"],
+}
+
+
+def charts_of(snapshot: Snapshot) -> dict[str, Chart]:
+    return PREDICTION_CHARTS if snapshot.problem.prediction else CHARTS
+
+
+def chart_shown(snapshot: Snapshot, wanted: str) -> str:
+    """The first stands in for one that this kind of run lacks."""
+    charts = charts_of(snapshot)
+    return wanted if wanted in charts else next(iter(charts))

@@ -1,4 +1,4 @@
-"""A comparison's charts: the learning curves, and the mean returns with their intervals."""
+"""A comparison's charts: the learning curves, and the scores with their intervals."""
 
 import math
 
@@ -14,6 +14,7 @@ from tui_rl.support.text import brief, number, shortened
 
 # The first episodes are so poor that they would flatten the differences.
 OUTLIERS = 0.05
+DIVERGED = 3
 TICK_WIDTH = 12
 
 
@@ -45,7 +46,11 @@ def draw_curves(picture: Picture, rows: list[Row], chosen: int, options: ViewOpt
     values = np.concatenate([line.y for line in lines])
     least = min(float(np.quantile(values, OUTLIERS)), *(float(line.y[-1]) for line in lines))
     most = max(float(each.max()) for each in [values, *(band.high for band in bands)])
-    plot = Plot("return", lines, least, most, bands)
+    metric = rows[0].metric
+    if metric.lower_wins:
+        # A run that has diverged must not flatten the rest.
+        least, most = 0.0, min(most, DIVERGED * min(float(line.y.max()) for line in lines) or most)
+    plot = Plot(metric.noun, lines, least, most, bands)
     area = draw_plot(picture, plot, last, options)
     spans = " or ".join(map(brief, sorted({int(line.x[0]) for line in lines})))
     notes = [f"means of {spans} episodes"] * (spans != "1") + ["shaded: 95% band"] * bool(bands)
@@ -58,11 +63,11 @@ def draw_intervals(
 ) -> list[Span]:
     """A line for each row, on one axis. Returns what they are."""
     styles = row_styles(rows, chosen)
-    shown = [row for row in rows if row in styles and math.isfinite(row.mean_return)]
+    shown = [row for row in rows if row in styles and math.isfinite(row.score)]
     if not shown:
         return []
-    low = min(row.mean_return_ci[0] for row in shown)
-    high = max(row.mean_return_ci[1] for row in shown)
+    low = min(row.score_ci[0] for row in shown)
+    high = max(row.score_ci[1] for row in shown)
     left = 2 + min(max(len(row.label) for row in shown), picture.width // 3)
     width = picture.width - left - TICK_WIDTH // 2
     step = round_up(((high - low) or abs(high) or 1) / max(1, width // TICK_WIDTH - 1))
@@ -74,13 +79,13 @@ def draw_intervals(
     gap = 1 + (picture.height > 2 * len(shown) + 2)
     top = max(0, (picture.height - gap * len(shown) - 2) // 2)
     for y, row in zip(range(top, picture.height - 2, gap), shown, strict=False):
-        first, last = map(column, row.mean_return_ci)
+        first, last = map(column, row.score_ci)
         picture.text(0, y, shortened(row.label, left - 2).rjust(left - 2), styles[row])
         picture.text(first, y, f"├{'─' * (last - first - 1)}┤" if last > first else "", styles[row])
-        picture.text(column(row.mean_return), y, "●", styles[row])
+        picture.text(column(row.score), y, "●", styles[row])
     axis = min(top + gap * len(shown), picture.height - 2)
     picture.text(left, axis, "─" * width, Style.FAINT)
-    picture.text(0, axis, "return".rjust(left - 2), Style.BOLD)
+    picture.text(0, axis, shortened(shown[0].metric.noun, left - 2).rjust(left - 2), Style.BOLD)
     digits = 2 + max(0, math.ceil(math.log10(np.abs(ticks).max() / step)))
     for tick in ticks.tolist():
         picture.text(column(tick), axis, "┬", Style.FAINT)

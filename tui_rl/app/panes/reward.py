@@ -9,7 +9,7 @@ from textual import events
 from textual.message import Message
 
 from tui_rl.app.canvas import Canvas, links_to
-from tui_rl.app.panes.charts import CHARTS, EpisodeAxis
+from tui_rl.app.panes.charts import CHARTS, EpisodeAxis, chart_shown, charts_of
 from tui_rl.app.panes.plot import Line, Mark, Plot, PlotArea, draw_plot, plot_notes
 from tui_rl.app.panes.scale import round_up
 from tui_rl.app.picture import wrapped
@@ -19,10 +19,7 @@ from tui_rl.session.snapshot import Snapshot
 lazy from tui_rl.solving.sweeps import Sweep
 
 REDRAW_SECONDS = 0.5
-LINKS = [
-    links_to("chart", "c", {name: name for name in CHARTS}),
-    [("c", "charts", "screen.list_options('chart')")],
-]
+SHORT_LINKS = [("c", "charts", "screen.list_options('chart')")]
 
 
 @dataclass
@@ -33,6 +30,7 @@ class EpisodeChosen(Message):
 class RewardPane(Canvas, can_focus=True):
     def __init__(self, id: str) -> None:
         super().__init__(id)
+        self.charts = CHARTS
         self._area: PlotArea | None = None
         self._subject: object = None
         self._progress: object = None
@@ -40,6 +38,8 @@ class RewardPane(Canvas, can_focus=True):
 
     def draw_if_due(self, snapshot: Snapshot | None, options: ViewOptions) -> None:
         """This is the slowest pane to draw, so mere progress shows on a slower clock."""
+        if snapshot:
+            self.charts, options.chart = charts_of(snapshot), chart_shown(snapshot, options.chart)
         run = snapshot and (snapshot.run_number, snapshot.problem, snapshot.marks)
         subject = options.chart, self.size, run, snapshot and (snapshot.is_still, snapshot.rewound)
         progress, now = (
@@ -55,7 +55,7 @@ class RewardPane(Canvas, can_focus=True):
         picture, self._area, notes = self.blank(), None, []
         if snapshot and (len(snapshot.curves.episodes) or snapshot.reference):
             last = _last_episode(snapshot)
-            plot = CHARTS[options.chart].draw(snapshot, EpisodeAxis(last, picture.width))
+            plot = self.charts[options.chart].draw(snapshot, EpisodeAxis(last, picture.width))
             marks = [Mark(episode, "▲", "change") for episode in snapshot.marks]
             marks += [Mark(snapshot.position.episodes, "●", "now")] * snapshot.rewound
             self._area = draw_plot(picture, plot, last, options, marks)
@@ -69,7 +69,9 @@ class RewardPane(Canvas, can_focus=True):
             whose = "for @; & gets the opposite" if world.competing else "shared by @ and &"
             notes.append([(whose, Style.DIM)])
         title = "Reward" if options.chart == "return" else f"Reward · {options.chart}"
-        self.label(title, wrapped(notes, picture.width - 4)[0], *LINKS)
+        title = "Error" if options.chart == "error" else title
+        links = links_to("chart", "c", {name: name for name in self.charts})
+        self.label(title, wrapped(notes, picture.width - 4)[0], links, SHORT_LINKS)
 
     def draw_sweeps(self, sweep: Sweep, options: ViewOptions) -> None:
         """How value iteration converges."""

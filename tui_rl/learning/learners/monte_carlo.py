@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update, is_per_visit, move_towards, row
 from tui_rl.learning.defaults import Traits, decaying, default_temperature
-from tui_rl.learning.learner import EXPECTED_Q, Learner, Memory, are_moves
+from tui_rl.learning.learner import EXPECTED_Q, Credit, Learner, Memory, Predictor, are_moves
 from tui_rl.learning.policies import expected
-from tui_rl.learning.position import Position
+from tui_rl.learning.position import LastUpdate, Position
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.schedules import Schedule
 from tui_rl.support.arrays import are_numbers
@@ -69,6 +69,10 @@ def monte_carlo(agent: Agent[Episode], step: Step) -> Update:
     return update
 
 
+def _credit(episode: Episode, update: LastUpdate) -> Credit | None:
+    return Credit(update.state, [update.reward], others=True) if update.last else None
+
+
 def _defaults(traits: Traits) -> Choices:
     # Whole returns vary widely.
     return {
@@ -89,6 +93,7 @@ LEARNER = Learner(
     on_policy=True,
     updates_others=True,
     waits_for_return=True,
+    predictor=Predictor(credit=_credit, reach=lambda settings: settings.max_steps),
     memory=Memory(Episode.blank, Episode.is_valid, drop_episode=lambda kept: kept.used.fill(0)),
     defaults=_defaults,
     longest_episode=20_000_000,
