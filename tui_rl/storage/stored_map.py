@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_rl.maps.model import Map, Reading, Table, Transitions
+from tui_rl.maps.model import GivenPolicy, Map, Reading, Table, Transitions
 from tui_rl.maps.native import read_native, read_native_header
 from tui_rl.maps.processes.limits import MAX_PROCESS_BYTES
 from tui_rl.maps.writing import write_header, write_map
@@ -31,6 +31,15 @@ class StoredMap(NamedTuple):
 
 @lru_cache(maxsize=1)
 def stored_map(map: Map) -> StoredMap:
+    """With a policy's chances, so that the run never needs the policy's file again."""
+    text, header, arrays = _stored_world(map)
+    if map.policy:
+        header["policy"] = map.policy.name
+        arrays |= dict(named_arrays("policy", map.policy.chances))
+    return StoredMap(text, header, arrays)
+
+
+def _stored_world(map: Map) -> StoredMap:
     if rows := map.transitions:
         lists: dict[str, Any] = {name: np.array(getattr(rows, name), np.uint32) for name in NUMBERS}
         for name in NAMES:
@@ -60,7 +69,20 @@ def read_stored_map(contents: Contents) -> Map:
         tuple(printable(note) for note in notes),
     )
     path = Path(header["path"]) if header["path"] else None
-    return replace(map, name=name, reading=reading, path=path, flags=parse_choices(header["flags"]))
+    flags, policy = parse_choices(header["flags"]), _policy(contents)
+    return replace(map, name=name, reading=reading, path=path, flags=flags, policy=policy)
+
+
+def _policy(contents: Contents) -> GivenPolicy | None:
+    if "policy" not in contents.header:
+        return None
+    name = printable(contents.header["policy"])
+    if not contents.has_array("policy"):
+        return GivenPolicy(name)
+    chances = contents.array("policy", 8 * MAX_OUTCOMES)
+    is_table = chances.ndim == 2 and chances.dtype == np.float64 and bool((chances >= 0).all())
+    require(is_table and np.allclose(chances.sum(axis=1), 1), "policy")
+    return GivenPolicy(name, chances)
 
 
 def _with_table(contents: Contents, name: str) -> Map:

@@ -11,7 +11,7 @@ from tui_rl.runs.events import Change, Drive, Edit
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.storage.damage import is_count, require
-from tui_rl.support.arrays import are_below, are_numbers, is_q_table
+from tui_rl.support.arrays import LARGEST_VALUE, are_below, are_numbers, is_q_table
 from tui_rl.worlds.dynamics import Dynamics, Event
 
 # An edit moves the start or a goal, so the settings of reading are not among these.
@@ -21,10 +21,12 @@ CHANGEABLE = {name for name, each in SETTINGS.items() if each.scope in (Scope.LI
 
 def validate_run(run: Run) -> None:
     at, tables, problem = run.position, run.tables, run.problem
+    learner = problem.learner
+    require(bool(learner.predictor) if problem.prediction else learner.controls, "algorithm")
     require(_is_valid_position(at, run), "position")
     require(is_q_table(tables.q, problem.world.allowed), "Q-table")
     require(are_below(tables.visits, at.steps + 1), "visit counts")
-    memory, dynamics = problem.learner.memory, problem.world.dynamics
+    memory, dynamics = learner.memory, problem.world.dynamics
     is_valid = memory.is_valid(tables.memory, tables.q, at) and memory.fits(tables.memory, dynamics)
     require(is_valid, "learner's memory")
     require(_are_valid_origins(run), "schedules")
@@ -94,12 +96,21 @@ def _are_valid_checks(run: Run) -> bool:
     return (
         all(isinstance(check.expected_return, int | float) for check in run.checks)
         and all(isinstance(check.optimal, bool) for check in run.checks)
+        and _have_errors(run)
         and _are_in_order(run.checks, run.position)
         and _are_in_order([stage], run.position)
         and isinstance(stage.next_check, int)
         and 0 <= stage.next_check <= NEVER
         and stage.ending.isprintable()
     )
+
+
+def _have_errors(run: Run) -> bool:
+    """The checks of a prediction, which begin with its first moment."""
+    errors = [check.error for check in run.checks]
+    if not run.problem.prediction:
+        return all(error is None for error in errors)
+    return bool(errors) and all(isinstance(e, float) and 0 <= e <= LARGEST_VALUE for e in errors)
 
 
 def _are_in_order(moments: list[Any], at: Position) -> bool:
