@@ -14,7 +14,7 @@ from tui_rl.worlds.dynamics import Floats
 
 # An estimate has diverged once it is this many times further off than any began.
 DIVERGED = 1000
-FEW_VISITS = 100
+FEW_VISITS, FAR_MORE = 100, 1000
 # A share of the episodes.
 OFTEN_CUT = 0.01
 
@@ -101,7 +101,7 @@ def _seldom_visited(
 ) -> Finding | None:
     """Where they hold most of the error, and the other states have had far more visits."""
     visits, squares = training.visits.take(prediction.scored), prediction.gaps(q) ** 2
-    seldom = visits <= min(FEW_VISITS, visits.max() // FEW_VISITS**2 * 10)
+    seldom = visits <= min(FEW_VISITS, int(visits.max()) // FAR_MORE)
     if seldom.all() or squares[seldom].sum() <= squares.sum() / 2:
         return None
     most, count = int(visits[seldom].max()), int(seldom.sum())

@@ -55,7 +55,8 @@ class Trial(Run):
         mean = float(self.history.buckets[: len(ends), RETURN].sum()) / count if count else math.nan
         returns = (mean, math.nan if lately is None else lately)
         if prediction := self.problem.prediction:
-            ends, errors = (column[1:] for column in self.error_curve())
+            ends, errors = self.error_curve()
+            ends, errors = ends[1:], errors[1:]
             score = _mean_over_episodes(ends, errors)
             return Outcome(ends, errors, score, *returns, None, prediction.rms_error(self.q))
         return Outcome(ends, buckets[:, RETURN].copy(), mean, *returns, self._optimal_since())

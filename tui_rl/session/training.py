@@ -254,9 +254,10 @@ class Training:
 
 def curves_of(run: Run) -> Curves:
     ends, rows = run.history.summary(run.position.episodes)
-    columns = (history.RETURN, history.LOWEST, history.HIGHEST, history.STEPS, history.EPSILON)
-    curves = Curves(ends, *(rows[:, column] for column in columns))
-    return curves._replace(errors=run.error_curve()) if run.problem.prediction else curves
+    columns = [history.RETURN, history.LOWEST, history.HIGHEST, history.STEPS, history.EPSILON]
+    returns, lowest, highest, steps, epsilon = rows.T[columns]
+    errors = run.error_curve() if run.problem.prediction else None
+    return Curves(ends, returns, lowest, highest, steps, epsilon, errors)
 
 
 def _looked_at(run: Run, update: LastUpdate) -> Sequence[int]:
