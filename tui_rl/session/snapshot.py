@@ -163,6 +163,7 @@ class Snapshot:
     save_error: str
     script: Script
     draft: Draft
+    rms_error: float | None = None
 
     @property
     def is_table(self) -> bool:

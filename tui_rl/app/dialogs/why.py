@@ -14,6 +14,7 @@ from tui_rl.analysis.verdict_text import describe_context, describe_verdict
 from tui_rl.app.controls.buttons import MouseButton
 from tui_rl.app.controls.text import keyed, styled
 from tui_rl.app.dialogs.dialog import Dialog, Text
+from tui_rl.app.panes.bars import verdict_style
 from tui_rl.app.styles import Style
 from tui_rl.maps.doubts import guess_in_words
 from tui_rl.session.cures import cures_for
@@ -42,7 +43,9 @@ class Why(Dialog):
 
     def contents(self) -> ComposeResult:
         verdict, map = self._verdict, self._verdict.problem.map
-        headline = styled(describe_verdict(verdict), Style.GOOD if verdict.optimal else Style.BAD)
+        headline = styled(
+            describe_verdict(verdict), verdict_style(verdict.problem, verdict.optimal)
+        )
         notes = [(describe_context(verdict), Style.PLAIN), (guess_in_words(map), Style.WARNING)]
         paragraphs = [[headline, *(styled(*note) for note in notes if note[0])]]
         for found in verdict.findings:

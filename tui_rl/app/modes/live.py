@@ -39,7 +39,7 @@ class Viewing(Mode):
             return [Offer("y", "Read all of it", "screen.open_tab('why')")]
         if snapshot.ending == "cut-off":
             return [Offer("w", "Edit the map", "screen.open_tab('edit')")] * (not snapshot.watching)
-        if snapshot.verdict and not snapshot.optimal:
+        if snapshot.verdict and not (snapshot.optimal or snapshot.problem.prediction):
             return [Offer("y", "Why not?", "screen.open_tab('why')")]
         return [Offer("y", "Read more", "screen.open_tab('why')")] * bool(snapshot.findings)
 

@@ -11,6 +11,7 @@ from tui_rl.app.styles import Style
 from tui_rl.session.events import Activity
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.support.text import brief, number, shortened
+lazy from tui_rl.problems.problem import Problem
 
 BAR_WIDTH = 10
 # A screen of this many lines has one for the figures.
@@ -27,11 +28,15 @@ def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: s
         explore = (
             f"{'T' if settings.explore == 'softmax' else 'ε'} {number(snapshot.exploration, 2)}"
         )
+        if prediction := snapshot.problem.prediction:
+            explore = f"π {shortened(prediction.name, 16)}" if prediction.name else ""
         gamma = f"γ {settings.gamma:g}"
         left += [
             (f" · {snapshot.problem.learner.title}", Style.PLAIN),
             (
-                f" · α {alpha} {gamma} {explore}" if snapshot.knows_rates else f" · {gamma}",
+                f" · α {alpha} {gamma} {explore}".rstrip()
+                if snapshot.knows_rates
+                else f" · {gamma}",
                 Style.DIM,
             ),
         ]
@@ -92,7 +97,7 @@ def live_status(snapshot: Snapshot, screen: tuple[int, int]) -> list[Span]:
     if snapshot.explanation and not snapshot.ending:
         return [*failure, *explanation_lines(snapshot, width)]
     if snapshot.verdict:
-        headline = (snapshot.verdict, Style.GOOD if snapshot.optimal else Style.BAD)
+        headline = (snapshot.verdict, verdict_style(snapshot.problem, snapshot.optimal))
     elif snapshot.watching and snapshot.paused:
         headline = ("No process is training this run now. Press o to open it and go on.", Style.BAD)
     elif snapshot.watching:
@@ -113,12 +118,17 @@ def live_status(snapshot: Snapshot, screen: tuple[int, int]) -> list[Span]:
     return [*failure, headline, *guess, *notes]
 
 
+def verdict_style(problem: Problem, optimal: bool) -> Style:
+    """A prediction's error is neither good nor bad."""
+    return Style.BOLD if problem.prediction else Style.GOOD if optimal else Style.BAD
+
+
 def explanation_lines(snapshot: Snapshot, width: int) -> list[Span]:
     """The formula where it fits on a line, and otherwise words."""
     lines = snapshot.explanation
     if snapshot.formula and max(map(len, snapshot.formula)) <= width - 2:
         afterwards = snapshot.problem.learner.afterwards
-        moved = f"{lines[0]}; {afterwards}" if afterwards else lines[0]
+        moved = f"{lines[0]}; {afterwards}" if afterwards and afterwards in lines[-1] else lines[0]
         lines = (
             moved if len(moved) <= width - 2 else shortened(lines[0], width - 2),
             *snapshot.formula,
@@ -134,6 +144,8 @@ def _progress(snapshot: Snapshot) -> str:
         if open_ended
         else f"Step {steps}."
     )
+    if prediction := snapshot.problem.prediction:
+        return f"{so_far} It estimates the state values of {prediction.called}."
     if not snapshot.last_check:
         return so_far
     judged = "optimal" if snapshot.last_check.optimal else "not optimal yet"

@@ -12,7 +12,9 @@ def figures(snapshot: Snapshot) -> list[list[Span]]:
     """Each is a name and a value. Those that the header has too come last."""
     at, problem, settings = snapshot.position, snapshot.problem, snapshot.problem.settings
     named = {}
-    if snapshot.verdict:
+    if problem.prediction:
+        named["RMS error"] = number(snapshot.rms_error or 0.0, 3)
+    elif snapshot.verdict:
         named["greedy policy"] = "optimal" if snapshot.optimal else "not optimal"
     elif check := snapshot.last_check:
         best = problem.optimum.performance.expected_return
@@ -28,7 +30,8 @@ def figures(snapshot: Snapshot) -> list[list[Span]]:
     if not snapshot.is_table:
         named["steps"] = brief(at.steps)
     if snapshot.knows_rates:
-        named["T" if settings.explore == "softmax" else "ε"] = number(snapshot.exploration, 2)
+        if not problem.prediction:
+            named["T" if settings.explore == "softmax" else "ε"] = number(snapshot.exploration, 2)
         named["α"] = "by visit" if settings.alpha.clock == "visit" else number(snapshot.alpha, 2)
     return [[(f"{name}: ", Style.DIM), (value, Style.PLAIN)] for name, value in named.items()]
 

@@ -103,7 +103,7 @@ class Panes(Horizontal):
 
     def choices(self, option: str) -> Mapping[str, View | Chart]:
         """The views or the charts that this run has."""
-        return views_of(self._scene().tables) if option == "view" else CHARTS
+        return views_of(self._scene().tables) if option == "view" else self.chart.charts
 
     def keep_cursor_on(self, scene: Scene) -> None:
         (row, col), (rows, cols) = self.options.cursor, scene.shape

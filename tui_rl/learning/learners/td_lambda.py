@@ -73,5 +73,5 @@ LEARNER = Learner(
     ),
     memory=replace(TRACES, is_valid=_are_valid),
     settings=("lambda_",),
-    step_cost=lambda settings: 10,
+    step_cost=lambda settings: round(2 / max(1 - settings.gamma * settings.lambda_, 0.1)),
 )
