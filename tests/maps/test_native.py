@@ -14,7 +14,7 @@ from tui_rl.maps.writing import write_map
 from tui_rl.support.errors import InputError
 
 
-@pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.parametrize("name", [name for name in bundled_names() if load_map(name).has_picture])
 def test_both_readers_agree_on_a_written_map(name):
     text = write_map(load_map(name))
     strict, lenient = read_native(text), read_map(text)

@@ -1,20 +1,19 @@
 """A decision process from arrays of chances and rewards, laid out as pymdptoolbox has them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.maps.model import Map, Reading, Transitions
-from tui_rl.maps.processes.checking import kept, process_map
+from tui_rl.maps.processes.checking import ending_at, noting, process_map
 from tui_rl.maps.processes.limits import excess
 from tui_rl.maps.processes.names import whole_names
 from tui_rl.maps.processes.rows import Field, Order
 from tui_rl.maps.transitions import Names, Picture, described, order_of
 from tui_rl.support.errors import InputError
-from tui_rl.support.text import counted
+from tui_rl.support.text import counted, some
 
 _LAYOUT = "P[action, state, next]"
 
@@ -133,7 +132,7 @@ def _entries(p: Stack) -> tuple[Any, ...]:
     """The state, action, next state and chance of each entry that is not 0."""
     actions, states, _ = p.shape
     count = sum(each.nnz if _is_sparse(each) else np.count_nonzero(each) for each in p.matrices)
-    if cause := excess(states, actions, count):
+    if cause := excess(states, actions, int(count)):
         raise InputError(f"{cause}, and each entry of P that is not 0 is one")
     if isinstance(p.matrices, np.ndarray):
         by_state = p.matrices.transpose(1, 0, 2)
@@ -199,7 +198,6 @@ def _ending_where_absorbed(map: Map) -> Map:
     absorbing = np.flatnonzero(rows.playable & ~goes_on)
     if not (len(absorbing) and goes_on.any()):
         return map
-    shown = ", ".join(rows.states[each] for each in absorbing[:5]) + ", …" * (len(absorbing) > 5)
+    shown = some([rows.states[each] for each in absorbing.tolist()])
     note = f"a state that is never left and pays nothing ends the episode: {shown}"
-    reading = map.reading._replace(notes=(*map.reading.notes, note))
-    return replace(map, table=kept(rows, goes_on[rows.state]), reading=reading)
+    return noting(ending_at(map, ~goes_on), note)

@@ -17,6 +17,7 @@ from tui_rl.support.text import cell_name
 MAX_CELLS = 2048 * 2048
 ANYWHERE = "anywhere"
 GIVEN_NOTE = "the legend sets "
+NAMED_NOTE = "the layout names this dialect, so no symbol is guessed"
 
 Cell = tuple[int, int]
 

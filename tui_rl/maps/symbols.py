@@ -20,6 +20,7 @@ _NARROW = {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)} | {
     "\u2212": "-",
 }
 _TRANSLATION = str.maketrans(_NARROW)
+_WIDE = re.compile(f"[{''.join(_NARROW)}]")
 
 
 def code_points(text: str) -> NDArray[np.uint32]:
@@ -35,8 +36,7 @@ def alphabet_of(points: NDArray[np.uint32]) -> list[str]:
 
 def narrowed(text: str) -> str:
     """`text` with full-width and typographic characters in ASCII, each in its place."""
-    is_narrow = text.isascii() or _NARROW.keys().isdisjoint(alphabet_of(code_points(text)))
-    return text if is_narrow else text.translate(_TRANSLATION)
+    return text if text.isascii() or not _WIDE.search(text) else text.translate(_TRANSLATION)
 
 
 def value_of(symbol: str) -> float | None:

@@ -11,7 +11,7 @@ from tui_rl.maps.model import Cell, Map, Reading
 from tui_rl.maps.processes.checking import process_map
 from tui_rl.maps.processes.names import listed_names, name_of
 from tui_rl.maps.processes.placing import with_keywords, with_picture
-from tui_rl.maps.processes.rows import BATCH_ROWS, FIELDS, Batch, Field, Order, gather
+from tui_rl.maps.processes.rows import BATCH_ROWS, FIELDS, Batch, Field, Order, gather, in_columns
 from tui_rl.settings.choices import parse_choices
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import printable
@@ -50,7 +50,7 @@ def from_transitions(
                     raise blame(f"a row must be a tuple of {FIELDS}", number * BATCH_ROWS + row)
             yield np.array(batch).tolist() if isinstance(rows, np.ndarray) else batch
 
-    if not (gathered := gather(batches(), blame, order_of(states, actions))):
+    if not (gathered := gather(in_columns(batches(), blame), blame, order_of(states, actions))):
         raise InputError(f"there are no rows. Each is a tuple of {FIELDS}.")
     process = process_map(str(name), gathered, blame, Reading("transitions"))
     return described(process, title, description, picture, settings)

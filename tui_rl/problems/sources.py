@@ -12,6 +12,7 @@ from tui_rl.maps.processes.placing import with_choices
 from tui_rl.maps.reading import read_map
 from tui_rl.settings.choices import Choices, overlay, public_name
 from tui_rl.settings.declarations import SETTINGS, Scope
+from tui_rl.settings.layouts import GUESS
 from tui_rl.support.errors import InputError
 lazy from tui_rl.problems.environments.importing import adopt_environment, import_environment
 
@@ -47,6 +48,8 @@ def open_map(source: MapSource, choices: Choices, env_args: EnvArgs | None = Non
 
 def adjust_map(map: Map, choices: Choices) -> Map:
     """A map that has been read already, with `choices` on top of its own settings."""
+    if choices.get("layout", GUESS) not in (GUESS, map.flags.get("layout")):
+        raise InputError("layout says how to read a file, and this map has been read already")
     if map.transitions:
         return with_choices(map, choices)
     if map.table:
@@ -56,7 +59,7 @@ def adjust_map(map: Map, choices: Choices) -> Map:
                     f"{public_name(name)} cannot be set for {map.name}, "
                     "whose moves and rewards are the environment's own"
                 )
-    rest = dict(choices)
+    rest = {name: value for name, value in choices.items() if name != "layout"}
     if rest.pop("legend", None):
         raise InputError("legend says how to read a file, and this map has been read already")
     placed = place(map, rest.pop("start", ()), rest.pop("goal", ())).with_settings(rest)

@@ -1,5 +1,7 @@
 """Copying, naming, writing, checking and averaging arrays, alone or in nested named tuples."""
 
+import io
+import math
 from collections.abc import Iterator
 from typing import IO, Any, cast
 
@@ -26,6 +28,19 @@ def write_npy(file: IO[bytes], array: np.ndarray) -> None:
     content = array.reshape(-1).view(np.uint8)
     for piece in pieces(len(content), BYTES_AT_ONCE):
         file.write(content[piece].data)
+
+
+def read_npy(saved: bytes) -> np.ndarray | None:
+    """Made from the bytes that are there: nothing is unpickled, or taken on a header's word."""
+    npy, file = np.lib.format, io.BytesIO(saved)
+    try:
+        is_short = npy.read_magic(file) == (1, 0)
+        header = npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0
+        shape, by_column, dtype = header(file)
+        flat = np.frombuffer(saved, dtype, math.prod(shape), file.tell())
+        return flat.reshape(shape, order="F" if by_column else "C")
+    except Exception:  # NumPy lets several of its parser's errors through.
+        return None
 
 
 def are_below(indices: np.ndarray, limit: int) -> bool:

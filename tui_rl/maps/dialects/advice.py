@@ -11,7 +11,7 @@ from tui_rl.maps.dialects.document import AmbiguityError
 from tui_rl.maps.dialects.guessing import ENDPOINTS, as_endpoint
 from tui_rl.maps.dialects.layouts import stated_dialect
 from tui_rl.maps.dialects.legends import OURS, THIN_WALLS, given_role, legend_flag, legend_text
-from tui_rl.maps.model import Map, Reading, Role
+from tui_rl.maps.model import NAMED_NOTE, Map, Reading, Role
 from tui_rl.maps.symbols import Legend
 from tui_rl.settings.parsers import LEGEND_ROLES
 from tui_rl.support.errors import InputError
@@ -78,7 +78,7 @@ def how_read(map: Map) -> str:
 
 def guessed_roles(reading: Reading) -> dict[str, str]:
     """By symbol, the roles that come neither from our format, nor from a header or the user."""
-    if stated_dialect(reading):
+    if stated_dialect(reading) or NAMED_NOTE in reading.notes:
         return {}
     given = reading.given
     return {

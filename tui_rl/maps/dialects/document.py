@@ -14,6 +14,7 @@ from tui_rl.maps.header import Header
 from tui_rl.maps.source import Row, Source, quoted
 from tui_rl.maps.symbols import Legend, narrowed
 from tui_rl.settings.choices import Choices
+from tui_rl.settings.layouts import GUESS
 from tui_rl.support.errors import InputError, Place
 from tui_rl.support.text import printable
 
@@ -46,6 +47,7 @@ class Document(NamedTuple):
     given: Legend
     is_bare: bool
     notes: list[str]
+    layout: str = GUESS
 
     @property
     def has_transitions(self) -> bool:
@@ -75,7 +77,8 @@ def parse_document(text: str, name: str, choices: Choices) -> Document:
     if legend and header.has_roads:
         raise source.error("a map of roads has no legend: its symbols name junctions")
     given = dict.fromkeys(custom_symbols(header), "cell") | _by_symbol(legend)
-    return Document(source, header, body, given, top is None, remarks + notes)
+    layout = choices.get("layout", header.settings.get("layout", GUESS))
+    return Document(source, header, body, given, top is None, remarks + notes, layout)
 
 
 def _parts(source: Source) -> tuple[Row | None, str, Row, list[str]]:

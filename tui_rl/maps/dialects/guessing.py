@@ -9,11 +9,12 @@ import numpy as np
 from tui_rl.maps.dialects import legends
 from tui_rl.maps.dialects.document import AmbiguityError, Document
 from tui_rl.maps.dialects.legends import DIALECTS, FRAME, NUMBERS, THIN_WALLS, Dialect, given_role
-from tui_rl.maps.model import GIVEN_NOTE, Map
+from tui_rl.maps.model import GIVEN_NOTE, NAMED_NOTE, Map
 from tui_rl.maps.native import map_of
 from tui_rl.maps.picture import Picture
 from tui_rl.maps.source import quoted
 from tui_rl.maps.symbols import Legend, value_of
+from tui_rl.settings.layouts import GUESS
 
 ENDPOINTS = ("start", "goal")
 _MAX_UNKNOWN = 6
@@ -46,12 +47,12 @@ class Guess(NamedTuple):
         raise AmbiguityError(cause, place, [{**self.file.given, **each} for each in answers], shown)
 
 
-def guess_map(file: Document, picture: Picture, stated: Dialect | None) -> Map:
-    """The map in the `stated` dialect, or the likeliest. The user's legend beats it."""
+def guess_map(file: Document, picture: Picture, stated: Sequence[Dialect] = ()) -> Map:
+    """The map in the likeliest of the `stated` dialects, or of all. The user's legend beats it."""
     settled = {each: role for each in picture.symbols if (role := given_role(file.given, each))}
     open_symbols = [symbol for symbol in picture.symbols if symbol not in settled]
-    stated = stated or (None if picture.thin_walls is None else THIN_WALLS)
-    dialects = [stated] if stated else [each for each in DIALECTS if each.matches(picture.symbols)]
+    stated = stated or (() if picture.thin_walls is None else (THIN_WALLS,))
+    dialects = [each for each in stated or DIALECTS if each.matches(picture.symbols)] or stated
 
     def known_to(dialect: Dialect) -> Legend:
         roles = {each: dialect.role_of(each, picture.separated) for each in open_symbols}
@@ -62,9 +63,10 @@ def guess_map(file: Document, picture: Picture, stated: Dialect | None) -> Map:
     _check_unknown_symbols(guess)
     _check_two_for_a_role(guess)
     _check_displaced_digit(guess)
-    _check_number_as_wall(guess)
-    _check_zero_as_wall(guess)
-    _check_lone_digit(guess)
+    if file.layout == GUESS:
+        _check_number_as_wall(guess)
+        _check_zero_as_wall(guess)
+        _check_lone_digit(guess)
     picture = picture._replace(notes=(*file.notes, *picture.notes, *_notes(guess)))
     legend = {**settled, **guess.inferred}
     return map_of(file.source.name, picture, legend, file.given, dialect.name)
@@ -73,6 +75,8 @@ def guess_map(file: Document, picture: Picture, stated: Dialect | None) -> Map:
 def _notes(guess: Guess) -> Iterator[str]:
     inferred = {symbol.upper() for symbol in guess.inferred}
     yield from (note for marks, note in guess.dialect.remarks if inferred.intersection(marks))
+    if guess.file.layout != GUESS:
+        yield NAMED_NOTE
     symbols, given = guess.picture.symbols, guess.file.given
     spellings = {form for each in symbols for form in (each, each.swapcase(), each * 2)}
     for symbol, role in given.items():

@@ -31,6 +31,11 @@ class Dialect(NamedTuple):
     remarks: tuple[tuple[str, str], ...] = ()
     diagonal_note: str = ""
 
+    @property
+    def layout(self) -> str:
+        """Its name for `--layout`."""
+        return self.name.lower().replace(" ", "-").replace("_", "-")
+
     def role_of(self, symbol: str, separated: bool = False) -> str | None:
         for role in LEGEND_ROLES:
             if symbol.upper() in tuple(getattr(self, role)):

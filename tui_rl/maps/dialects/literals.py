@@ -48,12 +48,16 @@ def read(file: Document) -> Picture:
     return picture.noting(*skipped(source, above), *skipped(source, below))
 
 
+def without_comments(code: Row) -> Row:
+    """With spaces in their place."""
+    if "#" not in code.text and "//" not in code.text:
+        return code
+    return Row(code.offset, _CODE_THEN_COMMENT.sub(lambda at: at[1] + " " * len(at[2]), code.text))
+
+
 def _read_literal(source: Source, literal: Row, given: Legend) -> tuple[Picture, Row]:
     """The picture in the literal that `literal` begins with, and the text that follows it."""
-    code = literal
-    if "#" in literal.text or "//" in literal.text:
-        blanked = _CODE_THEN_COMMENT.sub(lambda part: part[1] + " " * len(part[2]), literal.text)
-        code = Row(literal.offset, blanked)
+    code = without_comments(literal)
     rows: list[Row] = []
     kinds = set()
     position = 1

@@ -15,9 +15,12 @@ _WORD = re.compile(r"[^\W\d_]{2,}")
 _HEADING = re.compile(r"(?:#++ )?(?P<word>[A-Za-z]{3,})\d*+(?: \w++){0,3}[:!?]?")
 _SEARCHED = 20_000
 _MAX_REMARKS = 40
+_BELOW = {"map": "picture", "transitions": "rows"}
 
 
-def refuse_settings(source: Source, part: Row, signs: str = "=:", any_key: bool = False) -> None:
+def refuse_settings(
+    source: Source, part: Row, signs: str = "=:", any_key: bool = False, divider: str = "map"
+) -> None:
     """Raises at a line that sets one of our keys, or with `any_key` a misspelt one too."""
     for line in _SETTING.finditer(part.text, 0, _SEARCHED):
         key, sign = spelt(line["key"] or line["table"]), line["sign"] or "="
@@ -29,7 +32,7 @@ def refuse_settings(source: Source, part: Row, signs: str = "=:", any_key: bool 
         if is_setting and sign in signs:
             raise source.error(
                 "this looks like a setting. Settings go at the top, like gamma = 0.9, "
-                "with a line [map] between them and the picture.",
+                f"with a line [{divider}] between them and the {_BELOW[divider]}.",
                 part.offset + line.start(),
             )
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -46,7 +47,17 @@ def process_map(name: str, rows: Transitions, blame: Blame, reading: Reading) ->
     return replace(map, reading=reading._replace(notes=notes))
 
 
-def kept(rows: Transitions, keep: NDArray[np.bool_]) -> Transitions:
+def noting(map: Map, *notes: str) -> Map:
+    return replace(map, reading=map.reading._replace(notes=(*map.reading.notes, *notes)))
+
+
+def ending_at(map: Map, ends: NDArray[np.bool_]) -> Map:
+    """`map` without the rows of the states that are flagged, which then end the episode."""
+    rows = cast(Transitions, map.transitions)
+    return replace(map, table=_kept(rows, ~ends[rows.state]))
+
+
+def _kept(rows: Transitions, keep: NDArray[np.bool_]) -> Transitions:
     columns = ("state", "action", "next", "chance", "reward", "deviation")
     values = {name: getattr(rows, name) for name in columns}
     return rows._replace(**{name: each[keep] for name, each in values.items() if each is not None})
@@ -127,7 +138,7 @@ def _merged(rows: Transitions, repeats: NDArray[np.intp]) -> Transitions:
         chance[repeats] = 0
         chance[repeats[first]] = sums
     rows = rows._replace(chance=chance)
-    return rows if chance.all() else kept(rows, chance > 0)
+    return rows if chance.all() else _kept(rows, chance > 0)
 
 
 def _exact(rows: Transitions) -> Transitions:

@@ -12,6 +12,7 @@ import numpy as np
 from tui_rl.maps.processes.limits import MAX_NAME_LENGTH, MAX_STATES
 from tui_rl.maps.source import quoted
 from tui_rl.support.errors import InputError
+from tui_rl.support.text import some
 
 _WHOLE = re.compile(r"0|[1-9][0-9]*+")
 _WORD = re.compile(r"""[^\s,;()\[\]'"]+""")
@@ -112,8 +113,7 @@ def near_name(word: str, names: Sequence[str]) -> str:
     """A sentence with the closest of `names`, or else with the first few."""
     if close := spelt_like(word, names):
         return f" Did you mean {close}?"
-    shown = ", ".join(map(quoted, names[:6]))
-    return f" There are {shown}{', …' if len(names) > 6 else '.'}"
+    return f" There are {some(names)}."
 
 
 def misspellings(words: Iterable[str], names: Sequence[str]) -> Iterator[tuple[str, str]]:

@@ -15,6 +15,7 @@ from tui_rl.maps.source import TOO_MANY_CELLS, quoted
 from tui_rl.settings.choices import Choices, overlay, public_name
 from tui_rl.settings.declarations import RULES, SETTINGS, Scope
 from tui_rl.support.errors import InputError
+from tui_rl.support.text import counted
 
 _GRID_SETTINGS = (*RULES, "legend")
 
@@ -101,7 +102,7 @@ def with_picture(
         if (row + 1) * len(names) > MAX_CELLS:
             raise blame(TOO_MANY_CELLS, (row, 0))
         if lines and len(names) != len(lines[0]):
-            cause = f"this row has {len(names)} cells, but the first has {len(lines[0])}"
+            cause = f"this row has {counted(len(names), 'cell')}, but the first has {len(lines[0])}"
             raise blame(cause, (row, min(len(names), len(lines[0]))))
         line = np.full(len(names), -1, np.int32)
         for col, name in enumerate(names):

@@ -4,16 +4,14 @@ import re
 from collections.abc import Iterable
 
 from tui_rl.maps.header import Header
-from tui_rl.maps.model import Cell, Map, Reading
-from tui_rl.maps.processes.checking import process_map
-from tui_rl.maps.processes.lines import Lines, spaced_fields, split_at_spaces, unquoted
+from tui_rl.maps.model import Cell, Map, Transitions
+from tui_rl.maps.processes.lines import Lines, spaced_fields, unquoted
 from tui_rl.maps.processes.names import listed_names
 from tui_rl.maps.processes.placing import with_picture
-from tui_rl.maps.processes.rows import FIELDS, Batch, Order, gather
+from tui_rl.maps.processes.rows import FIELDS, Batch, Namer, Order, gather, names_of
 from tui_rl.maps.source import Row, Source
 from tui_rl.support.errors import InputError
 
-DIALECT = "transitions"
 EMPTY_CELL = "."
 _MAP_LINE = re.compile(r"\n[ \t]*+\[ *+map *+\][ \t]*+(?:#.*)?$", re.I | re.M)
 
@@ -29,15 +27,12 @@ def without_picture(body: Row) -> tuple[Row, Row | None]:
     return (body.cut(0, divider.start()), body.cut(divider.end())) if divider else (body, None)
 
 
-def read_spaced(header: Header, part: Row) -> Map:
-    lines = Lines(header.source, part)
-    return read_rows(header, lines.batches(split_at_spaces), lines, Reading(DIALECT))
-
-
-def read_rows(header: Header, batches: Iterable[Batch], lines: Lines, reading: Reading) -> Map:
-    if not (rows := gather(batches, lines, stated_order(header))):
+def gathered(
+    header: Header, batches: Iterable[Batch], lines: Lines, namer: Namer = names_of
+) -> Transitions:
+    if not (rows := gather(batches, lines, stated_order(header), namer)):
         raise header.source.error(f"there are no transitions. Each is a row of {FIELDS}.")
-    return process_map(header.source.name, rows, lines, reading)
+    return rows
 
 
 def with_drawn_picture(map: Map, source: Source, part: Row | None) -> Map:
@@ -49,10 +44,10 @@ def with_drawn_picture(map: Map, source: Source, part: Row | None) -> Map:
         return [[field[0] for field in spaced_fields(line)] for line in text.split("\n")]
 
     def blame(cause: str, cell: Cell) -> InputError:
-        hint = f" A cell with no state is written as {EMPTY_CELL}"
-        return lines.error(f"{cause}{'.' * (cause[-1] not in '.?…')}{hint}", *cell)
+        hint = " A cell with no state is a dot."
+        return lines.error(f"{cause}{'.' * (cause[-1] not in '.?')}{hint}", *cell)
 
-    if not any(any(batch) for batch in Lines(source, part).batches(split)):
+    if not any(Lines(source, part).batches(split)):
         raise source.error("there is no picture below [map]", part.offset)
     picture = (
         [None if cell == EMPTY_CELL else unquoted(cell).strip() for cell in row]

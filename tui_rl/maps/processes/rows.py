@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import IntEnum
 from itertools import chain, count
 from typing import Any, NamedTuple, Protocol
@@ -17,12 +17,15 @@ from tui_rl.maps.source import quoted
 from tui_rl.settings.parsers import as_float
 from tui_rl.support.errors import InputError
 from tui_rl.support.progress import report
+from tui_rl.support.text import counted
 
 # Only so many rows are Python objects at any time.
 BATCH_ROWS = 2048
 FIELDS = "the state, the action, the next state, the chance and the reward"
 
 Batch = Sequence[Sequence[Any]]
+"""Some rows, or their five or six columns."""
+Namer = Callable[[Iterable[Any]], list[str]]
 
 
 class Field(IntEnum):
@@ -47,50 +50,62 @@ class Order(NamedTuple):
     actions: tuple[str, ...] = ()
 
 
-def gather(batches: Iterable[Batch], blame: Blame, order: Order) -> Transitions | None:
-    """The rows, whose numbers are not checked yet, or None if there are none."""
+def names_of(values: Iterable[Any]) -> list[str]:
+    return list(map(name_of, values))
+
+
+def gather(
+    batches: Iterable[Batch], blame: Blame, order: Order, namer: Namer = names_of
+) -> Transitions | None:
+    """The rows in batches of columns, with their numbers unchecked, or None if there are none."""
     states: dict[Any, int] = defaultdict(count().__next__)
     actions: dict[Any, int] = defaultdict(count().__next__)
     parts: list[list[np.ndarray]] = [[] for _ in Field]
     done = 0
-    for batch in filter(None, batches):
+    for state, action, following, *numbers in batches:
         report()
-        state, action, following, *numbers = _columns(batch, done, blame)
         try:
             visited = chain.from_iterable(zip(state, following, strict=True))
             ends = np.fromiter(map(states.__getitem__, visited), np.uint32)
             taken = np.fromiter(map(actions.__getitem__, action), np.uint32)
         except TypeError:
-            raise _unhashable(batch, done, blame) from None
+            raise _unhashable((state, action, following), done, blame) from None
         values = [_numbers(each, done, Field(at), blame) for at, each in enumerate(numbers, 3)]
-        values += [np.broadcast_to(0.0, len(batch))] * (len(values) == 2)
-        for part, column in zip(parts, (ends[::2], taken, ends[1::2], *values), strict=True):
+        values += [np.broadcast_to(0.0, len(state))] * (len(values) == 2)
+        numbered: list[np.ndarray] = [ends[::2], taken, ends[1::2], *values]
+        for part, column in zip(parts, numbered, strict=True):
             part.append(column)
-        done += len(batch)
+        done += len(state)
         if cause := excess(len(states), len(actions), done):
             raise blame(cause, done - 1)
     if not done:
         return None
     columns = dict(zip(Field, (np.concatenate(parts.pop(0)) for _ in Field), strict=True))
-    state_names = _renumber(states, order.states, columns, (Field.STATE, Field.NEXT), blame)
-    action_names = _renumber(actions, order.actions, columns, (Field.ACTION,), blame)
-    return Transitions(state_names, action_names, *columns.values())  # type: ignore[arg-type]
+    return Transitions(
+        _renumber(namer(states), order.states, columns, (Field.STATE, Field.NEXT), blame),
+        _renumber(namer(actions), order.actions, columns, (Field.ACTION,), blame),
+        *columns.values(),
+    )
 
 
-def _columns(batch: Batch, done: int, blame: Blame) -> list[Sequence[Any]]:
-    widths = set(map(len, batch))
-    if not widths <= {5, 6}:
-        row, width = next((n, len(each)) for n, each in enumerate(batch) if len(each) not in (5, 6))
-        raise blame(f"a row has 5 fields, {FIELDS}, but this one has {width}", done + row)
-    if len(widths) > 1:
-        batch = [(*row, 0.0)[:6] for row in batch]
-    return list(zip(*batch, strict=True))
+def in_columns(batches: Iterable[Batch], blame: Blame) -> Iterator[Batch]:
+    """Of rows whose fields are in our order."""
+    done = 0
+    for batch in filter(None, batches):
+        widths = set(map(len, batch))
+        if not widths <= {5, 6}:
+            row = next(row for row, fields in enumerate(batch) if len(fields) not in (5, 6))
+            found = counted(len(batch[row]), "field")
+            raise blame(f"this row has {found}, but a row is {FIELDS}", done + row)
+        even = batch if len(widths) == 1 else [(*row, 0.0)[:6] for row in batch]
+        yield list(zip(*even, strict=True))
+        done += len(batch)
 
 
-def _unhashable(batch: Batch, done: int, blame: Blame) -> InputError:
-    for row, fields in enumerate(batch):
+def _unhashable(names: Batch, done: int, blame: Blame) -> InputError:
+    for row, fields in enumerate(zip(*names, strict=True)):
         try:
-            hash(tuple(fields[: Field.CHANCE]))
+            hash(fields)
         except TypeError:
             done += row
             break
@@ -109,6 +124,8 @@ def _numbers(column: Sequence[Any], done: int, field: Field, blame: Blame) -> ND
     for row in np.flatnonzero(np.isnan(values)).tolist():
         found = quoted(texts[row]) if texts[row].strip() else "missing"
         cause = f"the {field.name.lower()} is {found}, but must be a number, such as 0.5 or 1/3"
+        if "," in texts[row]:
+            cause += ". Write decimals with a point, and thousands with no separator."
         raise blame(cause, done + row, field)
     return values
 
@@ -122,20 +139,19 @@ def number_of(text: str) -> float:
 
 
 def _renumber(
-    seen: Iterable[Any],
+    found: list[str],
     stated: tuple[str, ...],
     columns: dict[Field, np.ndarray],
     fields: tuple[Field, ...],
     blame: Blame,
 ) -> tuple[str, ...]:
-    """Changes `columns` from the order of `seen` to that of the names, which it returns."""
+    """Changes `columns` from the order of `found` to that of the names, which it returns."""
 
     def error(cause: str, number: int) -> InputError:
         uses = np.stack([columns[field] == number for field in fields], axis=1)
         row, at = divmod(int(uses.argmax()), len(fields))
         return blame(cause, row, fields[at])
 
-    found = list(map(name_of, seen))
     for number, name in enumerate(found):
         if fault := name_fault(name):
             raise error(fault, number)
