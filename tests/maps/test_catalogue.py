@@ -3,9 +3,9 @@ from importlib import resources
 from pathlib import Path
 
 import pytest
+from tui_rl.bundled import blackjack, car_rental, gambler
 
 from tui_rl import api
-from tui_rl.bundled import blackjack, car_rental, gambler
 from tui_rl.maps.catalogue import PACKAGE, bundled_names, bundled_text, is_program, summary_of
 from tui_rl.maps.loading import load_map
 

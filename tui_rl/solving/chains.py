@@ -1,24 +1,14 @@
 """A policy under chance is a Markov chain, and its values solve a sparse linear system."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import breadth_first_order, connected_components
-from scipy.sparse.linalg import splu
 
-from tui_rl.support.progress import report
+from tui_rl.solving.linear import SingularError, System
 from tui_rl.worlds.dynamics import ENDS, Dynamics, Flags, Floats, Indices
 
-# The diagonal dominates, so no pivoting is needed, and most moves have a way back.
-FOR_GRIDS = {
-    "diag_pivot_thresh": 0.0,
-    "permc_spec": "MMD_AT_PLUS_A",
-    "relax": 1,
-    "panel_size": 4,
-    "options": {"SymmetricMode": True},
-}
 # In a chain that lasts longer on average, rounding outweighs a step's chance of ending.
 LONGEST_MEAN = 1e13
 # Rewards cancel where their sum is below this share of their sizes.
@@ -34,11 +24,12 @@ class Chain:
     def __init__(self, dynamics: Dynamics, policy: Indices, roots: Indices) -> None:
         moves = dynamics.taking(np.arange(dynamics.states), policy)
         steps = steps_of(moves)
-        states = np.flatnonzero(_reached(steps, roots))
+        is_all = len(roots) == dynamics.states
+        states = roots if is_all else np.flatnonzero(_reached(steps, roots))
         if len(states) < dynamics.states:
             moves, steps = moves.rows(states), steps[states][:, states]
         self.states, self.moves, self.steps = states.astype(np.uint32), moves, steps
-        self._factors: dict[float, Any] = {}
+        self._systems: dict[float, System] = {}
         # The discounts under which `totals` had to cut episodes short.
         self.cut_under: set[float] = set()
 
@@ -50,33 +41,43 @@ class Chain:
         return self.moves.mean(by_outcome)[:, 0]
 
     def leads_to(self, targets: Flags) -> Flags:
-        if not targets.any():
+        if not targets.any() or targets.all():
             return targets
         return _reached(self.steps.T.tocsr(), np.flatnonzero(targets))
 
-    def totals(self, pay: Floats, discount: float) -> Floats:
+    def totals(self, pay: Floats, discount: float, guess: Floats | None = None) -> Floats:
         """The expected sum of `pay`, which is infinite where it goes on being paid for ever."""
+        if not pay.any():
+            return np.zeros(len(pay))
         if abs(discount) < 1 or not self.stuck.any():
-            return self._solve(pay, discount, slice(None))
+            return self._solve(pay, discount, slice(None), guess)
         closed, totals, gain = self._closed_classes[0], np.zeros(len(pay)), np.zeros(len(pay))
-        if not closed.all():
-            totals[~closed] = self._solve(pay, discount, ~closed)
         gain[closed] = self._gain(pay[closed])
-        totals[self.leads_to(gain > 0)] = np.inf
-        totals[self.leads_to(gain < 0)] = -np.inf
+        rises, falls = self.leads_to(gain > 0), self.leads_to(gain < 0)
+        if not (closed | rises | falls).all():
+            totals[~closed] = self._solve(pay, discount, ~closed, guess)
+        totals[rises], totals[falls] = np.inf, -np.inf
         return totals
 
-    def _solve(self, pay: Floats, discount: float, among: Flags | slice) -> Floats:
-        if discount not in self._factors:
+    def _solve(
+        self, pay: Floats, discount: float, among: Flags | slice, guess: Floats | None
+    ) -> Floats:
+        if discount not in self._systems:
             steps = self.steps if isinstance(among, slice) else self.steps[among][:, among]
-            factors = _factorize(steps, discount)
-            if factors is None or (discount > 0 and not _ends_in_time(factors)):
+            system = self._system(steps, discount)
+            if abs(discount) > 1 - 1 / LONGEST_MEAN and not _ends_in_time(system, steps, discount):
                 # Such a policy is valued as if its episodes stopped at about that length.
-                factors = _factorize(steps, discount * (1 - 1 / LONGEST_MEAN))
+                system = self._system(steps, discount * (1 - 1 / LONGEST_MEAN))
                 self.cut_under.add(discount)
-            self._factors[discount] = factors
-        totals: Floats = self._factors[discount].solve(pay[among])
-        return totals
+            self._systems[discount] = system
+        if guess is not None:
+            # Iterating would never bring a value to exactly 0.
+            is_paid = pay.all() or self.leads_to(pay != 0)
+            guess = np.where(is_paid & np.isfinite(guess), guess, 0.0)[among]
+        return self._systems[discount].solve(pay[among], guess)
+
+    def _system(self, steps: sparse.csr_array, discount: float) -> System:
+        return System(steps, discount, is_grid=not self.moves.ragged)
 
     def _gain(self, pay: Floats) -> Floats:
         """For the closed states, a number with the sign of their class's long-run mean pay."""
@@ -101,13 +102,15 @@ class Chain:
         closed, labels = self._closed_classes
         steps = self.steps[closed][:, closed]
         # One step in a million restarts anywhere, which is near enough to find the busiest.
-        roughly = _factorize(steps, 1 - 1e-6).solve(np.ones(len(labels)), "T")
+        roughly = self._system(steps, 1 - 1e-6).solve(np.ones(len(labels)), transposed=True)
         order = np.argsort(-roughly)
         busiest = np.zeros(len(labels))
         busiest[order[np.unique(labels[order], return_index=True)[1]]] = 1.0
-        factors = _factorize(steps @ sparse.diags_array(1 - busiest), 1.0)
-        weights: Floats = roughly if factors is None else factors.solve(busiest, "T")
-        return weights
+        until_busiest = self._system(steps @ sparse.diags_array(1 - busiest), 1.0)
+        try:
+            return until_busiest.solve(busiest, transposed=True)
+        except SingularError:
+            return roughly
 
 
 def components(dynamics: Dynamics, among: Flags) -> np.ndarray:
@@ -118,32 +121,33 @@ def components(dynamics: Dynamics, among: Flags) -> np.ndarray:
 
 def steps_of(dynamics: Dynamics, among: Flags | None = None) -> sparse.csr_array:
     """From each state to the next, the chances of its actions, or of those `among` these."""
-    goes_on = dynamics.goes_on if among is None else dynamics.goes_on & dynamics.by_outcome(among)
-    states = np.arange(dynamics.states)
-    first = np.append(dynamics.entry(states, 0), dynamics.next.size).astype(np.int32)
-    parts = ((dynamics.chance * goes_on).ravel(), dynamics.next.ravel().astype(np.int32), first)
-    steps = sparse.csr_array(parts, shape=(len(states), len(states)))
+    if among is not None:
+        dynamics = dynamics._replace(chance=dynamics.chance * dynamics.by_outcome(among))
+    first = np.append(dynamics.entry(np.arange(dynamics.states), 0), dynamics.next.size)
+    steps = steps_by_row(dynamics, first).copy()
     steps.eliminate_zeros()
     return steps
 
 
-def _factorize(steps: sparse.csr_array, discount: float) -> Any:
-    """I - γP as LU factors, or None if it is singular in float64."""
-    report()
-    system = sparse.eye_array(steps.shape[0], format="csc") - discount * steps.tocsc()
-    try:
-        return splu(system, **FOR_GRIDS)
-    except RuntimeError as error:
-        if "singular" in str(error):
-            return None
-        # SuperLU's other failures are those of its allocations.
-        raise MemoryError(str(error)) from None
+def steps_by_row(dynamics: Dynamics, first: np.ndarray) -> sparse.csr_array:
+    """The chances of going on to each state, with a row for the outcomes from each of `first`.
+
+    It may share its arrays with `dynamics`.
+    """
+    chances = dynamics.chances
+    if dynamics.event.max() >= ENDS:
+        chances = chances * (dynamics.event < ENDS)
+    parts = (chances.ravel(), dynamics.next.ravel().view(np.int32), first.astype(np.int32))
+    return sparse.csr_array(parts, shape=(len(first) - 1, dynamics.states))
 
 
-def _ends_in_time(factors: Any) -> bool:
+def _ends_in_time(system: System, steps: sparse.csr_array, discount: float) -> bool:
     """Every episode takes a step or more, so a smaller answer is rounding gone wrong."""
-    steps = factors.solve(np.ones(factors.shape[0]))
-    return bool(steps.min() > 0.5 and steps.max() < LONGEST_MEAN)
+    try:
+        lengths = system.solve(np.ones(steps.shape[0]))
+    except SingularError:
+        return False
+    return bool(discount < 0 or (lengths.min() > 0.5 and lengths.max() < LONGEST_MEAN))
 
 
 def _reached(steps: sparse.csr_array, roots: np.ndarray) -> Flags:

@@ -176,13 +176,15 @@ def greedy(q: Floats) -> Indices:
     return policy
 
 
-def policy_values(dynamics: Dynamics, policy: Indices, discount: float) -> Floats:
-    """V for every state."""
+def policy_values(
+    dynamics: Dynamics, policy: Indices, discount: float, guess: Floats | None = None
+) -> Floats:
+    """V for every state. A good `guess` saves time."""
     everywhere = np.arange(dynamics.states, dtype=np.uint32)
     if not dynamics.is_stochastic:
         return _paths(dynamics, policy, everywhere, discount)[0][:, VALUE].copy()
     chain = Chain(dynamics, policy, everywhere)
-    return chain.totals(mean_rewards(chain.moves)[:, 0], discount)
+    return chain.totals(mean_rewards(chain.moves)[:, 0], discount, guess)
 
 
 def _paths(

@@ -17,6 +17,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.progress import report
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
 from tui_rl.worlds.world import World
+lazy from tui_rl.solving.warm_start import approach_optimum
 
 # Under chance a pass of backups is far cheaper than a linear solve.
 PASSES_PER_SOLVE = 8
@@ -40,10 +41,16 @@ def find_optimum(world: World, graph: Graph, first: Indices, gamma: float) -> Op
     if gamma == 1:
         values, shaped = _undiscounted(world, graph, policy)
         gains = values
+    elif dynamics.ragged:
+        guess = approach_optimum(dynamics, dynamics.ragged, gamma, policy)
+        values = policy_values(dynamics, policy, gamma, guess)
+        values, shaped = _solve(graph, dynamics, gamma, policy, values)
+        gains = values
     else:
         values, gains, shaped = _discounted(world, graph, policy, gamma)
     policy = world.permitted(policy)
-    length = evaluate(dynamics, policy, 1.0).longest_mean_length()
+    never_ends = dynamics.event.max() < ENDS
+    length = np.inf if never_ends else evaluate(dynamics, policy, 1.0).longest_mean_length()
     return Optimum(world, gamma, values, gains, policy, shaped, length)
 
 
@@ -107,7 +114,7 @@ def _iterate(
         if (digest := hash(policy.tobytes())) in seen:
             break
         seen.add(digest)
-        values = policy_values(dynamics, policy, gamma)
+        values = policy_values(dynamics, policy, gamma, raised)
     return values
 
 

@@ -191,6 +191,18 @@ def spread(
 
 
 @Kernel
+def gauss_seidel(
+    first: Indices, following: Indices, weights: Floats, pay: Floats, values: Floats
+) -> None:
+    """V(s) ← pay(s) + Σ weight × V(s′), in place. A state's entries begin at its `first`."""
+    for state in range(len(values)):
+        total = pay[state]
+        for entry in range(first[state], first[state + 1]):
+            total += weights[entry] * values[following[entry]]
+        values[state] = total
+
+
+@Kernel
 def first_best_actions(q: Floats, policy: Indices) -> None:
     """NumPy's `argmax` is slow along short rows."""
     for state in range(q.shape[0]):

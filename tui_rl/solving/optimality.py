@@ -60,12 +60,15 @@ class Judge:
     def margin(self) -> float:
         """The regret that is forgiven under chance: what being 1% slower would cost the optimum.
 
-        Under a discount it is at most 1% of what the optimum gains over wandering for ever.
+        Under a discount it is at most 1% of what the optimum gains over wandering for ever. With
+        no goal to be slower to, it is 1% of what is at stake.
         """
         optimum, dynamics, gamma = self._optimum, self._dynamics, self._optimum.discount
         if not dynamics.is_stochastic:
             return 0.0
         best = evaluate(dynamics, optimum.policy, gamma)
+        if not optimum.world.has_goal:
+            return TOLERANCE * self._at_stake(best)
         move = usual_move(dynamics, optimum.world.playable)
         # The last move of an episode has no price of its own, so it counts as a usual one.
         paid = np.where(best.moves.event < ENDS, best.moves.reward, move)
@@ -79,6 +82,18 @@ class Judge:
         circles = optimum.uncapped.endless_chance > TOLERANCE
         rounding = circles * rounding_in(dynamics) * abs(optimum.uncapped.value)
         return max(TOLERANCE * min(cost, abs(gain)), rounding)
+
+    def _at_stake(self, best: Evaluation) -> float:
+        """The sizes of the optimum's rewards, or what random actions on its way would give away.
+
+        It is the smaller, since a large reward may be beyond the agent's control, and a large
+        loss may be easy to avoid.
+        """
+        optimum, world = self._optimum, self._optimum.world
+        gaps = optimum.gaps(best.states)
+        counts = np.isfinite(gaps) & (world.allowed is None or world.allowed[best.states])
+        per_step = (gaps.mean(axis=1, where=counts), np.abs(mean_rewards(best.moves)[:, 0]))
+        return min(best.total(each, optimum.discount) for each in per_step)
 
     def _regret(self, evaluation: Evaluation, performance: Performance) -> tuple[float, bool]:
         """With whether the policy takes only best actions, and collects what they promise."""

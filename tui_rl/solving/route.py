@@ -86,7 +86,8 @@ class Route:
 def follow(world: World, policy: Indices, start: int, max_steps: int, seed: int | None) -> Route:
     """Under chance this is one sample, drawn apart from any run's random state.
 
-    With no `seed`, every move goes as intended. A normal reward counts as its mean.
+    With no `seed`, every move goes as intended, or as is likeliest. A normal reward counts as its
+    mean.
     """
     dynamics = world.dynamics
     draws = random.Random(seed)
@@ -94,16 +95,17 @@ def follow(world: World, policy: Indices, start: int, max_steps: int, seed: int 
     if dynamics.is_stochastic and seed is not None:
         chain = Chain(dynamics, policy, np.array([start], np.uint32))
         stuck = set(chain.states[chain.stuck].tolist())
-    width, branches = dynamics.actions, dynamics.outcomes
+    width, branches, chances = dynamics.actions, dynamics.outcomes, dynamics.chances
     states, actions, outcomes, seen = [start], [], [], {start}
     state, ending = start, "cut-short"
     for _ in range(min(max_steps, MAX_ROUTE_STEPS)):
         action, outcome = policy.item(state), 0
+        first, count = span(dynamics.ragged, branches, state * width + action)
         if stuck is not None:
-            chances = dynamics.outcomes_of(state, action).chance.tolist()
-            outcome = draws.choices(range(len(chances)), chances)[0]
-        entry = span(dynamics.ragged, branches, state * width + action)[0] + outcome
-        event, state = dynamics.event.item(entry), dynamics.next.item(entry)
+            outcome = draws.choices(range(count), chances.flat[first : first + count].tolist())[0]
+        elif dynamics.ragged:
+            outcome = int(chances[first : first + count].argmax())
+        event, state = dynamics.event.item(first + outcome), dynamics.next.item(first + outcome)
         states.append(state)
         actions.append(action)
         outcomes.append(outcome)

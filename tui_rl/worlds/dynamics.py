@@ -62,9 +62,9 @@ class Dynamics(NamedTuple):
 
     Arithmetic on them is the same either way. The methods do all that is not.
 
-    Outcome 0 is the intended one, or the likeliest. `chance` has a single row where it is the same
-    for every state and action. A state that nobody can occupy, such as a wall, ends at once and
-    pays nothing. Only a ragged world has normal rewards, of which `reward` is the mean.
+    On a grid, outcome 0 is the intended one. `chance` has a single row where it is the same for
+    every state and action. A state that nobody can occupy, such as a wall, ends at once and pays
+    nothing. Only a ragged world has normal rewards, of which `reward` is the mean.
     """
 
     next: Indices
@@ -188,12 +188,11 @@ class Dynamics(NamedTuple):
         kept = np.flatnonzero(chance)
         numbers = np.arange(self.states, dtype=np.uint32)
         state = np.broadcast_to(self.by_outcome(numbers), self.next.shape).ravel()[kept]
-        order = likeliest_first(state, chance[kept])
         first = np.searchsorted(state, np.arange(self.states + 1)).astype(np.uint32)
         flat = self._replace(
             next=self.next.ravel(), reward=self.reward.ravel(), event=self.event.ravel()
         )
-        induced = flat._with_entries(kept[order], chance[kept[order]])
+        induced = flat._with_entries(kept, chance[kept])
         return induced._replace(ragged=Ragged(numbers[:, None].copy(), first, state))
 
     def action_values(self, values: Floats, discount: float) -> Floats:
@@ -226,16 +225,6 @@ class Dynamics(NamedTuple):
         parts = (row.reshape(wanted.shape), first, np.repeat(pairs, sizes))
         copy = self._with_entries(at, self.chance[at])
         return copy._replace(ragged=Ragged(*(part.astype(np.uint32) for part in parts)))
-
-
-def likeliest_first(row: NDArray[np.integer], chance: Floats) -> NDArray[np.intp]:
-    """The order that swaps the likeliest outcome of each row to its front. `row` is sorted."""
-    first = np.flatnonzero(np.append(True, row[1:] != row[:-1]))
-    most = np.repeat(np.maximum.reduceat(chance, first), np.diff(first, append=len(row)))
-    order = np.arange(len(row))
-    likeliest = np.minimum.reduceat(np.where(chance == most, order, len(row)), first)
-    order[first], order[likeliest] = likeliest, first
-    return order
 
 
 def best_of(q: Floats) -> Floats:

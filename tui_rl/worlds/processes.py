@@ -1,12 +1,24 @@
 """Worlds that are given as rows of state, action, next state, chance and reward."""
 
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from tui_rl.maps.model import Map, Transitions
-from tui_rl.worlds.dynamics import RAGGED, Dynamics, Event, Ragged, likeliest_first
+from tui_rl.worlds.dynamics import RAGGED, Dynamics, Event, Floats, Indices, Ragged
 from tui_rl.worlds.states import Names, StateSpace
 from tui_rl.worlds.tables import action_named
 from tui_rl.worlds.world import World
+
+
+class Moves(NamedTuple):
+    """Rows by column. `pair` is state × actions + action."""
+
+    pair: Indices
+    next: Indices
+    chance: Floats
+    reward: Floats
+    deviation: Floats | None
 
 
 def process_shape(rows: Transitions) -> tuple[int, int, int]:
@@ -23,20 +35,15 @@ def allows_everything(rows: Transitions) -> bool:
 
 def process_world(map: Map, rows: Transitions) -> World:
     states, actions, outcomes = process_shape(rows)
-    playable = rows.playable
-    # A state that ends the episode gets one move, which ends at once and pays nothing.
-    kept, endings = np.flatnonzero(playable[rows.state]), np.flatnonzero(~playable)
-
-    def column(given: np.ndarray, for_endings: np.ndarray | float) -> np.ndarray:
-        added = np.broadcast_to(for_endings, len(endings)).astype(given.dtype)
-        return np.concatenate([given[kept], added])
-
-    pair = column(rows.state * np.uint32(actions) + rows.action, endings * actions)
-    chance = column(rows.chance, 1)
-    order = pair.argsort(kind="stable")
-    order = order[likeliest_first(pair[order], chance[order])]
-    pair, following = pair[order], column(rows.next, endings)[order]
-    first = np.flatnonzero(np.concatenate([[True], pair[1:] != pair[:-1], [True]]))
+    moves = _sorted_moves(rows)
+    pair, playable = moves.pair, np.zeros(states, bool)
+    playable[pair[_firsts(pair)[:-1]] // actions] = True
+    if len(endings := np.flatnonzero(~playable)):
+        # A state that ends the episode gets one move, which ends at once and pays nothing.
+        at, added = pair.searchsorted(endings * actions), (endings * actions, endings, 1, 0, 0)
+        moves = Moves(*(_inserted(at, *each) for each in zip(moves, added, strict=True)))
+    pair, first = moves.pair, _firsts(moves.pair)
+    event = np.where(playable, Event.NONE, Event.END).astype(np.uint8)
 
     allowed = np.zeros((states, actions), bool)
     allowed.flat[pair[first[:-1]]] = True
@@ -47,19 +54,19 @@ def process_world(map: Map, rows: Transitions) -> World:
     starts = np.array(rows.starts or np.flatnonzero(playable), np.uint32)
     start_chance = np.full(len(starts), 1 / len(starts))
     dynamics = Dynamics(
-        following,
-        column(rows.reward, 0)[order],
-        np.where(playable[following], Event.NONE, Event.END).astype(np.uint8),
-        chance[order],
+        moves.next,
+        moves.reward,
+        event[moves.next] if len(endings) else np.zeros(len(pair), np.uint8),
+        moves.chance,
         starts,
         start_chance,
         start_chance.cumsum(),
         Ragged(row, first.astype(np.uint32), pair),
-        None if rows.deviation is None else column(rows.deviation, 0)[order],
+        moves.deviation,
     )
     if outcomes != RAGGED:
-        parts = (part[row][:, :, None] for part in dynamics[:3])
-        dynamics = Dynamics(*parts, np.ones((1, actions, 1)), *dynamics[4:7])  # type: ignore
+        regular = {name: getattr(dynamics, name)[row[:, :, None]] for name in Dynamics._fields[:3]}
+        dynamics = dynamics._replace(**regular, chance=np.ones((1, actions, 1)), ragged=None)
     names = Names(states, rows.states)
     return World(
         map,
@@ -70,3 +77,25 @@ def process_world(map: Map, rows: Transitions) -> World:
         allowed=None if allowed.all() else allowed,
         has_goal=False,
     )
+
+
+def _sorted_moves(rows: Transitions) -> Moves:
+    """Without those from a goal. Columns that need no change are shared, since they may be long."""
+    pair = rows.state * np.uint32(len(rows.actions))
+    pair += rows.action
+    order: Any = slice(None) if (pair[1:] >= pair[:-1]).all() else pair.argsort(kind="stable")
+    if rows.goals:
+        order = np.arange(len(pair))[order][rows.playable[rows.state[order]]]
+    columns = (pair, rows.next, rows.chance, rows.reward, rows.deviation)
+    # Compiled code has one version, for arrays that are contiguous and writable.
+    kept: Any = (each if each is None else np.require(each[order], None, "CW") for each in columns)
+    return Moves(*kept)
+
+
+def _firsts(pair: Indices) -> np.ndarray:
+    """Where each run of equal pairs begins, and where the last one ends."""
+    return np.flatnonzero(np.concatenate([[True], pair[1:] != pair[:-1], [True]]))
+
+
+def _inserted(at: np.ndarray, column: np.ndarray | None, values: Any) -> Any:
+    return None if column is None else np.insert(column, at, values)

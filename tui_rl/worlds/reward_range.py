@@ -18,10 +18,13 @@ class RewardRange(NamedTuple):
 
     @classmethod
     def of(cls, dynamics: Dynamics, playable: Flags) -> RewardRange:
-        reward, playable = dynamics.reward, dynamics.by_outcome(playable)
-        best = float(reward.max(where=playable, initial=-LARGEST_REWARD))
-        worst = float(reward.min(where=playable, initial=best))
-        return cls(best, worst, float(reward.max(where=dynamics.event < ENDS, initial=worst)))
+        reward, goes_on = dynamics.reward, dynamics.event < ENDS
+        if goes_on.all():
+            return cls(best := float(reward.max()), float(reward.min()), best)
+        counts = dynamics.by_outcome(playable)
+        best = float(reward.max(where=counts, initial=-LARGEST_REWARD))
+        worst = float(reward.min(where=counts, initial=best))
+        return cls(best, worst, float(reward.max(where=goes_on, initial=worst)))
 
     @property
     def unit(self) -> float:
