@@ -37,7 +37,8 @@ class Scene:
     `trail` is what playback has walked so far, and `route` is that of a finished run.
     With a `sweep`, the tables are value iteration's.
 
-    In a world with no picture, the cells are one column with a row for each state.
+    `arrival` is where the updated move led. In a world with no picture, the cells are one
+    column with a row for each state.
     """
 
     map: Map
@@ -49,6 +50,7 @@ class Scene:
     route: Trail | None = None
     marks: dict[tuple[int, int], int] = field(default_factory=dict)
     sweep: Sweep | None = None
+    arrival: int | None = None
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -98,5 +100,11 @@ def live_scene(snapshot: Snapshot) -> Scene:
         state = snapshot.route.start
     tables = Tables(problem, snapshot.q, None if snapshot.is_table else snapshot.visits)
     return Scene(
-        problem.map, tables, state, is_slow=snapshot.is_slow, route=snapshot.route, marks=marks
+        problem.map,
+        tables,
+        state,
+        is_slow=snapshot.is_slow,
+        route=snapshot.route,
+        marks=marks,
+        arrival=update.next_state if update else None,
     )

@@ -16,6 +16,11 @@ BAND_STRENGTH = 0.22
 LEAST_CONTRAST = 4.5
 # Added to a style for the cursor. Reversed text shows on every terminal.
 REVERSED = 128
+# From light blue through grey to light pink, for actions that go from less to more.
+ACTION_COLOURS = (
+    *("#d1f0ff", "#92cdf5", "#56a0e0", "#3672b8", "#2c4a7c", "#45454a"),
+    *("#6e3452", "#a33f6c", "#d45a8a", "#f08fb2", "#ffd0e0"),
+)
 
 
 class Style(IntEnum):
@@ -41,6 +46,7 @@ class Style(IntEnum):
     DIM_ON_TRAIL = auto()
     SERIES = 32
     HEAT = SERIES + SERIES_COUNT
+    ACTION = HEAT + HEAT_STEPS
     BAND = 64
 
 
@@ -54,9 +60,10 @@ class Pixel(IntEnum):
     HEAT = 4
     BAD = HEAT + HEAT_STEPS
     ROUTE = BAD + 1
+    ACTION = ROUTE + 1
 
 
-PIXEL_PAIRS, PIXELS = 256, Pixel.ROUTE + 1
+PIXEL_PAIRS, PIXELS = 256, Pixel.ACTION + len(ACTION_COLOURS)
 
 
 def pixel_pair(foreground: Any, background: Any) -> Any:
@@ -101,6 +108,13 @@ ANSI_HEAT = (
     + ("black on green",) * 2
     + ("black on yellow",) * 2
 )
+ANSI_ACTIONS = (
+    *["black on cyan"] * 3,
+    *["white on blue"] * 2,
+    "black on white",
+    *["white on magenta"] * 2,
+    *["white on red"] * 3,
+)
 ANSI_SERIES = ("cyan", "yellow", "green", "magenta", "red", "blue")
 ANSI_STYLES = {
     Style.PLAIN: "none",
@@ -128,13 +142,12 @@ ANSI_STYLES = {
 
 def rich_styles(theme: Theme, variables: dict[str, str]) -> dict[int, RichStyle]:
     """How each Style looks in this theme, plain and reversed."""
-    styles, series, heat = (
-        (ANSI_STYLES, ANSI_SERIES, ANSI_HEAT) if theme.ansi else _themed(theme, variables)
-    )
+    ansi = ANSI_STYLES, ANSI_SERIES, ANSI_HEAT + ANSI_ACTIONS
+    styles, series, blocks = ansi if theme.ansi else _themed(theme, variables)
     named: dict[int, str] = {
         **{int(style): name for style, name in styles.items()},
         **dict(enumerate(series, Style.SERIES)),
-        **dict(enumerate(heat, Style.HEAT)),
+        **dict(enumerate(blocks, Style.HEAT)),
     }
     parsed = {int(style): RichStyle.parse(name) for style, name in named.items()}
     for series_style in range(Style.SERIES, Style.SERIES + SERIES_COUNT):
@@ -161,16 +174,16 @@ def rich_styles(theme: Theme, variables: dict[str, str]) -> dict[int, RichStyle]
 
 def _pixel_colours(theme: Theme, variables: dict[str, str]) -> list[RichColor]:
     if theme.ansi:
-        heat = (style.partition(" on ")[2] for style in ANSI_HEAT)
+        heat, actions = ([each.split()[-1] for each in row] for row in (ANSI_HEAT, ANSI_ACTIONS))
         names = ["default", "bright_black", "white", "blue", *heat, "red", "bright_magenta"]
-        return [RichColor.parse(name) for name in names]
+        return [RichColor.parse(name) for name in names + actions]
     back, fore, blue, red = (
         Color.parse(variables[name]) for name in ("background", "foreground", "primary", "error")
     )
     terrain = [back, back.blend(fore, 0.15), back.blend(fore, 0.45), back.blend(blue, 0.22)]
     # The route must show on every step of a heat map.
     colours = [*terrain, *map(Color.parse, HEAT_COLOURS), red, Color.parse("#ff7a1a")]
-    return [colour.rich_color for colour in colours]
+    return [colour.rich_color for colour in [*colours, *map(Color.parse, ACTION_COLOURS)]]
 
 
 def contrast(one: Color, other: Color) -> float:
@@ -240,8 +253,5 @@ def _themed(
         Style.DIM_ON_TRAIL: _legible(back.blend(fore, 0.8), trail),
     }
     series = tuple(text(Color.parse(colour)) for colour in SERIES_COLOURS)
-    return (
-        styles,
-        series,
-        tuple(block(Color.parse(colour)).removeprefix("bold ") for colour in HEAT_COLOURS),
-    )
+    blocks = (block(Color.parse(colour)) for colour in HEAT_COLOURS + ACTION_COLOURS)
+    return styles, series, tuple(each.removeprefix("bold ") for each in blocks)

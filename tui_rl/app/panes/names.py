@@ -1,22 +1,69 @@
-"""How much room the names of a world's states and actions need."""
+"""Fits the names of a world's states and actions into little room."""
 
+import string
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from itertools import cycle, islice
 
+import numpy as np
 from rich.cells import cell_len
 
+from tui_rl.app.panes.scale import round_up
+from tui_rl.app.picture import clipped
+from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.world import World
-lazy from tui_rl.problems.problem import Problem
 
 # The names of this many states, spread over them all, stand for the rest.
 SAMPLE = 2000
+WIDEST_LABEL = 10
 
 
 def name_width(world: World, most: int) -> int:
     return max(len("state"), min(most, _widest_name(world)))
 
 
-def acting_names(problem: Problem) -> list[str]:
-    return [action.name for action in problem.world.actions]
+@lru_cache(maxsize=2)
+def action_numbers(world: World) -> Floats | None:
+    """Where the actions are several amounts, such as stakes."""
+    try:
+        numbers = np.array([float(action.name) for action in world.actions])
+    except ValueError:
+        return None
+    return numbers if len(set(numbers)) > 2 and np.abs(numbers).max() < 1e15 else None
+
+
+@lru_cache(maxsize=4)
+def action_labels(world: World, width: int) -> list[str]:
+    """Each in at most `width` characters: its name, else its initial or arrow, else a letter."""
+    names, initials = zip(*((each.name, each.arrow) for each in world.actions), strict=True)
+    for labels in (names, initials if action_numbers(world) is None else ()):
+        if len(set(labels)) == len(names) and all(0 < cell_len(each) <= width for each in labels):
+            return list(labels)
+    return list(islice(cycle(string.ascii_letters), len(names)))
+
+
+def spaced_labels(
+    names: Sequence[str], middles: np.ndarray, end: int
+) -> Iterator[tuple[int, int, str]]:
+    """For an axis: the index, first column and text of each name that has room, at a round step."""
+    texts = [clipped(name, WIDEST_LABEL) for name in names]
+    usual = sorted(map(cell_len, texts))[len(texts) // 2]
+    pitch = (middles[-1] - middles[0]) / (len(texts) - 1) if len(texts) > 1 else usual + 1
+    step = int(round_up(max(1, (usual + 1 + (pitch < 2)) / max(pitch, 1e-3))))
+    first = next((at for at, name in enumerate(names[:step]) if _is_multiple(name, step)), 0)
+    free = 0
+    for index in range(first, len(texts), step):
+        width = cell_len(texts[index])
+        # The first may have a long name, such as an ending's, and has room on its left.
+        overhang = width // 2 if index or width <= step * pitch else width - 1
+        left = min(int(middles[index]) - overhang, end - width)
+        if (left := max(left, 0)) >= free:
+            yield index, left, texts[index]
+            free = left + width + 1
+
+
+def _is_multiple(name: str, step: int) -> bool:
+    return name.isdecimal() and len(name) < 16 and int(name) % step == 0
 
 
 @lru_cache(maxsize=2)

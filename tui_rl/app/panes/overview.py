@@ -8,7 +8,7 @@ from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.views import Layer, layer_at, shown_trail
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import HEAT_STEPS, Pixel, Style, pixel_pair
+from tui_rl.app.styles import ACTION_COLOURS, HEAT_STEPS, Pixel, Style, pixel_pair
 from tui_rl.maps.model import Map, Role
 
 GROUNDS = (Pixel.FLOOR, Pixel.MIXED, Pixel.VISITED)
@@ -21,6 +21,7 @@ AS_GLYPHS = {
     **{Pixel.HEAT + step: (str(step + 1), Style.HEAT + step) for step in range(HEAT_STEPS)},
     Pixel.BAD: ("x", Style.BAD),
     Pixel.ROUTE: ("*", Style.TRAIL),
+    **{Pixel.ACTION + n: (chr(ord("a") + n), Style.ACTION + n) for n in range(len(ACTION_COLOURS))},
 }
 
 

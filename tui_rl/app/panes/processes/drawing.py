@@ -7,13 +7,15 @@ import numpy as np
 
 from tui_rl.app.panes.legend import Entry, colour_bar
 from tui_rl.app.panes.views import VIEWS, Layer
-from tui_rl.app.picture import Picture
+from tui_rl.app.picture import Picture, clipped, wrapped
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import Style
+from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.world import World
 
 NO_STATE = NO_ACTION = -1
+WIDEST_READOUT = 14
 
 
 class Looks(NamedTuple):
@@ -80,6 +82,31 @@ class Drawing(ABC):
             values[acting] = layer.values
         return Looks(actions, values, styles, layer)
 
+    def draw_readout(
+        self, picture: Picture, y: int, scene: Scene, options: ViewOptions, state: int
+    ) -> None:
+        """One state's numbers, which a curve or a colour gives only roughly."""
+        if scene.tables is None:
+            return
+        (action,), (value,), *_ = self.looks(scene, options, np.array([state]))
+        quantity, parts = VIEWS[options.view].quantity, {}
+        if not np.isnan(value):
+            parts[quantity] = number(value)
+        if action != NO_ACTION:
+            parts["action"] = clipped(self.world.actions[action].name, WIDEST_READOUT)
+        if parts and quantity == "V":
+            parts[scene.tables.truth_name] = number(scene.tables.problem.optimum.values[state])
+        name: Entry = [(clipped(self.names[state], WIDEST_READOUT), Style.BOLD)]
+        entries = [[(f"{title} ", Style.DIM), (text, Style.PLAIN)] for title, text in parts.items()]
+        ending = [note("ends the episode")] * (not self.world.playable[state])
+        picture.spans(1, y, wrapped([name, *entries, *ending], picture.width - 1)[0])
+
+    def action_keys(self, labels: list[str], looks: Looks) -> list[Entry]:
+        """For the actions on show whose labels are not their names."""
+        shown = np.setdiff1d(looks.actions, NO_ACTION).tolist()
+        named = ((labels[action], self.world.actions[action].name) for action in shown)
+        return [key(label, Style.ARROW, name) for label, name in named if label != name]
+
 
 def no_spots(picture: Picture) -> np.ndarray:
     return np.full(picture.chars.shape, NO_STATE)
@@ -100,7 +127,7 @@ def on_trail(scene: Scene, states: np.ndarray) -> Flags:
 
 
 def key(symbol: str, style: int, meaning: str) -> Entry:
-    return [(symbol, style), (f" {meaning}", Style.DIM)]
+    return [(symbol, style), (f" {clipped(meaning, WIDEST_READOUT)}", Style.DIM)]
 
 
 def note(text: str) -> Entry:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tui_rl.app.panes.geometry import Axis, scrolled
-from tui_rl.app.panes.names import acting_names, name_width
+from tui_rl.app.panes.names import name_width
 from tui_rl.app.panes.processes.drawing import (
     NO_ACTION,
     Drawing,
@@ -80,7 +80,7 @@ class Listing(Drawing):
         is_count = quantity == "visits"
         plain = np.where(looks.styles == Style.FAINT, Style.FAINT, Style.PLAIN)
         x = column(quantity, looks.values, looks.styles if looks.is_heat else plain)
-        names = acting_names(problem) if looks.layer.actions is not None else []
+        names = [each.name for each in self.world.actions] * (looks.layer.actions is not None)
         width = 1 + min(WIDEST_ACTION, max([6, *map(len, names)])) if names else -1
         if quantity == "V" and x + VALUE_WIDTH + width < picture.width:
             truth = problem.optimum.values[states]
