@@ -6,7 +6,7 @@ from tui_rl.app.compare_screen import COMPARE_BINDINGS
 from tui_rl.app.controls.keys import bindings_of
 from tui_rl.app.controls.tabs import TAB_BINDINGS
 from tui_rl.app.main_screen import OWN_BINDINGS
-from tui_rl.app.modes.driving import Driving
+from tui_rl.app.modes.driving import Choosing, Driving
 from tui_rl.app.modes.editing import Editing
 from tui_rl.app.modes.live import Live
 from tui_rl.app.modes.playing import Playback
@@ -28,7 +28,7 @@ def key_sections(app: type) -> dict[str, list[Binding]]:
         "Look": list(Binding.make_bindings(PANE_BINDINGS)),
         "Playback": bindings_of(Playback),
         "Edit": bindings_of(Editing),
-        "Drive": bindings_of(Driving),
+        "Drive": bindings_of(Driving, Choosing),
         "Compare": list(Binding.make_bindings(COMPARE_BINDINGS)),
         "General": [*Binding.make_bindings([*TAB_BINDINGS, *OWN_BINDINGS]), *bindings_of(app)],
     }

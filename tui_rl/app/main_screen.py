@@ -15,7 +15,7 @@ from tui_rl.app.controls.keys import bindings_of
 from tui_rl.app.controls.tabs import TAB_BINDINGS, TABS, ModeTabs
 from tui_rl.app.controls.tour import Tour
 from tui_rl.app.link import Link
-from tui_rl.app.modes.driving import Driving
+from tui_rl.app.modes.driving import ByHand, Choosing, Driving, driving_mode
 from tui_rl.app.modes.editing import Editing, Placing
 from tui_rl.app.modes.live import Live, Viewing
 from tui_rl.app.modes.mode import Mode
@@ -64,7 +64,7 @@ class MainScreen(HintedScreen):
 
     AUTO_FOCUS = "#maze"
     BINDINGS: ClassVar[list[BindingType]] = [
-        *bindings_of(Live, Placing, *MODES.values()),
+        *bindings_of(Live, Placing, *MODES.values(), Choosing),
         *TAB_BINDINGS,
         *PANE_BINDINGS,
         *OWN_BINDINGS,
@@ -101,6 +101,10 @@ class MainScreen(HintedScreen):
         activity = self.worker.activity
         is_brief = activity and time.monotonic() < activity.began + NOTICEABLE_SECONDS
         return None if is_brief and self.worker.snapshot else activity
+
+    @property
+    def shown_map(self) -> Map:
+        return snapshot.problem.map if (snapshot := self.worker.snapshot) else self.first_map
 
     @property
     def possible_tabs(self) -> set[str]:
@@ -161,7 +165,7 @@ class MainScreen(HintedScreen):
             return bool(self.worker.activity and self.worker.activity.can_cancel)
         if action == "play_from_cursor":
             return "playback" in self.possible_tabs
-        if (action, parameters) == ("open_tab", ("edit",)) and self._is_process:
+        if (action, parameters) == ("open_tab", ("edit",)) and not self.shown_map.has_picture:
             return True
         return action != "open_tab" or parameters[0] in self.possible_tabs
 
@@ -169,12 +173,14 @@ class MainScreen(HintedScreen):
         snapshot = self.worker.snapshot
         if tab == "why":
             self._ask_why()
-        elif tab == "edit" and self._is_process:
+        elif tab == "edit" and not self.shown_map.has_picture:
             raise InputError(NO_EDITOR)
         elif tab == "compare" and snapshot:
             self.action_open_tab("train")
             self._compare = CompareScreen(snapshot.problem, self, self._compare)
             self.app.push_screen(self._compare)
+        elif tab == "drive" != self.mode.TAB:
+            self.enter(driving_mode(self))
         elif tab != self.mode.TAB:
             self.enter(MODES[tab](self) if tab in MODES else self._live_mode())
 
@@ -185,7 +191,7 @@ class MainScreen(HintedScreen):
         self.app.push_screen(options_menu(option, self.panes))
 
     def action_tour(self) -> None:
-        self.panes.focus_pane(self.tour.go_on())
+        self.panes.focus_pane(self.tour.go_on(self.shown_map.has_picture))
 
     def action_close_tour(self) -> None:
         self.tour.close()
@@ -224,11 +230,6 @@ class MainScreen(HintedScreen):
 
     def on_screen_resume(self) -> None:
         self.redraw()
-
-    @property
-    def _is_process(self) -> bool:
-        snapshot = self.worker.snapshot
-        return snapshot is not None and not snapshot.problem.map.has_picture
 
     def _ask_why(self) -> None:
         snapshot = self.worker.snapshot
@@ -294,7 +295,7 @@ class MainScreen(HintedScreen):
 
     def _reset_for_new_run(self) -> None:
         # A mode that was entered while the first run loaded is meant for that run.
-        if self._run_number > 1 or not isinstance(self.mode, Playing | Driving):
+        if self._run_number > 1 or not isinstance(self.mode, Playing | ByHand):
             self.mode.leave()
             self.mode = self._live_mode()
         options = self.panes.options

@@ -60,7 +60,7 @@ class Draft(NamedTuple):
 
 def _look_alike(one: Map, other: Map) -> bool:
     pairs = ((one.grid, other.grid), (one.thin_walls, other.thin_walls))
-    return (one.starts, one.tiles) == (other.starts, other.tiles) and all(
+    return (one.start_names, one.tiles) == (other.start_names, other.tiles) and all(
         mine is theirs or np.array_equal(np.asarray(mine), np.asarray(theirs))
         for mine, theirs in pairs
     )

@@ -69,8 +69,7 @@ class MapEditor:
         """With its start and goals among its flags, since its file lacks them."""
         if not self.map.is_complete:
             raise InputError("Place a start and a goal first.")
-        places = {"start": self.map.starts, "goal": self.map.goals}
-        flags = {name: tuple(map(cell_name, cells)) for name, cells in places.items()}
+        flags = {"start": self.map.start_names, "goal": tuple(map(cell_name, self.map.goals))}
         return replace(self.map, flags={**self.map.flags, **flags})
 
     def _perform(self, operation: Operation) -> list[Cell]:
@@ -107,7 +106,7 @@ class RunEditor(MapEditor):
             self._take_run_draft()
 
     def _accept(self, draft: Draft, operation: Operation) -> None:
-        if not (draft.map.roles == Role.GOAL).any():
+        if "goal" in draft.map.missing:
             raise InputError("This is the only goal. Add the new one first, with g.")
         self._draft = draft
         self._worker.ask(partial(_carry_out, operation, self._failed), otherwise=self._fall_back)

@@ -101,7 +101,8 @@ class Tables(NamedTuple):
             return list(self.best[state].tolist())
         q, allowed = self.q[state].tolist(), self.allowed_at(state)
         best, worst = (pick(allowed, key=q.__getitem__) for pick in (max, min))
-        return [action == best != worst for action in range(len(q))]
+        is_marked = best != worst or (len(allowed) == 1 and self.has_choice)
+        return [is_marked and action == best for action in range(len(q))]
 
     def optimum_at(self, state: int) -> tuple[list[float], list[bool]]:
         """Q* for this state alone, which is quick on any map, and which actions are best."""

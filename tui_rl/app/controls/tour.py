@@ -13,6 +13,7 @@ from tui_rl.app.controls.buttons import ButtonBar, Offer
 class Stop(NamedTuple):
     pane: str
     text: str
+    without_grid: str = ""
 
 
 STOPS = [
@@ -20,6 +21,8 @@ STOPS = [
         "maze",
         "The agent @ learns to reach a goal by trial and error. An arrow is the action that it now "
         "thinks best. [b]v[/] and [b]V[/] show other views.",
+        "The agent @ learns by trial and error which action earns the most in each state. "
+        "[b]v[/] and [b]V[/] show other views of the states.",
     ),
     Stop(
         "reward",
@@ -30,6 +33,8 @@ STOPS = [
         "table",
         "The Q-table is all that the agent knows: a value for each action in each cell. Click a "
         "cell, and press [b]Enter[/] to inspect it.",
+        "The Q-table is all that the agent knows: a value for each action in each state. Click a "
+        "state, and press [b]Enter[/] to inspect it.",
     ),
     Stop(
         "maze",
@@ -68,12 +73,13 @@ class Tour(VerticalGroup):
             Offer("Esc", "No thanks", "screen.close_tour"),
         )
 
-    def go_on(self) -> str:
+    def go_on(self, has_grid: bool) -> str:
         """Returns the pane that it now speaks of."""
         if self._shown == len(STOPS):
             self.close()
             return "maze"
-        pane, text = STOPS[self._shown]
+        pane, text, without_grid = STOPS[self._shown]
+        text = text if has_grid else without_grid or text
         self._shown += 1
         self.set_classes("begun")
         self._text.update(Content.from_markup(text.replace("[b]", "[b $text-warning]")))

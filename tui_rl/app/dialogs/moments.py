@@ -15,10 +15,14 @@ def until_menu(world: World, state: int | None, worker: Worker) -> Menu:
     def run_until(what: str) -> None:
         worker.ask(lambda session: session.training.run_until(what, state or 0))
 
-    moments = {"e": ("episode", "The episode ends"), "g": ("goal", "A goal is reached")}
+    moments = {"e": ("episode", "The episode ends")}
+    if world.has_goal:
+        moments["g"] = ("goal", "A goal is reached")
     if state is not None:
-        moments["c"] = ("updated", f"The cursor's cell, {world.space.name(state)}, is updated")
-    moments["o"] = ("optimal", "The greedy policy is optimal")
+        noun, name = "cell" if world.map.has_picture else "state", world.space.name(state)
+        moments["c"] = ("updated", f"The cursor's {noun}, {name}, is updated")
+    if len(world.actions) > 1:
+        moments["o"] = ("optimal", "The greedy policy is optimal")
     choices = [Choice(key, text, partial(run_until, what)) for key, (what, text) in moments.items()]
     return Menu("Run until", "", choices)
 

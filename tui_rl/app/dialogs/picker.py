@@ -188,7 +188,7 @@ def _preview_of(entry: Entry, legend: str, opens: bool) -> Preview:
     map = open_map(entry.source, parse_choices({"legend": legend} if legend else {}))
     unfinished = f" You will place the {' and the '.join(map.missing)}." * bool(map.missing)
     facts = f"{_size(map)}, read as {map.reading.dialect}.{unfinished}"
-    return Preview(
+    return Preview.of(
         [(map.title or map.name, Style.BOLD), (facts, Style.DIM), (map.description, Style.PLAIN)],
         map,
     )

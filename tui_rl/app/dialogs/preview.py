@@ -6,16 +6,25 @@ from tui_rl.app.canvas import Canvas
 from tui_rl.app.panes.bars import draw_status
 from tui_rl.app.panes.geometry import fit, overview
 from tui_rl.app.panes.maze_drawing import draw_maze
+from tui_rl.app.panes.processes.kinds import drawing_of
 from tui_rl.app.picture import Picture, Span
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Map
+from tui_rl.worlds.processes import process_world
+from tui_rl.worlds.world import World
 
 
 class Preview(NamedTuple):
     words: list[Span]
     map: Map | None = None
     error: str = ""
+    world: World | None = None
+
+    @classmethod
+    def of(cls, words: list[Span], map: Map) -> Preview:
+        """It may take a moment, since a decision process is drawn from its world."""
+        return cls(words, map, world=map.transitions and process_world(map, map.transitions))
 
 
 class PreviewPane(Canvas):
@@ -31,7 +40,10 @@ class PreviewPane(Canvas):
             words = Picture(picture.width, self._words_height)
             drawing = Picture(picture.width, picture.height - words.height)
             draw_status(words, preview.words)
-            if (map := preview.map) and drawing.chars.size:
+            if (world := preview.world) and drawing.chars.size:
+                start = int(world.dynamics.starts[0])
+                drawing_of(world).draw(drawing, Scene(world.map), ViewOptions(), start)
+            elif (map := preview.map) and map.has_picture and drawing.chars.size:
                 geometry = fit(map, size := (drawing.width, drawing.height))
                 whole_map = geometry if geometry.is_whole else overview(map, size)
                 draw_maze(drawing, Scene(map), ViewOptions(), whole_map)

@@ -17,6 +17,7 @@ from tui_rl.session.editing import MapEditor, RunEditor
 lazy from tui_rl.app.dialogs.saving import save_map_form
 
 EDGES = {"H": "wall-left", "J": "wall-down", "K": "wall-up", "L": "wall-right"}
+PLACING_KEYS = {"start": "s for the start", "goal": "g for a goal"}
 NO_BRUSH = "cursor"
 
 
@@ -155,7 +156,7 @@ class Placing(Painting):
 
     def status(self) -> list[Span]:
         map, cursor = self.editor.map, self.editor.map.place_name(self.options.cursor)
-        wanted = ["s for the start"] * (not map.starts) + ["g for a goal"] * (not map.goals)
+        wanted = [PLACING_KEYS[role] for role in map.missing]
         advice = f"Move the cursor, and press {' and '.join(wanted)}."
         return [
             (f"{map.name} does not mark both a start and a goal.", Style.PLAIN),

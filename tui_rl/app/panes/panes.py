@@ -22,7 +22,7 @@ from tui_rl.support.errors import InputError
 
 ARROWS = {"left": (0, -1), "up": (-1, 0), "down": (1, 0), "right": (0, 1)}
 MOVES = ARROWS | dict(zip("hkjl", ARROWS.values(), strict=True))
-FAR = 2**40
+FAR, PAGE = 2**40, 10
 OPTIONS = ("view", "chart")
 # On a narrower screen the Q-table cannot spare any of its width.
 WIDE_SCREEN = 72
@@ -139,13 +139,16 @@ class Panes(Horizontal):
             self.set_class(pane is event.widget, f"on-{pane.id}")
 
     def action_move_cursor(self, down: int, right: int) -> None:
+        if down and self.inspector.has_focus and self.inspector.scroll_actions(down):
+            return
         if down and self.table.has_focus:
             self._put_cursor(self.table.cell_after(down))
         else:
             self._put_cursor(self.maze.cell_towards(self.options.cursor, down, right))
 
     def action_turn_pages(self, pages: int) -> None:
-        self._put_cursor(self.table.cell_after(pages * self.table.page))
+        if not (self.inspector.has_focus and self.inspector.scroll_actions(pages * PAGE)):
+            self._put_cursor(self.table.cell_after(pages * self.table.page))
 
     def action_inspect(self) -> None:
         self._show_inspector(not self.is_inspecting)

@@ -179,9 +179,10 @@ def _boxes(
     )
     tallest = max((len(each) for each in captions.values()), default=0)
     spare_x, spare_y = width - sum(columns), height - sum(lines) - above - below
-    gap_x = min(spare_x // max(cols - 1, 1), max(wanted + 4, WIDEST_GAP))
+    gap_x = min((spare_x - 2) // max(cols - 1, 1), max(wanted + 4, WIDEST_GAP))
+    gap_x = max(gap_x, least_gap)
     gap_y = min(spare_y // max(rows - 1, 1), max(tallest + 2, TALLEST_GAP))
-    if spare_y < 2 * (rows - 1):
+    if spare_y < (3 if form == ROOMY else 2) * (rows - 1):
         return None
     xs = np.cumsum([(spare_x - (cols - 1) * gap_x) // 2, *np.add(columns, gap_x)]).tolist()
     ys = np.cumsum([above + (spare_y - (rows - 1) * gap_y) // 2, *np.add(lines, gap_y)]).tolist()

@@ -165,7 +165,10 @@ class Graph(Drawing):
             style = own if looks.is_heat or own == Style.FAINT else Style.PLAIN
             write(form.value, number_within(value, min(inside, 7)), style)
         if (action := looks.actions[state]) != NO_ACTION:
-            write(form.action, world.actions[action].name, Style.ARROW if looks.is_heat else own)
+            name = world.actions[action].name
+            # A number alone would read as a second value.
+            name = f"▸{name}" if name.lstrip("+-").isdecimal() else name
+            write(form.action, name, Style.ARROW if looks.is_heat else own)
         elif scene.tables and not scene.tables.has_choice and VIEWS[options.view].quantity == "V":
             truth = number_within(scene.tables.problem.optimum.values[state], max(inside - 5, 4))
             write(form.action, f"true {truth}" if inside > 8 else truth, Style.GOOD)
