@@ -146,6 +146,11 @@ def test_from_anywhere_the_shortest_route_is_that_of_the_farthest_start(map, ste
     assert api.solve(map, start="anywhere").problem.shortest_steps == steps
 
 
+def test_a_start_in_a_cliff_does_not_make_the_shortest_route_a_risky_one():
+    problem = api.solve("cliff-walking", start="anywhere", slip=0.2, **LEAVING).problem
+    assert (problem.shortest.cells[0], problem.shortest_steps) == ((0, 0), 15)
+
+
 def test_a_table_that_is_wrong_in_any_one_cell_is_not_optimal_from_anywhere():
     solution = api.solve("small-gridworld")
     for state in solution.problem.world.dynamics.starts:

@@ -232,15 +232,13 @@ def _towards_goal(world: World, graph: Graph) -> Search:
     if not world.has_goal:
         return graph.nearest_ending()
     search = graph.shortest(world.lengths)
-    if np.isinf(search.cost[world.dynamics.starts]).any():
-        risky = graph.shortest(world.lengths, safe=False)
-        if np.isinf(search.cost[_starts_that_count(world, graph, risky)]).any():
-            return risky
+    if np.isinf(search.cost[_starts_that_count(world, graph, search)]).any():
+        return graph.shortest(world.lengths, safe=False)
     return search
 
 
 def _starts_that_count(world: World, graph: Graph, search: Search) -> Indices:
-    """Starting anywhere includes places that lead only to a hole, which is no fault of the map."""
+    """Starting anywhere includes places with no safe way on, such as a hole or a cliff itself."""
     starts = world.dynamics.starts
     is_lost = np.isinf(search.cost[starts])
     if not (world.map.starts_anywhere and is_lost.any()) or is_lost.all():
