@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tui_rl.agents.faults import FaultError
 from tui_rl.analysis.findings import Finding
+from tui_rl.analysis.narration import entry_name
 from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.support.text import apart, bracketed, number
@@ -17,7 +18,10 @@ ROUNDING = 64
 
 
 class Seen(NamedTuple):
-    """One call of `learn`. The rows hold the allowed actions' values from before it."""
+    """One call of `learn`. The rows hold the allowed actions' values from before it.
+
+    `whole_next_row` has those of all actions.
+    """
 
     step: int
     state: int
@@ -31,6 +35,7 @@ class Seen(NamedTuple):
     epsilon: float
     row: dict[int, float]
     next_row: dict[int, float]
+    whole_next_row: list[float]
     new: float
     has_changed_next_row: bool
     resolution: float
@@ -63,15 +68,14 @@ def check_update(seen: Seen, rule: str, next_action: int | None, world: World) -
     elif looks_at == LooksAt.NEXT_ACTION:
         aheads, source = sorted(values, reverse=True), "Q of the next action, if that is the best"
     elif looks_at == LooksAt.ALL:
-        aheads, source = [_expected(seen)], f"its expected Q under ε {number(seen.epsilon)}"
+        aheads, source = [_expected(seen, values)], f"its expected Q under ε {number(seen.epsilon)}"
     else:
         aheads, source = [max(values)], "its highest Q"
     if not any(seen.is_actual(seen.result(ahead)) for ahead in aheads):
         raise FaultError(_finding(seen, rule, aheads[0], source, world))
 
 
-def _expected(seen: Seen) -> float:
-    values = seen.next_row.values()
+def _expected(seen: Seen, values: list[float]) -> float:
     return (1 - seen.epsilon) * max(values) + seen.epsilon * sum(values) / len(values)
 
 
@@ -81,7 +85,7 @@ def _finding(seen: Seen, rule: str, ahead: float, source: str, world: World) -> 
     old, alpha, reward, gamma, then = (
         bracketed(number(each)) for each in (seen.old, seen.alpha, seen.reward, seen.gamma, ahead)
     )
-    entry = f"Q({world.space.name(seen.state)} {world.actions[seen.action].name})"
+    entry = entry_name(world, world.space.name(seen.state), seen.action)
     message = (
         f"At step {seen.step:,}, {rule} makes {entry} {old} + {alpha} × ({reward} + {gamma} × "
         f"{then} − {old}) = {right}, but your agent made it {wrong}. The next state, "
@@ -123,13 +127,16 @@ def _slips(seen: Seen, ahead: float, rule: str) -> Iterator[Slip]:
         if seen.has_changed_next_row:
             return
     if seen.terminated:
-        for value in (max(values), _expected(seen), *values):
+        for value in (max(values), _expected(seen, values), *values):
             if seen.is_actual(seen.result(value)):
                 yield slip("adding the next state's value although the episode ended", v=value)
                 break
     else:
         if seen.truncated:
             yield slip("taking an episode that was only cut short for one that ended", v=0.0)
+        if len(whole := seen.whole_next_row) > len(values):
+            counting = "counting actions that are not allowed in the next state"
+            yield slip(counting, v=max(whole) if rule == "q-learning" else _expected(seen, whole))
         if waits_for_next_action(seen, rule):
             for value in set(values):
                 yield slip("learning from another action than `act` then returned", v=value)

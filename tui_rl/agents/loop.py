@@ -74,7 +74,7 @@ class AgentLoop:
         self.world = AgentWorld(
             len(allowed), allowed.shape[1], allowed, problem.map.rows, problem.map.cols
         )
-        self._moves = Moves(world)
+        self._moves = Moves(problem)
         # Under SARSA, the update that waits for the next action to be known.
         self._unchecked: Seen | None = None
 
@@ -89,11 +89,12 @@ class AgentLoop:
         self, problem: Problem, parameters: Parameters, at: Position, limits: Limits
     ) -> Stretch:
         if self._moves.world is not problem.world:
-            self._moves, self._unchecked = Moves(problem.world), None
+            self._moves, self._unchecked = Moves(problem), None
         assert problem.author
         agent, settings, rule = self.agent, self.settings, problem.author.check
         put = partial(object.__setattr__, settings)
         act, learn, known, load = agent.act, agent.learn, self._moves.known, self._moves.load
+        is_ragged, sample = bool(problem.world.dynamics.ragged), self._moves.sample
         alphas, epsilons = (
             as_dict(parameters[0][name].item()) for name in ("alpha", "exploration")
         )
@@ -127,9 +128,12 @@ class AgentLoop:
                     entry = state * actions + action
                     if not (0 <= action < actions and (outcomes := known[entry] or load(entry))):
                         raise self._illegal(steps + 1, state, chosen)
-                    for bound, outcome, reward, next_state, event in outcomes:  # noqa: B007
-                        if draw < bound:
-                            break
+                    if is_ragged:
+                        outcome, reward, next_state, event = sample(outcomes, draw)
+                    else:
+                        for bound, outcome, reward, next_state, event in outcomes:  # noqa: B007
+                            if draw < bound:
+                                break
                     terminated = event >= ENDS
                     truncated = length >= last_length and not terminated
                     if by_visit:
@@ -179,10 +183,11 @@ class AgentLoop:
             check_update(waiting, rule, action, self._moves.world)
         settings, row, next_row = self.settings, self._row(state), self._row(next_state)
         levels = (settings.alpha, settings.gamma, settings.epsilon)
+        everything = self.agent.q[next_state].tolist()
         self.agent.learn(*move[1:])
         q = self.agent.q
         after = (q.item(state, action), self._row(next_state) != next_row, np.finfo(q.dtype).eps)
-        return Seen._make((*move, *levels, row, next_row, *after))
+        return Seen._make((*move, *levels, row, next_row, everything, *after))
 
     def _check(self, seen: Seen, rule: str) -> None:
         if waits_for_next_action(seen, rule):
@@ -196,12 +201,21 @@ class AgentLoop:
 
     def _illegal(self, step: int, state: int, chosen: object) -> FaultError:
         world = self._moves.world
-        legal = [str(each) for each in range(self.world.actions) if world.allows(state, each)]
-        shown = shortened(repr(chosen.item() if isinstance(chosen, np.generic) else chosen), 40)
+        legal = [each for each in range(self.world.actions) if world.allows(state, each)]
+        chosen = chosen.item() if isinstance(chosen, np.generic) else chosen
+        shown = shortened(repr(chosen), 40)
+        listed = shortened(", ".join(map(str, legal)), 60)
+        if isinstance(chosen, int) and 0 <= chosen < self.world.actions:
+            return fault(
+                step,
+                f"act returned {shown} in the state {world.space.name(state)}, where that action, "
+                f"{world.actions[chosen].name}, is not allowed. world.allowed[{state}] is true "
+                f"only for {listed}.",
+            )
         return fault(
             step,
             f"act returned {shown} in the state {world.space.name(state)}. It must return a whole "
-            f"number, one of {shortened(', '.join(legal), 60)}.",
+            f"number, one of {listed}.",
         )
 
     def _finding(self, error: BaseException, step: int) -> Finding:

@@ -51,7 +51,7 @@ class AgentRun(Run):
         self._call(partial(loop.make_agent, problem.author.code))
         if not self.fault:
             if saved and saved.position.steps:
-                loop.agent.q[:] = saved.q
+                np.copyto(loop.agent.q, saved.q, where=loop.world.allowed)
                 loop.rng.bit_generator.state = saved.agent_luck or loop.rng.bit_generator.state
             self._take_table()
         self._step(Limits(0, 0, 0))

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from tui_rl.agents.faults import fault
+from tui_rl.analysis.narration import entry_name
 from tui_rl.support.arrays import LARGEST_VALUE
 from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.world import World
@@ -12,7 +13,7 @@ from tui_rl.worlds.world import World
 
 def checked_table(agent: Any, world: World, step: int, is_exact: bool = True) -> Floats:
     """A copy. The fault came at `step` if that `is_exact`, and otherwise at some step up to it."""
-    shape, q = world.dynamics.next.shape[:2], getattr(agent, "q", None)
+    shape, q = world.dynamics.shape, getattr(agent, "q", None)
     wanted = f"It must be a NumPy array of floats with the shape {shape}: states by actions."
     if not isinstance(q, np.ndarray):
         found = "no q" if q is None else f"a {type(q).__name__} for q"
@@ -27,7 +28,7 @@ def checked_table(agent: Any, world: World, step: int, is_exact: bool = True) ->
         counts = is_odd & world.playable[:, None]
         counts &= True if world.allowed is None else world.allowed
         for state, action in np.argwhere(counts)[:1].tolist():
-            entry = f"Q({world.space.name(state)} {world.actions[action].name})"
+            entry = entry_name(world, world.space.name(state), action)
             became = "became" if is_exact else "had become"
             raise fault(
                 step, f"{entry}, which is q[{state}, {action}], {became} {q[state, action]}."

@@ -131,13 +131,14 @@ def describe_outcomes(world: World, state: int, action: int) -> list[str]:
     is_long = bool(world.dynamics.ragged) and len(order) > MOST_OUTCOMES
     totals: dict[tuple[str, str], float] = {}
     for at in order[: MOST_OUTCOMES - 1] if is_long else np.sort(order):
-        following, reward, event, chance, deviation = (part.item(at) for part in outcomes)
+        following, event = int(outcomes.next[at]), Event(outcomes.event[at])
+        reward, deviation = float(outcomes.reward[at]), float(outcomes.deviation[at])
         place = world.space.landing_name(following)
         if is_exit(world, Move(state, action, at, reward, following, event)):
             place = "exit"
         place += f" ({EVENTS[event]})" if event in EVENTS else ""
         key = (place, f"r={number(reward)}" + f"±{number(deviation)}" * bool(deviation))
-        totals[key] = totals.get(key, 0.0) + chance
+        totals[key] = totals.get(key, 0.0) + float(outcomes.chance[at])
     possible = sorted(totals.items(), key=lambda each: -each[1])
     if len(possible) == 1 and not is_long:
         return [" ".join(possible[0][0])]
@@ -146,7 +147,7 @@ def describe_outcomes(world: World, state: int, action: int) -> list[str]:
     if is_long:
         rest = order[MOST_OUTCOMES - 1 :]
         others = f"{_share(outcomes.chance[rest].sum())} {len(rest):,} others"
-        return [*places, others, f"mean r={number(outcomes.chance @ outcomes.reward)}"]
+        return [*places, others, f"mean r={number(float(outcomes.chance @ outcomes.reward))}"]
     if len(set(rewards)) == 1:
         return [*places, rewards[0]]
     return [f"{place} {reward}" for place, reward in zip(places, rewards, strict=True)]

@@ -13,6 +13,7 @@ from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.exporting.policy_map import AS_TYPED, draw_policy
+from tui_rl.exporting.process_map import draw_values
 from tui_rl.learning.history import HIGHEST, LOWEST, RETURN
 from tui_rl.runs.run import Run
 from tui_rl.settings.choices import written_value
@@ -39,8 +40,9 @@ def run_figure(run: Run) -> Figure:
     """The returns, and beside them a map of the policy for each agent."""
     map, settings, agents = run.problem.map, run.settings, run.problem.world.space.agents
     verdict = judge_table(run.problem, run.q, known=[])
-    map_width = min(max(4.2 * map.cols / map.rows, 3.5), 7.0) + 0.8
-    figure = Figure(figsize=(6 + agents * map_width, 5), layout="compressed")
+    map_width = min(max(4.2 * map.cols / map.rows, 3.5), 7.0) + 0.8 if map.has_picture else 6.0
+    layout = "compressed" if map.has_picture else "constrained"
+    figure = Figure(figsize=(6 + agents * map_width, 5), layout=layout)
     returns, *policies = figure.subplots(1, 1 + agents, width_ratios=[6] + [map_width] * agents)
     exploring = "temperature" if settings.explore == "softmax" else "epsilon"
     values = ", ".join(
@@ -51,7 +53,11 @@ def run_figure(run: Run) -> Figure:
     caption(figure, map.title or map.name, learner, describe_verdict(verdict))
     _draw_returns(returns, run)
     for agent, axes in enumerate(policies):
-        draw_policy(axes, run, verdict.route, agent)
+        if map.has_picture:
+            draw_policy(axes, run, verdict.route, agent)
+        else:
+            draw_values(axes, run.problem.world, run.q.max(axis=1), verdict.policy, "max Q")
+            axes.set_title("Values and greedy policy", fontsize=10)
     return figure
 
 

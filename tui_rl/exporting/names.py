@@ -22,7 +22,7 @@ def written(key: Any) -> str:
     if isinstance(key, tuple):
         return ",".join(map(written, key))
     is_whole = isinstance(key, Real) and not isinstance(key, bool) and key % 1 == 0
-    return str(int(key) if is_whole else key)  # type: ignore[call-overload]
+    return str(int(key) if is_whole else key)
 
 
 def words(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -52,7 +53,7 @@ def read_policy(source: PolicySource, world: World) -> Floats:
 def _written_out(source: PolicySource, world: World) -> TableSource | Entries:
     """The policies that are not tables."""
     if callable(source):
-        names = [state_finder(world).names[state] for state in np.flatnonzero(has_choice(world))]
+        names = compress(state_finder(world).names, has_choice(world))
         return Entries(Pairs((name, source(name)) for name in names), None, "policy")
     if not isinstance(source, str):
         return source
@@ -99,7 +100,7 @@ def _require_every_state(contents: Contents, world: World) -> None:
 def _of_actions(contents: Contents, world: World, allowed: Flags) -> Floats:
     chances = contents.array[:, None] == np.arange(len(world.actions))
     _require_allowed(chances, world, allowed)
-    return chances.astype(np.float64)
+    return np.asarray(chances, np.float64)
 
 
 def _require_allowed(taken: Flags, world: World, allowed: Flags) -> None:
@@ -109,7 +110,7 @@ def _require_allowed(taken: Flags, world: World, allowed: Flags) -> None:
 
 def _greedy(q: Floats, world: World) -> Floats:
     policy = world.permitted(world.masked(q).argmax(axis=1).astype(np.uint32))
-    return (policy[:, None] == np.arange(q.shape[1])).astype(np.float64)
+    return np.asarray(policy[:, None] == np.arange(q.shape[1]), np.float64)
 
 
 def _of_values(contents: Contents, world: World, allowed: Flags) -> Floats:
@@ -149,7 +150,7 @@ def _of_rows(contents: Contents, world: World, allowed: Flags) -> Floats:
         doubt = f". {AS_Q}" * (contents.declared != "policy")
         raise InputError(f"the chances in {world.space.name(state)} {fault}{doubt}")
     _require_allowed(chances > 0, world, allowed)
-    return np.divide(chances, sums[:, None], out=np.zeros(rows.shape), where=is_whole[:, None])
+    return np.where(is_whole[:, None], chances, 0.0) / np.where(is_whole, sums, 1.0)[:, None]
 
 
 def _resemble_chances(rows: Floats, is_whole: Flags) -> bool:

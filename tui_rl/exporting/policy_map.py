@@ -6,10 +6,13 @@ from typing import Any
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import LineCollection
 from matplotlib.colors import ListedColormap, to_rgba_array
+from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 
+from tui_rl.analysis.accuracy import has_choice
 from tui_rl.maps.model import STRAIGHT, Cell, Map, Role
 from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import greedy
@@ -49,7 +52,8 @@ def draw_policy(axes: Axes, run: Run, route: Route, agent: int) -> None:
     _draw_thin_walls(axes, map, min(2.5, 60 / side))
     _draw_route(axes, route, agent, max(1.4, min(5.0, 70 / side)))
     if side <= LARGEST_WITH_ARROWS:
-        _draw_actions(axes, world, _by_cell(map, greedy(run.q[states])), open_cells, letter_size)
+        choosing = _by_cell(map, has_choice(world)[states])
+        _draw_actions(axes, world, _by_cell(map, greedy(run.q[states])), choosing, letter_size)
         _draw_roads(axes, map, letter_size)
         _draw_letters(axes, world, first, letter_size)
     else:
@@ -78,8 +82,11 @@ def _draw_cells(axes: Axes, map: Map, values: np.ndarray) -> None:
         colours[Role.WALL] = colours[Role.FLOOR]
     aspect: Any = "equal" if max(map.grid.shape) <= 20 * min(map.grid.shape) else "auto"
     axes.imshow((colours * 255).astype(np.uint8)[map.roles], aspect=aspect)
-    image = axes.imshow(values, cmap=VALUE_COLOURS, aspect=aspect)
-    bar = axes.figure.colorbar(image, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label="max Q")
+    add_scale(axes, axes.imshow(values, cmap=VALUE_COLOURS, aspect=aspect), "max Q")
+
+
+def add_scale(axes: Axes, colours: ScalarMappable, label: str) -> None:
+    bar = axes.figure.colorbar(colours, cax=axes.inset_axes((1.03, 0, 0.04, 1)), label=label)
     bar.ax.tick_params(labelsize=8)
 
 
@@ -111,7 +118,7 @@ def _draw_actions(
         rows, cols = np.nonzero(open_cells & (policy == index))
         if not (action.down or action.right):
             for cell in zip(rows.tolist(), cols.tolist(), strict=True):
-                _write(axes, cell, action.arrow, letter_size)
+                write(axes, cell, action.arrow, letter_size)
         elif len(rows):
             # A junction's name has the middle of its cell, so the arrow leaves from there.
             axes.quiver(
@@ -139,18 +146,18 @@ def _draw_roads(axes: Axes, map: Map, letter_size: float) -> None:
     for ends, both_ways in lengths.items():
         row, col = np.mean(ends, axis=0)
         text = "/".join(number(length) for length in both_ways)
-        _write(axes, (row, col), text, letter_size * 0.7, bbox={"fc": "white", "lw": 0, "pad": 1})
+        write(axes, (row, col), text, letter_size * 0.7, bbox={"fc": "white", "lw": 0, "pad": 1})
     for cell, name in map.junctions.items():
         shown = textwrap.fill(printable(name), 10, max_lines=2, placeholder="…")
         size = letter_size * (0.9 if len(name) <= 3 else 0.55)
-        _write(axes, cell, shown, size, bbox={"boxstyle": "round", "fc": "white", "lw": 0.8})
+        write(axes, cell, shown, size, bbox={"boxstyle": "round", "fc": "white", "lw": 0.8})
 
 
 def _draw_letters(axes: Axes, world: World, state: int, letter_size: float) -> None:
     """Special tiles are named, and a corner shows the starts and whatever else moves."""
     map = world.map
     corners: dict[tuple[float, float], str] = {}
-    if world.space.agents == 1:
+    if world.space.agents == 1 and not map.starts_anywhere:
         corners = dict.fromkeys(
             map.starts or [world.layout.cell(state)], "start" if map.junctions else "S"
         )
@@ -166,11 +173,11 @@ def _draw_letters(axes: Axes, world: World, state: int, letter_size: float) -> N
         elif tile.role == Role.FLOOR or world.space.situation(state):
             corners[row, col] = printable(tile.symbol) + corners.get((row, col), "")
         else:
-            _write(axes, (row, col), printable(tile.symbol), letter_size, weight="bold")
+            write(axes, (row, col), printable(tile.symbol), letter_size, weight="bold")
     for (down, right), text in corners.items():
-        _write(axes, (down - 0.3, right - 0.27), text, letter_size * 0.75, weight="bold")
+        write(axes, (down - 0.3, right - 0.27), text, letter_size * 0.75, weight="bold")
 
 
-def _write(axes: Axes, at: tuple[float, float], text: str, size: float, **style: Any) -> None:
+def write(axes: Axes, at: tuple[float, float], text: str, size: float, **style: Any) -> Text:
     style |= AS_TYPED | {"ha": "center", "va": "center", "zorder": 4, "in_layout": False}
-    axes.text(at[1], at[0], text, fontsize=size, **style)
+    return axes.text(at[1], at[0], text, fontsize=size, **style)

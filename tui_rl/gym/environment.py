@@ -27,7 +27,11 @@ Transition = tuple[float, int, float, bool]
 
 
 class MapEnv(gymnasium.Env[Any, Any]):
-    """An observation is the state's row in a Q-table. Keywords are settings, such as `slip`."""
+    """An observation is the state's row in a Q-table. Keywords are settings, such as `slip`.
+
+    An action that is not allowed does what the state's first allowed one does, so that a learner
+    which ignores `action_mask` still finds the optimal values.
+    """
 
     metadata = {"render_modes": ["ansi", "rgb_array"], "render_fps": 4}  # noqa: RUF012
 
@@ -41,7 +45,6 @@ class MapEnv(gymnasium.Env[Any, Any]):
         self.world, self._rules, cap = _world_rules_and_cap(self.map)
         self.max_steps: int = self.map.settings.get("max_steps", cap)
         dynamics = self._dynamics = self.world.dynamics
-        self._chance = np.broadcast_to(dynamics.chance, dynamics.next.shape)
         self.observation_space = gymnasium.spaces.Discrete(dynamics.states)
         self.action_space = gymnasium.spaces.Discrete(dynamics.actions)
         self._state: int | None = None
@@ -53,7 +56,7 @@ class MapEnv(gymnasium.Env[Any, Any]):
         super().reset(seed=seed)
         state = self._state = self._dynamics.starts.item(self._draw(self._dynamics.start_chance))
         self._steps = 0
-        return state, {"cell": self.world.layout.cell(state)}
+        return state, self._info(state)
 
     def step(self, action: SupportsInt) -> tuple[int, float, bool, bool, dict[str, Any]]:
         if self._state is None:
@@ -61,13 +64,26 @@ class MapEnv(gymnasium.Env[Any, Any]):
         dynamics, chosen = self._dynamics, int(action)
         if not 0 <= chosen < dynamics.actions:
             raise InputError(f"there is no action {chosen}; they are 0 to {dynamics.actions - 1}")
-        entry = (self._state, chosen, self._draw(self._chance[self._state, chosen]))
-        state, event = dynamics.next.item(entry), Event(dynamics.event.item(entry))
+        origin, outcomes = self._state, dynamics.outcomes_of(self._state, chosen)
+        outcome = self._draw(outcomes.chance)
+        state, event = outcomes.next.item(outcome), Event(outcomes.event.item(outcome))
+        reward = outcomes.reward.item(outcome)
+        if deviation := outcomes.deviation.item(outcome):
+            reward = float(self.np_random.normal(reward, deviation))
         self._state, self._steps = state, self._steps + 1
         terminated = event >= ENDS
         truncated = not terminated and self._steps >= self.max_steps
-        info = {"cell": self.world.layout.cell(state), "event": event.name.lower()}
-        return state, dynamics.reward.item(entry), terminated, truncated, info
+        info = self._info(state) | {"event": event.name.lower()}
+        if not self.map.has_picture:
+            info["allowed"] = self.world.allows(origin, chosen)
+        return state, reward, terminated, truncated, info
+
+    def _info(self, state: int) -> dict[str, Any]:
+        world = self.world
+        if self.map.has_picture:
+            return {"cell": world.layout.cell(state)}
+        mask = np.ones(len(world.actions), bool) if world.allowed is None else world.allowed[state]
+        return {"name": world.space.name(state), "action_mask": mask.astype(np.int8)}
 
     def render(self) -> Any:
         if self.render_mode is None:
@@ -81,27 +97,30 @@ class MapEnv(gymnasium.Env[Any, Any]):
     @property
     def exact_map(self) -> Map:
         """With the defaults fixed that would otherwise move with γ, so that it is this world."""
-        names = ("goal_reward", "hole_reward", "bump_reward")
+        names = () if self.map.transitions else ("goal_reward", "hole_reward", "bump_reward")
         fixed = {name: getattr(self._rules, name) for name in names}
         return self.map.with_settings(fixed | {"max_steps": self.max_steps})
 
     @cached_property
     def _background(self) -> rendering.Image:
-        return rendering.background_of(self.map)
+        return rendering.background_of(self.world)
 
     @cached_property
     def P(self) -> dict[int, dict[int, list[Transition]]]:  # noqa: N802
         """(chance, next state, reward, terminated) by state and action, as FrozenLake has it.
 
-        Endings absorb and pay nothing, so a solver may ignore `terminated`.
+        Endings absorb and pay nothing, so a solver may ignore `terminated`. A normal reward is
+        given as its mean.
         """
-        dynamics = self._dynamics
-        parts = (self._chance, self._absorbing_next(), dynamics.reward, dynamics.event >= ENDS)
+        dynamics = self._dynamics._replace(next=self._absorbing_next())
+
+        def listed(state: int, action: int) -> list[Transition]:
+            following, reward, event, chance, _ = dynamics.outcomes_of(state, action)
+            parts = (chance, following, reward, event >= ENDS)
+            return list(zip(*(part.tolist() for part in parts), strict=True))
+
         return {
-            state: {
-                action: list(zip(*(part[state, action].tolist() for part in parts), strict=True))
-                for action in range(dynamics.actions)
-            }
+            state: {action: listed(state, action) for action in range(dynamics.actions)}
             for state in range(dynamics.states)
         }
 
@@ -113,6 +132,8 @@ class MapEnv(gymnasium.Env[Any, Any]):
 
     def _absorbing_next(self) -> Indices:
         dynamics, playable = self._dynamics, self.world.playable
+        if self.map.transitions:
+            return dynamics.next
         following = dynamics.next.copy()
         unused = np.flatnonzero(~playable)
         following[unused] = unused[:, None, None]

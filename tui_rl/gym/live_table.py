@@ -27,7 +27,7 @@ def copy_table(table: Any, world: World, missing: float) -> Floats:
 
 def as_numbers(q: Floats, world: World) -> Floats:
     """With the same greedy policy, and only the numbers that a run can hold. Raises ValueError."""
-    q = np.where(np.isneginf(q), -LARGEST_VALUE, q)
+    q = np.where(np.isneginf(world.masked(q)), -LARGEST_VALUE, q)
     is_number = np.abs(q) <= LARGEST_VALUE
     if len(broken := np.argwhere(~is_number & world.playable[:, None])):
         state, action = broken[0]

@@ -1,10 +1,15 @@
 """A state of one of our environments, as text or as an image."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_rl.analysis.accuracy import per_world
 from tui_rl.maps.model import Map, Role
 from tui_rl.maps.writing import write_picture
+from tui_rl.support.text import columns, shortened
+from tui_rl.worlds.placement import Shape
 from tui_rl.worlds.states import Actor
 from tui_rl.worlds.world import World
 
@@ -12,6 +17,8 @@ Image = NDArray[np.uint8]
 
 # In pixels. Cells shrink so that the image fits, down to one pixel each.
 LARGEST_CELL, LARGEST_IMAGE = 32, 1024
+# In text, more states than these are dots, and a larger picture is left out.
+MOST_NAMED, LONGEST_NAME, LARGEST_TEXT = 25, 20, 60
 ROLE_COLOURS = {
     Role.FLOOR: (255, 255, 255),
     Role.WALL: (48, 52, 59),
@@ -26,23 +33,62 @@ AGENT_COLOUR, OTHERS_COLOUR = (43, 108, 196), (228, 87, 46)
 
 
 def as_text(world: World, state: int) -> str:
-    marks = {cell: actor.value for cell, actor in world.layout.actors(state)}
-    return write_picture(world.map, marks)
+    if world.map.has_picture:
+        marks = {cell: actor.value for cell, actor in world.layout.actors(state)}
+        return write_picture(world.map, marks)
+    placement, lines = world.placement, []
+    has_names = len(placement.names) <= MOST_NAMED
+
+    def mark(at: int) -> str:
+        if at < 0:
+            return ""
+        name = shortened(placement.names[at], LONGEST_NAME) if has_names else ""
+        return Actor.AGENT.value + name if at == state else f" {name}" if name else "."
+
+    if placement.kind != Shape.LIST and max(placement.places.shape) <= LARGEST_TEXT:
+        lines = columns(
+            [list(map(mark, row)) for row in placement.places.tolist()], range(LARGEST_TEXT), gap=1
+        )
+    actions = [each.name for at, each in enumerate(world.actions) if world.allows(state, at)]
+    choices = f"actions: {', '.join(actions)}" if world.playable[state] else "the end"
+    return "\n".join([*lines, f"state {world.space.name(state)}; {choices}", ""])
+
+
+@per_world
+def _places(world: World) -> np.ndarray:
+    """Of a world with no picture: its placement, with any other states in rows below."""
+    placement = world.placement
+    if placement.kind == Shape.LIST:
+        places = np.empty((0, math.isqrt(len(placement.names) - 1) + 1), np.int32)
+    else:
+        places = placement.places
+    rest = np.setdiff1d(np.arange(len(placement.names)), places)
+    below = np.pad(rest, (0, -len(rest) % places.shape[1]), constant_values=-1)
+    return np.vstack([places, below.reshape(-1, places.shape[1])])
 
 
 def with_actors(background: Image, world: World, state: int) -> Image:
-    image, size = background.copy(), _cell_size(world.map)
-    offsets = np.arange(size) - (size - 1) / 2
+    if world.map.has_picture:
+        actors, size = world.layout.actors(state), _cell_size(world.map.grid)
+    else:
+        row, col = np.argwhere(_places(world) == state)[0].tolist()
+        actors, size = [((row, col), Actor.AGENT)], _cell_size(_places(world))
+    image, offsets = background.copy(), np.arange(size) - (size - 1) / 2
     disc = np.hypot(offsets[:, None], offsets) <= 0.36 * size
-    for (row, col), actor in world.layout.actors(state):
+    for (row, col), actor in actors:
         square = image[row * size : (row + 1) * size, col * size : (col + 1) * size]
         square[disc] = AGENT_COLOUR if actor == Actor.AGENT else OTHERS_COLOUR
     return image
 
 
-def background_of(map: Map) -> Image:
-    """All that never moves."""
-    size = _cell_size(map)
+def background_of(world: World) -> Image:
+    """All that never moves. A named ending has the colour of a goal."""
+    map = world.map
+    if not map.has_picture:
+        places = _places(world)
+        roles = np.select([places < 0, world.playable[places]], [Role.WALL, Role.FLOOR], Role.GOAL)
+        map = Map(map.name, roles.astype(np.uint16), ())
+    size = _cell_size(map.grid)
     colours = [
         SPECIAL_COLOUR if index and tile.role == Role.FLOOR else ROLE_COLOURS[tile.role]
         for index, tile in enumerate(map.tiles)
@@ -64,5 +110,5 @@ def background_of(map: Map) -> Image:
     return image
 
 
-def _cell_size(map: Map) -> int:
-    return max(1, min(LARGEST_CELL, LARGEST_IMAGE // max(map.grid.shape)))
+def _cell_size(grid: np.ndarray) -> int:
+    return max(1, min(LARGEST_CELL, LARGEST_IMAGE // max(grid.shape)))

@@ -47,6 +47,12 @@ class Tally:
         run, at, is_step = self._run, self._run.position, calls.action != RESET
         steps = Calls(*(part[is_step] for part in calls))
         origins = np.append(at.state, calls.state[:-1])[is_step]
+        if (allowed := run.problem.world.allowed) is not None:
+            # The environment has taken the first allowed action in place of any other.
+            first = allowed[origins].argmax(axis=1)
+            steps = steps._replace(
+                action=np.where(allowed[origins, steps.action], steps.action, first)
+            )
         np.add.at(run.tables.visits, (origins, steps.action), 1)
         self.has_seen_reward |= bool(steps.reward.any())
 
@@ -90,6 +96,9 @@ class Tally:
     def _wins(self, origins: Counts, steps: Calls) -> Flags:
         """It also notes a step that the world cannot take, since the verdict rests on that."""
         world = self._run.problem.world
+        if world.dynamics.ragged:
+            # Only our own environments have such a world, and it has no goal.
+            return np.zeros(len(origins), bool)
         dynamics, taken = world.dynamics, origins * world.dynamics.actions + steps.action
         is_known, wins = ~world.playable[origins], np.zeros(len(taken), bool)
         for outcome in range(dynamics.outcomes):

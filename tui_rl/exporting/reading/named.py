@@ -274,7 +274,7 @@ def _with_numbers_as_names(table: np.ndarray, world: World) -> np.ndarray:
     states = np.flatnonzero(has_choice(world))
     keys = table[states].tolist()
     numbers = map(whole_number, keys)
-    if all(n is not None and world.allows(s, n) for s, n in zip(states, numbers, strict=True)):
+    if all(n is not None and world.allows(int(s), n) for s, n in zip(states, numbers, strict=True)):
         return table
     if UNKNOWN in (found := [actions.find(key) for key in keys]):
         return table

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -209,7 +210,7 @@ class _Lines:
             cause = f"it has {len(self.lines):,} lines, and no column `state`"
             raise InputError(f"{cause}; {expectation(self.world)}")
         is_whole = len(self.lines) == self.counts[0]
-        return [self.states.names[at] for at in np.flatnonzero(self.world.playable | is_whole)]
+        return list(compress(self.states.names, self.world.playable | is_whole))
 
     def _names_rows(self, keys: list[str]) -> bool:
         """Or else they only count the lines, which leave out the endings."""

@@ -60,7 +60,8 @@ def q_values(table: np.ndarray, world: World) -> Floats:
     idle = ~world.playable[:, None]
     if table.dtype.kind in "UO" and not world.map.has_picture:
         table = table.astype(object)
-        for state, action in np.argwhere(np.frompyfunc(isinstance, 2, 1)(table, str)).tolist():
+        are_words = np.reshape([isinstance(each, str) for each in table.flat], table.shape)
+        for state, action in np.argwhere(are_words).tolist():
             if not (barred[state, action] or idle[state, 0]):
                 where = f"{world.actions[action].name} in {world.space.name(state)}"
                 raise InputError(f"{table[state, action]!r:.40} for {where} is not a number")

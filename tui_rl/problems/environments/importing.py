@@ -32,6 +32,9 @@ def import_environment(source: str, arguments: Mapping[str, Any]) -> Map:
         _unusable(name),
     ):
         _require_switches(type(made.unwrapped), arguments)
+        own = _own_map(made.unwrapped, step_limit(made))
+        if own and not _fits_table(own):
+            return own
         return _as_map(name, made.unwrapped, step_limit(made), arguments)
 
 
@@ -43,10 +46,23 @@ def adopt_environment(env: Any) -> Map:
     name = printable(f"gym:{inner.spec.id}" if inner.spec else type(inner).__name__)
     with _unusable(name):
         require_faithful(env)
-        if isinstance(own := getattr(inner, "exact_map", None), Map):
-            return own.with_settings({"max_steps": min(own.settings["max_steps"], limit or inf)})
+        if own := _own_map(inner, limit):
+            return own
         arguments = inner.spec.kwargs if inner.spec else {}
         return _as_map(name, inner if declares_starts(inner) else _copy(inner), limit, arguments)
+
+
+def _own_map(env: Any, limit: int | None) -> Map | None:
+    """Of one of our environments."""
+    if not isinstance(own := getattr(env, "exact_map", None), Map):
+        return None
+    return own.with_settings({"max_steps": min(own.settings["max_steps"], limit or inf)})
+
+
+def _fits_table(map: Map) -> bool:
+    """`P` has no names, masks or normal rewards, and its goals are the endings that are entered."""
+    is_leaving = map.settings.get("rewards_on") == "leaving"
+    return not (map.transitions or map.settings.get("continuing") or is_leaving)
 
 
 def _as_map(name: str, env: Any, limit: int | None, arguments: Mapping[str, Any]) -> Map:
