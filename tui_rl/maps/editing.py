@@ -74,6 +74,8 @@ def _toggle_edge(map: Map, cell: Cell, side: int) -> Map:
 
 
 def _require_editable(map: Map) -> None:
+    if map.transitions:
+        raise InputError("this world has no grid to edit. Change its rows instead.")
     if map.table is not None:
         raise InputError("this world's moves come from another program, so it cannot be changed")
 

@@ -47,3 +47,14 @@ async def test_quitting_saves_and_the_picker_opens_the_run_again():
         await user.press("enter")
         await user.see("tutorial-5x5 ·")
         assert user.snapshot.position.steps == 3
+
+
+async def test_bundled_maps_are_found_by_their_source_and_each_kind_has_a_preview():
+    async with using(pace="max") as user:
+        await user.press("o", *"cs188")
+        await user.see("3 states, 2 actions")
+        await user.see("discount-grid")
+        await user.press("ctrl+u", *"frozen")
+        await user.see("Frozen lake, 4 by 4")
+        await user.press("ctrl+u", *"car-r")
+        await user.see("441 states, built when it is opened")

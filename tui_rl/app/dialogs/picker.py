@@ -20,7 +20,9 @@ from tui_rl.app.dialogs.dialog import Choices, Dialog
 from tui_rl.app.dialogs.form import Field, Form, Values
 from tui_rl.app.dialogs.preview import Preview, PreviewPane
 from tui_rl.app.dialogs.readings import Readings
+from tui_rl.app.picture import Span
 from tui_rl.app.styles import Style
+from tui_rl.maps.catalogue import SOURCES, is_program, summary_of
 from tui_rl.maps.generating import generate_maze, parse_size
 from tui_rl.maps.model import Map
 from tui_rl.problems.sources import open_map
@@ -185,13 +187,18 @@ def _preview_of(entry: Entry, legend: str, opens: bool) -> Preview:
             entry.kind, "opens it"
         )
         return Preview([(f"Enter {doing}.", Style.DIM)])
+    if entry.group in SOURCES and is_program(entry.label) and not opens:
+        summary = summary_of(entry.label)
+        facts = f"{counted(summary.states or 0, 'state')}, built when it is opened."
+        return Preview(_words(summary.title, facts, summary.description))
     map = open_map(entry.source, parse_choices({"legend": legend} if legend else {}))
     unfinished = f" You will place the {' and the '.join(map.missing)}." * bool(map.missing)
     facts = f"{_size(map)}, read as {map.reading.dialect}.{unfinished}"
-    return Preview.of(
-        [(map.title or map.name, Style.BOLD), (facts, Style.DIM), (map.description, Style.PLAIN)],
-        map,
-    )
+    return Preview.of(_words(map.title or map.name, facts, map.description), map)
+
+
+def _words(title: str, facts: str, description: str) -> list[Span]:
+    return [(title, Style.BOLD), (facts, Style.DIM), (description, Style.PLAIN)]
 
 
 def _size(map: Map) -> str:
