@@ -53,15 +53,16 @@ def findings_report(findings: list[Finding]) -> list[Report]:
 
 
 def reading_report(problem: Problem) -> Report:
-    map = problem.map
+    map, rows = problem.map, problem.map.transitions
     return {
         "map": map.name,
         "reading": map.reading._asdict(),
         "guessed": guessed_legend(map),
         "rows": map.rows,
         "cols": map.cols,
-        "starts": map.starts,
-        "goals": map.goals,
+        "starts": [rows.states[state] for state in rows.starts] if rows else map.starts,
+        "starts_anywhere": not rows.starts if rows else map.starts_anywhere,
+        "goals": [rows.states[state] for state in rows.goals] if rows else map.goals,
         "states": problem.world.dynamics.states,
         "shortest_steps": problem.shortest_steps,
         "settings": settings_report(problem.settings),

@@ -22,7 +22,8 @@ def describe_verdict(verdict: Verdict) -> str:
     if problem.prediction:
         return describe_estimates(problem.prediction, verdict.q)
     if not problem.world.has_goal:
-        return f"Greedy policy, by its value from {_starts(problem)}. {_judgement(verdict)}."
+        judgement = _judgement(verdict)
+        return f"{judgement}{_whence(problem) * ('value' in judgement)}."
     if dynamics.is_stochastic:
         reach, cap = percent(verdict.performance.goal_chance), _cap(problem, verdict.performance)
         subject = f"Greedy policy: {reach} reach the goal{cap}"
@@ -92,7 +93,7 @@ def describe_optimum(problem: Problem) -> list[str]:
 
 def _describe_without_goal(problem: Problem) -> list[str]:
     best = problem.optimum.uncapped
-    value = f"Optimal value from {_starts(problem)}: {number(best.value, 6)}."
+    value = f"Optimal value: {number(best.value, 6)}{_whence(problem)}."
     if not best.loops:
         steps = f"An episode of the optimal policy lasts {number(best.steps)} step"
         means = " on average" * (problem.world.dynamics.is_stochastic or _has_many_starts(problem))
@@ -109,11 +110,12 @@ def _has_many_starts(problem: Problem) -> bool:
     return len(problem.world.dynamics.starts) > 1
 
 
-def _starts(problem: Problem) -> str:
+def _whence(problem: Problem) -> str:
+    """Of a value."""
     starts = problem.world.dynamics.starts
     if _has_many_starts(problem):
-        return f"a random one of {len(starts):,} starts"
-    return problem.world.space.name(int(starts[0]))
+        return f", as a mean over {len(starts):,} starts"
+    return f", from {problem.world.space.name(int(starts[0]))}"
 
 
 def _origin(problem: Problem) -> str:

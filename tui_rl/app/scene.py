@@ -91,7 +91,7 @@ def live_scene(snapshot: Snapshot) -> Scene:
     marks: dict[tuple[int, int], int] = {}
     if update and snapshot.explanation:
         marks = {(update.next_state, action): Style.LOOKED_AT for action in snapshot.looked_at}
-        marks[update.state, update.action] = Style.UPDATED
+        marks[snapshot.updated, update.action] = Style.UPDATED
     if update and update.last and snapshot.is_slow and not snapshot.ending:
         # Otherwise the agent would never be seen to arrive.
         state = update.next_state

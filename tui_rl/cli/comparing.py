@@ -61,7 +61,8 @@ def compare(
 ) -> int:
     """Rank settings over many seeds.
 
-    Any number, schedule, algorithm or agent takes a comma list, such as --alpha 0.1,0.5.
+    Any number, schedule, algorithm or agent takes a comma list, such as --alpha 0.1,0.5. With
+    --policy, the rank is by the error of the estimates.
     """
     if jobs and scheduler is not None:
         raise InputError("--jobs is for local threads; on a cluster the workers set their own")

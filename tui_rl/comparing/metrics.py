@@ -21,4 +21,4 @@ class Metric(NamedTuple):
 
 
 RETURN = Metric("return", "return", "mean return")
-ERROR = Metric("error", "RMS error", "mean RMS error", lower_wins=True)
+ERROR = Metric("error", "error", "mean RMS error", lower_wins=True)

@@ -10,20 +10,23 @@ from tui_rl.runs.run import Run
 
 
 class Explanation(NamedTuple):
-    """`words` are the move, its target and the change. `formula` has symbols over numbers."""
+    """`words` are the move, its target and the change. `formula` has symbols over numbers.
+
+    `state` is the one whose entry they are about.
+    """
 
     words: tuple[str, ...] = ()
     formula: tuple[str, ...] = ()
+    state: int = 0
 
 
 def explain(run: Run, update: LastUpdate) -> Explanation:
     problem, steps = run.problem, run.position.steps
     if problem.prediction:
         made = ValueUpdate.of(problem, update, run.tables.memory)
-        return Explanation(made.words(steps), made.formula(run.q))
-    return Explanation(
-        describe_update(problem, update, steps), formula_lines(problem, update, run.q)
-    )
+        return Explanation(made.words(steps), made.formula(run.q), (made.credit or update).state)
+    words = describe_update(problem, update, steps)
+    return Explanation(words, formula_lines(problem, update, run.q), update.state)
 
 
 def as_taken(run: Run, update: LastUpdate) -> LastUpdate:

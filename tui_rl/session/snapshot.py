@@ -165,6 +165,8 @@ class Snapshot:
     script: Script
     draft: Draft
     rms_error: float | None = None
+    # The state that `explanation` is about. Under n-step TD it is an earlier one than the move's.
+    updated: int = 0
 
     @property
     def is_table(self) -> bool:

@@ -214,6 +214,7 @@ class Training:
             save_error=save_error,
             script=Script.of(run),
             draft=self.draft,
+            updated=explained.state,
             rms_error=problem.prediction.rms_error(run.q) if problem.prediction else None,
         )
 

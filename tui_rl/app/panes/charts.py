@@ -180,7 +180,7 @@ def greedy_policy(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
 def error(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
     """The scale leaves out a reference that has diverged."""
     assert snapshot.curves.errors
-    lines = [Line(*snapshot.curves.errors, Style.SERIES, "RMS error against the true values")]
+    lines = [Line(*snapshot.curves.errors, Style.SERIES, "RMS error")]
     high = float(lines[0].y.max())
     if snapshot.reference and snapshot.reference.errors:
         x, y = snapshot.reference.errors

@@ -1,0 +1,62 @@
+import csv
+from pathlib import Path
+
+import pytest
+
+
+def test_train_prints_the_estimates_beside_the_truth(tui_rl):
+    done = tui_rl("train", "random-walk", "--epsilon", "0.3")
+    assert done.status == 0
+    assert "epsilon has no effect, because the policy chooses" in done.err
+    assert "0.1667" in done.out
+    assert "RMS error" in done.out
+    assert "optimal" not in (done.out + tui_rl("runs").out).lower()
+
+
+def test_resume_goes_on_to_the_stated_error(tui_rl):
+    first = tui_rl("train", "racecar", "--policy", "random", "--episodes", "5", "--json").json
+    then = tui_rl("resume", "--episodes", "auto", "--json").json
+    assert (first["stopped_by"], then["stopped_by"]) == ("length", "accurate")
+    assert (
+        then["rms_error"] <= 0.01 * max(map(abs, then["true_values"].values())) < first["rms_error"]
+    )
+
+
+def test_a_trace_has_the_policys_own_actions(tui_rl):
+    report = tui_rl(
+        "train", "small-gridworld", "--policy", "random", "--trace", "40", "--json"
+    ).json
+    assert {update["action"] for update in report["trace"]} == {0, 1, 2, 3}
+
+
+def test_compare_ranks_by_the_error_of_the_runs_that_train_gives(tui_rl):
+    task = ("small-gridworld", "--policy", "random", "--episodes", "200")
+    report = tui_rl(
+        "compare", *task, "--alpha", "0.001,0.1", "--seeds", "1", "--json", "--out", "a.csv"
+    ).json
+    slow, quick = report["results"]
+    assert (report["metric"], slow["rank"], quick["rank"]) == ("error", 2, 1)
+    assert "optimal" not in str(report)
+    alone = tui_rl("train", *task, "--alpha", "0.1", "--json").json
+    assert quick["rms_error"] == quick["curve"]["mean"][-1] == alone["rms_error"]
+    with Path("a.csv").open(encoding="utf-8-sig") as file:
+        assert float(next(csv.DictReader(file))["rms_error"]) == pytest.approx(alone["rms_error"])
+
+
+def test_compare_refuses_to_rank_control_against_prediction(tui_rl):
+    done = tui_rl("compare", "random-walk", "--algorithm", "td,sarsa")
+    assert (done.status, "Compare each kind by itself" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "sentence"),
+    [
+        (["racecar"], "Optimal: value 15.5, from cool."),
+        (["gridworld"], "Optimal: value 17.33, as a mean over 25 starts."),
+        (["gridworld", "--episodes", "1"], "against 17.33, as a mean over 25 starts."),
+    ],
+)
+def test_with_no_goal_a_policy_is_judged_by_its_value(tui_rl, arguments, sentence):
+    out = tui_rl("train", *arguments, "--no-save").out
+    assert sentence in out
+    assert not [word for word in ("goal", "circl", "loop", "route") if word in out.lower()]
