@@ -73,3 +73,11 @@ def test_each_rule_passes_its_own_learner_and_no_other(tmp_path, map, rule, auth
 )
 def test_other_rounding_is_no_slip(tmp_path, old, new):
     assert checked(written(tmp_path, old, new), "q-learning", alpha=0.3).run.ending == "length"
+
+
+def test_a_max_over_actions_that_are_not_allowed_is_named(tmp_path):
+    assert checked(written(tmp_path), "q-learning", "maximization-bias").run.fault is None
+    text = STARTER.replace("-np.inf", "9.0")
+    path = written(tmp_path, "self.q[state].argmax()", "self.allowed[state].argmax()", text=text)
+    (found,) = checked(path, "q-learning", "maximization-bias").findings
+    assert "counting actions that are not allowed in the next state" in found.message

@@ -19,13 +19,27 @@ def run_of(path, map="tutorial-5x5", carry_on=None, **settings):
     return new_run(Problem(**fields | {"author": load_agent(path, None)}), carry_on)
 
 
-@pytest.mark.parametrize("map", ["tutorial-5x5", "frozen-lake-4x4", "motorbike", "patrol", "windy"])
+@pytest.mark.parametrize(
+    "map",
+    [
+        "tutorial-5x5",
+        "frozen-lake-4x4",
+        "motorbike",
+        "patrol",
+        "windy",
+        "recycling-robot",
+        "six-rooms",
+    ],
+)
 def test_the_starter_is_proven_optimal(tmp_path, map):
     result = tui_rl.train(map, agent=written(tmp_path), episodes="auto")
     assert (result.optimal, result.findings, result.report()["agent"]) == (True, [], "mine.py")
 
 
-@pytest.mark.parametrize("map", ["frozen-lake-4x4", "gym:Taxi-v4", "chase", "cliff-walking"])
+@pytest.mark.parametrize(
+    "map",
+    ["frozen-lake-4x4", "gym:Taxi-v4", "chase", "cliff-walking", "maximization-bias", "blackjack"],
+)
 def test_without_exploring_it_has_the_very_run_of_our_learner(tmp_path, map):
     settings = {"epsilon": 0, "alpha": "inverse:1:50/visit", "initial_q": 1, "steps": 5000}
     ours = tui_rl.train(map, ties="first", **settings)
@@ -86,16 +100,17 @@ def test_a_saved_run_goes_on_exactly_but_only_if_the_agent_is_named(tmp_path):
         assert np.array_equal(resumed.returns, whole.returns)
 
 
+EXPLORING = "self.rng.choice(np.flatnonzero(self.allowed[state]))"
 FAULTS = [
     (
         "ahead = 0.0",
         "ahead = 1 / 0",
         r"At step \d+, mine.py:20 \(ahead = 1 / 0 .*ZeroDivisionError",
     ),
-    ("self.rng.integers(self.actions)", "4", "At step 1, act returned 4 in the state 4,0"),
-    ("self.rng.integers(self.actions)", "-1", "act returned -1"),
-    ("self.rng.integers(self.actions)", "'up'", "act returned 'up'"),
-    ("return self.rng.integers(self.actions)", "return", "act returned None"),
+    (EXPLORING, "4", "At step 1, act returned 4 in the state 4,0"),
+    (EXPLORING, "-1", "act returned -1"),
+    (EXPLORING, "'up'", "act returned 'up'"),
+    (EXPLORING, "", "act returned None"),
     (
         "target = reward",
         "target = np.nan",
@@ -103,12 +118,12 @@ FAULTS = [
     ),
     ("ahead = 0.0", "self.q[0, 1] = np.inf; ahead = 0.0", r"q\[0, 1\], (had become|became) inf"),
     (
-        "(world.states, world.actions)",
-        "(5, 5, 4)",
+        "np.where(world.allowed,",
+        "np.where(world.allowed.reshape(5, 5, 4),",
         r"Before the first step, q has the shape \(5, 5, 4\)",
     ),
-    ("settings.initial_q)", "0)", "q holds int64, which cannot keep a fraction"),
-    ("self.q = np.full", "self.table = np.full", "the agent has no q"),
+    ("settings.initial_q, -np.inf)", "0, 0)", "q holds int64, which cannot keep a fraction"),
+    ("self.q = np.where", "self.table = np.where", "the agent has no q"),
     (", truncated):", "):", "calling the agent raised TypeError"),
     ("ahead = 0.0", "raise SystemExit; ahead = 0.0", "raised SystemExit"),
     ("ahead = 0.0", "self.q = {}; return; ahead = 0.0", "the agent has a dict for q"),
@@ -216,3 +231,18 @@ def test_sarsas_safe_route_is_not_blamed_on_the_agent(tmp_path):
     assert [found.code for found in result.findings if found.code != "greedy-loop"] == [
         "on-policy-route"
     ]
+
+
+def test_an_action_that_is_not_allowed_is_named(tmp_path):
+    path = written(tmp_path, EXPLORING, "2")
+    message = r"in the state high, where that action, recharge, is not allowed.* only for 0, 1"
+    with pytest.raises(tui_rl.InputError, match=message):
+        tui_rl.train("recycling-robot", agent=path, epsilon=1, start="high")
+
+
+def test_a_run_on_named_states_goes_on_as_if_it_had_not_stopped(tmp_path):
+    path, settings = written(tmp_path), {"epsilon": 0.5, "ties": "first"}
+    tui_rl.train("maximization-bias", agent=path, episodes=20, **settings).save(tmp_path / "a.run")
+    resumed = tui_rl.open_run(tmp_path / "a.run").resume(episodes=50, agent=path)
+    whole = tui_rl.train("maximization-bias", agent=path, episodes=50, **settings)
+    assert np.array_equal(resumed.q, whole.q)

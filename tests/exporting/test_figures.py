@@ -1,9 +1,13 @@
 import numpy as np
 import pytest
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
 from matplotlib.quiver import Quiver
 
-from tui_rl import train
+from tui_rl import solve, train
 from tui_rl.exporting.figures import run_figure
+from tui_rl.exporting.policy_map import ROUTE_COLOUR
+from tui_rl.exporting.process_map import draw_values
 
 
 def arrows(axes):
@@ -56,3 +60,21 @@ def test_a_title_is_not_mathtext_and_an_untrained_run_can_be_drawn(tmp_path):
     title = r"From $\nonsense{ to $5"
     train(f"title = '{title}'\n[map]\nS.G\n", episodes=0).export(chart=tmp_path / "c.svg")
     assert title in (tmp_path / "c.svg").read_text()
+
+
+def test_a_small_named_world_is_a_graph_with_its_greedy_moves_marked():
+    graph = run_figure(train("six-rooms").run).axes[1]
+    assert "2\n320\naction 3" in [text.get_text() for text in graph.texts]
+    # Room 5 leads to itself, which is not drawn.
+    assert [arrow.get_edgecolor() for arrow in graph.patches].count(to_rgba(ROUTE_COLOUR)) == 5
+
+
+def test_a_chain_and_a_grid_of_states_show_every_value_and_action():
+    figure = Figure()
+    (line, cells), gambler, cards = figure.subplots(2), solve("gambler"), solve("blackjack")
+    for axes, best in ((line, gambler), (cells, cards)):
+        draw_values(axes, best.problem.world, best.values, best.policy)
+    assert line.lines[0].get_xydata()[50] == pytest.approx([50, 0.4])
+    assert figure.axes[-1].lines[0].get_xydata()[49].tolist() == [50, 50]
+    assert cells.images[0].get_array().count() == len(cells.texts) == 200
+    assert cells.get_xlabel() == "H hit, S stick"

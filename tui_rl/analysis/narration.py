@@ -105,7 +105,7 @@ def describe_move(world: World, move: Move) -> str:
         notes.append(f"slipped {happened.name}")
     if move.event == Event.BUMP:
         notes.append("no road" if world.map.junctions else "bumped")
-    elif world.map.wind and move.event not in JUMPS:
+    elif world.map.wind and move.event not in JUMPS and len(world.actions) > 1:
         row, col = world.layout.cell(move.state)
         if world.layout.landing(move.next_state) != (row + happened.down, col + happened.right):
             notes.append("blown by the wind")

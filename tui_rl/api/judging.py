@@ -10,10 +10,12 @@ from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.api.loading import load
+from tui_rl.api.names import Named
 from tui_rl.problems.problem import build_problem
 from tui_rl.problems.sources import MapSource
 from tui_rl.solving.route import Route
 from tui_rl.worlds.dynamics import Floats, Indices
+from tui_rl.worlds.world import World
 lazy from tui_rl.exporting.marking import Marker
 
 if TYPE_CHECKING:
@@ -23,7 +25,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Judgement:
+class Judgement(Named):
     """The solver's verdict on a Q-table."""
 
     verdict: Verdict
@@ -56,6 +58,10 @@ class Judgement:
     def report(self) -> reports.Report:
         """What `--json` prints."""
         return reports.verdict_report(self.verdict)
+
+    @property
+    def _world(self) -> World:
+        return self.verdict.problem.world
 
     def __repr__(self) -> str:
         name = self.verdict.problem.map.name

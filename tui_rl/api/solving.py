@@ -2,27 +2,31 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tui_rl.analysis import narration
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.problem_findings import check_problem
+from tui_rl.analysis.reports import Report
+from tui_rl.analysis.solution_report import solution_report
 from tui_rl.api.loading import load
+from tui_rl.api.names import Named
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.problems.sources import MapSource
 from tui_rl.solving.evaluation import greedy
 from tui_rl.solving.route import Route
 from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
+from tui_rl.worlds.world import World
 
-if TYPE_CHECKING:
-    pass
+# Past this, Q* would make the JSON many times larger and slower.
+MOST_STATES_WITH_Q = 100_000
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class Solution(Named):
     """The exact optimum. Arrays are indexed by state, and then by action."""
 
     problem: Problem
@@ -35,6 +39,10 @@ class Solution:
     @property
     def values(self) -> Floats:
         return self.problem.optimum.values
+
+    @property
+    def state_values(self) -> dict[str, float]:
+        return self._by_name(self.values)
 
     @cached_property
     def q(self) -> Floats:
@@ -60,9 +68,19 @@ class Solution:
     def findings(self) -> list[Finding]:
         return check_problem(self.problem)
 
+    def report(self) -> Report:
+        """What `--json` prints."""
+        return solution_report(self.problem, self.findings, len(self.values) <= MOST_STATES_WITH_Q)
+
+    @property
+    def _world(self) -> World:
+        return self.problem.world
+
     def __repr__(self) -> str:
         summary = narration.describe_route(self.route)
-        if self.problem.world.dynamics.is_stochastic:
+        if not self._world.has_goal:
+            summary = f"value {number(self.value)}"
+        elif self._world.dynamics.is_stochastic:
             summary = f"value {number(self.value)}; one sample: {summary}"
         return f"<Solution of {self.problem.map.name}: {summary}>"
 

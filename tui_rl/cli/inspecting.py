@@ -14,15 +14,11 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.files import require_free, write_text
 from tui_rl.support.text import brief, columns, counted
 lazy from tui_rl import api
-lazy from tui_rl.analysis.solution_report import solution_report
 lazy from tui_rl.cli.printing import solution_lines
 lazy from tui_rl.maps.generating import generate_maze, parse_size
 lazy from tui_rl.maps.writing import write_map
 lazy from tui_rl.storage.deleting import delete_runs
 lazy from tui_rl.storage.store import find_runs, runs_folder, saved_runs
-
-# Past this, Q* would make the JSON many times larger and slower. Python's `solve` has it all.
-MOST_STATES_WITH_Q = 100_000
 
 
 @click.command()
@@ -46,8 +42,7 @@ def solve(source: str, save_map: Path | None, force: bool, as_json: bool, **flag
         write_text(save_map, write_map(solution.problem.map), force)
         say(f"Wrote {save_map}.")
     if as_json:
-        with_q = len(solution.values) <= MOST_STATES_WITH_Q
-        show_json(solution_report(solution.problem, solution.findings, with_q))
+        show_json(solution.report())
     else:
         show(*solution_lines(solution))
 

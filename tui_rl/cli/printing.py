@@ -203,25 +203,28 @@ def frames(route: Route, q: np.ndarray) -> Iterator[list[str]]:
     for frame, state in enumerate(route.states):
         lines = [f"frame {frame}/{route.steps}: {narration.describe_frame(route, frame)}"]
         if frame < route.steps or route.outcome in ("loop", "cut-short"):
-            lines.append(f"Q at {world.space.name(state)}: {_q_row(world, state, q[state])}")
+            lines.append(_values_at(world, state, q[state]))
         if not world.map.has_picture:
             yield lines
             continue
         here = world.layout.cell(state)
         actors = {cell: actor.value for cell, actor in world.layout.actors(state)}
         yield lines + picture(world.map, ChainMap(actors, trail), here)
-        if frame < route.steps:
+        if frame < route.steps and len(world.actions) > 1:
             trail[here] = world.actions[route.actions[frame]].arrow
     yield [f"End: {narration.describe_ending(route)}."]
 
 
-def _q_row(world: World, state: int, row: np.ndarray) -> str:
-    """Of many actions, only the best."""
+def _values_at(world: World, state: int, row: np.ndarray) -> str:
+    """Of many actions, only the best. With no choice of action, Q is V."""
+    if len(row) == 1:
+        return f"V at {world.space.name(state)}: {number(row[0])}"
     allowed = [action for action in range(len(row)) if world.allows(state, action)]
     shown = sorted(sorted(allowed, key=lambda action: -row[action])[:LONGEST_ROW])
     mark = ":" * bool(world.map.transitions)
     values = "  ".join(f"{world.actions[at].name}{mark} {number(row[at])}" for at in shown)
-    return values + f"  and {len(allowed) - len(shown)} more" * (len(allowed) > len(shown))
+    more = f"  and {len(allowed) - len(shown)} more" * (len(allowed) > len(shown))
+    return f"Q at {world.space.name(state)}: {values}{more}"
 
 
 def remarks(problem: Problem, findings: list[Finding]) -> list[str]:

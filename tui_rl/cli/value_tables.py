@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import batched, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ LONGEST_NAME, MOST_TIES = 40, 8
 DECIMALS, SMALL = 4, 0.01
 # A picture gives up decimals to fit this width, for as long as three figures are left.
 WIDTH = 100
+GAP = 4
 
 
 class Shown(NamedTuple):
@@ -149,7 +151,18 @@ def _table(shown: Shown, q: Floats | None, route: Sequence[int]) -> list[str]:
     elif not world.map.has_picture and world.placement.kind == Shape.CHAIN:
         states = states[world.placement.cells[states, 1].argsort(kind="stable")]
     q = q if len(world.actions) <= MOST_ACTIONS else None
-    return _rows(shown, states, q) + note
+    lines = _rows(shown, states, q)
+    return (lines if world.map.has_picture else _folded(lines)) + note
+
+
+def _folded(lines: list[str]) -> list[str]:
+    """A long and narrow table, in parts side by side."""
+    heading, *rows = lines
+    parts = min(WIDTH // (max(map(len, lines)) + GAP), len(rows) // EXCERPT)
+    if parts < 2:
+        return lines
+    pieces = [(heading, *piece) for piece in batched(rows, -(-len(rows) // parts), strict=False)]
+    return columns(list(zip_longest(*pieces, fillvalue="")), range(parts), GAP)
 
 
 def _rows(shown: Shown, states: np.ndarray, q: Floats | None) -> list[str]:

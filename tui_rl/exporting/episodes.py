@@ -11,7 +11,7 @@ from tui_rl.learning.history import EPSILON, KEPT_EPISODES, RETURN, STEPS
 from tui_rl.runs.run import Run
 from tui_rl.support.progress import pieces
 
-HEADING = ("episode", "return", "steps", "epsilon")
+HEADING: tuple[str, ...] = ("episode", "return", "steps", "epsilon")
 SPAN_COLUMN = "mean_of_episodes"
 EPISODES_AT_ONCE = 2**13
 
@@ -29,15 +29,17 @@ def episodes_note(run: Run) -> str:
 def write_episodes(file: BinaryIO, run: Run) -> None:
     """Past the episodes kept one by one, a row is a mean, and a last column says of how many."""
     count = run.position.episodes
-    kept = run.history.episodes[:count]
-    if count <= KEPT_EPISODES:
-        write_csv(file, HEADING, _singly(kept))
-        return
-    ends, means = run.history.summary(count)
-    columns = (ends, *means.T[[RETURN, STEPS, EPSILON]], np.diff(ends, prepend=0))
-    later = zip(*(column[ends > KEPT_EPISODES].tolist() for column in columns), strict=True)
-    rows = itertools.chain(((*row, 1) for row in _singly(kept)), later)
-    write_csv(file, (*HEADING, SPAN_COLUMN), rows)
+    heading, rows = HEADING, _singly(run.history.episodes[:count])
+    if count > KEPT_EPISODES:
+        ends, means = run.history.summary(count)
+        columns = (ends, *means.T[[RETURN, STEPS, EPSILON]], np.diff(ends, prepend=0))
+        later = zip(*(column[ends > KEPT_EPISODES].tolist() for column in columns), strict=True)
+        heading, rows = (*HEADING, SPAN_COLUMN), itertools.chain(((*row, 1) for row in rows), later)
+    if run.problem.prediction:
+        # A given policy does not explore.
+        at = HEADING.index("epsilon")
+        heading, rows = heading[:at] + heading[at + 1 :], (row[:at] + row[at + 1 :] for row in rows)
+    write_csv(file, heading, rows)
 
 
 def _singly(episodes: np.ndarray) -> Iterator[tuple[Any, ...]]:

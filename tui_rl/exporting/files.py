@@ -66,6 +66,8 @@ def export_run(
     """`paths` has some of the keys of RUN_EXPORTS. If one cannot be written, none is."""
     if actions is not None and "q_table" not in paths:
         raise InputError("--actions orders the columns of a Q-table, so add --q-table FILE")
+    if actions is not None and run.problem.prediction:
+        raise InputError("this run estimates state values, which have no actions to put in order")
     order = parse_order(actions, run.problem.world)
     paths = {name: user_path(path) for name, path in paths.items()}
     check_run_destinations(paths, force)

@@ -43,7 +43,10 @@ class QTable(NamedTuple):
             "episodes": run.position.episodes,
             "steps": run.position.steps,
         }
-        return cls(run.problem.world, run.q, facts, run.tables.visits)
+        if prediction := run.problem.prediction:
+            facts["policy_name"] = prediction.name
+        truth = prediction.values if prediction else None
+        return cls(run.problem.world, run.q, facts, run.tables.visits, truth)
 
 
 def _ordered(q: np.ndarray, order: list[int]) -> np.ndarray:

@@ -1,9 +1,7 @@
 """The entries of a file in each format. Nothing in a file is ever run or unpickled."""
 
 import ast
-import io
 import json
-import math
 import re
 import zipfile
 import zlib
@@ -18,6 +16,7 @@ from tui_rl.exporting.names import UNKNOWN
 from tui_rl.exporting.reading.delimited import ENCODING, read_delimited
 from tui_rl.exporting.reading.entries import KIND_NAMES, Entries, Pairs, expectation
 from tui_rl.exporting.reading.named_lines import are_rules, read_lines
+from tui_rl.support.arrays import read_npy
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.world import World
 
@@ -71,17 +70,9 @@ def _read_npy(path: Path, world: World) -> Entries:
 
 
 def _array(saved: bytes) -> np.ndarray:
-    """Made from the bytes that are there, so that no memory is taken on a header's word."""
-    npy, file = np.lib.format, io.BytesIO(saved)
-    try:
-        is_short = npy.read_magic(file) == (1, 0)
-        header = npy.read_array_header_1_0 if is_short else npy.read_array_header_2_0
-        shape, by_column, dtype = header(file)
-        flat = np.frombuffer(saved, dtype, math.prod(shape), file.tell())
-        return flat.reshape(shape, order="F" if by_column else "C")
-    except Exception:  # NumPy lets several of its parser's errors through.
-        cause = f"this is not an array of numbers as numpy.save writes it. {NO_PICKLES}"
-        raise InputError(cause) from None
+    if (array := read_npy(saved)) is None:
+        raise InputError(f"this is not an array of numbers as numpy.save writes it. {NO_PICKLES}")
+    return array
 
 
 def _read_npz(path: Path, world: World) -> Entries:
