@@ -63,7 +63,7 @@ def test_each_rule_passes_its_own_learner_and_no_other(tmp_path, map, rule, auth
 @pytest.mark.parametrize(
     ("old", "new"),
     [
-        ("settings.initial_q)", "settings.initial_q, np.float32)"),
+        ("-np.inf)", "-np.inf).astype(np.float32)"),
         (
             UPDATE,
             "a = self.settings.alpha; "
