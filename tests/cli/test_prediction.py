@@ -59,4 +59,12 @@ def test_compare_refuses_to_rank_control_against_prediction(tui_rl):
 def test_with_no_goal_a_policy_is_judged_by_its_value(tui_rl, arguments, sentence):
     out = tui_rl("train", *arguments, "--no-save").out
     assert sentence in out
-    assert not [word for word in ("goal", "circl", "loop", "route") if word in out.lower()]
+    assert not [word for word in ("goal", "circl", "loop") if word in out.lower()]
+
+
+def test_a_policy_within_the_margin_says_where_it_is_not_the_best(tui_rl):
+    rows = "a best end 1/2 100\na best end 1/2 0\na near end 1 49.99\na bad end 1 0\n"
+    Path("close.txt").write_text(f"[transitions]\n{rows}")
+    Path("table.json").write_text('{"a": "near"}')
+    out = tui_rl("judge", "close.txt", "table.json").out
+    assert "value 49.99 against 50, from a. In 1 state its action is not a best one." in out

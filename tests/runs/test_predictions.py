@@ -52,6 +52,13 @@ def test_the_truth_follows_an_edit(tmp_path):
     assert fingerprint(api.open_run(tmp_path / "a.run").run) == fingerprint(run)
 
 
+def test_a_given_policy_acts_in_a_cell_that_an_edit_opens():
+    run = run_of("four-by-three", api.solve("four-by-three").policy, episodes=200)
+    run.apply(Edit((1, 1), "floor"))
+    run.advance()
+    assert run.tables.visits[5].sum() > 0
+
+
 def test_it_cannot_be_driven():
     with pytest.raises(InputError, match="policy chooses every action"):
         run_of().apply(Drive(0))

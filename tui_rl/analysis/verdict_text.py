@@ -2,6 +2,7 @@
 
 import math
 
+from tui_rl.analysis.accuracy import measure_accuracy
 from tui_rl.analysis.estimates import describe_estimates, describe_stopping
 from tui_rl.analysis.narration import describe_route
 from tui_rl.analysis.shortfall import describe_shortfall
@@ -23,7 +24,7 @@ def describe_verdict(verdict: Verdict) -> str:
         return describe_estimates(problem.prediction, verdict.q)
     if not problem.world.has_goal:
         judgement = _judgement(verdict)
-        return f"{judgement}{_whence(problem) * ('value' in judgement)}."
+        return f"{judgement}{_whence(problem) * ('value' in judgement)}.{_near_misses(verdict)}"
     if dynamics.is_stochastic:
         reach, cap = percent(verdict.performance.goal_chance), _cap(problem, verdict.performance)
         subject = f"Greedy policy: {reach} reach the goal{cap}"
@@ -104,6 +105,14 @@ def _describe_without_goal(problem: Problem) -> list[str]:
             value,
         ]
     return [value]
+
+
+def _near_misses(verdict: Verdict) -> str:
+    """Or else a policy that is only within the margin would be taken for the optimal one."""
+    if not verdict.optimal or verdict.assessment.exact:
+        return ""
+    wrong = len(measure_accuracy(verdict.problem, verdict.policy, None).wrong)
+    return f" In {counted(wrong, 'state')} its action is not a best one." * (wrong > 0)
 
 
 def _has_many_starts(problem: Problem) -> bool:

@@ -20,6 +20,7 @@ def with_policy(map: Map, source: TableSource | None) -> Map:
         # It has no chances of its own, so that it follows an edit or a new action.
         return replace(map, policy=GivenPolicy(RANDOM))
     chances = read_policy(source, build_world(map, rules_of(map, map.settings)))
-    name = Path(source).name if isinstance(source, str | Path) else ""
+    typed = str(source) if isinstance(source, str | Path) else ""
+    name = Path(typed).name if Path(typed).is_file() else typed
     name = shortened(printable(name), LONGEST_NAME) or "that was given"
     return replace(map, policy=GivenPolicy(name, chances))

@@ -129,9 +129,8 @@ class Prediction:
     def choice(self, state: int, outcome: int) -> tuple[int, int]:
         """The action that the policy took, and its outcome, behind an outcome of the one action."""
         rows = self.world.dynamics.rows(np.array([state]))
-        # Rewards go with their outcomes, so numbers put in their place say where each has gone.
-        numbers = np.arange(rows.next.size, dtype=np.float64).reshape(rows.next.shape)
-        entry = int(rows._replace(reward=numbers).under(self.chances[[state]]).reward[outcome])
+        chances = rows.chances * rows.by_outcome(self.chances[[state]])
+        entry = int(np.flatnonzero(chances)[outcome])
         by_outcome = rows.by_outcome(np.arange(rows.actions)[None])
         action = int(np.broadcast_to(by_outcome, rows.next.shape).flat[entry])
         return action, entry - int(rows.entry(0, action))
