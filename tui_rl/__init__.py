@@ -3,6 +3,7 @@
 # Lazy, so that `tui-rl --help` and the app's first frame need no Numba.
 lazy from tui_rl.api import (
     Judgement,
+    Plan,
     Result,
     Solution,
     compare,
@@ -10,6 +11,7 @@ lazy from tui_rl.api import (
     judge_all,
     load,
     open_run,
+    plan,
     solve,
     train,
 )
@@ -24,6 +26,7 @@ __all__ = [
     "InputError",
     "Judgement",
     "Map",
+    "Plan",
     "Result",
     "Solution",
     "compare",
@@ -33,6 +36,7 @@ __all__ = [
     "judge_all",
     "load",
     "open_run",
+    "plan",
     "solve",
     "train",
 ]

@@ -2,7 +2,7 @@ import pytest
 
 import tui_rl
 from tests.session.helpers import Client, crawling
-from tui_rl.session.playback import END, RoutePlayer, SweepPlayer
+from tui_rl.session.playback import END, RoutePlayer
 from tui_rl.storage.saving import Saving
 
 
@@ -47,20 +47,6 @@ def test_with_no_run_playback_is_refused():
     started(RoutePlayer, client, lambda: refusals.append(True))
     client.worker.close(interrupted=False)
     assert (refusals, client.errors[0]) == ([True], "There is no run yet.")
-
-
-def test_value_iteration_spreads_to_the_optimum_and_goes_back():
-    with crawling() as client:
-        player = started(SweepPlayer, client)
-        assert not player.sweep.q.any()
-        player.go_to(1)
-        player.go_to(END)
-        client.until(lambda: player.sweep.settled)
-        assert player.frame == player.last == 9
-        assert player.sweep.q == pytest.approx(tui_rl.solve("tutorial-5x5").q)
-        player.go_to(1)
-        client.until(lambda: player.sweep.number == 1)
-        assert player.sweep.change == 10
 
 
 def test_leaving_playback_while_the_first_run_loads_lets_it_train():

@@ -6,11 +6,13 @@ Each part is imported on use, so that plain training never waits for comparing o
 lazy from tui_rl.api.comparing import compare, comparison_plan
 lazy from tui_rl.api.judging import Judgement, TableJudgement, judge, judge_all
 lazy from tui_rl.api.loading import load
+lazy from tui_rl.api.planning import Plan, plan
 lazy from tui_rl.api.solving import Solution, solve
 lazy from tui_rl.api.training import Result, open_run, train
 
 __all__ = [
     "Judgement",
+    "Plan",
     "Result",
     "Solution",
     "TableJudgement",
@@ -20,6 +22,7 @@ __all__ = [
     "judge_all",
     "load",
     "open_run",
+    "plan",
     "solve",
     "train",
 ]

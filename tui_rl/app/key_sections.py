@@ -9,13 +9,14 @@ from tui_rl.app.main_screen import OWN_BINDINGS
 from tui_rl.app.modes.driving import Choosing, Driving
 from tui_rl.app.modes.editing import Editing
 from tui_rl.app.modes.live import Live
+from tui_rl.app.modes.planning import Planning
 from tui_rl.app.modes.playing import Playback
 from tui_rl.app.panes.panes import PANE_BINDINGS
 
 BY_TAB = {
     "train": "Train",
     "playback": "Playback",
-    "iteration": "Playback",
+    "plan": "Plan",
     "edit": "Edit",
     "drive": "Drive",
     "compare": "Compare",
@@ -29,6 +30,7 @@ def key_sections(app: type) -> dict[str, list[Binding]]:
         "Playback": bindings_of(Playback),
         "Edit": bindings_of(Editing),
         "Drive": bindings_of(Driving, Choosing),
+        "Plan": bindings_of(Planning),
         "Compare": list(Binding.make_bindings(COMPARE_BINDINGS)),
         "General": [*Binding.make_bindings([*TAB_BINDINGS, *OWN_BINDINGS]), *bindings_of(app)],
     }

@@ -19,7 +19,8 @@ from tui_rl.app.modes.driving import ByHand, Choosing, Driving, driving_mode
 from tui_rl.app.modes.editing import Editing, Placing
 from tui_rl.app.modes.live import Live, Viewing
 from tui_rl.app.modes.mode import Mode
-from tui_rl.app.modes.playing import Playback, Playing, ValueIteration
+from tui_rl.app.modes.planning import Planning
+from tui_rl.app.modes.playing import Playback, Playing
 from tui_rl.app.panes.bars import LOWEST_WITH_FIGURES, activity_line, draw_header, draw_status
 from tui_rl.app.panes.figures import figures
 from tui_rl.app.panes.maze import CellPressed
@@ -48,7 +49,7 @@ NO_EDITOR = (
     "This world has no grid to paint on. Change its file in any editor, and a new run starts when "
     "you save it."
 )
-MODES = {"playback": Playback, "edit": Editing, "drive": Driving, "iteration": ValueIteration}
+MODES = {"playback": Playback, "edit": Editing, "drive": Driving, "plan": Planning}
 OWN_BINDINGS = [
     Binding("G", "play_from_cursor", "Play the greedy policy from the cursor's cell"),
     Binding("X", "cancel", "Cancel solving, saving, exporting or rewinding"),

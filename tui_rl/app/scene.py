@@ -9,7 +9,7 @@ from tui_rl.session.snapshot import Snapshot, Tables, Trail
 from tui_rl.worlds.states import Actor
 
 if TYPE_CHECKING:
-    from tui_rl.solving.sweeps import Sweep
+    from tui_rl.analysis.planning import Stage
 
 
 @dataclass
@@ -35,7 +35,7 @@ class Scene:
     """`state` places the agents and picks the slice. `marks` are styles by state and action.
 
     `trail` is what playback has walked so far, and `route` is that of a finished run.
-    With a `sweep`, the tables are value iteration's.
+    With a `sweep`, the tables are those of dynamic programming.
 
     `arrival` is where the updated move led. In a world with no picture, the cells are one
     column with a row for each state.
@@ -49,7 +49,7 @@ class Scene:
     trail: Trail | None = None
     route: Trail | None = None
     marks: dict[tuple[int, int], int] = field(default_factory=dict)
-    sweep: Sweep | None = None
+    sweep: Stage | None = None
     arrival: int | None = None
 
     @property

@@ -15,7 +15,12 @@ from tui_rl.support.files import describe_os_error
 
 DEFAULT_COMMAND = "open"
 # By module. These are imported only when they are run or listed.
-LATE_COMMANDS = {"compare": "comparing", "export": "exchanging", "judge": "exchanging"}
+LATE_COMMANDS = {
+    "plan": "planning",
+    "compare": "comparing",
+    "export": "exchanging",
+    "judge": "exchanging",
+}
 
 
 class Commands(click.Group):

@@ -1,4 +1,4 @@
-"""Frames to step through while training waits: the greedy route, and value iteration's sweeps."""
+"""Frames to step through while training waits, such as those of the greedy route."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,12 +10,9 @@ from tui_rl.session.worker import Worker
 if TYPE_CHECKING:
     from tui_rl.session.session import Session
     from tui_rl.solving.route import Route
-    from tui_rl.solving.sweeps import Sweep, Sweeps
 
 END = 2**62
 LONGEST_STRIDE = 2**20
-# A long way is made in pieces, so that it shows its progress and can be left.
-PIECE_SECONDS = 0.1
 
 
 class Recording(NamedTuple):
@@ -74,28 +71,3 @@ def _record(session: Session, start: int | None, sample: int) -> Recording:
     problem = run.problem
     route = problem.route(problem.greedy_policy(run.q), start, sample - 1)
     return Recording(Tables(problem, run.q, run.tables.visits), route, Trail.of(route))
-
-
-class SweepPlayer(Player):
-    """`sweep` is the latest that the worker has reached on its way to `frame`."""
-
-    sweep: Sweep | None = None
-    _sweeps: Sweeps | None = None
-    _is_waiting = False
-
-    def go_to(self, frame: int) -> None:
-        super().go_to(frame)
-        if not self._is_waiting and (self.sweep is None or self.sweep.number != self.frame):
-            self._is_waiting = True
-            self._worker.ask(self._compute, self._receive)
-
-    def _compute(self, session: Session) -> Sweep:
-        self._sweeps = self._sweeps or session.training.sweeps()
-        return self._sweeps.towards(self.frame, PIECE_SECONDS)
-
-    def _receive(self, sweep: Sweep) -> None:
-        self.sweep, self._is_waiting = sweep, False
-        if sweep.settled:
-            self.last = sweep.number
-        if not self._is_closed:
-            self.go_to(self.frame)

@@ -1,74 +1,232 @@
-"""Plain value iteration from zero, to be watched. The solver itself takes a quicker way."""
+"""Dynamic programming from zero, as the textbook does it. The solver itself takes a quicker way."""
 
+import math
 import time
 from array import array
 from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.settings.methods import Method
+from tui_rl.solving.backups import Bellman, Lookahead
+from tui_rl.solving.evaluation import policy_values
 from tui_rl.solving.optimum import Optimum
-from tui_rl.worlds.dynamics import Floats, best_of
+from tui_rl.solving.sweep_kernels import Watch
+from tui_rl.support.errors import InputError
+from tui_rl.support.progress import report
+from tui_rl.worlds.dynamics import Flags, Floats, Indices, best_of
+from tui_rl.worlds.world import World
 
+MOST_SWEEPS = 1_000_000
+TOLERANCE = 1e-9
+# In tolerances. Evaluation stops short of the exact values, which can set tied actions this apart.
+SMALLEST_GAIN = 100
 KEPT_BYTES = 64 * 2**20
-SETTLED = 1e-9
+LONGEST_TRAIL = 16
+# Some milliseconds' work, after which the values are kept and the clock is read.
+TERMS_AT_ONCE = 5_000_000
+
+
+class Procedure(NamedTuple):
+    """`policy` has chances by state and action. Value iteration has none."""
+
+    method: Method = Method.VALUE_ITERATION
+    policy: Floats | None = None
+    in_place: bool = False
+    tolerance: float | None = None
 
 
 class Sweep(NamedTuple):
-    """`changes`, and `errors` against V*, have the largest of each sweep up to this one."""
+    """The values after `number` sweeps, and the `policy` that the next will follow.
+
+    That policy has a value in the `bounded` states.
+    """
 
     number: int
-    q: Floats
-    changes: Floats
-    errors: Floats
-    settled: bool
+    values: Floats
+    policy: Floats | None
+    bounded: Flags
 
-    @property
-    def change(self) -> float:
-        return float(self.changes[-1]) if self.number else 0.0
+
+class Improvement(NamedTuple):
+    """After this sweep, policy iteration changed the action of so many states."""
+
+    sweep: int
+    states: int
 
 
 class Sweeps:
-    """Keeps the values of evenly spaced sweeps, so that going back is quick in bounded memory."""
+    """Any sweep's values, in bounded memory: it keeps some, and makes the others again.
 
-    def __init__(self, optimum: Optimum) -> None:
-        self._dynamics, self._discount = optimum.world.dynamics, optimum.discount
-        self._masked = optimum.world.masked
-        self._bounded = np.isfinite(optimum.values)
-        self._truth = np.where(self._bounded, optimum.values, 0.0)
-        self._changes, self._errors = array("d"), array("d")
-        self._kept = {0: np.zeros(self._dynamics.states)}
-        self._spacing = 1
-        self._latest = (0, self._kept[0])
+    `truth` is what they should come to, with no finite number where that has no bound. Such states
+    never settle, so they are not `counted`, unless `is_endless`: an episode can start in one.
+    `end` is the sweep at which the method stops, once it has been reached.
+    """
 
-    def towards(self, wanted: int, seconds: float) -> Sweep:
-        """Sweep `wanted`, or an earlier one if the values settle or the time runs out."""
-        if wanted == 0:
-            return self._sweep(0, np.zeros(self._dynamics.next.shape[:2]), False)
+    def __init__(
+        self, world: World, discount: float, procedure: Procedure, optimum: Optimum | None
+    ) -> None:
+        if world.competing and procedure.method == Method.POLICY_ITERATION:
+            raise InputError(
+                "policy iteration can go round in circles in a chase, since each side's "
+                "improvement undoes the other's. Use value iteration."
+            )
+        self.world, self.discount, self.optimum = world, discount, optimum
+        self.method, policy, self.in_place, tolerance = procedure
+        self.tolerance = usual_tolerance(world) if tolerance is None else tolerance
+        self.bellman = Bellman(world, discount)
+        self.end: int | None = None
+        self.improvements: list[Improvement] = []
+        self._residuals, self._errors = array("d"), array("d")
+
+        policy = None if policy is None else np.array(policy, np.float64, order="C")
+        if policy is not None and self.method == Method.POLICY_EVALUATION:
+            self.truth = exact_values(world, policy, discount)
+        else:
+            self.truth = optimum.values if optimum else np.full(world.dynamics.states, np.nan)
+        finite = np.isfinite(self.truth)
+        self.is_endless = not finite[world.dynamics.starts].all()
+        self.counted: Flags = world.playable & (finite | self.is_endless)
+        self._finite_truth = np.where(finite, self.truth, 0.0)
+
+        self._newest = Sweep(0, np.zeros(len(finite)), policy, self._bounded_under(policy))
+        self._kept, self._spacing = [self._newest], 1
+        self._trail: list[Sweep] = []
+
+    @property
+    def made(self) -> int:
+        return self._newest.number
+
+    @property
+    def last_residual(self) -> float:
+        return self._residuals[-1] if self._residuals else 0.0
+
+    def residuals(self, up_to: int) -> Floats:
+        """The largest change in each sweep."""
+        return np.array(self._residuals[:up_to])
+
+    def errors(self, up_to: int) -> Floats | None:
+        """The largest distance from the truth after each sweep, if there is a truth."""
+        return None if self.is_endless else np.array(self._errors[:up_to])
+
+    def has_ended_by(self, number: int) -> bool:
+        return self.end is not None and self.end <= number
+
+    def towards(self, wanted: int, seconds: float = math.inf, past_end: bool = False) -> Sweep:
+        """Sweep `wanted`, or an earlier one if the method stops or the time runs out."""
         deadline = time.monotonic() + seconds
-        known = [each for each in (*self._kept.items(), self._latest) if each[0] < wanted]
-        number, values = max(known, key=lambda each: each[0])
-        while True:
-            q = self._dynamics.action_values(values, self._discount)
-            before, values, number = values, best_of(q), number + 1
-            self._keep(number, values)
-            if number > len(self._changes):
-                self._changes.append(self._largest(values - before))
-                self._errors.append(self._largest(values - self._truth))
-            settled = bool(self._changes[number - 1] <= SETTLED * np.abs(values).max())
-            if settled or number == wanted or time.monotonic() > deadline:
-                return self._sweep(number, q, settled)
+        goes_on = past_end and self.method != Method.POLICY_ITERATION
+        while self.made < wanted and (self.end is None or goes_on):
+            self._extend(wanted)
+            if time.monotonic() > deadline:
+                break
+        return self.at(min(wanted, self.made, wanted if goes_on else self.end or wanted))
 
-    def _largest(self, differences: Floats) -> float:
-        return float(np.abs(differences).max(where=self._bounded, initial=0))
+    def at(self, number: int) -> Sweep:
+        """One that has been made. It keeps the halfway points, so that walking back is quick."""
+        self._trail = [each for each in self._trail[-LONGEST_TRAIL:] if each.number <= number]
+        known = (*self._kept, *self._trail, self._newest)
+        sweep = max((each for each in known if each.number <= number), key=lambda each: each.number)
+        while sweep.number < number:
+            halfway = (sweep.number + number + 1) // 2
+            while sweep.number < halfway:
+                sweep = self._again(sweep, halfway)
+            self._trail.append(sweep)
+        return sweep
 
-    def _sweep(self, number: int, q: Floats, settled: bool) -> Sweep:
-        changes, errors = (np.array(each[:number]) for each in (self._changes, self._errors))
-        return Sweep(number, self._masked(q), changes, errors, settled)
+    def look_ahead(self, sweep: Sweep) -> Lookahead:
+        return self.bellman.look_ahead(sweep.values)
 
-    def _keep(self, number: int, values: Floats) -> None:
-        self._latest = (number, values)
-        if number % self._spacing == 0:
-            self._kept[number] = values
-        if len(self._kept) > max(2, min(1000, KEPT_BYTES // values.nbytes)):
-            self._spacing *= 2
-            self._kept = {at: kept for at, kept in self._kept.items() if at % self._spacing == 0}
+    def greedy_policy(self, sweep: Sweep, greedy: Flags) -> Indices:
+        """The first of the `greedy` actions. Policy iteration keeps to its own, if that is one."""
+        if sweep.policy is not None and self.method == Method.POLICY_ITERATION:
+            own = greedy & (sweep.policy > 0)
+            greedy = np.where(own.any(axis=1, keepdims=True), own, greedy)
+        return greedy.argmax(axis=1).astype(np.uint32)
+
+    def _extend(self, wanted: int) -> None:
+        before = self._newest
+        sweep, residuals, errors, settled = self._swept(before, wanted, self.end is None)
+        if settled and self.method == Method.POLICY_ITERATION:
+            sweep, changed = self._improved(sweep)
+            if changed:
+                self.improvements.append(Improvement(sweep.number, changed))
+            settled = not changed and bool(sweep.bounded[self.counted].all())
+        self._residuals.frombytes(residuals.tobytes())
+        self._errors.frombytes(errors.tobytes())
+        self._newest = sweep
+        if settled:
+            self.end = sweep.number
+        self._keep(sweep)
+
+    def _again(self, before: Sweep, wanted: int) -> Sweep:
+        improves = self.method == Method.POLICY_ITERATION
+        sweep, _, _, settled = self._swept(before, wanted, improves)
+        return self._improved(sweep)[0] if settled else sweep
+
+    def _swept(self, before: Sweep, wanted: int, stops: bool) -> tuple[Sweep, Floats, Floats, bool]:
+        report()
+        awaited, tolerance = self.counted & before.bounded, self.tolerance if stops else -1.0
+        watch = Watch(self._finite_truth, self.counted, awaited, float(tolerance))
+        most = min(wanted - before.number, max(1, TERMS_AT_ONCE // self.bellman.size))
+        values, residuals, errors, settled = self.bellman.sweep(
+            before.values, before.policy, self.in_place, watch, most
+        )
+        sweep = before._replace(number=before.number + len(residuals), values=values)
+        return sweep, residuals, errors, settled
+
+    def _improved(self, sweep: Sweep) -> tuple[Sweep, int]:
+        """With the number of states whose action has changed.
+
+        A tie changes nothing, since the policy could otherwise change for ever.
+        """
+        assert sweep.policy is not None
+        q, greedy, _ = self.look_ahead(sweep)
+        taken = sweep.policy > 0
+        behind = best_of(q)[:, None] - q > SMALLEST_GAIN * usual_tolerance(self.world)
+        changes = np.flatnonzero(self.counted & (taken & behind & ~greedy).any(axis=1))
+        if not len(changes):
+            return sweep, 0
+        policy = sweep.policy.copy()
+        policy[changes] = 0.0
+        policy[changes, greedy[changes].argmax(axis=1)] = 1.0
+        return sweep._replace(policy=policy, bounded=self._bounded_under(policy)), len(changes)
+
+    def _bounded_under(self, policy: Floats | None) -> Flags:
+        """Policy iteration waits for these states alone, since the others would never settle."""
+        if policy is None or self.method != Method.POLICY_ITERATION or abs(self.discount) < 1:
+            return self.counted
+        return has_sum(self.world, policy)
+
+    def _keep(self, sweep: Sweep) -> None:
+        if sweep.number - self._kept[-1].number < self._spacing:
+            return
+        self._kept.append(sweep)
+        improves = self.method == Method.POLICY_ITERATION
+        size = sweep.values.nbytes * (1 + improves * len(self.world.actions))
+        if len(self._kept) > max(4, min(256, KEPT_BYTES // size)):
+            self._kept = self._kept[::2]
+            self._spacing = self._kept[-1].number // len(self._kept)
+
+
+def usual_tolerance(world: World) -> float:
+    """Where every reward is below 1, it is smaller by as many powers of ten."""
+    largest = max(world.rewards.best, -world.rewards.worst)
+    return TOLERANCE * 10.0 ** math.floor(math.log10(largest)) if 0 < largest < 1 else TOLERANCE
+
+
+def exact_values(world: World, policy: Floats, discount: float) -> Floats:
+    """They are infinite where they have no bound, and NaN where rewards cancel without end."""
+    chain = world.dynamics.under(policy)
+    values = policy_values(chain, np.zeros(chain.states, np.uint32), discount)
+    if abs(discount) == 1:
+        values[np.isfinite(values) & ~has_sum(world, policy)] = np.nan
+    return values
+
+
+def has_sum(world: World, policy: Floats) -> Flags:
+    """By state: whether, with no discount, the policy's rewards come to an end."""
+    chain = world.dynamics.under(policy)
+    sizes = chain._replace(reward=np.abs(chain.reward))
+    finite: Flags = np.isfinite(policy_values(sizes, np.zeros(chain.states, np.uint32), 1.0))
+    return finite

@@ -15,7 +15,7 @@ async def test_each_tab_opens_from_any_other():
         await user.finish()
         for tab, shows in [
             ("Playback", "frame 0/8"),
-            ("Value iteration", "sweep 0"),
+            ("Plan (DP)", "sweep 0"),
             ("Edit map", "Editing at"),
             ("Compare", "Choose a comparison"),
             ("Drive", "Move the agent"),

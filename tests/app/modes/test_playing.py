@@ -47,16 +47,3 @@ async def test_under_chance_each_sample_has_its_own_luck():
         await user.press("n")
         await user.see("number 2")
         assert user.main.mode.player.recording.route.states != routes[0]
-
-
-async def test_value_iteration_charts_its_convergence():
-    async with using("S . . G\n", gamma=0.5, pace=0.1) as user:
-        await user.press("i", "end")
-        await user.see("Converged")
-        await user.see("Convergence")
-        sweep = user.main.mode.player.sweep
-        # V* is 1, 4 and 10. The sweeps give -1 -1 10, then -1.5 4 10, and then V*.
-        assert sweep.changes.tolist() == [10, 5, 2.5, 0]
-        assert sweep.errors.tolist() == [5, 2.5, 0, 0]
-        await user.press("escape")
-        await user.see("Reward")

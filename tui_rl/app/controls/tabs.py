@@ -24,7 +24,9 @@ TABS = {
     "playback": Place("g", "Playback", "Play", "Step through the greedy policy"),
     "edit": Place("w", "Edit map", "Edit", "Edit the map while the run goes on"),
     "drive": Place("d", "Drive", "Drive", "Drive the agent yourself"),
-    "iteration": Place("i", "Value iteration", "Sweeps", "Watch value iteration, sweep by sweep"),
+    "plan": Place(
+        "i", "Plan (DP)", "Plan", "Plan: value iteration, policy iteration or evaluation"
+    ),
     "compare": Place("C", "Compare", "Compare", "Compare settings over many seeds"),
     "why": Place("y", "Why?", "Why", "Ask why: the verdict now, and what to change"),
 }

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from tui_rl.analysis.planning import Stage
 from tui_rl.app.dialogs.form import Field, Form, Values
 from tui_rl.app.dialogs.menu import Choice, Menu
 from tui_rl.comparing.comparison import Comparison
@@ -13,6 +14,7 @@ from tui_rl.exporting.files import (
     comparison_destinations,
     export_comparison,
 )
+from tui_rl.exporting.plans import export_stage
 from tui_rl.maps.model import Map
 from tui_rl.session.session import Session
 from tui_rl.session.typed_paths import as_typed, typed_path
@@ -41,10 +43,7 @@ def save_map_form(map: Map, worker: Worker, say: Say) -> Form:
 
 def export_form(map: Map, worker: Worker, say: Say) -> Form:
     def export(values: Values) -> Menu | None:
-        paths = {name.replace("-", "_"): _path(text) for name, text in values.items() if text}
-        if not paths:
-            raise InputError("Name at least one file.")
-        check_run_destinations(paths, force=True)
+        paths = _named_paths(values)
         return _write(
             paths.values(), lambda session, force: session.export(paths, force), worker, say
         )
@@ -75,6 +74,31 @@ def comparison_form(comparison: Comparison, worker: Worker, say: Say) -> Form:
         Field("chart", "", f"A figure of the curves: .png, .svg or .pdf. {OPTIONAL}"),
     ]
     return Form("Export the comparison", "export", fields, export)
+
+
+def stage_form(stage: Stage, policy: str, worker: Worker, say: Say) -> Form:
+    def export(values: Values) -> Menu | None:
+        def write(session: Session, force: bool) -> None:
+            with session.writing("Exporting"):
+                export_stage(stage, policy, paths, force)
+
+        paths = _named_paths(values)
+        return _write(paths.values(), write, worker, say)
+
+    table = f"{_stem(stage.sweeps.world.map)}-sweep-{stage.sweep.number}.csv"
+    fields = [
+        Field("q-table", table, f"Q, one step ahead of V: .csv, .json or .npy. {OPTIONAL}"),
+        Field("chart", "", f"A figure of the convergence: .png, .svg or .pdf. {OPTIONAL}"),
+    ]
+    return Form("Export this sweep", "export", fields, export)
+
+
+def _named_paths(values: Values) -> dict[str, Path]:
+    paths = {name.replace("-", "_"): _path(text) for name, text in values.items() if text}
+    if not paths:
+        raise InputError("Name at least one file.")
+    check_run_destinations(paths, force=True)
+    return paths
 
 
 def _stem(map: Map) -> str:

@@ -1,4 +1,4 @@
-"""Playback of the greedy policy, and value iteration: frames to step through."""
+"""Frames to step through, and playback of the greedy policy."""
 
 from typing import ClassVar
 
@@ -10,8 +10,7 @@ from tui_rl.app.modes.mode import Host, Mode
 from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene
 from tui_rl.app.styles import Style
-from tui_rl.session.playback import END, Player, RoutePlayer, SweepPlayer
-from tui_rl.session.snapshot import Tables
+from tui_rl.session.playback import END, Player, RoutePlayer
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import number
 lazy from tui_rl.analysis.narration import describe_ending, describe_frame
@@ -33,11 +32,12 @@ class Playing(Mode):
         Binding("-", "mode.change_stride(False)", "Play slower"),
         Binding("escape,g", "mode.leave_playback", "Back to training"),
     ]
+    FRAME: ClassVar[str] = "frame"
     player: Player
     _timer: Timer | None = None
 
     def hints(self) -> list[Hint]:
-        moving = [("left right", "frame"), ("space", "stop" if self._timer else "play")]
+        moving = [("left right", self.FRAME), ("space", "stop" if self._timer else "play")]
         return [
             *moving,
             ("escape", "back"),
@@ -67,7 +67,7 @@ class Playing(Mode):
 
     def action_change_stride(self, faster: bool) -> None:
         self.player.change_stride(faster)
-        self.host.say(f"{self.player.stride / TICK_SECONDS:,.0f} frames a second.")
+        self.host.say(f"{self.player.stride / TICK_SECONDS:,.0f} {self.FRAME}s a second.")
 
     def action_leave_playback(self) -> None:
         self.host.go_live()
@@ -142,33 +142,3 @@ class Playback(Playing):
             return [*lines, (f"End: {describe_ending(route)}.", style)]
         sample = f" Under chance this is one sample, number {self.player.sample}." * self.is_sample
         return [*lines, (f"Next: {world.actions[route.actions[frame]].name}.{sample}", Style.DIM)]
-
-
-class ValueIteration(Playing):
-    TAB, BADGE = "iteration", "value iteration"
-    player: SweepPlayer
-
-    def begin(self) -> None:
-        self.player = SweepPlayer(self.worker, self.host.panes.action_follow, self.host.go_live)
-        self.player.start()
-        self._view_before, self.options.view = self.options.view, "values"
-
-    def scene(self) -> Scene:
-        live = super().scene()
-        if self.player.sweep is None or live.tables is None:
-            return live
-        tables = Tables(live.tables.problem, self.player.sweep.q, None)
-        return Scene(live.map, tables, live.state, shows_agents=False, sweep=self.player.sweep)
-
-    def status(self) -> list[Span]:
-        if (sweep := self.player.sweep) is None:
-            return [("Starting value iteration…", Style.DIM)]
-        change = f"the largest change was {number(sweep.change, 3)}"
-        rule = "In every state at once: V ← the best action's mean of reward + γ × V(next)"
-        headline = f"sweep {sweep.number}: {change if sweep.number else 'every value starts at 0'}"
-        ending = [("Converged: these are the optimal values.", Style.GOOD)] if sweep.settled else []
-        return [(headline, Style.BOLD), (rule, Style.DIM), *ending]
-
-    def leave(self) -> None:
-        super().leave()
-        self.options.view = self._view_before

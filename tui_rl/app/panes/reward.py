@@ -4,19 +4,19 @@ import math
 import time
 from dataclasses import dataclass
 
-import numpy as np
 from textual import events
 from textual.message import Message
 
 from tui_rl.app.canvas import Canvas, links_to
 from tui_rl.app.panes.charts import CHARTS, EpisodeAxis, chart_shown, charts_of
-from tui_rl.app.panes.plot import Line, Mark, Plot, PlotArea, draw_plot, plot_notes
+from tui_rl.app.panes.plot import Mark, PlotArea, draw_plot, plot_notes
 from tui_rl.app.panes.scale import round_up
 from tui_rl.app.picture import wrapped
 from tui_rl.app.scene import ViewOptions
 from tui_rl.app.styles import Style
 from tui_rl.session.snapshot import Snapshot
-lazy from tui_rl.solving.sweeps import Sweep
+lazy from tui_rl.analysis.planning import Stage
+lazy from tui_rl.app.panes.convergence import convergence_plot
 
 REDRAW_SECONDS = 0.5
 SHORT_LINKS = [("c", "charts", "screen.list_options('chart')")]
@@ -73,21 +73,14 @@ class RewardPane(Canvas, can_focus=True):
         links = links_to("chart", "c", {name: name for name in self.charts})
         self.label(title, wrapped(notes, picture.width - 4)[0], links, SHORT_LINKS)
 
-    def draw_sweeps(self, sweep: Sweep, options: ViewOptions) -> None:
-        """How value iteration converges."""
-        if (subject := (sweep.number, self.size)) == self._subject:
+    def draw_sweeps(self, stage: Stage, options: ViewOptions) -> None:
+        if (subject := (stage, self.size)) == self._subject:
             return
         picture, self._area, self._subject = self.blank(), None, subject
-        if sweep.number:
-            x = np.arange(1, sweep.number + 1)
-            lines = [
-                Line(x, sweep.errors, Style.SERIES + 1, "error against V*"),
-                Line(x, sweep.changes, Style.SERIES, "change"),
-            ]
-            high = max(float(line.y.max()) for line in lines)
-            plot = Plot("largest", lines, 0, high or 1, x_title="sweep")
-            last = sweep.number if sweep.settled else round_up(max(sweep.number, 10))
-            notes = plot_notes(plot, draw_plot(picture, plot, last, options))
+        if made := stage.sweep.number:
+            plot, marks = convergence_plot(stage)
+            last = made if stage.has_ended else round_up(max(made, 10))
+            notes = plot_notes(plot, draw_plot(picture, plot, last, options, marks), marks)
         else:
             picture.centred(picture.height // 2, "→ makes the first sweep", Style.DIM)
             notes = []

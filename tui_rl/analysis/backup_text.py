@@ -1,0 +1,98 @@
+"""One state's Bellman backup, written out with its numbers."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.solving.sweeps import Sweep, Sweeps
+from tui_rl.support.text import bracketed, number, printable, shortened
+from tui_rl.worlds.dynamics import ENDS
+
+LONGEST_NAME = 24
+
+
+class Term(NamedTuple):
+    """One outcome of an action. `ahead` is the value of its next state, as the sweep saw it."""
+
+    next: int
+    chance: float
+    reward: float
+    ahead: float
+
+
+class ActionBackup(NamedTuple):
+    """`share` is the policy's chance of the action, or None where the best is taken."""
+
+    name: str
+    share: float | None
+    terms: list[Term]
+    value: float
+
+
+class Backup(NamedTuple):
+    """That of sweep `number`, which moves the value from `old` to `new`. Terms go by chance."""
+
+    sweeps: Sweeps
+    state: int
+    number: int
+    old: float
+    new: float
+    actions: list[ActionBackup]
+
+    @classmethod
+    def of(cls, sweeps: Sweeps, before: Sweep, after: Sweep, state: int) -> Backup:
+        world, actions = sweeps.world, []
+        for action, direction in enumerate(world.actions):
+            share = None if before.policy is None else float(before.policy[state, action])
+            if share == 0 or not world.allows(state, action):
+                continue
+            following, reward, event, chance, _ = world.dynamics.outcomes_of(state, action)
+            is_swept = (following < state) & sweeps.in_place
+            ahead = np.where(is_swept, after.values[following], before.values[following])
+            ahead[event >= ENDS] = 0.0
+            order = (-chance).argsort(kind="stable")[: np.count_nonzero(chance)]
+            parts = (part[order].tolist() for part in (following, chance, reward, ahead))
+            terms = [*map(Term, *parts, strict=True)]
+            value = float(chance @ (reward + sweeps.discount * ahead))
+            actions.append(ActionBackup(_name(direction.name), share, terms, value))
+        old, new = (float(sweep.values[state]) for sweep in (before, after))
+        return cls(sweeps, state, after.number, old, new, actions)
+
+    @property
+    def takes_best(self) -> bool:
+        return self.actions[0].share is None
+
+    def leading(self, most: int) -> list[ActionBackup]:
+        """The best actions, or the policy's likeliest, in their own order."""
+        ranked = sorted(self.actions, key=lambda each: -(each.share or each.value))
+        kept = {id(each) for each in ranked[:most]}
+        return [each for each in self.actions if id(each) in kept]
+
+    def name_of(self, state: int) -> str:
+        return _name(self.sweeps.world.space.name(state))
+
+    def product(self, term: Term, digits: int) -> str:
+        """In a chase the next state's value is the opponent's."""
+        discount = self.sweeps.discount
+        reward, ahead = number(term.reward, digits), bracketed(number(term.ahead, digits))
+        total = f"{reward} {'−' if discount < 0 else '+'} {abs(discount):g} × {ahead}"
+        return total if term.chance == 1 else f"{number(term.chance, digits)} × ({total})"
+
+    def result(self, most: int, digits: int) -> str:
+        """How the values of the actions, of which it shows the `most`, give that of the state."""
+        shown, new = self.leading(most), number(self.new, digits)
+        more = ["…"] * (len(shown) < len(self.actions))
+        if len(self.actions) == 1:
+            return new
+        if self.takes_best:
+            values = [number(each.value, digits) for each in shown]
+            return f"max({', '.join(values + more)}) = {new}"
+        products = [
+            f"{number(each.share or 0, digits)} × {bracketed(number(each.value, digits))}"
+            for each in shown
+        ]
+        return f"{' + '.join(products + more)} = {new}"
+
+
+def _name(text: str) -> str:
+    return shortened(printable(text), LONGEST_NAME)

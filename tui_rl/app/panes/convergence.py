@@ -1,0 +1,26 @@
+"""The chart of how dynamic programming converges."""
+
+import numpy as np
+
+from tui_rl.analysis.planning import Stage
+from tui_rl.app.panes.plot import Line, Mark, Plot
+from tui_rl.app.styles import Style
+
+MOST_POINTS = 1000
+
+
+def convergence_plot(stage: Stage) -> tuple[Plot, list[Mark]]:
+    x = np.unique(np.linspace(1, stage.sweep.number, MOST_POINTS).astype(np.intp))
+    # Each point has the largest since the one before, so that no peak is lost.
+    first = np.append(0, x[:-1])
+    lines = [
+        Line(x, np.maximum.reduceat(y, first), Style.SERIES + series, label)
+        for y, series, label in ((stage.errors, 1, "error"), (stage.residuals, 0, "change"))
+        if y is not None
+    ]
+    marks = [Mark(each.sweep, "▲", "new policy") for each in stage.improvements]
+    since = stage.standing.since if stage.standing else None
+    if since is not None and len(stage.sweeps.world.actions) > 1:
+        marks.append(Mark(since, "●", "optimal"))
+    high = max(float(line.y.max()) for line in lines)
+    return Plot("largest", lines, 0, high or 1, x_title="sweep"), marks

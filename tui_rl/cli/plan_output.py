@@ -1,0 +1,106 @@
+"""What `plan` prints."""
+
+import numpy as np
+
+from tui_rl.analysis import planning_text
+from tui_rl.analysis.backup_text import Backup
+from tui_rl.analysis.planning import Stage
+from tui_rl.api.planning import Plan
+from tui_rl.cli.value_tables import value_lines
+from tui_rl.maps.doubts import guessed_legend
+from tui_rl.support.text import columns, counted, number
+
+# So few sweeps of so few states could be done by hand, so each is shown.
+FEW_SWEEPS, FEW_STATES = 10, 36
+MOST_ACTIONS, MOST_TERMS, MOST_RESIDUALS = 6, 6, 12
+DIGITS = 6
+
+
+def plan_lines(plan: Plan, state: int | None) -> list[str]:
+    """With no `state`, the backup is that of the state which the last sweep changed most."""
+    stage, sweeps = plan.stage, plan.stage.sweeps
+    map = sweeps.world.map
+    parts = [
+        [
+            f"{map.name}: {map.title}" if map.title else map.name,
+            planning_text.describe_method(sweeps, plan.policy_name),
+        ],
+        *_earlier_values(stage),
+        _last_values(stage),
+        _backup_lines(stage, state) if plan.sweeps else [],
+        [
+            *_residual_lines(stage),
+            *planning_text.describe_improvements(stage),
+            f"{planning_text.describe_stop(stage)} {planning_text.describe_error(stage)}",
+            planning_text.describe_standing(stage),
+            *planning_text.describe_context(stage),
+            guessed_legend(map),
+            *map.reading.notes * (map.transitions is not None),
+        ],
+    ]
+    parts[-1] = [line for line in parts[-1] if line]
+    return [line for part in parts if part for line in ("", *part)][1:]
+
+
+def _earlier_values(stage: Stage) -> list[list[str]]:
+    sweeps, world = stage.sweeps, stage.sweeps.world
+    if not 1 < stage.sweep.number <= FEW_SWEEPS or world.playable.sum() > FEW_STATES:
+        return []
+    if world.map.has_picture and world.dynamics.states == world.map.grid.size:
+        return [
+            value_lines(world, sweeps.at(made).values, title=_title(made))
+            for made in range(1, stage.sweep.number)
+        ]
+    each = [sweeps.at(made).values for made in range(stage.sweep.number + 1)]
+    rows = [
+        [world.space.name(state), *(number(values[state], 5) for values in each)]
+        for state in np.flatnonzero(world.playable).tolist()
+    ]
+    return [columns([["sweep", *map(str, range(len(each)))], *rows])]
+
+
+def _last_values(stage: Stage) -> list[str]:
+    world = stage.sweeps.world
+    greedy = stage.lookahead.greedy if len(world.actions) > 1 else None
+    return value_lines(
+        world, stage.values, greedy, title=_title(stage.sweep.number), choice="greedy"
+    )
+
+
+def _title(sweep: int) -> str:
+    return f"V after {counted(sweep, 'sweep')}"
+
+
+def _backup_lines(stage: Stage, state: int | None) -> list[str]:
+    sweeps, after = stage.sweeps, stage.sweep
+    before = sweeps.at(after.number - 1)
+    if state is None:
+        changes = np.where(sweeps.counted, np.abs(after.values - before.values), -1.0)
+        start = int(sweeps.world.dynamics.starts[0])
+        state = start if stage.has_ended and sweeps.counted[start] else int(changes.argmax())
+    backup = Backup.of(sweeps, before, after, state)
+    sign = "−" if sweeps.discount < 0 else "+"
+    rows = [["action", "next", f"chance × (reward {sign} γ × V(next))", ""]]
+    for action in backup.leading(MOST_ACTIONS):
+        for place, term in enumerate(action.terms[:MOST_TERMS]):
+            product = "+ " * (place > 0) + backup.product(term, DIGITS)
+            rows.append([action.name * (place == 0), backup.name_of(term.next), product, ""])
+        if (more := len(action.terms) - MOST_TERMS) > 0:
+            rows.append(["", "", f"+ {counted(more, 'more term')}", ""])
+        rows[-1][-1] = f"= {number(action.value, DIGITS)}"
+    name, more = backup.name_of(state), len(backup.actions) - MOST_ACTIONS
+    return [
+        f"The backup of {name} in sweep {after.number:,}:",
+        *(f"  {line}" for line in columns(rows, left=range(4))),
+        *[f"  {counted(more, 'more action')} not shown"] * (more > 0),
+        f"  V({name}) = {backup.result(MOST_ACTIONS, DIGITS)}",
+    ]
+
+
+def _residual_lines(stage: Stage) -> list[str]:
+    residuals = stage.residuals
+    if len(residuals) <= MOST_RESIDUALS:
+        listed = [number(each) for each in residuals]
+    else:
+        listed = [*map(number, residuals[:6]), "…", *map(number, residuals[-2:])]
+    return [f"The largest change in each sweep: {', '.join(listed)}."] * bool(listed)

@@ -1,0 +1,50 @@
+"""The figure of how dynamic programming converges."""
+
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from tui_rl.analysis import planning_text
+from tui_rl.analysis.planning import Stage
+from tui_rl.exporting.figures import caption
+
+# Up to so many sweeps each get a dot.
+FEW_SWEEPS = 40
+MOST_IMPROVEMENTS = 30
+
+
+def convergence_figure(stage: Stage, policy: str) -> Figure:
+    """Its scale is logarithmic where the changes shrink by powers of ten, and still shows a 0."""
+    sweeps, map = stage.sweeps, stage.sweeps.world.map
+    figure = Figure(figsize=(10, 5), layout="constrained")
+    axes = figure.subplots()
+    footer = f"{planning_text.describe_error(stage)} {planning_text.describe_standing(stage)}"
+    caption(figure, map.title or map.name, planning_text.describe_method(sweeps, policy), footer)
+
+    curves = {"largest change in the sweep": stage.residuals}
+    if stage.errors is not None:
+        curves[f"largest error against {planning_text.truth_name(sweeps)}"] = stage.errors
+    x = np.arange(1, stage.sweep.number + 1)
+    for label, y in curves.items():
+        axes.plot(x, y, marker="o" if len(x) <= FEW_SWEEPS else "", ms=4, label=label)
+    for place, (sweep, _) in enumerate(stage.improvements[:MOST_IMPROVEMENTS]):
+        axes.axvline(sweep, color="0.5", ls=":", lw=1, label=None if place else "policy changed")
+    since = stage.standing.since if stage.standing else None
+    if since is not None and len(sweeps.world.actions) > 1:
+        axes.axvline(since, color="C2", ls="--", label=f"greedy policy optimal from {since:,}")
+
+    sizes = np.concatenate([*curves.values()])
+    above = sizes[sizes > 0]
+    if len(above) and above.max() > 100 * above.min():
+        if len(above) == len(sizes):
+            axes.set_yscale("log")
+        else:
+            axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(above.min())))
+    if axes.get_yscale() != "log":
+        axes.set_ylim(bottom=0)
+    axes.set(xlabel="Sweep", ylabel="Value")
+    axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, steps=[1, 2, 5, 10]))
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.legend(loc="outside right center", fontsize=9, frameon=False)
+    return figure
