@@ -17,7 +17,8 @@ SMALLEST_CAP = 1000
 class Traits(NamedTuple):
     """What defaults follow from. `distance` counts the moves from the farthest start to a goal.
 
-    `horizon` is the optimum's expected steps where safety makes it slow, and otherwise 0.
+    `horizon` is the optimum's expected steps where safety makes it slow, and otherwise 0. With no
+    goal it is how many steps a value looks ahead.
     """
 
     world: World
@@ -45,6 +46,9 @@ def default_alpha(traits: Traits, without_chance: float) -> Schedule:
     """Without chance α can be 1, unless the learner's target is noisy by itself."""
     if not traits.world.dynamics.is_stochastic:
         return Schedule.constant(without_chance)
+    if not traits.world.has_goal:
+        # Values are close there, and a longer half-life leaves more noise in them.
+        return Schedule("inverse", 1.0, 0.0, rounded(max(3.0, 3 * traits.horizon)), "visit")
     half_life = max(100.0, 2.0 * traits.distance, rounded(5 * traits.horizon))
     return Schedule("inverse", 1.0, 0.0, half_life, "visit")
 
@@ -62,6 +66,9 @@ def _usual_epsilon(traits: Traits) -> float:
 
 def _off_policy_epsilon(traits: Traits) -> Schedule:
     dynamics, epsilon = traits.world.dynamics, _usual_epsilon(traits)
+    if dynamics.is_stochastic and not traits.world.has_goal:
+        # Each action needs many tries before its mean is known.
+        return Schedule.constant(0.3)
     if not (traits.world.rewards.has_danger and dynamics.is_stochastic):
         return Schedule.constant(epsilon)
     # A few unlucky falls bury a good route, and optimism does not bring it back. Exploring

@@ -68,20 +68,16 @@ def gamma_of(chosen: Choices, world: World) -> float:
 
 def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance: int) -> Settings:
     """`distance` is the number of moves from the farthest start to a goal."""
-    world, rewards = optimum.world, optimum.world.rewards
+    world = optimum.world
     learner, gamma = LEARNERS[chosen.get("algorithm", DEFAULT_ALGORITHM)], gamma_of(chosen, world)
-    for_ever = rewards.best_move / (1 - gamma) if gamma < 1 else rewards.best
-    ceiling = min(max(rewards.best, for_ever), LARGEST_REWARD)
+    ceiling = _ceiling(world, gamma)
     initial_q = chosen.get("initial_q", 0.0 if world.competing else ceiling)
     optimistic = initial_q >= ceiling and not world.competing
-    explore = explore_of(chosen)
-
-    # Keeping away from holes can take the optimum many times the distance.
-    is_risky = world.dynamics.is_stochastic and rewards.has_danger
-    is_slow = is_risky and gamma == 1 and SLOW * distance < optimum.length < math.inf
-    horizon = optimum.length if is_slow else 0.0
+    explore, horizon = explore_of(chosen), _horizon(optimum, gamma, distance)
     traits = Traits(world, distance, horizon, optimistic, softmax=explore == "softmax")
     learning = {**usual_defaults(traits, learner.on_policy), **learner.defaults(traits)}
+    if not world.has_goal and math.isinf(optimum.length):
+        learning["max_steps"] = _continuing_cap(world, horizon)
     cap = _cap(learning["max_steps"], learner.longest_episode, optimum, distance)
 
     derived = {"gamma": gamma, "explore": explore, "initial_q": initial_q, "max_steps": cap}
@@ -92,6 +88,35 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
     return Settings(
         **learning | derived | {name: getattr(rules, name) for name in RULES} | {**chosen}
     )
+
+
+def _ceiling(world: World, gamma: float) -> float:
+    """A value that no action is likely to beat."""
+    rewards, dynamics = world.rewards, world.dynamics
+    best, best_move = rewards.best, rewards.best_move
+    if dynamics.ragged and gamma < 1:
+        # Where there are many outcomes, the luckiest is far above any mean.
+        best = best_move = float(dynamics.mean(dynamics.reward).max())
+    for_ever = best_move / (1 - gamma) if gamma < 1 else best
+    ceiling = min(max(best, for_ever), LARGEST_REWARD)
+    return ceiling if world.has_goal else float(f"{ceiling:.12g}")
+
+
+def _horizon(optimum: Optimum, gamma: float, distance: int) -> float:
+    world = optimum.world
+    if not world.has_goal:
+        horizon = min(optimum.length, 1 / (1 - gamma) if gamma < 1 else math.inf)
+        return min(horizon, LONGEST_LENGTH) if horizon < math.inf else max(distance, 10)
+    # Keeping away from holes can take the optimum many times the distance.
+    is_risky = world.dynamics.is_stochastic and world.rewards.has_danger
+    is_slow = is_risky and gamma == 1 and SLOW * distance < optimum.length < math.inf
+    return optimum.length if is_slow else 0.0
+
+
+def _continuing_cap(world: World, horizon: float) -> int:
+    """Long enough for the discount to fade, and for the starts to lead to every state."""
+    reach = 4 * world.dynamics.states / len(world.dynamics.starts)
+    return min(int(rounded(max(100, 10 * horizon, reach))), LARGEST_CAP)
 
 
 def explore_of(chosen: Choices) -> str:
