@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from tui_rl.maps.model import Direction
 from tui_rl.problems.author import AGENT, TABLE
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
 
@@ -73,6 +74,12 @@ class Tables(NamedTuple):
     @property
     def truth_name(self) -> str:
         return "V*" if self.has_choice else "true"
+
+    @property
+    def actions(self) -> tuple[Direction, ...]:
+        """Those that a policy chooses among, even where `q` has one column for them all."""
+        problem = self.problem
+        return (problem.prediction.world if problem.prediction else problem.world).actions
 
     def greedy_at(self, states: np.ndarray) -> tuple[Indices, Floats]:
         """The actions that the verdict judges in these states, and their values."""

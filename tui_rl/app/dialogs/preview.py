@@ -42,7 +42,8 @@ class PreviewPane(Canvas):
             draw_status(words, preview.words)
             if (world := preview.world) and drawing.chars.size:
                 start = int(world.dynamics.starts[0])
-                drawing_of(world).draw(drawing, Scene(world.map), ViewOptions(), start)
+                states = drawing_of(world, world.actions)
+                states.draw(drawing, Scene(world.map), ViewOptions(), start)
             elif (map := preview.map) and map.has_picture and drawing.chars.size:
                 geometry = fit(map, size := (drawing.width, drawing.height))
                 whole_map = geometry if geometry.is_whole else overview(map, size)

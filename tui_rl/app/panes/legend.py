@@ -72,7 +72,7 @@ def _action_keys(tables: Tables, layer: Layer) -> list[Key]:
     shown = set(layer.glyphs[layer.shown].tolist())
     return [
         (action.arrow, Style.ARROW, action.name)
-        for action in tables.problem.world.actions
+        for action in tables.actions
         if action.arrow in shown and action.name != action.arrow and action not in DIRECTIONS
     ]
 

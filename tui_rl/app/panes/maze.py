@@ -141,7 +141,7 @@ class MazePane(Canvas, can_focus=True):
             return []
         world = scene.tables.problem.world
         if self.drawing is None or self.drawing.world is not world:
-            self.drawing = drawing_of(world)
+            self.drawing = drawing_of(world, scene.tables.actions)
         focus = min(self._focus[0], scene.shape[0] - 1)
         drawn = self.drawing.draw(picture, scene, options, focus)
         self._spots, self.is_overview = drawn.spots, drawn.is_overview

@@ -9,7 +9,7 @@ from tui_rl.app.panes.frame import draw_frame, draw_rulers
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.lines import draw_roads, draw_thin_walls, draw_wind
 from tui_rl.app.panes.overview import draw_overview
-from tui_rl.app.panes.views import VIEWS, Layer, arrows_of, layer_at, shown_trail
+from tui_rl.app.panes.views import VIEWS, Layer, arrows_of, exits_at, layer_at, shown_trail
 from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import REVERSED, Style, on_trail
@@ -146,8 +146,9 @@ def _overlay(
     world = tables.problem.world
     cells, glyphs, styles, numbers = (part.reshape(-1) for part in blocks)
     layer, where = layer_at(scene, tables, options, cells)
-    own = styles[where]
-    glyphs[where], styles[where] = layer.glyphs[layer.shown], layer.styles[layer.shown]
+    own, is_exit = styles[where], exits_at(scene, tables, cells)
+    glyphs[where] = np.where(is_exit[where], glyphs[where], layer.glyphs[layer.shown])
+    styles[where] = layer.styles[layer.shown]
     if layer.numbers is None:
         is_special = (own != Style.FAINT) & (styles[where] == Style.ARROW)
         styles[where[is_special]] = own[is_special]
@@ -166,13 +167,14 @@ def _overlay(
         found = np.minimum(np.searchsorted(trail.cells, cells), len(trail.cells) - 1)
         passed = (trail.cells[found] == cells) & (trail.left_at[found] < trail.frame) & is_floor
         styles[passed] = Style.TRAIL
-        if scene.trail:
+        if scene.trail and tables.has_choice:
+            passed &= ~is_exit
             glyphs[passed] = arrows_of(tables, trail.actions[found[passed]])
     for (state, action), style in scene.marks.items():
         marked = (cells == world.space.place(state)) & is_floor
         styles[marked] = style
-        if style == Style.UPDATED:
-            glyphs[marked] = world.actions[action].arrow
+        if style == Style.UPDATED and tables.has_choice:
+            glyphs[marked & ~is_exit] = world.actions[action].arrow
     return layer
 
 
@@ -243,11 +245,12 @@ def _write_q_values(
     if scene.map.junctions:
         # The middle is taken by the name.
         width, reach = 4, cols.size
+    exits = blocks.cells[exits_at(scene, tables, blocks.cells)].tolist()
     for index, style in zip(
         blocks.cells.ravel().tolist(), blocks.styles.ravel().tolist(), strict=True
     ):
         state = world.space.with_place(scene.state, index)
-        if state >= len(world.playable) or not world.playable[state]:
+        if state >= len(world.playable) or not world.playable[state] or index in exits:
             continue
         row, col = divmod(index, scene.map.cols)
         values, is_tinted = tables.q[state].tolist(), style in (Style.TRAIL, Style.UPDATED)

@@ -10,6 +10,7 @@ from rich.cells import cell_len
 
 from tui_rl.app.panes.scale import round_up
 from tui_rl.app.picture import clipped
+from tui_rl.maps.model import Direction
 from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.world import World
 
@@ -23,20 +24,20 @@ def name_width(world: World, most: int) -> int:
 
 
 @lru_cache(maxsize=2)
-def action_numbers(world: World) -> Floats | None:
+def action_numbers(actions: tuple[Direction, ...]) -> Floats | None:
     """Where the actions are several amounts, such as stakes."""
     try:
-        numbers = np.array([float(action.name) for action in world.actions])
+        numbers = np.array([float(action.name) for action in actions])
     except ValueError:
         return None
     return numbers if len(set(numbers)) > 2 and np.abs(numbers).max() < 1e15 else None
 
 
 @lru_cache(maxsize=4)
-def action_labels(world: World, width: int) -> list[str]:
+def action_labels(actions: tuple[Direction, ...], width: int) -> list[str]:
     """Each in at most `width` characters: its name, else its initial or arrow, else a letter."""
-    names, initials = zip(*((each.name, each.arrow) for each in world.actions), strict=True)
-    for labels in (names, initials if action_numbers(world) is None else ()):
+    names, initials = zip(*((each.name, each.arrow) for each in actions), strict=True)
+    for labels in (names, initials if action_numbers(actions) is None else ()):
         if len(set(labels)) == len(names) and all(0 < cell_len(each) <= width for each in labels):
             return list(labels)
     return list(islice(cycle(string.ascii_letters), len(names)))

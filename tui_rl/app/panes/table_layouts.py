@@ -16,7 +16,7 @@ WIDEST_VALUE, NARROWEST_VALUE = 12, 5
 WIDEST_NAME = 14
 VISITS_WIDTH = 7
 # Of a state's value, and of a value after its action's name.
-V_WIDTH, RANKED_WIDTH = 8, 7
+V_WIDTH = RANKED_WIDTH = 8
 
 
 class Layout(ABC):
@@ -94,7 +94,9 @@ class ByAction(Layout):
 
     @property
     def room_before_visits(self) -> int:
-        return (6 if self.scene.map.has_picture else 8) * len(self.actions)
+        if self.scene.map.has_picture:
+            return 6 * len(self.actions)
+        return max(8, *(cell_len(action.name) + 1 for action in self.actions)) * len(self.actions)
 
     @property
     def is_legible(self) -> bool:
@@ -138,8 +140,8 @@ class BestFirst(Layout):
         room = self.right - self.left
         widest = max(cell_len(action.name) for action in self.actions)
         self._label = max(1, min(widest, WIDEST_NAME, room - RANKED_WIDTH - 3))
-        self._count = max(1, room // (self._label + RANKED_WIDTH + 3))
-        self._pitch = min(room // self._count, self._label + WIDEST_VALUE)
+        self._pitch = min(room, self._label + 3 + RANKED_WIDTH)
+        self._count = max(1, room // max(self._pitch, 1))
         self.lines = 1 + with_optimum
 
     @property
@@ -147,7 +149,7 @@ class BestFirst(Layout):
         return 40
 
     def _draw_titles(self, picture: Picture) -> None:
-        picture.text(self.left + 1, 0, "action: Q, best first", Style.BOLD)
+        picture.text(self.left + 2, 0, "action: Q, best first", Style.BOLD)
 
     def _draw_values(self, picture: Picture, y: int, state: int, plain: int) -> None:
         q, stars = self.tables.q[state], self.tables.stars_at(state)
@@ -158,7 +160,7 @@ class BestFirst(Layout):
         optimal, is_best = self.tables.optimum_at(state) if self.with_optimum else ([], [])
         if optimal:
             picture.text(self.left - 2, y + 1, "Q*", Style.ARROW)
-        width = self._pitch - self._label - 2
+        width = RANKED_WIDTH
         for place, action in enumerate(shown, 1):
             end, name = self.left + place * self._pitch, self.actions[action].name
             label = f"{clipped(name, self._label)}:"

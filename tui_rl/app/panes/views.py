@@ -1,6 +1,7 @@
 """The ways to see the states. A view is a function from states to glyphs, and a row of VIEWS."""
 
 from collections.abc import Callable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from tui_rl.app.styles import HEAT_STEPS, Style
 from tui_rl.maps.model import Role
 from tui_rl.session.snapshot import Tables, Trail
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
+from tui_rl.worlds.moves import exit_cells
 
 
 class Layer(NamedTuple):
@@ -47,9 +49,7 @@ class View(NamedTuple):
 
 
 def arrows_of(tables: Tables, actions: np.ndarray) -> np.ndarray:
-    arrows: np.ndarray = np.array([action.arrow for action in tables.problem.world.actions])[
-        actions
-    ]
+    arrows: np.ndarray = np.array([action.arrow for action in tables.actions])[actions]
     return arrows
 
 
@@ -101,10 +101,25 @@ def visits(tables: Tables, states: np.ndarray) -> Layer:
 
 
 def optimal_policy(tables: Tables, states: np.ndarray) -> Layer:
-    problem, everywhere = tables.problem, np.ones(len(states), bool)
-    # The solver's own choice among ties may be an action that is not allowed.
-    best = problem.optimum.policy if problem.map.has_picture else problem.optimal_policy
-    return _choices(tables, everywhere, best[states], problem.optimum.values[states], Style.GOOD)
+    problem, optimum = tables.problem, tables.problem.optimum
+    if problem.map.has_picture:
+        best = optimum.policy[states]
+    elif optimum.discount < 1:
+        # The lowest of several best, as the textbook has it, and never one that is not allowed.
+        best = optimum.best_actions[states].argmax(axis=1)
+    else:
+        best = problem.optimal_policy[states]
+    return _choices(tables, np.ones(len(states), bool), best, optimum.values[states], Style.GOOD)
+
+
+def given_policy(tables: Tables, states: np.ndarray) -> Layer:
+    """A state in which no action is the usual one shows none."""
+    given = tables.problem.prediction
+    assert given
+    chances = given.chances[states]
+    actions, is_usual = chances.argmax(axis=1), chances.max(axis=1) > 0.5
+    layer = policy(tables, states)
+    return layer._replace(shown=is_usual, glyphs=arrows_of(tables, actions), actions=actions)
 
 
 def wrong_actions(tables: Tables, states: np.ndarray) -> Layer:
@@ -131,6 +146,10 @@ def _with_choice(tables: Tables) -> bool:
     return tables.has_choice
 
 
+def _with_given_policy(tables: Tables) -> bool:
+    return (given := tables.problem.map.policy) is not None and given.chances is not None
+
+
 VIEWS = {
     "plain": View(plain, "The map alone", basic=True),
     "policy": View(
@@ -139,6 +158,12 @@ VIEWS = {
         _with_choice,
         basic=True,
         is_policy=True,
+    ),
+    "given policy": View(
+        given_policy,
+        "The usual action of the policy whose values are estimated",
+        _with_given_policy,
+        basic=True,
     ),
     "values": View(values, "A heat map of each state's value", basic=True, is_heat=True),
     "visits": View(
@@ -207,18 +232,28 @@ def views_of(tables: Tables | None) -> dict[str, View]:
     return {name: view for name, view in VIEWS.items() if tables is None or view.suits(tables)}
 
 
+def exits_at(scene: Scene, tables: Tables, cells: np.ndarray) -> Flags:
+    return _exits(scene.map, tables.problem.settings)[cells]
+
+
+_exits = lru_cache(maxsize=2)(exit_cells)
+
+
 def layer_at(
     scene: Scene, tables: Tables, options: ViewOptions, cells: np.ndarray
 ) -> tuple[Layer, np.ndarray]:
     """The view of those `cells` that can be stood on, and where in `cells` the shown ones are."""
-    world = tables.problem.world
+    world, view = tables.problem.world, VIEWS[options.view]
     states = world.space.with_place(scene.state, cells)
     standable = states < len(world.playable)
     # In a table such as Taxi's, the agent may stand on a goal and go on.
     if not scene.map.table:
-        standable &= scene.map.roles.ravel()[cells] == Role.FLOOR
+        exits = exits_at(scene, tables, cells)
+        # Every action does the same at an exit, so it has a value and no arrow.
+        is_floor = scene.map.roles.ravel()[cells] == Role.FLOOR
+        standable &= np.where(exits, view.is_heat, is_floor)
     standable[standable] = world.playable[states[standable]]
-    layer = VIEWS[options.view].draw(tables, states[standable])
+    layer = view.draw(tables, states[standable])
     return layer, np.flatnonzero(standable)[layer.shown]
 
 

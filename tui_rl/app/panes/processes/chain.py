@@ -44,21 +44,23 @@ class Chain(Drawing):
     def _graph(self) -> Graph | None:
         """A short chain's plain view is the textbook's diagram."""
         is_whole = self.placement.places.size == len(self.names) <= MOST_IN_GRAPH
-        return Graph(self.world) if is_whole else None
+        return Graph(self.world, self.actions) if is_whole else None
 
     def draw(self, picture: Picture, scene: Scene, options: ViewOptions, focus: int) -> Drawn:
         is_bare = scene.tables is None or options.view == "plain"
         if is_bare and self._graph and self._graph.diagram(picture, is_bare):
             return self._graph.draw(picture, scene, options, focus)
         states, width = self.placement.places[0], max(picture.width - MARGIN, 1)
+        pitch = width // len(states)
+        width = pitch * len(states) if pitch > 2 else width
         x = (np.arange(len(states)) + 0.5) * width / len(states)
         # Where each state has columns of its own, its dots are in line with its name.
         x = np.floor(x) + 0.5 if len(states) <= width else x
-        looks, pitch = self.looks(scene, options, states), width // len(states)
+        looks = self.looks(scene, options, states)
         curves = [] if is_bare else self._curves(scene, options, looks)
         acts = looks.layer is not None and looks.layer.actions is not None and not looks.is_heat
         room = min(picture.height - 3 - (picture.height > 12), 3 * TALLEST_PLOT // 2)
-        amounts = action_numbers(self.world) if acts and pitch < 3 and room > 7 else None
+        amounts = action_numbers(self.actions) if acts and pitch < 3 and room > 7 else None
         written = curves if pitch > NARROWEST_NUMBER and room > 8 else []
         bars = 0 if amounts is None else max(LOWEST_PLOT, room // 3) + 1
         height = min(room - bars - len(written) - (acts and not bars), TALLEST_PLOT) * bool(curves)
@@ -74,7 +76,7 @@ class Chain(Drawing):
         self._draw_axis(picture, axis, columns, scene, options, range(top + 1, axis))
         y = axis + 2
         for title, values, style in written:
-            texts = ["" if np.isnan(each) else number_within(each, pitch - 1) for each in values]
+            texts = ["" if np.isnan(each) else number_within(each, pitch - 1, 3) for each in values]
             _draw_row(picture, y, title, columns, texts, np.full(len(texts), style))
             y += 1
         entries = [note(looks.layer.caption)] if looks.layer and looks.layer.caption else []
@@ -85,16 +87,15 @@ class Chain(Drawing):
                 for mark, (title, _, style) in zip(symbols, curves, strict=False)
             ]
         if acts and not bars:
-            labels = action_labels(self.world, max(pitch - 1, 1))
+            labels = action_labels(self.actions, max(pitch - 1, 1))
             texts = ["" if action == NO_ACTION else labels[action] for action in looks.actions]
             _draw_row(picture, y, "action", columns, texts, looks.styles)
             entries += self.action_keys(labels, looks)
             y += 1
         entries += [key("@", Style.AGENT, "agent")] * (agent_in(scene) >= 0)
         spots = no_spots(picture)
-        spots[top + 1 : y, MARGIN:] = states[
-            np.arange(picture.width - MARGIN) * len(states) // width
-        ]
+        under = states[np.arange(width) * len(states) // width]
+        spots[top + 1 : y, MARGIN : MARGIN + width] = under[: max(picture.width - MARGIN, 0)]
         return Drawn(spots, entries, y)
 
     def _curves(self, scene: Scene, options: ViewOptions, looks: Looks) -> list[Curve]:
@@ -168,7 +169,8 @@ def _draw_amounts(
 ) -> None:
     """A bar for each state's action, where the actions are numbers such as stakes."""
     picture.text(0, top, "action", Style.BOLD)
-    scale = scale_for(min(0, amounts.min()), max(0, amounts.max()), height)
+    low, high = min(0, amounts.min()), max(0, amounts.max())
+    scale = scale_for(low, high, height) if low else Scale(height, high, height - 1, height - 1)
     _draw_scale(picture, top + 1, scale)
     if (shown := looks.actions != NO_ACTION).any():
         up = scale.position(np.linspace(0, amounts[looks.actions[shown]], 4 * height + 1))

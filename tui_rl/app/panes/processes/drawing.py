@@ -10,6 +10,7 @@ from tui_rl.app.panes.views import VIEWS, Layer
 from tui_rl.app.picture import Picture, clipped, wrapped
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import Style
+from tui_rl.maps.model import Direction
 from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.world import World
@@ -44,10 +45,13 @@ class Drawn(NamedTuple):
 
 
 class Drawing(ABC):
-    """It keeps what is slow to work out, and how far it has scrolled."""
+    """It keeps what is slow to work out, and how far it has scrolled.
 
-    def __init__(self, world: World) -> None:
-        self.world, self.placement = world, world.placement
+    `actions` are those that the views name. Under a given policy, `world` has mixed them into one.
+    """
+
+    def __init__(self, world: World, actions: tuple[Direction, ...]) -> None:
+        self.world, self.actions, self.placement = world, actions, world.placement
         self.names = self.placement.names
 
     @abstractmethod
@@ -93,7 +97,7 @@ class Drawing(ABC):
         if not np.isnan(value):
             parts[quantity] = number(value)
         if action != NO_ACTION:
-            parts["action"] = clipped(self.world.actions[action].name, WIDEST_READOUT)
+            parts["action"] = clipped(self.actions[action].name, WIDEST_READOUT)
         if parts and quantity == "V":
             parts[scene.tables.truth_name] = number(scene.tables.problem.optimum.values[state])
         name: Entry = [(clipped(self.names[state], WIDEST_READOUT), Style.BOLD)]
@@ -104,7 +108,7 @@ class Drawing(ABC):
     def action_keys(self, labels: list[str], looks: Looks) -> list[Entry]:
         """For the actions on show whose labels are not their names."""
         shown = np.setdiff1d(looks.actions, NO_ACTION).tolist()
-        named = ((labels[action], self.world.actions[action].name) for action in shown)
+        named = ((labels[action], self.actions[action].name) for action in shown)
         return [key(label, Style.ARROW, name) for label, name in named if label != name]
 
 

@@ -40,6 +40,7 @@ from tui_rl.app.panes.views import VIEWS
 from tui_rl.app.picture import Picture, clipped
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import REVERSED, Style
+from tui_rl.maps.model import Direction
 from tui_rl.support.text import number_within
 from tui_rl.worlds.world import World
 lazy from tui_rl.analysis.narration import describe_outcomes
@@ -56,9 +57,9 @@ MOST_LISTED = 3
 
 
 class Graph(Drawing):
-    def __init__(self, world: World) -> None:
-        super().__init__(world)
-        self._listing = Listing(world)
+    def __init__(self, world: World, actions: tuple[Direction, ...]) -> None:
+        super().__init__(world, actions)
+        self._listing = Listing(world, actions)
         self._size = (0, 0)
         self._diagrams: dict[tuple[bool, int | None], Diagram | None] = {}
 
@@ -165,7 +166,7 @@ class Graph(Drawing):
             style = own if looks.is_heat or own == Style.FAINT else Style.PLAIN
             write(form.value, number_within(value, min(inside, 7)), style)
         if (action := looks.actions[state]) != NO_ACTION:
-            name = world.actions[action].name
+            name = self.actions[action].name
             # A number alone would read as a second value.
             name = f"▸{name}" if name.lstrip("+-").isdecimal() else name
             write(form.action, name, Style.ARROW if looks.is_heat else own)
@@ -187,7 +188,8 @@ class Graph(Drawing):
         """Those of the view's actions are heavy, and the latest move is in the agent's colour."""
         lit: dict[Pair, tuple[int, int]] = {}
         for (state, after), moves in self.moves.items():
-            if (action := looks.actions[state]) in (move.action for move in moves):
+            action, is_own = looks.actions[state], self.actions == self.world.actions
+            if is_own and action in (move.action for move in moves):
                 lit[state, after] = action, Style.ARROW if looks.is_heat else looks.styles[state]
             for action, *_ in moves:
                 is_latest = scene.marks.get((state, action)) == Style.UPDATED
@@ -229,7 +231,8 @@ class Graph(Drawing):
         self, scene: Scene, options: ViewOptions, diagram: Diagram, looks: Looks
     ) -> list[Entry]:
         keys = []
-        if (shown := looks.styles[looks.actions != NO_ACTION]).size:
+        shown = looks.styles[looks.actions != NO_ACTION]
+        if shown.size and self.actions == self.world.actions:
             style = Style.ARROW if looks.is_heat else int(shown[0])
             keys.append(key("━►", style, "optimal" if style == Style.GOOD else "greedy"))
         keys += [key("@", Style.AGENT, "agent")] * (agent_in(scene) >= 0)

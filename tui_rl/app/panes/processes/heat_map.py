@@ -40,7 +40,9 @@ class HeatMap(Drawing):
 
     def draw(self, picture: Picture, scene: Scene, options: ViewOptions, focus: int) -> Drawn:
         left = 1 + max(map(cell_len, self._row_labels))
-        top = 1 + any(panel.title for panel in self.placement.panels)
+        # The space after the labels goes first, if the cells can then be wider.
+        left -= (picture.width - left + 1) % self.placement.places.shape[1] == 0
+        top = heading = 1 + any(panel.title for panel in self.placement.panels)
         size = max(picture.width - left, 1), max(picture.height - top - 1, 1)
         rows, cols, is_overview = self._fit(size, options, focus)
         left += max(0, size[0] - cols.end) // 2
@@ -53,7 +55,7 @@ class HeatMap(Drawing):
         places = places[: rows.shown * (2 if is_overview else 1), : cols.shown]
         states = places[places >= 0]
         looks, spots = self.looks(scene, options, states), no_spots(picture)
-        labels = action_labels(self.world, max(cols.size - (cols.size > 2), 1))
+        labels = action_labels(self.actions, max(cols.size - (cols.size > 2), 1))
         if is_overview:
             self._draw_pixels(picture, spots, places, looks, options)
         else:
@@ -61,9 +63,7 @@ class HeatMap(Drawing):
         self._mark(picture, agent_in(scene), "@", Style.AGENT)
         self._mark(picture, cursor_in(options), "+", Style.BOLD + REVERSED)
         self._draw_axes(picture)
-        self.draw_readout(
-            picture, top - 1 - any(p.title for p in self.placement.panels), scene, options, focus
-        )
+        self.draw_readout(picture, top - heading, scene, options, focus)
 
         is_sampled = is_overview and max(down, cols.stride) > 1
         among = "sampled" if is_sampled else "in view" * (is_overview is False)
@@ -86,8 +86,8 @@ class HeatMap(Drawing):
     @cached_property
     def _colours(self) -> np.ndarray:
         """By action. Numbers, such as the cars to move, go from one end of the scale to the other."""
-        if (amounts := action_numbers(self.world)) is None:
-            return np.resize(BY_CONTRAST, len(self.world.actions))
+        if (amounts := action_numbers(self.actions)) is None:
+            return np.resize(BY_CONTRAST, len(self.actions))
         steps = np.interp(amounts, (amounts.min(), amounts.max()), (0, len(ACTION_COLOURS) - 1))
         return np.asarray(steps.round(), int)
 
@@ -199,7 +199,9 @@ class HeatMap(Drawing):
         rows, cols = self._axes
         for block in range(rows.shown):
             label = self._row_labels[row := rows.first + block * rows.stride]
-            picture.text(cols.offset - 1 - cell_len(label), rows.middle(row), label, Style.DIM)
+            picture.text(
+                max(0, cols.offset - 1 - cell_len(label)), rows.middle(row), label, Style.DIM
+            )
         for panel in self.placement.panels:
             shown = [col for col in panel.cols if cols.holds(col) and col % cols.stride == 0]
             if not shown:
@@ -220,7 +222,7 @@ class HeatMap(Drawing):
             return self.action_keys(labels, looks) if labels else []
         pixels = Pixel.ACTION + np.arange(len(ACTION_COLOURS))
         glyphs, styles = (part.tolist() for part in as_characters(pixels, pixels, options))
-        if (amounts := action_numbers(self.world)) is not None:
+        if (amounts := action_numbers(self.actions)) is not None:
             low, high = (number(pick(amounts)) for pick in (np.min, np.max))
             glyphs = glyphs if labels is None else [" "] * len(glyphs)
             bar = zip(
@@ -232,7 +234,7 @@ class HeatMap(Drawing):
             return [scale, *(self.action_keys(labels, looks) if labels else [])]
         keys = []
         for action in np.setdiff1d(looks.actions, NO_ACTION).tolist():
-            colour, name = self._colours[action], self.world.actions[action].name
+            colour, name = self._colours[action], self.actions[action].name
             if labels is None:
                 keys.append(key(glyphs[colour], styles[colour], name))
             else:

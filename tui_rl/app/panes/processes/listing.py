@@ -80,7 +80,7 @@ class Listing(Drawing):
         is_count = quantity == "visits"
         plain = np.where(looks.styles == Style.FAINT, Style.FAINT, Style.PLAIN)
         x = column(quantity, looks.values, looks.styles if looks.is_heat else plain)
-        names = [each.name for each in self.world.actions] * (looks.layer.actions is not None)
+        names = [each.name for each in self.actions] * (looks.layer.actions is not None)
         width = 1 + min(WIDEST_ACTION, max([6, *map(len, names)])) if names else -1
         if quantity == "V" and x + VALUE_WIDTH + width < picture.width:
             truth = problem.optimum.values[states]

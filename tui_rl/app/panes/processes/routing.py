@@ -135,7 +135,8 @@ class Sheet:
         own[[point.y for point in path], [point.x for point in path]] = True
         others, found = (self.used != FREE) & ~own, []
         for index, (x, y, _, way) in enumerate(path):
-            middle, level = x - (width - 1) // 2, y - (height - 1) // 2
+            middle = max(0, min(x - (width - 1) // 2, self.width - width))
+            level = y - (height - 1) // 2
             places = [(middle, y - height), (middle, y + 1)] * (way % 2)
             for left, top in [*places, (x + 2, level), (x - 1 - width, level)]:
                 # A space on each side, unless the sheet ends there.
