@@ -5,7 +5,7 @@ import pytest
 
 from tests.maps.dialect_writers import WRITERS
 from tests.maps.support import contents, sketch
-from tui_rl.maps.catalogue import bundled_names
+from tui_rl.maps.catalogue import bundled_names, is_program
 from tui_rl.maps.generating import generate_maze
 from tui_rl.maps.loading import load_map
 from tui_rl.maps.native import read_native
@@ -13,8 +13,10 @@ from tui_rl.maps.reading import read_map
 from tui_rl.maps.writing import write_map
 from tui_rl.support.errors import InputError
 
+GRIDS = [name for name in bundled_names() if not is_program(name) and load_map(name).has_picture]
 
-@pytest.mark.parametrize("name", [name for name in bundled_names() if load_map(name).has_picture])
+
+@pytest.mark.parametrize("name", GRIDS)
 def test_both_readers_agree_on_a_written_map(name):
     text = write_map(load_map(name))
     strict, lenient = read_native(text), read_map(text)

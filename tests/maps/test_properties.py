@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
 from tests.maps.dialect_writers import NEED_A_FRAME, WALLS_AS_HOLES, WITHOUT_ENDPOINTS, WRITERS
+from tests.maps.processes.support import everything
 from tests.maps.support import contents, read, sketch
-from tui_rl.maps.catalogue import bundled_names, bundled_text
+from tui_rl.maps.catalogue import bundled_names, bundled_text, is_program
 from tui_rl.maps.editing import PAINTS, edit_cell
 from tui_rl.maps.loading import load_map
 from tui_rl.maps.model import PLAIN_TILES, Map, Role, Tile, Wind
@@ -21,6 +22,7 @@ from tui_rl.settings.choices import parse_choices
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import printable
 
+TEXTS = [name for name in bundled_names() if not is_program(name)]
 SETTINGS = {"alpha": "exp:1:0.1:0.9/visit", "episodes": "auto", "pace": "max", "slip": "1/3"}
 SYMBOLS = ["~", "T", "s", "x", "o", "+", "-", "%", "0", "7", "1.0", "+3", "mud", "gamma", "é"]
 rewards = st.floats(-1e12, 1e12).map(lambda value: value + 0.0)
@@ -89,7 +91,10 @@ def test_a_maze_reads_back_the_same_from_any_dialect(dialect, data):
 
 def assert_reads_back(map):
     text = write_map(map)
-    assert contents(read_native(text)) == contents(read(text)) == contents(map)
+    if map.transitions:
+        assert everything(read(text)) == everything(map)
+    else:
+        assert contents(read_native(text)) == contents(read(text)) == contents(map)
 
 
 @seed(1)
@@ -99,7 +104,7 @@ def test_saving_and_loading_changes_nothing(map):
     assert_reads_back(map)
 
 
-@pytest.mark.parametrize("name", bundled_names())
+@pytest.mark.parametrize("name", [name for name in TEXTS if load_map(name).has_picture])
 @settings(max_examples=4)
 @given(data=st.data())
 def test_a_bundled_map_survives_saving_after_any_edits(name, data):
@@ -157,7 +162,7 @@ def test_any_text_gives_a_map_or_our_error(text):
 
 
 @settings(max_examples=150)
-@given(st.sampled_from(bundled_names()), st.integers(0, 500), st.sampled_from(["", *FRAGMENTS]))
+@given(st.sampled_from(TEXTS), st.integers(0, 500), st.sampled_from(["", *FRAGMENTS]))
 def test_a_damaged_map_gives_a_map_or_our_error(name, position, fragment):
     text = bundled_text(name)
     position %= len(text)

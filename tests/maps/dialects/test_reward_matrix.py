@@ -70,7 +70,7 @@ def test_nothing_ends_but_a_goal_or_a_state_with_no_move():
     ("text", "message"),
     [
         ("-1 0\n0 -1\n0 0\n", "is square, but this one has 3 rows, and this row has 2 cells"),
-        ("-1 0 0\n0 -1\n0 0 0\n", "2:3: a reward matrix is square"),
+        ("-1 0 0\n0 -1\n0 0 0\n", "2:5: a reward matrix is square"),
         ("-1 0\n0 1O\n", "2:3: '1O' is not a reward"),
         ("[[-1, 0],\n [inf, 0]]", "2:3: the reward is inf"),
         ("-1 -1\n-1 -1\n", "has no move"),

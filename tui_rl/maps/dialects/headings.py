@@ -24,6 +24,7 @@ _MEANINGS = {word: int(field) for field, words in _SYNONYMS.items() for word in 
 _FILLED = re.compile(r"^[ \t,;]*+[^\s,;].*", re.M)
 _SEARCHED = 20_000
 _MOST_ABOVE = 20
+_LONGEST = 60
 
 
 class Headings(NamedTuple):
@@ -51,7 +52,7 @@ def headings_in(line: Row) -> Headings | None:
         words = [word.strip() for word in splitter(separator)(spelt)[0]]
         meanings = [_meaning(word) for word in words]
         known = set(meanings) - {None}
-        has_number = any(re.fullmatch(r"[-+.\d/e%]*\d%?", word) for word in words)
+        has_number = any(re.fullmatch(r"[-+.]?\d[-+.\d/e%]*+", word) for word in words)
         # A row of cells may hold S, A and T too.
         is_worded = any(len(word) > 1 and _meaning(word) is not None for word in words)
         if len(known) >= 3 and Field.STATE in known and is_worded and not has_number:
@@ -61,5 +62,5 @@ def headings_in(line: Row) -> Headings | None:
 
 def _meaning(heading: str) -> int | None:
     """`P(s'|s,a)` is `p`, and `Next State` is `nextstate`."""
-    word = re.sub(r"\(.*\)$|[\s_.{}-]", "", heading.lower())
+    word = re.sub(r"\(.*\)$|[\s_.{}-]", "", heading[:_LONGEST].lower())
     return _MEANINGS.get(re.sub("[\N{PRIME}\N{RIGHT SINGLE QUOTATION MARK}]", "'", word))

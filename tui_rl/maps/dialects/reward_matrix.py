@@ -15,7 +15,7 @@ from tui_rl.maps.dialects.prose import refuse_settings, skipped
 from tui_rl.maps.model import Map, Reading, Transitions
 from tui_rl.maps.processes.checking import process_map
 from tui_rl.maps.processes.limits import MAX_ACTIONS, excess
-from tui_rl.maps.processes.lines import field_starts, splitter
+from tui_rl.maps.processes.lines import field_start, splitter
 from tui_rl.maps.processes.names import listed_names, whole_names
 from tui_rl.maps.processes.reading import stated_order
 from tui_rl.maps.processes.rows import Field, number_of
@@ -46,8 +46,7 @@ class Rows(NamedTuple):
         return [cell.strip().strip("'") for cell in cells]
 
     def offset(self, row: int, col: int) -> int:
-        starts = field_starts(self.texts[row].text, self.separator)
-        return self.texts[row].at(starts[min(col, len(starts) - 1)] if starts else 0)
+        return self.texts[row].at(field_start(self.texts[row].text, self.separator, col))
 
 
 class Matrix(NamedTuple):
@@ -187,7 +186,7 @@ def _in_lines(source: Source, body: Row) -> tuple[Rows, list[Row]]:
     rows = Rows(lines, next(marks, ";" * (middle.count(";") > 1)), [])
     if not rows.separator or rows.separator == ",":
         rows = rows._replace(texts=[line.cut(0, len(line.text.rstrip(" ;"))) for line in lines])
-    width = len(rows.cells(len(lines) // 2))
+    width = len(rows.cells(len(lines) // 2)) or 1
 
     def words(row: int) -> list[bool]:
         return [_is_word(cell) for cell in rows.cells(row) if cell]

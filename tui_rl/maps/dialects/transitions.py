@@ -14,11 +14,12 @@ from tui_rl.maps.dialects.headings import DONE, SEPARATORS, Headings, first_line
 from tui_rl.maps.dialects.prose import refuse_settings, skipped
 from tui_rl.maps.model import Map, Reading, Transitions
 from tui_rl.maps.processes.checking import ending_at, noting, process_map
-from tui_rl.maps.processes.lines import Lines, Splitter, field_starts, splitter
+from tui_rl.maps.processes.lines import Lines, Splitter, field_start, splitter
 from tui_rl.maps.processes.names import name_of
 from tui_rl.maps.processes.reading import gathered, with_drawn_picture, without_picture
 from tui_rl.maps.processes.rows import Batch, Field, in_columns, names_of, number_of
 from tui_rl.maps.source import Row, quoted
+from tui_rl.support.errors import InputError
 from tui_rl.support.text import counted, some
 
 _DIALECTS = {"\t": "TSV", ";": "CSV", ",": "CSV", "": "transitions"}
@@ -166,20 +167,23 @@ def _unknown(headings: Headings) -> list[int]:
 def _places(file: Document, headings: Headings) -> dict[int, int]:
     """The column of each meaning."""
     line, words = headings.line, headings.words
-    starts = field_starts(line.text, headings.separator)
+
+    def error(cause: str, column: int) -> InputError:
+        return file.source.error(cause, line.at(field_start(line.text, headings.separator, column)))
+
     places: dict[int, int] = {}
     for column, meaning in enumerate(headings.meanings):
         if meaning is not None and places.setdefault(meaning, column) != column:
             cause = f"{quoted(words[places[meaning]])} and {quoted(words[column])} mean the same"
-            raise file.source.error(f"{cause}. Remove one of the columns.", line.at(starts[column]))
+            raise error(f"{cause}. Remove one of the columns.", column)
     # A column that is absent may only have a heading that is not known.
     unknown = _unknown(headings)
     for field in (Field.NEXT, Field.REWARD, *(_ABSENT if unknown else ())):
         if field not in places:
-            raise file.source.error(
+            raise error(
                 f"no column has the heading {field.name.lower()}. "
                 "The headings are state, action, next, chance and reward.",
-                line.at(starts[unknown[0]] if unknown else 0),
+                unknown[0] if unknown else 0,
             )
     return places
 

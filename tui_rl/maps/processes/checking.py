@@ -23,6 +23,7 @@ MOST_ROUNDING = 0.01
 _UNSEEN = 1e-6
 _EPSILON = float(np.finfo(np.float64).eps)
 _MOST_MISSPELLINGS = 3
+_MOST_LONE = 10_000
 _RANGES = {
     Field.CHANCE: (0.0, 1 + ROUNDING),
     Field.REWARD: (-LARGEST_REWARD, LARGEST_REWARD),
@@ -155,7 +156,7 @@ def _misspelt(rows: Transitions, blame: Blame) -> Iterator[str]:
         return
     arrivals = np.flatnonzero(is_ending[rows.next])
     counts = np.bincount(rows.next[arrivals], minlength=len(rows.states))
-    lone = {rows.states[each]: each for each in np.flatnonzero(counts == 1).tolist()}
+    lone = {rows.states[each]: each for each in np.flatnonzero(counts == 1)[:_MOST_LONE].tolist()}
     found = misspellings(lone, rows.states) if lone else iter(())
     for word, other in islice(found, _MOST_MISSPELLINGS):
         place = blame("", int((rows.next == lone[word]).argmax())).place

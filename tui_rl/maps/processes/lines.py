@@ -47,18 +47,19 @@ def split_at_spaces(text: str) -> list[list[str]]:
 
 def _split_at(separator: str, text: str) -> list[list[str]]:
     lines = text.split("\n")
-    if '"' in text:
-        rows = [_csv_fields(line, separator) for line in lines]
-    else:
+    if '"' not in text:
         rows = [line.split(separator) for line in lines]
+    elif len(rows := _csv_rows(lines, separator)) != len(lines):
+        # A quote that is left open must not take the lines below it.
+        rows = [(_csv_rows([line], separator) or [[line]])[0] for line in lines]
     return [row if row and (row[0].strip() or "".join(row).strip()) else [] for row in rows]
 
 
-def _csv_fields(line: str, separator: str) -> list[str]:
+def _csv_rows(lines: list[str], separator: str) -> list[list[str]]:
     try:
-        return next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
     except csv.Error:
-        return [line]
+        return []
 
 
 def splitter(separator: str) -> Splitter:
@@ -66,11 +67,14 @@ def splitter(separator: str) -> Splitter:
     return partial(_split_at, separator) if separator else split_at_spaces
 
 
-def field_starts(line: str, separator: str) -> list[int]:
-    if not separator:
-        return [field.start() for field in spaced_fields(line)]
-    marks = re.finditer(rf'"[^"]*+"|({separator}) *+', line)
-    return [0, *(mark.end() for mark in marks if mark[1])]
+def field_start(line: str, separator: str, column: int) -> int:
+    """Or the line's end, if it has no such field."""
+    if separator:
+        marks = re.finditer(rf'"[^"]*+"|({separator}) *+', line)
+        starts = [0, *(mark.end() for mark in marks if mark[1])]
+    else:
+        starts = [field.start() for field in spaced_fields(line)]
+    return starts[column] if column < len(starts) else len(line.rstrip())
 
 
 class Lines:
@@ -116,6 +120,5 @@ class Lines:
     def error(self, cause: str, row: int, column: int) -> InputError:
         skipped = re.compile(rf"(?:.*+\n){{{self._numbers[row]}}}+(.*)").match(self._part.text)
         assert skipped
-        starts = field_starts(skipped[1], self._separator)
-        within = starts[column] if column < len(starts) else len(skipped[1].rstrip())
+        within = field_start(skipped[1], self._separator, column)
         return self._source.error(cause, self._part.offset + skipped.start(1) + within)

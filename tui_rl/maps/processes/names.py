@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from numbers import Integral
 from typing import Any
 lazy import difflib
@@ -45,6 +45,11 @@ def name_fault(name: str) -> str:
     return "" if name.isprintable() else f"{quoted(name)} has a character that cannot be printed"
 
 
+def are_names(names: Sequence[str]) -> bool:
+    """As `name_fault` for each, and far quicker."""
+    return all(names) and max(map(len, names)) <= MAX_NAME_LENGTH and "".join(names).isprintable()
+
+
 def listed_names(value: Any) -> tuple[str, ...]:
     """A parser for `states` and `actions`: a list of names, or a count for 0, 1, 2 and so on."""
     if isinstance(value, Integral) and not isinstance(value, bool) and 0 < int(value) <= MAX_STATES:
@@ -83,9 +88,9 @@ def find_states(states: Sequence[str], places: Sequence[str], subject: str) -> t
         return tuple(dict.fromkeys(numbers[place] for place in places))
     words = tuple(_WORD.findall(whole))
     by_words: dict[tuple[str, ...], list[int]] = {}
-    for number, name in enumerate(states):
-        by_words.setdefault(tuple(_WORD.findall(name)), []).append(number)
-    found, longest = [], max(map(len, by_words))
+    for name in filter(re.compile("|".join(map(re.escape, set(words)))).search, states):
+        by_words.setdefault(tuple(_WORD.findall(name)), []).append(numbers[name])
+    found, longest = [], max(map(len, by_words), default=0)
     while words:
         lengths = range(min(longest, len(words)), 0, -1)
         length = next((n for n in lengths if len(by_words.get(words[:n], ())) == 1), 0)
@@ -95,7 +100,8 @@ def find_states(states: Sequence[str], places: Sequence[str], subject: str) -> t
         words = words[length:]
     if words or not found:
         unknown = [place for place in places if place not in numbers]
-        missed = unknown[0] if len(unknown) == 1 and not spelt_like(whole, states) else whole
+        missed = unknown[0] if len(unknown) == 1 < len(places) else whole
+        missed = whole if missed != whole and spelt_like(whole, states) else missed
         raise InputError(f"{subject} {quoted(missed)} is not a state.{near_name(missed, states)}")
     return tuple(dict.fromkeys(found))
 
@@ -121,15 +127,17 @@ def misspellings(words: Iterable[str], names: Sequence[str]) -> Iterator[tuple[s
 
     It gives up after a million guesses, by when such words are plainly no accident.
     """
-    folded: dict[str, list[str]] = {}
-    for name in names:
-        folded.setdefault(name.casefold(), []).append(name)
+    folded = dict(zip(map(str.casefold, names), names, strict=True))
+    # Of names that differ only in case, that holds the last.
+    earlier = (
+        {name.casefold(): name for name in reversed(names)} if len(folded) < len(names) else {}
+    )
     letters = sorted(set("".join(folded)))
     tried = 0
     for word in words:
         guesses = [word.casefold(), *_slips(word.casefold(), letters)]
-        others = (name for guess in guesses for name in folded.get(guess, ()) if name != word)
-        if other := next(others, ""):
+        found = chain([earlier.get(guesses[0])], map(folded.get, guesses))
+        if other := next((name for name in filter(None, found) if name != word), ""):
             yield word, other
         if (tried := tried + len(guesses)) > _MOST_TRIED:
             return

@@ -12,7 +12,14 @@ from numpy.typing import NDArray
 
 from tui_rl.maps.model import Transitions
 from tui_rl.maps.processes.limits import excess
-from tui_rl.maps.processes.names import name_fault, name_of, natural_order, near_name, numbers_of
+from tui_rl.maps.processes.names import (
+    are_names,
+    name_fault,
+    name_of,
+    natural_order,
+    near_name,
+    numbers_of,
+)
 from tui_rl.maps.source import quoted
 from tui_rl.settings.parsers import as_float
 from tui_rl.support.errors import InputError
@@ -152,10 +159,12 @@ def _renumber(
         row, at = divmod(int(uses.argmax()), len(fields))
         return blame(cause, row, fields[at])
 
-    for number, name in enumerate(found):
+    for number, name in enumerate(() if are_names(found) else found):
         if fault := name_fault(name):
             raise error(fault, number)
     names = stated or natural_order(dict.fromkeys(found))
+    if names == tuple(found):
+        return names
     numbers = numbers_of(names)
     for number, name in enumerate(found if stated else ()):
         if name not in numbers:
