@@ -133,6 +133,11 @@ class Equations:
         """Whether they hold once `change` is added to the targets."""
         return bool(np.abs(self.residual - change).max() <= self.tolerance / CLOSER**closely)
 
+    def can_fit(self, slope: Floats) -> bool:
+        """With no goal there may be very few equations, and one alone fits any setting."""
+        sizes = np.unique(np.round(slope / (SAME * self.spread)))
+        return self.problem.world.has_goal or np.count_nonzero(sizes) >= SPARE_EQUATIONS
+
     @cached_property
     def slopes(self) -> dict[str, Floats]:
         """By setting: how the targets change with it."""
@@ -157,7 +162,7 @@ class Equations:
 
     def other_settings(self) -> dict[str, float]:
         """The fewest changes to γ and the rewards that make them hold, if any do."""
-        names = [name for name, slope in self.slopes.items() if slope.any()]
+        names = [name for name, slope in self.slopes.items() if slope.any() and self.can_fit(slope)]
         if not names or self.problem.world.competing:
             return {}
         # Least squares with every setting free is the best that any choice can do.

@@ -14,6 +14,7 @@ NAMED_STATES = 6
 AVOIDED = ("hole_reward", "cliff_reward", "bump_reward")
 # Of the ordinary moves, the share that must have converged before the avoided ones are believed.
 SETTLED = 0.9
+HIGH_GAMMAS = (0.975, 0.995, 0.999, 0.9999)
 
 
 def explain_numbers(route: Equations, q: Floats | None) -> list[Finding]:
@@ -27,8 +28,10 @@ def explain_numbers(route: Equations, q: Floats | None) -> list[Finding]:
         if not (settings := route.other_settings()):
             return []
     if not route.problem.world.has_goal:
-        # One sweep from values of 0 gives the rewards alone, just as γ 0 does.
-        return _other_settings(route.problem, settings if settings.get("gamma") else {})
+        # Values that are still growing can be those of an odd γ, and after one sweep, of γ 0.
+        gamma = settings.get("gamma", 0)
+        is_usual = gamma > 0 and (gamma == round(gamma, 2) or gamma in HIGH_GAMMAS)
+        return _other_settings(route.problem, settings if is_usual else {})
     if q is not None:
         table = Equations.of_entries(route.problem, route.values, q)
         if set(settings) == {"goal_reward"} and not _holds_off_the_route(route, table, settings):
@@ -100,7 +103,7 @@ def _on_policy_values(route: Equations, q: Floats | None) -> Finding | None:
     else:
         lost = _mean_allowed(problem, q[route.next], route.next) - route.values[route.next]
         slope = gamma * route.expected(lost, ~route.ends)
-    if not 0 < slope @ slope < np.inf:
+    if not (0 < slope @ slope < np.inf and route.can_fit(slope)):
         return None
     for figures in round_figures({"epsilon": float(slope @ route.residual / (slope @ slope))}):
         epsilon = figures["epsilon"]
