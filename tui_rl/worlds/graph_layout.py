@@ -3,9 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-SHAPES = ((1, 1), (1, 2), (2, 2), (2, 3), (3, 3), (3, 4))
-MOST_IN_GRAPH = 12
+SHAPES = ((1, 1), (1, 2), (2, 2), (2, 3), (3, 3), (3, 4), (3, 5))
+MOST_IN_GRAPH = 15
 TRIES = 12
+# With more pairs of neighbours for each state than this, the edges would be a tangle.
+DENSEST = 2
 # Beside an edge's squared length, in cells.
 CROSSING, OVER_A_STATE, BACKWARDS, START_INSIDE = 3.0, 3.0, 0.05, 0.02
 
@@ -15,13 +17,16 @@ def graph_places(states: int, edges: np.ndarray, start: int) -> NDArray[np.int32
     shape = next(shape for shape in SHAPES if shape[0] * shape[1] >= states)
     cells = np.argwhere(np.ones(shape))
     one, other = np.unique(np.sort(edges, axis=1), axis=0).T
+    # Nobody will see a tangle's crossings, which are slow to count.
+    may_cross = np.arange(len(one) * (len(one) <= DENSEST * states))
     length, is_between, crosses = _geometry(cells)
     reading_order = cells @ [1.1, 1.0]
 
     def costs(at: np.ndarray) -> np.ndarray:
         """`at` has each state's cell, by candidate."""
         a, b = at[:, one], at[:, other]
-        crossings = crosses[a[:, :, None], b[:, :, None], a[:, None], b[:, None]]
+        c, d = a[:, may_cross], b[:, may_cross]
+        crossings = crosses[c[:, :, None], d[:, :, None], c[:, None], d[:, None]]
         passed = is_between[a[:, :, None], b[:, :, None], at[:, None, :states]]
         order = reading_order[at[:, :states]]
         total: np.ndarray = (

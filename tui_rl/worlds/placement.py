@@ -16,8 +16,7 @@ from tui_rl.worlds.dynamics import Dynamics, Flags
 from tui_rl.worlds.graph_layout import MOST_IN_GRAPH, completed, graph_places
 
 LEAST_IN_CHAIN, MOST_IN_CHAIN = 5, 2000
-# More numbered states than this make a chain only if moves tend to lead to nearby numbers.
-MOST_IN_ANY_CHAIN, LEAST_CORRELATION = 128, 0.5
+LEAST_CORRELATION = 0.6
 MOST_PANELS = 4
 # Such as a `start` among states that are named by their coordinates.
 MOST_LEFT_OUT = 2
@@ -187,15 +186,17 @@ def _along_path(names: Sequence[str], edges: np.ndarray, playable: Flags) -> lis
 
 
 def _by_number(names: Sequence[str], edges: np.ndarray, playable: Flags) -> list[int] | None:
+    """Where moves tend to lead to nearby numbers. Otherwise a curve would suggest a false order."""
     numbers = np.array([_number(name) for name in names], float)
     known = np.flatnonzero(~np.isnan(numbers))
     if np.isnan(numbers[playable]).any() or len(set(numbers[known])) < len(known):
         return None
-    if len(known) > MOST_IN_ANY_CHAIN:
-        pairs = numbers[edges[playable[edges].all(axis=1)]]
-        is_varied = len(pairs) and pairs.std(axis=0).all()
-        if not is_varied or np.corrcoef(pairs.T)[0, 1] < LEAST_CORRELATION:
-            return None
+    # A state that can follow most others, as a fresh start does, says nothing about their order.
+    is_usual = playable & (np.bincount(edges[:, 1], minlength=len(names)) <= 0.75 * len(known))
+    pairs = numbers[edges[is_usual[edges[:, 1]] & playable[edges[:, 0]]]]
+    is_varied = len(pairs) and pairs.std(axis=0).all()
+    if not is_varied or np.corrcoef(pairs.T)[0, 1] < LEAST_CORRELATION:
+        return None
     return sorted(known.tolist(), key=numbers.item)
 
 

@@ -58,7 +58,8 @@ def spaced_labels(
         # The first may have a long name, such as an ending's, and has room on its left.
         overhang = width // 2 if index or width <= step * pitch else width - 1
         left = min(int(middles[index]) - overhang, end - width)
-        if (left := max(left, 0)) >= free:
+        # It may move to the right, for as long as it stands under its own place.
+        if (left := max(left, free)) <= min(middles[index], end - width):
             yield index, left, texts[index]
             free = left + width + 1
 

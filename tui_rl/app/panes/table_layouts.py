@@ -140,8 +140,9 @@ class BestFirst(Layout):
         room = self.right - self.left
         widest = max(cell_len(action.name) for action in self.actions)
         self._label = max(1, min(widest, WIDEST_NAME, room - RANKED_WIDTH - 3))
-        self._pitch = min(room, self._label + 3 + RANKED_WIDTH)
-        self._count = max(1, room // max(self._pitch, 1))
+        least = self._label + 2 + RANKED_WIDTH
+        self._count = max(1, room // least)
+        self._pitch = min(room // self._count, least + 1)
         self.lines = 1 + with_optimum
 
     @property

@@ -118,8 +118,8 @@ class Chain(Drawing):
         options: ViewOptions,
         above: range,
     ) -> None:
-        states = self.placement.places[0]
-        picture.text(MARGIN - 1, y, "└"[: len(above)].ljust(1) + "─" * picture.width, Style.FAINT)
+        states, length = self.placement.places[0], int(columns[-1] + columns[0]) - 2 * MARGIN + 1
+        picture.text(MARGIN - 1, y, ("└" if above else " ") + "─" * length, Style.FAINT)
         names = [self.names[state] for state in states]
         for index, left, text in spaced_labels(names, columns, picture.width):
             picture.text(int(columns[index]), y, "┬", Style.FAINT)

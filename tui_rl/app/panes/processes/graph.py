@@ -42,6 +42,7 @@ from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import REVERSED, Style
 from tui_rl.maps.model import Direction
 from tui_rl.support.text import number_within
+from tui_rl.worlds.graph_layout import DENSEST
 from tui_rl.worlds.world import World
 lazy from tui_rl.analysis.narration import describe_outcomes
 
@@ -51,8 +52,6 @@ HEADS, TEES = "▲►▼◄", ("┴├┬┤", "┸┝┰┥")
 STROKES = (("│╭ ╮", "╯─╮ ", " ╰│╯", "╰ ╭─"), ("┃┏ ┓", "┛━┓ ", " ┗┃┛", "┗ ┏━"))
 BORDER, CURSOR_BORDER, ENDING_BORDER = "╭─╮│╰╯", "┏━┓┃┗┛", "╔═╗║╚╝"
 LOOP = "↺"
-# With more pairs of neighbours for each state than this, the edges would be a tangle.
-DENSEST = 2
 MOST_LISTED = 3
 
 
@@ -60,7 +59,7 @@ class Graph(Drawing):
     def __init__(self, world: World, actions: tuple[Direction, ...]) -> None:
         super().__init__(world, actions)
         self._listing = Listing(world, actions)
-        self._size = (0, 0)
+        self._size, self._is_listed = (0, 0), False
         self._diagrams: dict[tuple[bool, int | None], Diagram | None] = {}
 
     @cached_property
@@ -89,16 +88,18 @@ class Graph(Drawing):
     def draw(self, picture: Picture, scene: Scene, options: ViewOptions, focus: int) -> Drawn:
         is_bare = scene.tables is None or options.view == "plain"
         whole = self.diagram(picture, is_bare)
-        if (diagram := whole or self.diagram(picture, is_bare, focus)) is None:
+        diagram = whole or self.diagram(picture, is_bare, focus)
+        self._is_listed = diagram is None
+        if diagram is None:
             drawn = self._listing.draw(picture, scene, options, focus)
-            return drawn._replace(entries=[note("the graph needs more room"), *drawn.entries])
+            return drawn._replace(entries=[note("no room for the graph: try f"), *drawn.entries])
         states = np.arange(len(self.names))
         looks, sheet = self.looks(scene, options, states), Picture(picture.width, picture.height)
         spots = no_spots(sheet)
         for state, box in diagram.boxes.items():
             spots[box.area] = state
             self._draw_state(sheet, scene, options, diagram.form, looks, state, box)
-        self._draw_edges(sheet, scene, diagram, looks)
+        self._draw_edges(sheet, scene, diagram, looks, cursor_in(options))
 
         # The boxes stay where they are, whichever state's edges are shown.
         extent = diagram.extent if whole else Box(0, 0, sheet.width, _bottom(diagram))
@@ -118,6 +119,11 @@ class Graph(Drawing):
         entries += [note(f"arrows from {clipped(self.names[focus], 12)} only")] * (not whole)
         entries += self._keys(scene, options, diagram, looks)
         return Drawn(shown, entries, y + listed)
+
+    def state_towards(self, state: int, down: int, right: int) -> int:
+        if self._is_listed:
+            return self._listing.state_towards(state, down, right)
+        return super().state_towards(state, down, right)
 
     @cached_property
     def _most_actions(self) -> int:
@@ -184,8 +190,13 @@ class Graph(Drawing):
         starts = self.world.dynamics.starts
         return starts.tolist() if len(starts) < self.world.playable.sum() else []
 
-    def _draw_edges(self, sheet: Picture, scene: Scene, diagram: Diagram, looks: Looks) -> None:
-        """Those of the view's actions are heavy, and the latest move is in the agent's colour."""
+    def _draw_edges(
+        self, sheet: Picture, scene: Scene, diagram: Diagram, looks: Looks, cursor: int
+    ) -> None:
+        """Those of the view's actions are heavy, and the latest move is in the agent's colour.
+
+        Those from the cursor's state stand out, so that they can be followed across the rest.
+        """
         lit: dict[Pair, tuple[int, int]] = {}
         for (state, after), moves in self.moves.items():
             action, is_own = looks.actions[state], self.actions == self.world.actions
@@ -195,10 +206,14 @@ class Graph(Drawing):
                 is_latest = scene.marks.get((state, action)) == Style.UPDATED
                 if is_latest and scene.arrival in (None, after):
                     lit[state, after] = action, Style.KEY
-        for edge in sorted(diagram.edges, key=lambda edge: edge.pair in lit):
+
+        def is_chosen(edge: Edge) -> bool:
+            return cursor in edge.pair[: 1 + edge.two_way]
+
+        for edge in sorted(diagram.edges, key=lambda edge: (is_chosen(edge), edge.pair in lit)):
             onward, back = lit.get(edge.pair), lit.get(edge.pair[::-1]) if edge.two_way else None
             if edge.path:
-                _draw_edge(sheet, edge, onward and onward[1], back and back[1])
+                _draw_edge(sheet, edge, onward and onward[1], back and back[1], is_chosen(edge))
             else:
                 box = diagram.boxes[edge.pair[0]]
                 sheet.text(box.x + box.width - 1, box.y, LOOP, onward[1] if onward else Style.DIM)
@@ -257,16 +272,20 @@ def _draw_box(sheet: Picture, box: Box, border: str, style: int) -> None:
         sheet.text(box.x, y, line, style)
 
 
-def _draw_edge(sheet: Picture, edge: Edge, onward: int | None, back: int | None) -> None:
+def _draw_edge(
+    sheet: Picture, edge: Edge, onward: int | None, back: int | None, is_chosen: bool
+) -> None:
     """`onward` and `back` are the styles of the directions that are heavy."""
     styles = [style for style in (onward, back) if style]
-    style = Style.KEY if Style.KEY in styles else styles[0] if styles else Style.FAINT
+    usual = Style.BOLD if is_chosen else styles[0] if styles else Style.FAINT
+    style = Style.KEY if Style.KEY in styles else usual
+    unlit = Style.BOLD if is_chosen else Style.FAINT
     for x, y, entering, leaving in edge.path:
         sheet.text(x, y, STROKES[bool(styles)][entering][leaving], style)
     first, last = edge.path[0], edge.path[-1]
-    sheet.text(last.x, last.y, HEADS[last.leaving], onward or Style.FAINT)
+    sheet.text(last.x, last.y, HEADS[last.leaving], onward or unlit)
     if edge.two_way:
-        sheet.text(first.x, first.y, HEADS[first.entering ^ 2], back or Style.FAINT)
+        sheet.text(first.x, first.y, HEADS[first.entering ^ 2], back or unlit)
         return
     x, y = first.x - STEPS[first.entering][0], first.y - STEPS[first.entering][1]
     if sheet.chars[y, x] in "│─":

@@ -85,7 +85,7 @@ class HeatMap(Drawing):
 
     @cached_property
     def _colours(self) -> np.ndarray:
-        """By action. Numbers, such as the cars to move, go from one end of the scale to the other."""
+        """By action. Numbers, such as the cars to move, run along the whole scale."""
         if (amounts := action_numbers(self.actions)) is None:
             return np.resize(BY_CONTRAST, len(self.actions))
         steps = np.interp(amounts, (amounts.min(), amounts.max()), (0, len(ACTION_COLOURS) - 1))
@@ -169,7 +169,9 @@ class HeatMap(Drawing):
                 texts = [name]
             x, y = cols.offset + col * cols.pitch, rows.offset + row * rows.pitch
             for line, text in enumerate(filter(None, texts), y + (rows.size - 1) // 2):
-                picture.text(x + (cols.size - cell_len(text) + 1) // 2, line, text, style)
+                picture.text(
+                    x + (cols.size - cell_len(text) + (cols.size > 2)) // 2, line, text, style
+                )
 
     def _paste(
         self, picture: Picture, spots: np.ndarray, places: np.ndarray, *parts: np.ndarray
@@ -192,7 +194,8 @@ class HeatMap(Drawing):
             )
             chars = picture.chars[area]
             chars[np.isin(chars, [*"·▀▄█"])], picture.styles[area] = " ", style
-            chars[:1, :1][chars[:1, :1] == " "] = glyph
+            corner = chars[:1, :1] if cols.size > 2 else chars[:1, -1:]
+            corner[corner == " "] = glyph
 
     def _draw_axes(self, picture: Picture) -> None:
         assert self._axes
@@ -202,6 +205,7 @@ class HeatMap(Drawing):
             picture.text(
                 max(0, cols.offset - 1 - cell_len(label)), rows.middle(row), label, Style.DIM
             )
+        middle = cols.size // 2 * (cols.size > 2)
         for panel in self.placement.panels:
             shown = [col for col in panel.cols if cols.holds(col) and col % cols.stride == 0]
             if not shown:
@@ -210,7 +214,7 @@ class HeatMap(Drawing):
             title = clipped(panel.title, end - first)
             picture.text((first + end - cell_len(title)) // 2, rows.offset - 1, title, Style.BOLD)
             names = [panel.col_labels[col - panel.cols.start] for col in shown]
-            middles = np.array([cols.position(col) + cols.size // 2 for col in shown])
+            middles = np.array([cols.position(col) + middle for col in shown])
             for _, x, text in spaced_labels(names, middles, min(end + 1, picture.width)):
                 picture.text(x, rows.end, text, Style.DIM)
 

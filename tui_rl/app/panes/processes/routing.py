@@ -49,6 +49,7 @@ class Sheet:
         self.used = np.full((height, width), FREE, np.uint8)
         for box in boxes:
             self.used[box.area] = TAKEN
+        self._is_box = self.used != FREE
 
     def route(self, source: Box, target: Box) -> list[Point] | None:
         """The plainest line, found by A*. It crosses others only at right angles."""
@@ -130,10 +131,11 @@ class Sheet:
         return list(path)
 
     def label(self, path: Sequence[Point], width: int, height: int) -> Box | None:
-        """Beside the line, near its middle, and as far as can be from all else."""
+        """Beside the line and near its middle, where it cannot be taken for another's."""
         own = np.zeros(self.used.shape, bool)
         own[[point.y for point in path], [point.x for point in path]] = True
         others, found = (self.used != FREE) & ~own, []
+        rivals = others & ~self._is_box
         for index, (x, y, _, way) in enumerate(path):
             middle = max(0, min(x - (width - 1) // 2, self.width - width))
             level = y - (height - 1) // 2
@@ -142,8 +144,14 @@ class Sheet:
                 # A space on each side, unless the sheet ends there.
                 first, last = max(left - 1, 0), min(left + width + 1, self.width)
                 box = Box(left, top, width, height)
-                if self._is_free(box) and self._is_free(Box(first, top, last - first, height)):
-                    near = others[max(top - 1, 0) : top + height + 1, max(first - 1, 0) : last + 1]
+                if not (
+                    self._is_free(box) and self._is_free(Box(first, top, last - first, height))
+                ):
+                    continue
+                rows = slice(max(top - 1, 0), top + height + 1)
+                cols = slice(max(first - 1, 0), last + 1)
+                if not (rivals[rows, left : left + width].any() or rivals[box.area[0], cols].any()):
+                    near = others[rows, cols]
                     found.append((near.sum() + abs(2 * index - len(path) + 1), len(found), box))
         if not found:
             return None
