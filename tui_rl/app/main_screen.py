@@ -192,7 +192,9 @@ class MainScreen(HintedScreen):
         self.app.push_screen(options_menu(option, self.panes))
 
     def action_tour(self) -> None:
-        self.panes.focus_pane(self.tour.go_on(self.shown_map.has_picture))
+        tables = self.mode.scene().tables
+        has_goal = tables.problem.world.has_goal if tables else self.shown_map.has_picture
+        self.panes.focus_pane(self.tour.go_on(has_goal, bool(tables and not tables.has_choice)))
 
     def action_close_tour(self) -> None:
         self.tour.close()

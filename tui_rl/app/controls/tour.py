@@ -13,7 +13,8 @@ from tui_rl.app.controls.buttons import ButtonBar, Offer
 class Stop(NamedTuple):
     pane: str
     text: str
-    without_grid: str = ""
+    without_goal: str = ""
+    in_prediction: str = ""
 
 
 STOPS = [
@@ -23,11 +24,15 @@ STOPS = [
         "thinks best. [b]v[/] and [b]V[/] show other views.",
         "The agent @ learns by trial and error which action earns the most in each state. "
         "[b]v[/] and [b]V[/] show other views of the states.",
+        "The agent @ follows a given policy, and estimates the value of each state under it. "
+        "[b]v[/] and [b]V[/] show other views of the states.",
     ),
     Stop(
         "reward",
         "An episode's return is the sum of its rewards. The dotted line is what the optimal policy "
         "returns. [b]c[/] shows other charts.",
+        in_prediction="The chart shows how far the estimates are from the true values. "
+        "[b]c[/] shows other charts.",
     ),
     Stop(
         "table",
@@ -35,6 +40,8 @@ STOPS = [
         "cell, and press [b]Enter[/] to inspect it.",
         "The Q-table is all that the agent knows: a value for each action in each state. Click a "
         "state, and press [b]Enter[/] to inspect it.",
+        "The table has each state's estimate beside its true value. Click a state, and press "
+        "[b]Enter[/] to inspect it.",
     ),
     Stop(
         "maze",
@@ -45,6 +52,8 @@ STOPS = [
         "maze",
         "At the end an exact solver says whether the learned policy is optimal. If it is not, "
         "[b]y[/] says why, and has a button that mends it.",
+        in_prediction="At the end an exact solver gives the error of the estimates. [b]y[/] gives "
+        "it at any moment.",
     ),
     Stop(
         "maze",
@@ -73,13 +82,13 @@ class Tour(VerticalGroup):
             Offer("Esc", "No thanks", "screen.close_tour"),
         )
 
-    def go_on(self, has_grid: bool) -> str:
+    def go_on(self, has_goal: bool, predicts: bool) -> str:
         """Returns the pane that it now speaks of."""
         if self._shown == len(STOPS):
             self.close()
             return "maze"
-        pane, text, without_grid = STOPS[self._shown]
-        text = text if has_grid else without_grid or text
+        pane, text, without_goal, in_prediction = STOPS[self._shown]
+        text = in_prediction * predicts or without_goal * (not has_goal) or text
         self._shown += 1
         self.set_classes("begun")
         self._text.update(Content.from_markup(text.replace("[b]", "[b $text-warning]")))

@@ -8,6 +8,8 @@ from collections.abc import Sequence
 from tui_rl.app.panes.figures import figures
 from tui_rl.app.picture import Picture, Span, width_of, wrapped
 from tui_rl.app.styles import Style
+from tui_rl.maps.model import Map
+from tui_rl.problems.author import LOOP_NOTE
 from tui_rl.session.events import Activity
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.support.text import brief, number, shortened
@@ -108,14 +110,22 @@ def live_status(snapshot: Snapshot, screen: tuple[int, int]) -> list[Span]:
     else:
         headline = (_progress(snapshot), Style.PLAIN)
     guess = [(snapshot.guess, Style.WARNING)] if snapshot.verdict and snapshot.guess else []
+    doubts = _reading_notes(snapshot.problem.map)
     # Under "Optimal", a finding is the first thing to know. Under "Not optimal", the best is.
     notes = [*findings]
     notes.insert(len(notes) * snapshot.optimal, (snapshot.context, Style.PLAIN))
-    notes += [] if findings else [(snapshot.reading, Style.DIM)]
+    notes += [] if findings or doubts else [(snapshot.reading, Style.DIM)]
     if height < LOWEST_WITH_FIGURES and not snapshot.verdict and not findings:
         spans, *_ = wrapped(figures(snapshot), width - 2)
         notes.insert(0, ("".join(text for text, _ in spans), Style.PLAIN))
-    return [*failure, headline, *guess, *notes]
+    return [*failure, headline, *guess, *doubts, *notes]
+
+
+def _reading_notes(map: Map) -> list[Span]:
+    """Those of a decision process are warnings: a misspelt state, for one, is read as an ending."""
+    notes = (note for note in map.reading.notes if not note.startswith(LOOP_NOTE))
+    text = " ".join(f"{note[:1].upper()}{note[1:].rstrip('.')}." for note in notes)
+    return [(text, Style.WARNING)] if text and map.transitions else []
 
 
 def verdict_style(problem: Problem, optimal: bool) -> Style:

@@ -69,7 +69,8 @@ class InspectorPane(Canvas, can_focus=True):
         elif tables and map.has_picture:
             role = Role(map.roles[options.cursor])
             what = "Never acted in" if role == Role.FLOOR else f"A {role.name.lower()}"
-            picture.centred(picture.height // 2, f"{what}, so no Q-values.", Style.DIM)
+            lacks = "Q-values" if tables.has_choice else "value"
+            picture.centred(picture.height // 2, f"{what}, so no {lacks}.", Style.DIM)
         elif tables:
             name = tables.problem.world.space.name(options.cursor[0])
             picture.centred(picture.height // 2, "An ending, which is worth 0.", Style.DIM)

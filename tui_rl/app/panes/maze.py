@@ -73,7 +73,7 @@ class MazePane(Canvas, can_focus=True):
         if in_part and self.geometry == before[0] and np.array_equal(self._spots, before[1]):
             self._next_line = picture.hold_back(self.picture, self._next_line, PART_BYTES)
         self.show(picture)
-        title = "Maze" if scene.map.has_picture else "States"
+        title = _title(scene)
         if scene.tables:
             self.label(f"{title} · {options.view}", subtitle, *_links(scene.tables))
         else:
@@ -163,6 +163,12 @@ class MazePane(Canvas, can_focus=True):
             geometry = fit(scene.map, size)
             return geometry if geometry.is_whole else overview(scene.map, size)
         return geometry
+
+
+def _title(scene: Scene) -> str:
+    if not scene.map.has_picture:
+        return "States"
+    return "Maze" if scene.tables is None or scene.tables.problem.world.has_goal else "Grid"
 
 
 def _links(tables: Tables) -> list[list[Link]]:

@@ -227,7 +227,8 @@ def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -
                 picture.text(cols.middle(col) + 1, y, (gap + symbol)[: cols.size // 2], style)
         if not np.isnan(value) and cols.size >= 4 and rows.size > 1:
             # Below the middle, which is the arrow's and the agent's.
-            text = number_within(value, min(cols.size - 1, 7)).center(cols.size)
+            text = number_within(value, min(cols.size - 1, 7))
+            text = (number_within(value, cols.size) if "#" in text else text).center(cols.size)
             picture.text(x, y + 1, text, NUMBER_STYLES.get(style, style))
 
 

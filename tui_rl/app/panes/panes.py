@@ -170,6 +170,8 @@ class Panes(Horizontal):
         setattr(self.options, option, name)
 
     def action_toggle_optimum(self) -> None:
+        if (tables := self._scene().tables) and not tables.has_choice:
+            raise InputError("The table has the true values already.")
         self.options.with_optimum = not self.options.with_optimum
 
     def action_zoom(self) -> None:
@@ -199,6 +201,9 @@ class Panes(Horizontal):
         narrow, wide = (width * share // 14 - 5 for share in (6, 7))
         is_wide = (2 if map.thin_walls is None else 4) * map.cols > narrow or not map.has_picture
         is_wide |= any(narrow < needed <= wide for needed in (3 * map.cols, 12 * map.cols - 1))
+        # Exits such as -100 would otherwise run into each other.
+        symbol = max((len(tile.symbol) for tile in map.tiles), default=0)
+        is_wide |= symbol > 3 and narrow < (symbol + 1) * map.cols <= wide
         self.set_class((is_wide and width >= WIDE_SCREEN) or bool(map.junctions), "wide-map")
         has_few_actions = (
             map.transitions is not None and len(map.transitions.actions) <= FEW_ACTIONS

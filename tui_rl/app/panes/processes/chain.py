@@ -33,6 +33,7 @@ from tui_rl.worlds.graph_layout import MOST_IN_GRAPH
 
 MARGIN = 7
 LOWEST_PLOT, TALLEST_PLOT = 3, 24
+PLENTY = 16
 NARROWEST_NUMBER = 4
 BRAILLE = 0x2800
 # Of a character's dots, by row and column.
@@ -58,8 +59,12 @@ class Chain(Drawing):
         x = np.floor(x) + 0.5 if len(states) <= width else x
         looks = self.looks(scene, options, states)
         curves = [] if is_bare else self._curves(scene, options, looks)
-        acts = looks.layer is not None and looks.layer.actions is not None and not looks.is_heat
         room = min(picture.height - 3 - (picture.height > 12), 3 * TALLEST_PLOT // 2)
+        acts = looks.layer is not None and looks.layer.actions is not None
+        if looks.is_heat:
+            # The curve has all of the room, unless there is plenty.
+            acts &= room > PLENTY
+            looks = looks._replace(styles=np.full(len(states), Style.ARROW))
         amounts = action_numbers(self.actions) if acts and pitch < 3 and room > 7 else None
         written = curves if pitch > NARROWEST_NUMBER and room > 8 else []
         bars = 0 if amounts is None else max(LOWEST_PLOT, room // 3) + 1

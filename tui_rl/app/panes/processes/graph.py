@@ -52,7 +52,10 @@ HEADS, TEES = "▲►▼◄", ("┴├┬┤", "┸┝┰┥")
 STROKES = (("│╭ ╮", "╯─╮ ", " ╰│╯", "╰ ╭─"), ("┃┏ ┓", "┛━┓ ", " ┗┃┛", "┗ ┏━"))
 BORDER, CURSOR_BORDER, ENDING_BORDER = "╭─╮│╰╯", "┏━┓┃┗┛", "╔═╗║╚╝"
 LOOP = "↺"
+# So many labels would not all find room, and trying takes long.
+MOST_LABELLED = 22
 MOST_LISTED = 3
+HEAVY_MEANS: dict[int, str] = {Style.GOOD: "optimal", Style.BAD: "wrong"}
 
 
 class Graph(Drawing):
@@ -73,11 +76,12 @@ class Graph(Drawing):
         if (is_bare, source) not in self._diagrams:
             pairs = [pair for pair in self.moves if source in (None, pair[0])]
             neighbours = {frozenset(pair) for pair in pairs if pair[0] != pair[1]}
+            # With a source, a label would move the boxes whenever that changed.
+            has_labels = source is None and len(pairs) <= MOST_LABELLED
             attempts = (
                 fitted(self.world, self.moves, pairs, (size[0], size[1] - below), form, detail)
                 for form, detail, below in self._attempts(is_bare)
-                # A label would move the boxes whenever the source changed.
-                if source is None or detail == Detail.NONE
+                if has_labels or detail == Detail.NONE
             )
             is_dense = len(neighbours) > DENSEST * len(self.names)
             self._diagrams[is_bare, source] = (
@@ -249,7 +253,7 @@ class Graph(Drawing):
         shown = looks.styles[looks.actions != NO_ACTION]
         if shown.size and self.actions == self.world.actions:
             style = Style.ARROW if looks.is_heat else int(shown[0])
-            keys.append(key("━►", style, "optimal" if style == Style.GOOD else "greedy"))
+            keys.append(key("━►", style, HEAVY_MEANS.get(style, "greedy")))
         keys += [key("@", Style.AGENT, "agent")] * (agent_in(scene) >= 0)
         keys += [key("S", Style.KEY, "start")] * bool(self._starts)
         keys += [key("╔╗", Style.DIM, "end")] * (not self.world.playable.all())
