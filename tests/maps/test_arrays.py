@@ -85,6 +85,8 @@ def test_only_an_absorbing_state_that_pays_nothing_ends_the_episode():
         (P * 0.9, R, "P[0, 0]: the chances of action 0 in state 0 sum to 0.9"),
         (np.where(P == 0.9, np.nan, P), R, "P[0, 0, 1]: the chance is nan"),
         (P, np.where(R == 4, np.inf, R), "R[2, 0]: the reward is inf"),
+        (P, np.where(R == 4, -np.inf, R), "make all its chances 0"),
+        (P.transpose(0, 2, 1), R, "it may need transposing"),
         ([sparse.eye(5000)] * 4000, R, "too many together"),
     ],
 )

@@ -62,8 +62,12 @@ def array_map(name: str, chances: Any, rewards: Any, order: Order) -> Map:
         at: Sequence[Any] = action[row], state[row], following[row]
         if field == Field.REWARD:
             at = at if len(r.shape) == 3 else (state[row], action[row])[: len(r.shape)]
+            if reward[row] == -np.inf:
+                cause += ". To disallow an action in a state, make all its chances 0."
         elif 0 <= chance[row] <= 1:
-            at = at[:2]
+            at, own = at[:2], action == action[row]
+            if np.allclose(np.bincount(following[own], chance[own], states), 1):
+                cause += " Its matrix's columns do sum to 1, so it may need transposing."
         index = ", ".join(map(str, at))
         return InputError(f"{'R' if field == Field.REWARD else 'P'}[{index}]: {cause}")
 

@@ -74,9 +74,10 @@ class Header:
                 offset = line.offset + int(position[2]) - 1
             else:
                 offset += len(text.rstrip())
+            start = "0,2" if self.section == "map" else "home"
             raise self.source.error(
                 f"the settings above [{self.section}] are not valid TOML: {cause}. "
-                'Write them like gamma = 0.9 or start = "0,2", with text in quotes.',
+                f'Write them like gamma = 0.9 or start = "{start}", with text in quotes.',
                 offset,
             ) from None
 

@@ -15,6 +15,8 @@ NUMBERED = [
     PLAIN.replace(" ", ";").replace(".", ","),
     PLAIN.replace("\n", ";\n"),
     PLAIN.replace("-1", "-"),
+    PLAIN.replace("-", "\N{EN DASH}"),
+    "-1.000;0.000;-1.000\n-2.500;-1.000;100.000\n-1.000;-1.000;100.000\n",
     ",0,\n-2.5,,100\n,,100\n,,\n",
     "\t0\n-2.5\t\t100\n\t\t100",
     ",0,1,2\n0,,0,\n1,-2.5,,100\n2,,,100\n",
@@ -29,8 +31,11 @@ NUMBERED = [
     "R = np.matrix('-1,0,-1; -2.5,-1,100; -1,-1,100')",
     "[-1, 0, -1],\n[-2.5, -1, 100],\n[-1, -1, 100]\n",
 ]
+SIGNED = ["-1 +5\n-1 -1\n", "-999 +5\n-5 -999\n"]
 NAMED = [
     "from/to,a,b,c\na,,0,\nb,-2.5,,100\nc,,,100\n",
+    "from/to,a,b,c,\na,,0,,\nb,-2.5,,100,\nc,,,100,\n",
+    "| | a | b | c |\n|--|--|--|--|\n| a | | 0 | |\n| b | -2.5 | | 100 |\n| c | | | 100 |\n",
     f"a b c\n{PLAIN}",
     "a -1 0 -1\nb -2.5 -1 100\nc -1 -1 100\n",
     "  a b c\na -1 0 -1\nb -2.5 -1 100\nc -1 -1 100\n",
@@ -46,15 +51,24 @@ def test_an_action_names_the_next_state(text):
     assert (rows_of(map), map.transitions.actions) == (expected, tuple(names))
 
 
-@pytest.mark.parametrize("text", [*NUMBERED, *NAMED, "-1 +5\n-1 -1\n", f"gamma = 0.8\nR = {R}"])
+@pytest.mark.parametrize("text", [*NUMBERED, *NAMED, *SIGNED, f"gamma = 0.8\nR = {R}"])
 @pytest.mark.parametrize("flags", [{}, {"start": "0,1", "goal": "2"}])
 def test_it_is_never_taken_for_a_maze(text, flags):
     assert "add --layout reward-matrix" in refusal(text, **flags)
 
 
+def test_a_zero_is_a_move_even_where_it_may_stand_for_none():
+    text = "0 1 0\n1 0 100\n0 1 100\n"
+    assert "add --layout reward-matrix" in refusal(text)
+    map = read(text, layout="reward-matrix")
+    assert len(rows_of(map)) == 9
+    assert map.reading.notes[0].startswith("every entry is a move")
+
+
 def test_a_maze_of_numbers_is_still_one():
     assert sketch(read("2 0\n1 3\n")) == "S./XG"
     assert sketch(read("0 -1\n0 100\n", legend="wall=-1,floor=0,goal=100")) == ".X/.G"
+    assert not read(SIGNED[0], layout="tui-rl").transitions
 
 
 def test_nothing_ends_but_a_goal_or_a_state_with_no_move():
@@ -73,6 +87,9 @@ def test_nothing_ends_but_a_goal_or_a_state_with_no_move():
         ("-1 0 0\n0 -1\n0 0 0\n", "2:5: a reward matrix is square"),
         ("-1 0\n0 1O\n", "2:3: '1O' is not a reward"),
         ("[[-1, 0],\n [inf, 0]]", "2:3: the reward is inf"),
+        ("-1;0,5\n0;1.000\n", "2:3: this file has semicolons, so the point in 1.000 may mark"),
+        ("-1;0\n0;1.000\n", "2:3: this file has semicolons"),
+        ("| -1 | 0 |\n| 0 | x |\n", "2:7: 'x' is not a reward"),
         ("-1 -1\n-1 -1\n", "has no move"),
         (",a,b\nb,0,0\na,0,0\n", "2:1: the rows and columns must have the same order"),
         ("a a\n0 0\n0 0\n", "'a' is in it twice"),

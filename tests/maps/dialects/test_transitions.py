@@ -16,6 +16,7 @@ def table(rows=RACECAR_ROWS, headings=HEADINGS, order=range(5), **format):
 
 
 CSV = table()
+MARKDOWN = "".join(f"| {line.replace(',', ' | ')} |\n" for line in CSV.split())
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,8 @@ CSV = table()
         "My racecar,,,,\n,,,,\n" + CSV + ",,,,\n, ,,,\n",
         CSV.replace("\r\n", ",,\r\n").replace(",", " , "),
         "# " + CSV,
+        MARKDOWN.replace("\n", "\n|---|:--|---|--:|--:|\n", 1),
+        table(delimiter=";").replace(";1;1", ";1.000;1.000"),
         CSV.replace("warm,slow,cool", f"# warm\n{','.join(HEADINGS)}\nwarm,slow,cool"),
         "[transitions]\n# from the sheet\n" + table(order=(1, 0, 4, 3, 2)),
     ],
@@ -91,6 +94,8 @@ def test_a_move_that_is_done_ends_the_episode():
         (table(order=(3, 4, 0, 1, 2)).replace("0.5,1", "0.4,1"), "5:1: the chances of action slow"),
         (table(delimiter="\t").replace(".", ","), "Write decimals with a point"),
         (table(delimiter=";").replace(".", ",").replace("-10", "1.000"), "7:24: this file has"),
+        ("state;next;reward\na;b;1.000", "2:5: this file has semicolons"),
+        (MARKDOWN.replace("-10", "x"), "7:34: the reward is 'x'"),
         (f"gamma = 0.9\n{CSV}", "with a line [transitions] between them and the rows"),
         (f"a,b,c,1,0\n{CSV}", "1:1: this row is above the headings"),
         (CSV.partition("\n")[2], "this looks like a row of a decision process"),

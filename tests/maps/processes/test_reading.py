@@ -127,6 +127,10 @@ def test_an_error_far_down_has_its_line():
     assert refusal(process(*lines, "z go s0 1 x")).startswith("m.txt:10003:11: the reward is 'x'")
 
 
+def test_too_many_lines_are_refused_unread():
+    assert "at most 10,000,000 rows, and this has" in refusal(RACECAR + "x\n" * 10_200_000)
+
+
 def test_no_rows():
     assert "there are no transitions" in refusal("[transitions]\n# state\n")
 
@@ -142,6 +146,35 @@ def test_a_misspelt_next_state_gets_a_note(slip):
 def test_an_ending_in_a_series_of_names_gets_no_note(names):
     one, two, three = names.split()
     assert not read(process(f"{one} go {two} 1 0", f"{two} go {three} 1 0")).reading.notes
+
+
+@pytest.mark.parametrize("slip", ["Warm", "wram", "warmm"])
+def test_a_misspelt_state_gets_a_note(slip):
+    (note,) = read(RACECAR.replace("warm     fast", f"{slip} fast")).reading.notes
+    assert note == f"{slip} has a row on line 11, but no move leads to it (did you mean warm?)"
+
+
+def test_starts_in_a_series_of_names_get_no_note():
+    lines = ["room go roomA 1 0", "roomB go roomA 1 0", "roomA go roomA 1 0"]
+    assert not read(process(*lines)).reading.notes
+
+
+def test_an_accent_may_be_stored_either_way():
+    joined, apart = "caf\N{LATIN SMALL LETTER E WITH ACUTE}", "cafe\N{COMBINING ACUTE ACCENT}"
+    map = read(process(f"{joined} go {apart} 1 0", "[map]", apart), start=apart)
+    assert list(map.transitions.states) == named(map, "starts") == [joined]
+
+
+@pytest.mark.parametrize(
+    ("line", "hint"),
+    [
+        ("gamma = 0.9", "Settings go above [transitions]."),
+        ("low battery wait high 1 0", "A name with a space goes in double quotes."),
+        ("room 1 go 2 1 0", "A name with a space goes in double quotes."),
+    ],
+)
+def test_a_line_that_is_no_row_gets_the_likely_slip(line, hint):
+    assert hint in refusal(RACECAR + line)
 
 
 def test_a_picture_may_have_gaps_and_leave_states_out():

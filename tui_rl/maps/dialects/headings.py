@@ -7,7 +7,7 @@ from tui_rl.maps.processes.lines import splitter
 from tui_rl.maps.processes.rows import Field
 from tui_rl.maps.source import Row
 
-SEPARATORS = ("\t", ";", ",", "")
+SEPARATORS = ("\t", ";", ",", "|", "")
 # Gymnasium's flag on a move that ends the episode. It has no place in `Field`.
 DONE = len(Field)
 _SYNONYMS = {

@@ -76,7 +76,9 @@ def read_layout(file: Document) -> Map:
         reward_matrix.refuse(file)
         transitions.refuse_unmarked(file)
         raise
-    if any(symbol.startswith("-1") for _, symbol in map.reading.legend):
+    legend = map.reading.legend
+    has_only_rewards = file.is_bare and {role for role, _ in legend} == {"reward"}
+    if has_only_rewards or any(symbol.startswith("-1") for _, symbol in legend):
         reward_matrix.refuse(file)
     return map
 

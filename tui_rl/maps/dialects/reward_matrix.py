@@ -3,19 +3,20 @@
 import math
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_rl.maps.dialects.decimals import DecimalMarks
 from tui_rl.maps.dialects.document import Document
 from tui_rl.maps.dialects.literals import without_comments
 from tui_rl.maps.dialects.prose import refuse_settings, skipped
 from tui_rl.maps.model import Map, Reading, Transitions
 from tui_rl.maps.processes.checking import process_map
 from tui_rl.maps.processes.limits import MAX_ACTIONS, excess
-from tui_rl.maps.processes.lines import field_start, splitter
+from tui_rl.maps.processes.lines import field_start, is_rule, splitter
 from tui_rl.maps.processes.names import listed_names, whole_names
 from tui_rl.maps.processes.reading import stated_order
 from tui_rl.maps.processes.rows import Field, number_of
@@ -25,7 +26,10 @@ from tui_rl.support.progress import report
 from tui_rl.support.text import counted
 
 NO_MOVE = -1.0
-_BLANK = re.compile(r"-?|none|null|(?:np\.|numpy\.|math\.)?nan|-(?:np\.|numpy\.|math\.)?inf", re.I)
+_BLANK = re.compile(
+    r"[-\N{EN DASH}\N{EM DASH}]?|none|null|(?:\w++\.)?nan|-(?:\w++\.)?inf",
+    re.I,
+)
 _GROUP = re.compile(r"[\[({]([^\[\](){}]*+)[\])}]")
 _END_OF_CALL = re.compile(r"[\s,]*+[\])}]?(?:,[\w\s=.]*+(?=\)))?[\s;,)}]*+")
 _LINE = re.compile(r"[^\n]++")
@@ -78,21 +82,25 @@ def read(file: Document) -> Map:
         return source.error(cause, matrix.rows.offset(*at))
 
     columns = state, following, following, np.ones(len(state)), matrix.rewards[is_move]
-    reading = Reading("reward matrix", (), (*file.notes, *matrix.rows.notes))
+    notes = [*file.notes, *matrix.rows.notes]
+    if is_move.all() and not matrix.rewards.all():
+        notes.append("every entry is a move, since 0 is a reward: write -1 where there is none")
+    reading = Reading("reward matrix", (), tuple(notes))
     return process_map(source.name, Transitions(names, names, *columns), blame, reading)
 
 
 def refuse(file: Document) -> None:
-    """A square of numbers with -1 or blanks may be a maze too, so only the user can say."""
+    """A square of numbers may be a maze too, so only the user can say. Digits alone are a maze."""
     try:
         rewards = _matrix(file, is_trial=True).rewards
     except InputError:
         return
-    if len(rewards) > 1 and (rewards == NO_MOVE).any():
+    if len(rewards) > 1 and not np.isin(rewards, range(10)).all():
         raise file.source.error(
             "this looks like a reward matrix, with a row for each state and a column for each "
             "next state. To read it so, add --layout reward-matrix. If it is a maze, give each "
-            "number its role in a --legend, such as wall=-1,floor=0,goal=100."
+            "number its role in a --legend, such as wall=-1,floor=0,goal=100, or add "
+            "--layout tui-rl if each is a cell's reward."
         )
 
 
@@ -107,33 +115,36 @@ def _matrix(file: Document, is_trial: bool = False) -> Matrix:
     rows, names, top, left = _labelled(source, rows)
     size = len(rows.texts) - top
     rewards = np.empty((size, size))
-    value = lru_cache(4096)(lambda cell: _value(cell, rows.separator))
+    value, marks = lru_cache(4096)(_value), DecimalMarks()
+
+    def error(row: int, cause: str, col: int) -> InputError:
+        return source.error(cause, rows.offset(row, left + col))
+
     for row in range(top, top + size):
         report((row - top) / size)
         cells = rows.cells(row)[left:]
         # An editor may trim the tabs at the end of a line.
         cells += [""] * (size - len(cells) if rows.separator == "\t" else 0)
         if len(cells) < size or any(cells[size:]):
-            raise source.error(
-                f"a reward matrix is square, but this one has {counted(size, 'row')}, and this "
-                f"row has {counted(len(cells), 'cell')}",
-                rows.offset(row, left + size),
-            )
+            cause = f"a reward matrix is square, but this one has {counted(size, 'row')}"
+            raise error(row, f"{cause}, and this row has {counted(len(cells), 'cell')}", size)
+        if rows.separator == ";":
+            cells = marks.with_points(cells, partial(error, row))
         rewards[row - top] = np.fromiter(map(value, cells), np.float64, size)
         for col in np.flatnonzero(np.isnan(rewards[row - top])).tolist():
             cause = f"{quoted(cells[col])} is not a reward. Write a number, or -1 for no move."
-            raise source.error(cause, rows.offset(row, left + col))
+            raise error(row, cause, col)
+    if not is_trial:
+        marks.check()
     return Matrix(rows, names, rewards, top, left)
 
 
-def _value(cell: str, separator: str = "") -> float:
-    if _BLANK.fullmatch(cell):
-        return NO_MOVE
-    return number_of(cell.replace(",", ".") if separator == ";" else cell)
+def _value(cell: str) -> float:
+    return NO_MOVE if _BLANK.fullmatch(cell) else number_of(cell)
 
 
 def _is_word(cell: str) -> bool:
-    return math.isnan(_value(cell, ";"))
+    return math.isnan(_value(cell.replace(",", ".")))
 
 
 def _limited(source: Source, texts: Iterator[Row]) -> list[Row]:
@@ -177,12 +188,12 @@ def _in_brackets(source: Source, body: Row) -> tuple[Rows, list[Row]] | None:
 
 def _in_lines(source: Source, body: Row) -> tuple[Rows, list[Row]]:
     lines = _limited(source, (body.cut(*line.span()) for line in _LINE.finditer(body.text)))
-    lines = [line for line in lines if line.text.strip(" ")]
+    lines = [line for line in lines if line.text.strip(" ") and not is_rule(line.text)]
     lines = [line for line in lines if not line.text.lstrip().startswith("#")]
     if not any(line.text.strip(" \t,;") for line in lines):
         raise source.error("there is no reward matrix here", body.offset)
     middle = lines[len(lines) // 2].text
-    marks = (mark for mark in ";,\t" if mark in middle.rstrip(" " if mark == "\t" else " ;"))
+    marks = (mark for mark in "|;,\t" if mark in middle.rstrip(" " if mark == "\t" else " ;"))
     rows = Rows(lines, next(marks, ";" * (middle.count(";") > 1)), [])
     if not rows.separator or rows.separator == ",":
         rows = rows._replace(texts=[line.cut(0, len(line.text.rstrip(" ;"))) for line in lines])
@@ -217,6 +228,8 @@ def _labelled(source: Source, rows: Rows) -> tuple[Rows, tuple[str, ...], int, i
     if count > MAX_ACTIONS + 1:
         raise source.error(f"a reward matrix may have at most {MAX_ACTIONS:,} states")
     heading, last = rows.cells(0), rows.cells(count - 1)
+    while heading[-1:] == [""] and (len(heading) > count or any(map(_is_word, heading[1:]))):
+        heading.pop()
     side = [(rows.cells(row) or [""])[0] for row in range(count)]
 
     def are_labels(cells: list[str]) -> bool:

@@ -3,17 +3,19 @@
 import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import count
-from typing import Any
+from typing import Any, override
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_rl.maps.dialects.decimals import DecimalMarks
 from tui_rl.maps.dialects.document import Document
 from tui_rl.maps.dialects.headings import DONE, SEPARATORS, Headings, first_lines, headings_in
 from tui_rl.maps.dialects.prose import refuse_settings, skipped
 from tui_rl.maps.model import Map, Reading, Transitions
-from tui_rl.maps.processes.checking import ending_at, noting, process_map
+from tui_rl.maps.processes.checking import ROUNDING, ending_at, noting, process_map
 from tui_rl.maps.processes.lines import Lines, Splitter, field_start, splitter
 from tui_rl.maps.processes.names import name_of
 from tui_rl.maps.processes.reading import gathered, with_drawn_picture, without_picture
@@ -22,13 +24,26 @@ from tui_rl.maps.source import Row, quoted
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import counted, some
 
-_DIALECTS = {"\t": "TSV", ";": "CSV", ",": "CSV", "": "transitions"}
+_DIALECTS = {"\t": "TSV", ";": "CSV", ",": "CSV", "|": "Markdown", "": "transitions"}
 # Without these columns there is one action, and every move is sure.
 _ABSENT = {Field.ACTION: "go", Field.CHANCE: "1"}
 _INDEX = re.compile(r"|index|unnamed: ?\d+|#|id|row", re.I)
 _FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
 _WHOLE_FLOAT = re.compile(r"-?\d++\.\d++(?:e[+-]\d\d)?")
-_THOUSANDS = re.compile(r"^ *+-?[1-9]\d{0,2}\.\d{3} *+$", re.M)
+
+
+class _OwnLines(Lines):
+    """Adds the likely slip, where a line in our own format is not a row."""
+
+    @override
+    def error(self, cause: str, row: int, column: int) -> InputError:
+        text, hint = self.line(row).text, ""
+        fields = splitter("")(text)[0]
+        if not _is_row(fields) and re.match(r"\s*+[\w-]++ *+=", text):
+            hint = "Settings go above [transitions]."
+        elif len(fields) > 5 and not 0 <= number_of(fields[Field.CHANCE]) <= 1 + ROUNDING:
+            hint = "A name with a space goes in double quotes."
+        return super().error(f"{cause.removesuffix('.')}. {hint}" if hint else cause, row, column)
 
 
 def matches(file: Document) -> bool:
@@ -43,7 +58,7 @@ def read(file: Document) -> Map:
         if not file.has_transitions:
             refuse_settings(file.source, part, "=", divider="transitions")
         separator = _separator_of_rows(part)
-        lines = Lines(file.source, part, separator)
+        lines = (Lines if separator else _OwnLines)(file.source, part, separator)
         rows = _gathered(file, in_columns(lines.batches(), lines), lines, separator)
         map = process_map(file.source.name, rows, lines, Reading(_DIALECTS[separator]))
     return with_drawn_picture(noting(map, *file.notes), file.source, picture)
@@ -105,24 +120,18 @@ def _without_decimals(values: Iterable[Any]) -> list[str]:
 
 
 def _with_points(batches: Iterable[Batch], lines: Lines) -> Iterator[Batch]:
-    """Where semicolons part the fields, a comma may be the decimal point."""
-    has_comma, doubt = False, None
+    marks = DecimalMarks()
+
+    def error(field: Field, first: int, cause: str, row: int) -> InputError:
+        return lines(cause, first + row, field)
+
     for batch in batches:
-        columns = list(batch)
+        columns, first = list(batch), lines.count - len(batch[0])
         for field in map(Field, range(Field.CHANCE, len(columns))):
-            text = "\n".join(map(str, columns[field]))
-            has_comma = has_comma or "," in text
-            if not doubt and "." in text and (found := _THOUSANDS.search(text)):
-                row = lines.count - len(batch[0]) + text.count("\n", 0, found.start())
-                cause = (
-                    f"this file has decimal commas, so the point in {found[0].strip()} may mark "
-                    "thousands. Write numbers with no separator between thousands."
-                )
-                doubt = lines(cause, row, field)
-            if has_comma and doubt:
-                raise doubt
-            columns[field] = text.replace(",", ".").split("\n")
+            cells, blame = list(map(str, columns[field])), partial(error, field, first)
+            columns[field] = marks.with_points(cells, blame, are_small=field == Field.CHANCE)
         yield columns
+    marks.check()
 
 
 def _read_headed(file: Document, part: Row, headings: Headings) -> Map:

@@ -1,8 +1,6 @@
 """The checks that the rows of every decision process pass, whatever they were read from."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
 from typing import cast
 
 import numpy as np
@@ -10,7 +8,7 @@ from numpy.typing import NDArray
 
 from tui_rl.maps.model import Map, Reading, Transitions
 from tui_rl.maps.processes.limits import excess
-from tui_rl.maps.processes.names import are_whole, misspellings
+from tui_rl.maps.processes.misspelling import misspelt
 from tui_rl.maps.processes.rows import Blame, Field
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.support.errors import InputError, Place
@@ -22,8 +20,6 @@ MOST_ROUNDING = 0.01
 # Single precision loses less than this, which deserves no note.
 _UNSEEN = 1e-6
 _EPSILON = float(np.finfo(np.float64).eps)
-_MOST_MISSPELLINGS = 3
-_MOST_LONE = 10_000
 _RANGES = {
     Field.CHANCE: (0.0, 1 + ROUNDING),
     Field.REWARD: (-LARGEST_REWARD, LARGEST_REWARD),
@@ -39,7 +35,7 @@ def process_map(name: str, rows: Transitions, blame: Blame, reading: Reading) ->
     pair = rows.state * np.uint32(len(rows.actions)) + rows.action
     order, repeats = _sorted(pair, rows)
     chance, scaling = _normalised(rows, pair, order, blame)
-    notes = (*reading.notes, *scaling, *_misspelt(rows, blame))
+    notes = (*reading.notes, *scaling, *misspelt(rows, blame))
     rows = _merged(rows._replace(chance=chance), repeats)
     if len(rows.state) < len(pair):
         rows = _exact(rows)
@@ -147,21 +143,3 @@ def _exact(rows: Transitions) -> Transitions:
     pair = rows.state * np.uint32(len(rows.actions)) + rows.action
     chance, _ = _normalised(rows, pair, _sorted(pair, rows)[0], lambda cause, *_: InputError(cause))
     return rows._replace(chance=chance)
-
-
-def _misspelt(rows: Transitions, blame: Blame) -> Iterator[str]:
-    """A slip in a next state's name makes a new state, which has no row and so ends the episode."""
-    is_ending = ~rows.playable
-    if not is_ending.any() or are_whole(rows.states):
-        return
-    arrivals = np.flatnonzero(is_ending[rows.next])
-    counts = np.bincount(rows.next[arrivals], minlength=len(rows.states))
-    lone = {rows.states[each]: each for each in np.flatnonzero(counts == 1)[:_MOST_LONE].tolist()}
-    found = misspellings(lone, rows.states) if lone else iter(())
-    for word, other in islice(found, _MOST_MISSPELLINGS):
-        place = blame("", int((rows.next == lone[word]).argmax())).place
-        line = f" on line {place.line}" if place and place.line else ""
-        yield (
-            f"{word} appears only once, as a next state{line}, so it ends the episode "
-            f"(did you mean {other}?)"
-        )

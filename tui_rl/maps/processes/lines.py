@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import compress
 
+from tui_rl.maps.processes.limits import MAX_ROWS, excess
 from tui_rl.maps.processes.rows import Field
 from tui_rl.maps.source import Row, Source
 from tui_rl.support.errors import InputError
@@ -15,6 +16,8 @@ from tui_rl.support.errors import InputError
 _BATCH_CHARACTERS = 2**16
 # No row is nearly so long, and cutting one into fields would take many times its size.
 _LONGEST_LINE = 2**22
+# For comments and blanks. Counting lines is far quicker than reading rows until there are too many.
+_SPARE_LINES = 100_000
 # A name in quotes, a comment, or a bare word.
 _FIELD = re.compile(r'"(?:[^"\\]|\\.)*+"(?!\S)|#.*|\S+')
 _IS_BARE = re.compile(r'(?!\.$)[^\s"#\[`~][^\s"]*+').fullmatch
@@ -62,16 +65,29 @@ def _csv_rows(lines: list[str], separator: str) -> list[list[str]]:
         return []
 
 
+def _split_at_bars(text: str) -> list[list[str]]:
+    """A table in Markdown, without its outer bars and the rule below its headings."""
+    lines = ("" if is_rule(line) else line.strip() for line in text.split("\n"))
+    return _split_at("|", "\n".join(line.removeprefix("|").removesuffix("|") for line in lines))
+
+
+def is_rule(line: str) -> bool:
+    return "--" in line and not line.strip(" |:-")
+
+
 def splitter(separator: str) -> Splitter:
-    """For a spreadsheet's comma, semicolon or tab, or with no `separator` for our own format."""
+    """For a spreadsheet's comma, semicolon or tab, a bar, or no `separator` for our own format."""
+    if separator == "|":
+        return _split_at_bars
     return partial(_split_at, separator) if separator else split_at_spaces
 
 
 def field_start(line: str, separator: str, column: int) -> int:
     """Or the line's end, if it has no such field."""
     if separator:
-        marks = re.finditer(rf'"[^"]*+"|({separator}) *+', line)
+        marks = re.finditer(rf'"[^"]*+"|([{separator}]) *+', line)
         starts = [0, *(mark.end() for mark in marks if mark[1])]
+        column += separator == "|" and line.lstrip().startswith("|")
     else:
         starts = [field.start() for field in spaced_fields(line)]
     return starts[column] if column < len(starts) else len(line.rstrip())
@@ -97,6 +113,8 @@ class Lines:
     def batches(self, split: Splitter | None = None) -> Iterator[list[list[str]]]:
         split = split or splitter(self._separator)
         text, first, line = self._part.text, 0, 0
+        if (lines := text.count("\n")) > MAX_ROWS + _SPARE_LINES:
+            raise self._source.error(f"{excess(0, 0, lines)}, and this has {lines:,} lines")
         while first < len(text):
             end = text.find("\n", first + _BATCH_CHARACTERS)
             end = end if end >= 0 else len(text)
@@ -117,8 +135,11 @@ class Lines:
     def __call__(self, cause: str, row: int, field: Field = Field.STATE, /) -> InputError:
         return self.error(cause, row, self._columns[field])
 
-    def error(self, cause: str, row: int, column: int) -> InputError:
+    def line(self, row: int) -> Row:
         skipped = re.compile(rf"(?:.*+\n){{{self._numbers[row]}}}+(.*)").match(self._part.text)
         assert skipped
-        within = field_start(skipped[1], self._separator, column)
-        return self._source.error(cause, self._part.offset + skipped.start(1) + within)
+        return self._part.cut(*skipped.span(1))
+
+    def error(self, cause: str, row: int, column: int) -> InputError:
+        line = self.line(row)
+        return self._source.error(cause, line.at(field_start(line.text, self._separator, column)))

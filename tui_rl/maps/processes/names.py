@@ -1,6 +1,7 @@
 """The names of states and actions: which are valid, their order, and finding one by its name."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from numbers import Integral
@@ -24,7 +25,8 @@ _MOST_TRIED = 1_000_000
 def name_of(value: Any) -> str:
     """A Python value as a name. 3.0 is 3, since one array may hold both states and chances."""
     if isinstance(value, str):
-        return value.strip()
+        # An accent may be stored with its letter or after it, and looks the same.
+        return unicodedata.normalize("NFC", value.strip())
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, tuple):
@@ -81,7 +83,7 @@ def numbers_of(names: Sequence[str]) -> dict[str, int]:
 
 def find_states(states: Sequence[str], places: Sequence[str], subject: str) -> tuple[int, ...]:
     """The states in a setting, which has been cut at every space, even one within a name."""
-    numbers = numbers_of(states)
+    numbers, places = numbers_of(states), list(map(name_of, places))
     if (whole := " ".join(places)) in numbers:
         return (numbers[whole],)
     if all(place in numbers for place in places):

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from tui_rl.maps.header import Header
 from tui_rl.maps.model import Cell, Map, Transitions
 from tui_rl.maps.processes.lines import Lines, spaced_fields, unquoted
-from tui_rl.maps.processes.names import listed_names
+from tui_rl.maps.processes.names import listed_names, name_of
 from tui_rl.maps.processes.placing import with_picture
 from tui_rl.maps.processes.rows import FIELDS, Batch, Namer, Order, gather, names_of
 from tui_rl.maps.source import Row, Source
@@ -50,7 +50,7 @@ def with_drawn_picture(map: Map, source: Source, part: Row | None) -> Map:
     if not any(Lines(source, part).batches(split)):
         raise source.error("there is no picture below [map]", part.offset)
     picture = (
-        [None if cell == EMPTY_CELL else unquoted(cell).strip() for cell in row]
+        [None if cell == EMPTY_CELL else name_of(unquoted(cell)) for cell in row]
         for batch in lines.batches(split)
         for row in batch
     )

@@ -129,7 +129,7 @@ def _numbers(column: Sequence[Any], done: int, field: Field, blame: Blame) -> ND
         known |= dict.fromkeys((text for text in known if text.strip() in ("", "None")), 0.0)
     values = np.fromiter(map(known.__getitem__, texts), np.float64, len(texts))
     for row in np.flatnonzero(np.isnan(values)).tolist():
-        found = quoted(texts[row]) if texts[row].strip() else "missing"
+        found = quoted(texts[row].strip()) if texts[row].strip() else "missing"
         cause = f"the {field.name.lower()} is {found}, but must be a number, such as 0.5 or 1/3"
         if "," in texts[row]:
             cause += ". Write decimals with a point, and thousands with no separator."
@@ -139,7 +139,7 @@ def _numbers(column: Sequence[Any], done: int, field: Field, blame: Blame) -> ND
 
 def number_of(text: str) -> float:
     """A decimal, a fraction or a percentage, and otherwise NaN."""
-    text = text.strip().replace("\N{MINUS SIGN}", "-")
+    text = text.strip().replace("\N{MINUS SIGN}", "-").replace("\N{EN DASH}", "-")
     if text.endswith("%"):
         return math.nan if "/" in text else as_float(text[:-1]) / 100
     return as_float(text)
