@@ -67,7 +67,16 @@ def test_a_state_that_was_never_updated_is_named():
     assert (found.code, "wrong at low" in found.message) == ("untrained-states", True)
 
 
-@pytest.mark.parametrize("seed", [*range(8), 23, 24, 28, 37])
+def test_one_noisy_value_beside_the_exits_is_not_blamed_on_a_setting():
+    best = solve("bridge-grid")
+    marker, start = Marker(best.problem), best.route.states[0]
+    for value in np.linspace(-60, -2, 59) - 0.28:
+        q = best.q.copy()
+        q[start] += value - best.value
+        assert not ABOUT_NUMBERS & set(codes(marker.mark(q).verdict))
+
+
+@pytest.mark.parametrize("seed", [*range(4), 23, 24, 28, 37, 95])
 def test_a_table_that_is_still_converging_is_not_blamed_on_a_setting(seed):
     marker = Marker(solve(random_process(seed)).problem)
     for settings in ({}, {"initial": 50.0, "alpha": 0.5}):

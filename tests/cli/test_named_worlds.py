@@ -33,6 +33,7 @@ def test_solve_prints_a_table_by_name_and_no_word_of_a_goal(tui_rl):
     assert "2 states, 3 actions, 7 rows, start anywhere, no ending." in out
     assert "high   31.4961  31.4961  29.3465         -  search" in out
     assert "goal" not in out
+    assert "[recharge] high and so on" in out
 
 
 def test_a_grid_of_states_is_printed_in_its_shape(tui_rl):
@@ -69,6 +70,18 @@ def test_many_outcomes_are_cut_to_the_likeliest():
     rows = [("s", "go", f"t{n}", n / 55, n) for n in range(1, 11)]
     outcomes = describe_outcomes(solve(from_transitions(rows)).problem.world, 0, 0)
     assert (outcomes[0], outcomes[-2:]) == ("18% t10 (the end)", ["27% 5 others", "mean r=7"])
+
+
+def test_a_prediction_is_played_with_no_action(tui_rl):
+    tui_rl("train", "racecar", "--policy", "slow", "--steps", "100")
+    played = tui_rl("play").out.splitlines()
+    assert (played[1][:10], played[2][:23]) == ("V at cool:", "frame 1/1: cool → cool,")
+
+
+def test_values_for_a_world_with_no_choice_are_not_praised_for_their_policy(tui_rl):
+    Path("v.txt").write_text("0.5\n" * 5)
+    out = tui_rl("judge", "random-walk", "v.txt").out
+    assert ("only one policy" in out, "greedy" in out) == (True, False)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "json", "npy"])

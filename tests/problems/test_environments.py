@@ -145,12 +145,23 @@ def test_its_export_can_be_judged(handmade, tmp_path):
         ([(1.0, 7, 0, True)], "out of range"),
         ([(1.0, 0, np.nan, True)], "out of range"),
         ([(1.0, 0)], r"P\[0\]\[0\] must list"),
-        ([(1.0, 0, 0, False)], "no goal"),
     ],
 )
 def test_a_faulty_table_is_refused(handmade, outcomes, message):
     with pytest.raises(InputError, match=message):
         load(handmade([[outcomes, outcomes]]))
+
+
+def test_one_that_never_terminates_is_a_decision_process(handmade):
+    moves = [
+        [[(1.0, 0, 1, False)], [(0.5, 1, 0, False), (0.5, 1, 4, False)]],
+        [[(1.0, 1, 0, False)], [(1.0, 0, 1, False)]],
+    ]
+    best = solve(handmade(moves), gamma=0.5)
+    assert (*best.values, best.value) == pytest.approx((10 / 3, 8 / 3, 10 / 3))
+    assert judge(handmade(moves), [1, 1]).optimal
+    uneven = load(handmade(moves, initial_state_distrib=[0.9, 0.1]))
+    assert "its starts are taken as equally likely" in uneven.reading.notes
 
 
 @pytest.mark.parametrize(

@@ -134,9 +134,16 @@ class Equations:
         return bool(np.abs(self.residual - change).max() <= self.tolerance / CLOSER**closely)
 
     def can_fit(self, slope: Floats) -> bool:
-        """With no goal there may be very few equations, and one alone fits any setting."""
+        """A small world may have one equation that γ or ε enters, and one alone fits any."""
         sizes = np.unique(np.round(slope / (SAME * self.spread)))
-        return self.problem.world.has_goal or np.count_nonzero(sizes) >= SPARE_EQUATIONS
+        return bool(np.count_nonzero(sizes) >= SPARE_EQUATIONS)
+
+    def _can_show(self, name: str) -> bool:
+        """A route meets an ending's reward only once, so one equation must do for that."""
+        if name == "gamma":
+            return self.can_fit(self.slopes[name])
+        needed = SPARE_EQUATIONS if name == "step_reward" else 1
+        return bool(np.count_nonzero(self.slopes[name]) >= needed)
 
     @cached_property
     def slopes(self) -> dict[str, Floats]:
@@ -162,7 +169,7 @@ class Equations:
 
     def other_settings(self) -> dict[str, float]:
         """The fewest changes to γ and the rewards that make them hold, if any do."""
-        names = [name for name, slope in self.slopes.items() if slope.any() and self.can_fit(slope)]
+        names = list(filter(self._can_show, self.slopes))
         if not names or self.problem.world.competing:
             return {}
         # Least squares with every setting free is the best that any choice can do.

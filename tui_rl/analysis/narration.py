@@ -8,6 +8,7 @@ from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import LastUpdate
 from tui_rl.maps.model import Map, Table, Transitions
 from tui_rl.problems.defaults import rules_of
+from tui_rl.problems.prediction import FOLLOW
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.route import Move, Route
 from tui_rl.support.text import apart, bracketed, counted, number, shortened
@@ -114,7 +115,9 @@ def describe_move(world: World, move: Move) -> str:
     who = f"{AGENTS[space.mover(move.state)].value} " if space.agents > 1 else ""
     origin, landing = space.place_name(move.state), space.landing_name(move.next_state)
     remarks = f" ({', '.join(notes)})" if notes else ""
-    return f"{who}{origin} {action_label(world, move.action)} → {landing}{remarks}"
+    # A policy that is followed is its world's only action.
+    label = "" if chosen == FOLLOW else f" {action_label(world, move.action)}"
+    return f"{who}{origin}{label} → {landing}{remarks}"
 
 
 def is_exit(world: World, move: Move) -> bool:

@@ -14,7 +14,7 @@ NAMED_STATES = 6
 AVOIDED = ("hole_reward", "cliff_reward", "bump_reward")
 # Of the ordinary moves, the share that must have converged before the avoided ones are believed.
 SETTLED = 0.9
-HIGH_GAMMAS = (0.975, 0.995, 0.999, 0.9999)
+USUAL_GAMMAS = {n / 20 for n in range(1, 21)} | {0.96, 0.97, 0.975, 0.98, 0.99, 0.995, 0.999}
 
 
 def explain_numbers(route: Equations, q: Floats | None) -> list[Finding]:
@@ -30,8 +30,9 @@ def explain_numbers(route: Equations, q: Floats | None) -> list[Finding]:
     if not route.problem.world.has_goal:
         # Values that are still growing can be those of an odd γ, and after one sweep, of γ 0.
         gamma = settings.get("gamma", 0)
-        is_usual = gamma > 0 and (gamma == round(gamma, 2) or gamma in HIGH_GAMMAS)
-        return _other_settings(route.problem, settings if is_usual else {})
+        is_exact = gamma > 0 and route.explained_by(route.change_with(settings), closely=True)
+        is_clear = gamma in USUAL_GAMMAS or (is_exact and gamma == round(gamma, 2))
+        return _other_settings(route.problem, settings if is_clear else {})
     if q is not None:
         table = Equations.of_entries(route.problem, route.values, q)
         if set(settings) == {"goal_reward"} and not _holds_off_the_route(route, table, settings):
@@ -108,7 +109,8 @@ def _on_policy_values(route: Equations, q: Floats | None) -> Finding | None:
     for figures in round_figures({"epsilon": float(slope @ route.residual / (slope @ slope))}):
         epsilon = figures["epsilon"]
         is_round = epsilon in (round(epsilon, 2), float(f"{epsilon:.1g}"))
-        if is_round and 0 < epsilon <= 1 and route.explained_by(epsilon * slope, closely=q is None):
+        closely = q is None or not (world.has_goal or world.dynamics.is_stochastic)
+        if is_round and 0 < epsilon <= 1 and route.explained_by(epsilon * slope, closely):
             explanation = (
                 f"These are the values of a policy that explores with ε {epsilon:g}, as SARSA "
                 "learns them. Q-learning's target takes the best next action, whichever is taken."

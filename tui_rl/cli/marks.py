@@ -24,6 +24,8 @@ def table_lines(marked: Marked) -> list[str]:
 def _wrong_states(marked: Marked) -> list[str]:
     verdict, wrong = marked.verdict, marked.accuracy.wrong
     world = verdict.problem.world
+    if len(world.actions) == 1:
+        return ["There is only one policy here, so any table is optimal. Go by the error."]
     if not len(wrong):
         return ["The greedy action is a best one in every state that can be reached."]
     names = [world.space.name(state) for state in wrong[:NAMED_STATES].tolist()]

@@ -138,7 +138,7 @@ def route_lines(route: Route, policy: Indices) -> list[str]:
         landings = [AGENTS[turn % 2].value + name for turn, name in enumerate(landings)]
     if len(cells) > LONGEST_ROUTE:
         landings += ["…", world.space.landing_name(route.states[-1])]
-    return [*picture(world.map, marks), f"{label}: {start} {' '.join(landings)}"]
+    return [*picture(world.map, marks), f"{label}: {start} {' '.join(landings + _going_on(route))}"]
 
 
 def _named_route(route: Route) -> str:
@@ -148,15 +148,19 @@ def _named_route(route: Route) -> str:
         f"[{world.actions[action].name}] {name(state)}" if len(world.actions) > 1 else name(state)
         for action, state in zip(route.actions[:EXCERPT], route.states[1:], strict=False)
     ]
-    return " ".join(
-        [name(route.states[0]), *moves, *["…", name(route.states[-1])] * (route.steps > EXCERPT)]
-    )
+    rest = ["…", name(route.states[-1])] * (route.steps > EXCERPT)
+    return " ".join([name(route.states[0]), *moves, *rest, *_going_on(route)])
+
+
+def _going_on(route: Route) -> list[str]:
+    """With no goal to miss, no other line says that the route has not ended."""
+    return ["and so on"] * (route.outcome == "loop" and not route.world.has_goal)
 
 
 def _greedy_lines(verdict: Verdict, with_values: bool) -> list[str]:
     """A world with no picture has no arrows to show its policy."""
     world, policy = verdict.problem.world, verdict.policy
-    if world.map.has_picture:
+    if world.map.has_picture or (len(world.actions) == 1 and not with_values):
         return []
     values = verdict.q[np.arange(len(policy)), policy] if with_values else None
     chosen = policy[:, None] == np.arange(len(world.actions))

@@ -20,6 +20,7 @@ LONGEST_NAME = 14
 MOST_LABELS, LARGEST_WITH_ACTIONS, MOST_BARS = 25, 45, 40
 ENDING_COLOUR, OTHER_MOVES = "0.88", "0.75"
 BEND = 0.18
+STAYS = "↻"
 
 
 def draw_values(
@@ -48,18 +49,14 @@ def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, lab
         lines, colour = [_name(world, state)], ENDING_COLOUR
         if world.playable[state]:
             lines += [number(values[state])]
-            lines += (
-                []
-                if policy is None
-                else [shortened(action_label(world, policy[state]), LONGEST_NAME)]
-            )
+            if policy is not None:
+                lines += [shortened(action_label(world, policy[state]), LONGEST_NAME)]
+            lines[-1] += f" {STAYS}" * _may_lead(world, policy, state, state)
             colour = scale.to_rgba(values[state])  # type: ignore[assignment, arg-type]
         box = {"boxstyle": "round,pad=0.5", "fc": colour, "lw": 0.8}
         boxes.append(write(axes, (row, col), "\n".join(lines), size, bbox=box).get_bbox_patch())
     for state, following in moves(world.dynamics).tolist():
-        is_taken = (
-            policy is None or following in world.dynamics.outcomes_of(state, policy[state]).next
-        )
+        is_taken = _may_lead(world, policy, state, following)
         arrow = FancyArrowPatch(
             tuple(cells[state, ::-1]),
             tuple(cells[following, ::-1]),
@@ -75,6 +72,11 @@ def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, lab
         axes.add_artist(arrow).set_in_layout(False)
     axes.set(xlim=(-0.5, cols - 0.5), ylim=(rows - 0.5, -0.5), xticks=[], yticks=[])
     add_scale(axes, scale, label)
+
+
+def _may_lead(world: World, policy: Indices | None, state: int, following: int) -> bool:
+    actions = range(len(world.actions)) if policy is None else [policy[state]]
+    return any(following in world.dynamics.outcomes_of(state, action).next for action in actions)
 
 
 def _chain(axes: Axes, world: World, values: Floats, policy: Indices | None, label: str) -> None:

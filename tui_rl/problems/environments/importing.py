@@ -16,7 +16,7 @@ import gymnasium
 
 from tui_rl.maps.model import Map, Reading
 from tui_rl.problems.environments.pictures import draw_environment
-from tui_rl.problems.environments.transitions import declares_starts, read_table
+from tui_rl.problems.environments.transitions import as_process, declares_starts, read_table
 from tui_rl.problems.environments.wrappers import require_faithful, step_limit
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import printable, shortened
@@ -74,9 +74,12 @@ def _as_map(name: str, env: Any, limit: int | None, arguments: Mapping[str, Any]
     if not limit and isinstance(getattr(env, "map", None), Map):
         # Our own environments count their steps themselves.
         limit = env.max_steps
+    map = draw_environment(name, env, table) if table.ends.any() else as_process(name, table)
+    if map.transitions and np.ptp(table.start_chance[table.start_chance > 0]):
+        notes.append("its starts are taken as equally likely")
     return replace(
-        draw_environment(name, env, table),
-        settings={"max_steps": limit} if limit else {},
+        map,
+        settings={**map.settings, **({"max_steps": limit} if limit else {})},
         reading=Reading("gymnasium", notes=tuple(notes)),
     )
 

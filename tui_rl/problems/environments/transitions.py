@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from gymnasium.spaces import Discrete
 
-from tui_rl.maps.model import Table
+from tui_rl.maps.model import Map, Table
+from tui_rl.maps.transitions import from_transitions
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.support.text import counted
 from tui_rl.worlds.dynamics import Flags, Floats
@@ -54,7 +55,21 @@ def read_table(env: Any) -> tuple[Table, list[str]]:
         raise ValueError("every state that it starts in is an ending")
     notes = _start_notes(env, table.start_chance, starts)
     table = table._replace(start_chance=starts / starts.sum())
-    return table._replace(wins=_wins(table)), notes
+    return table._replace(wins=_wins(table)) if table.ends.any() else table, notes
+
+
+def as_process(name: str, table: Table) -> Map:
+    """For one that never terminates, and so has no goal to draw."""
+    at = np.nonzero(table.chance)
+    parts = (*at[:2], table.next[at], table.chance[at], table.reward[at])
+    (states, actions, _), starts = table.next.shape, np.flatnonzero(table.start_chance)
+    return from_transitions(
+        zip(*(part.tolist() for part in parts), strict=True),
+        name=name,
+        states=states,
+        actions=actions,
+        start="anywhere" if len(starts) == states else list(map(str, starts.tolist())),
+    )
 
 
 def declares_starts(env: Any) -> bool:
@@ -131,7 +146,7 @@ def _wins(table: Table) -> Flags:
     """The endings that pay something, or if none does, those that cost least."""
     possible = table.ends & reachable_states(table)[:, None, None]
     if not possible.any():
-        raise ValueError("no episode of it ever terminates, so it has no goal")
+        raise ValueError("it has endings, but none can be reached from where it starts")
     best = table.reward[possible].max()
     wins: Flags = possible & (table.reward > 0 if best > 0 else table.reward == best)
     return wins
