@@ -38,6 +38,10 @@ def test_a_command_runs_and_prints_the_lines_shown_below_it(block, tmp_path):
     for program, *_ in (each.values for each in blocks("python")):
         if named := re.match(r"# (\w+\.py)\n", program):
             (tmp_path / named[1]).write_text(program)
+    # So is a text that follows its file's name and a colon.
+    for page in PAGES:
+        for name, text in re.findall(r"`(\w+\.\w+)`:\n\n```text\n(.*?)```", text_of(page), re.S):
+            (tmp_path / name).write_text(text, "utf-8")
     for example in re.split(r"^\$ ", block, flags=re.M)[1:]:
         line, *shown = example.splitlines()
         line, _, redirected = line.partition(" > ")

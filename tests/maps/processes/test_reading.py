@@ -138,7 +138,7 @@ def test_no_rows():
 @pytest.mark.parametrize("slip", ["wram", "warn", "Warm", "wam", "warmm"])
 def test_a_misspelt_next_state_gets_a_note(slip):
     [note] = read(RACECAR.replace("fast    warm", f"fast {slip}")).reading.notes
-    assert note.startswith(f"{slip} appears only once, as a next state on line 8,")
+    assert note.startswith(f"the name {slip} appears only once, as a next state on line 8,")
     assert note.endswith("(did you mean warm?)")
 
 
@@ -151,7 +151,7 @@ def test_an_ending_in_a_series_of_names_gets_no_note(names):
 @pytest.mark.parametrize("slip", ["Warm", "wram", "warmm"])
 def test_a_misspelt_state_gets_a_note(slip):
     (note,) = read(RACECAR.replace("warm     fast", f"{slip} fast")).reading.notes
-    assert note == f"{slip} has a row on line 11, but no move leads to it (did you mean warm?)"
+    assert note == f"no move leads to {slip}, which has a row on line 11 (did you mean warm?)"
 
 
 def test_starts_in_a_series_of_names_get_no_note():

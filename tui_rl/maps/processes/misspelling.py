@@ -34,8 +34,8 @@ def misspelt(rows: Transitions, blame: Blame) -> list[str]:
         for word, other in misspellings(lone, rows.states) if lone else ():
             noted.add((other, word))
             yield (
-                f"{word} appears only once, as a next state{line_of(rows.next, lone[word])}, "
-                f"so it ends the episode (did you mean {other}?)"
+                f"the name {word} appears only once, as a next state"
+                f"{line_of(rows.next, lone[word])}, so it ends the episode (did you mean {other}?)"
             )
 
     def strays() -> Iterator[str]:
@@ -44,7 +44,7 @@ def misspelt(rows: Transitions, blame: Blame) -> list[str]:
         for word, other in misspellings(unreached, reached):
             if (word, other) not in noted and _is_stray(word, other, unreached[word] == 0):
                 line = line_of(rows.state, unreached[word])
-                yield f"{word} has a row{line}, but no move leads to it (did you mean {other}?)"
+                yield f"no move leads to {word}, which has a row{line} (did you mean {other}?)"
 
     return list(islice(chain(endings(), strays()), _MOST_NOTES))
 
