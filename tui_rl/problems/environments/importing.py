@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import gymnasium
+import numpy as np
 
 from tui_rl.maps.model import Map, Reading
 from tui_rl.problems.environments.pictures import draw_environment
