@@ -100,6 +100,12 @@ def sweep_limit(sweeps: Sweeps) -> int:
     return min(MOST_SWEEPS, int(MOST_TERMS // sweeps.bellman.size))
 
 
+def spans_powers(sizes: Floats) -> bool:
+    """Whether a chart of these changes and errors needs a logarithmic scale."""
+    above = sizes[sizes > 0]
+    return bool(len(above) and above.max() > 1000 * above.min())
+
+
 def stage_report(stage: Stage) -> Report:
     sweeps, standing = stage.sweeps, stage.standing or Standing(False)
     has_since = standing.since is not None
@@ -122,5 +128,6 @@ def stage_report(stage: Stage) -> Report:
         "optimal_from": standing.since,
         "optimal_from_is_earliest": standing.is_earliest if has_since else None,
         "stays_optimal": standing.stays if has_since else None,
+        "exactly_optimal_from": standing.exact_since,
         "best_everywhere_from": standing.everywhere_since,
     }

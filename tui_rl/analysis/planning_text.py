@@ -1,11 +1,17 @@
 """Dynamic programming in words, the same for every front end."""
 
+from itertools import pairwise
+
 from tui_rl.analysis.planning import Stage
 from tui_rl.settings.methods import Method
-from tui_rl.solving.sweeps import Sweeps
+from tui_rl.solving.sweep_verdicts import Standing
+from tui_rl.solving.sweeps import Sweeps, usual_tolerance
 from tui_rl.support.text import counted, number
 
 MOST_IMPROVEMENTS = 10
+# In tolerances: more than slow convergence is likely to leave.
+FAR_OFF = 1e6
+TOO_SOON = "The tolerance stopped it too soon. Try a smaller one, or 0."
 
 
 def describe_method(sweeps: Sweeps, policy: str) -> str:
@@ -57,7 +63,12 @@ def describe_improvements(stage: Stage) -> list[str]:
         for sweep, states in stage.improvements[:MOST_IMPROVEMENTS]
     ]
     listed += ["and so on"] * (stage.policy_changes > MOST_IMPROVEMENTS)
-    return [f"The policy changed {counted(stage.policy_changes, 'time')}: {', '.join(listed)}."]
+    lines = [f"The policy changed {counted(stage.policy_changes, 'time')}: {', '.join(listed)}."]
+    longest = stage.sweeps.longest_round
+    rounds = pairwise([0, *(each.sweep for each in stage.improvements)])
+    if any((last - first) % longest == 0 for first, last in rounds):
+        lines.append(f"A policy was improved after {longest:,} sweeps, before its values settled.")
+    return lines
 
 
 def describe_standing(stage: Stage) -> str:
@@ -71,11 +82,13 @@ def describe_standing(stage: Stage) -> str:
         return "The greedy policy is not optimal."
     if standing.since is None:
         return f"The greedy policy is optimal now, but not at sweep {standing.lapse:,}."
-    margin = "" if standing.exact else ", to within the margin"
     since = f"from sweep {standing.since:,}" + " or earlier" * (not standing.is_earliest)
     if not standing.stays:
         since += f", at least up to sweep {max(now, standing.checked_to):,}"
-    return f"The greedy policy is optimal {since}{margin}."
+    if standing.exact_since == standing.since:
+        return f"The greedy policy is optimal {since}."
+    exactly = "" if standing.exact_since is None else f", and exactly from {standing.exact_since:,}"
+    return f"The greedy policy is optimal {since} to within the margin{exactly}."
 
 
 def describe_context(stage: Stage) -> list[str]:
@@ -83,18 +96,30 @@ def describe_context(stage: Stage) -> list[str]:
     standing, sweeps = stage.standing, stage.sweeps
     if standing is None or len(sweeps.world.actions) == 1:
         return []
-    if standing.since is not None:
-        if standing.everywhere_since is None:
-            return ["That is judged from the start. In some states its action is not a best one."]
-        if standing.everywhere_since > standing.since:
-            return [f"From sweep {standing.everywhere_since:,} it is best in every state."]
+    lines = []
+    if standing.since is not None and standing.everywhere_since is None:
+        lines.append("That is judged from the start. In some states its action is not a best one.")
+    elif standing.since is not None and standing.everywhere_since != standing.exact_since:
+        lines.append(f"From sweep {standing.everywhere_since:,} it is best in every state.")
+    is_over = stage.has_ended or stage.stopped_by == "limit"
+    if is_over and sweeps.method != Method.POLICY_EVALUATION:
+        lines += _causes(stage, standing)
+    return lines
+
+
+def _causes(stage: Stage, standing: Standing) -> list[str]:
+    """Why a method that has run its course has missed V*, or an optimal policy."""
+    sweeps, usual = stage.sweeps, usual_tolerance(stage.sweeps.world)
+    is_off = (stage.max_error or 0) > FAR_OFF * usual
+    if standing.optimal and not is_off:
         return []
-    if standing.optimal or not stage.has_ended or sweeps.method == Method.POLICY_EVALUATION:
+    if stage.has_ended and sweeps.tolerance > usual and stage.residuals[-1]:
+        return [] if standing.optimal else [TOO_SOON]
+    if sweeps.may_circle and (is_off or not standing.is_lucky):
+        fault = "can hold values that are not V*" if is_off else "looks as good as finishing"
+        return [f"With gamma 1, a loop that costs nothing {fault}. Set gamma below 1."]
+    if standing.optimal or not stage.has_ended:
         return []
-    if standing.circles:
-        return ["With gamma 1, going round for free looks as good as finishing. Set gamma below 1."]
     if sweeps.tolerance and stage.residuals[-1]:
-        return ["The tolerance stopped it too soon. Try a smaller one, or 0."]
-    if sweeps.discount == 1:
-        return ["With gamma 1, a free loop can hold values that are not V*. Set gamma below 1."]
+        return [TOO_SOON]
     return ["Floating point cannot tell these values apart. Try a gamma nearer to 1."]

@@ -23,7 +23,7 @@ from tui_rl.settings.methods import Method
 from tui_rl.settings.parsers import whole
 from tui_rl.solving.endless import UnboundedError
 from tui_rl.solving.sweep_verdicts import SweepJudge
-from tui_rl.solving.sweeps import MOST_SWEEPS, Improvement, Sweeps
+from tui_rl.solving.sweeps import MOST_SWEEPS, Improvement, Sweep, Sweeps
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.building import build_world
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
@@ -103,9 +103,12 @@ class Plan:
 
     def values_after(self, sweep: int) -> Floats:
         """Those of any sweep up to the last."""
-        return self.stage.sweeps.at(
-            parse_option("sweep", whole(0, self.sweeps), sweep)
-        ).values.copy()
+        return self._at(sweep).values.copy()
+
+    def policy_after(self, sweep: int) -> Floats | None:
+        """The chances of the actions that the next sweep follows. Value iteration has none."""
+        policy = self._at(sweep).policy
+        return None if policy is None else policy.copy()
 
     def report(self) -> Report:
         """What `--json` prints."""
@@ -122,6 +125,9 @@ class Plan:
         named = {"q_table": q_table, "chart": chart}
         paths = {name: Path(path) for name, path in named.items() if path}
         export_stage(self.stage, self.policy_name, paths, force)
+
+    def _at(self, sweep: int) -> Sweep:
+        return self.stage.sweeps.at(parse_option("sweep", whole(0, self.sweeps), sweep))
 
     def __repr__(self) -> str:
         sentences = (describe(self.stage) for describe in (describe_stop, describe_standing))

@@ -25,7 +25,7 @@ def plan_lines(plan: Plan, state: int | None) -> list[str]:
             f"{map.name}: {map.title}" if map.title else map.name,
             planning_text.describe_method(sweeps, plan.policy_name),
         ],
-        *_earlier_values(stage),
+        *(_earlier_values(stage) if stage.policy_changes is None else _rounds(stage)),
         _last_values(stage),
         _backup_lines(stage, state) if plan.sweeps else [],
         [
@@ -57,6 +57,24 @@ def _earlier_values(stage: Stage) -> list[list[str]]:
         for state in np.flatnonzero(world.playable).tolist()
     ]
     return [columns([["sweep", *map(str, range(len(each)))], *rows])]
+
+
+def _rounds(stage: Stage) -> list[list[str]]:
+    """Each policy that policy iteration has left behind, with the values that it came to."""
+    sweeps, world = stage.sweeps, stage.sweeps.world
+    if not stage.improvements:
+        return _earlier_values(stage)
+    if len(stage.improvements) > FEW_SWEEPS or world.playable.sum() > FEW_STATES:
+        return []
+    rounds = []
+    for place, (made, _) in enumerate(stage.improvements):
+        policy = sweeps.at(made - 1).policy
+        assert policy is not None
+        title, choice = _title(made), f"policy {place}"
+        rounds.append(
+            value_lines(world, sweeps.at(made).values, policy > 0, title=title, choice=choice)
+        )
+    return rounds
 
 
 def _last_values(stage: Stage) -> list[str]:

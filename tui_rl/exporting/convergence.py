@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tui_rl.analysis import planning_text
-from tui_rl.analysis.planning import Stage
+from tui_rl.analysis.planning import Stage, spans_powers
 from tui_rl.exporting.figures import caption
 
 # Up to so many sweeps each get a dot.
@@ -35,7 +35,7 @@ def convergence_figure(stage: Stage, policy: str) -> Figure:
 
     sizes = np.concatenate([*curves.values()])
     above = sizes[sizes > 0]
-    if len(above) and above.max() > 100 * above.min():
+    if spans_powers(sizes):
         if len(above) == len(sizes):
             axes.set_yscale("log")
         else:

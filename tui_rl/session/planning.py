@@ -37,28 +37,27 @@ class Frame:
 
     def __init__(self, problem: Problem, stage: Stage, next: Sweep | None) -> None:
         self.stage, self.next, self.number = stage, next, stage.sweep.number
-        self.tables = Tables(
-            problem,
-            problem.world.masked(stage.lookahead.q),
-            None,
-            stage.values,
-            stage.lookahead.greedy,
-        )
+        if problem.prediction:
+            self.tables = Tables(problem, stage.values[:, None], None)
+        else:
+            q, greedy, _ = stage.lookahead
+            self.tables = Tables(problem, problem.world.masked(q), None, stage.values, greedy)
 
 
 class Planning:
-    """The worker's part. Where the run estimates a policy's values, so does every method."""
+    """The worker's part. Where the run estimates a policy's values, it evaluates that policy."""
 
     def __init__(self, problem: Problem, choice: PlanChoice) -> None:
-        self._problem, optimum = problem, problem.optimum
-        method = Method.POLICY_EVALUATION if len(optimum.world.actions) == 1 else choice.method
-        has_choice = len(optimum.world.actions) > 1 and method != Method.VALUE_ITERATION
-        policy = choice.policy if has_choice and choice.policy else None
-        procedure = read_procedure(
-            optimum.world, method, policy, choice.in_place, choice.tolerance or None
-        )
-        self._sweeps = Sweeps(optimum.world, optimum.discount, procedure, optimum)
-        self._judge = SweepJudge(self._sweeps, optimum)
+        self._problem, prediction = problem, problem.prediction
+        world = prediction.world if prediction else problem.world
+        method = Method.POLICY_EVALUATION if prediction else choice.method
+        policy = None if prediction or method == Method.VALUE_ITERATION else choice.policy or None
+        procedure = read_procedure(world, method, policy, choice.in_place, choice.tolerance or None)
+        if prediction:
+            procedure = procedure._replace(policy=prediction.chances)
+        optimum = None if prediction else problem.optimum
+        self._sweeps = Sweeps(world, problem.optimum.discount, procedure, optimum)
+        self._judge = SweepJudge(self._sweeps, optimum) if optimum else None
 
     def towards(self, wanted: int, to_change: bool) -> tuple[Frame, bool]:
         """With whether it has arrived: at `wanted`, or at the first change of policy from there."""

@@ -35,22 +35,22 @@ class Standing(NamedTuple):
 
     It is optimal from `since` up to `checked_to`, and perhaps earlier unless that `is_earliest`.
     It `stays` so if the values have settled by then. `since` is None if it is not optimal now, or
-    stops being so at the later sweep `lapse`.
+    stops being so at the later sweep `lapse`. It needs no margin from `exact_since` on, and takes
+    a best action in every state from `everywhere_since` on.
 
-    One that is not optimal `is_lucky` if only its order of ties hides that, and `circles` if it
-    takes only best actions but never collects their reward.
+    One that is not optimal `is_lucky` if only its order of ties hides that.
     """
 
     optimal: bool
     exact: bool = False
     since: int | None = None
     is_earliest: bool = True
+    exact_since: int | None = None
     everywhere_since: int | None = None
     lapse: int | None = None
     checked_to: int = 0
     stays: bool = False
     is_lucky: bool = False
-    circles: bool = False
 
 
 class SweepJudge:
@@ -58,11 +58,8 @@ class SweepJudge:
 
     def __init__(self, sweeps: Sweeps, optimum: Optimum) -> None:
         self._sweeps, self._optimum, self._judge = sweeps, optimum, Judge(optimum)
-        world = optimum.world
         self._gaps = optimum.gaps(slice(None))
         self._best = np.ascontiguousarray(self._gaps == 0)
-        # Where going round is free, a policy of best actions may still never collect its reward.
-        self._may_circle = optimum.discount == 1 and world.rewards.best_move >= 0
         self._verdicts: dict[int, SweepVerdict] = {}
         self._assessed: dict[int, Assessment] = {}
         self._spent = 0
@@ -72,8 +69,7 @@ class SweepJudge:
         now = self._verdict(number)
         found = self.assessment(number)
         if not (now.optimal and found.optimal):
-            circles = self._may_circle and now.exact and found.performance.loops
-            return Standing(False, is_lucky=found.optimal, circles=circles)
+            return Standing(False, is_lucky=found.optimal)
         last, is_settled = self._far_ahead_of(number)
         # The largest that any value can have moved between two sweeps is a difference of these.
         moved = np.append(0.0, self._sweeps.residuals(last).cumsum())
@@ -81,13 +77,13 @@ class SweepJudge:
         if later.failure is not None:
             return Standing(True, now.exact, lapse=later.failure)
         earlier = self._walk(number, -1, moved, EFFORT)
-        is_everywhere = later.everywhere == later.reached
         return Standing(
             True,
             now.exact,
             earlier.reached,
             earlier.failure is not None or earlier.reached == 0,
-            earlier.everywhere if is_everywhere else None,
+            earlier.exact if later.exact == later.reached else None,
+            earlier.everywhere if later.everywhere == later.reached else None,
             checked_to=later.reached,
             stays=is_settled and later.reached == last,
         )
@@ -116,7 +112,7 @@ class SweepJudge:
     def _walk(self, number: int, step: int, moved: Floats, effort: float) -> _Walk:
         """From an optimal sweep onwards or back, for as long as they are optimal."""
         last = len(moved) - 1 if step > 0 else 0
-        reached, everywhere, is_everywhere = number, None, True
+        reached, exact, everywhere, is_exact, is_everywhere = number, None, None, True, True
         while (verdict := self._verdict(number)).optimal:
             if step > 0:
                 alike = int(np.searchsorted(moved, moved[number] + verdict.leeway, "left")) - 1
@@ -124,12 +120,14 @@ class SweepJudge:
             else:
                 alike = int(np.searchsorted(moved, moved[number] - verdict.leeway, "right"))
                 reached = min(number, alike)
+            if is_exact := is_exact and verdict.exact:
+                exact = reached
             if is_everywhere := is_everywhere and verdict.everywhere:
                 everywhere = reached
             number = reached + step
             if reached == last or (self._spent > effort and number not in self._verdicts):
-                return _Walk(reached, everywhere, None)
-        return _Walk(reached, everywhere, number)
+                return _Walk(reached, exact, everywhere, None)
+        return _Walk(reached, exact, everywhere, number)
 
     def _verdict(self, number: int) -> SweepVerdict:
         if number not in self._verdicts:
@@ -152,12 +150,12 @@ class SweepJudge:
             found = self._assess(unluckiest)
             optimal, exact = found.optimal, found.exact
         has_ties = np.count_nonzero(greedy) > np.count_nonzero(world.playable)
-        if optimal and (self._may_circle or (has_ties and not is_safe)):
+        if optimal and (sweeps.may_circle or (has_ties and not is_safe)):
             optimal = self._assess(sweeps.greedy_policy(sweep, greedy)).optimal
         # Closer values have some of these greedy actions, and no others. Nothing is known of how
         # far the states that are not counted have moved, nor of where a tie would fall.
         is_steady = np.array_equal(sweeps.counted, world.playable) and not (
-            has_ties and self._may_circle
+            has_ties and sweeps.may_circle
         )
         return SweepVerdict(optimal, exact, everywhere, lead / 2 if is_steady else 0.0)
 
@@ -174,8 +172,9 @@ class SweepJudge:
 
 
 class _Walk(NamedTuple):
-    """The last sweep that was optimal, the last that was so everywhere, and the one that failed."""
+    """The last sweep that was optimal, exactly so, and so everywhere, and the one that failed."""
 
     reached: int
+    exact: int | None
     everywhere: int | None
     failure: int | None

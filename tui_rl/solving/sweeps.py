@@ -3,14 +3,17 @@
 import math
 import time
 from array import array
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_rl.settings.methods import Method
 from tui_rl.solving.backups import Bellman, Lookahead
+from tui_rl.solving.endless import every_policy_ends, is_paid_for_ever
 from tui_rl.solving.evaluation import policy_values
 from tui_rl.solving.optimum import Optimum
+from tui_rl.solving.shaping import mean_rewards
 from tui_rl.solving.sweep_kernels import Watch
 from tui_rl.support.errors import InputError
 from tui_rl.support.progress import report
@@ -21,6 +24,8 @@ MOST_SWEEPS = 1_000_000
 TOLERANCE = 1e-9
 # In tolerances. Evaluation stops short of the exact values, which can set tied actions this apart.
 SMALLEST_GAIN = 100
+# Policy iteration evaluates no policy for more terms or sweeps than these, but always for the last.
+ROUND_TERMS, ROUND_SWEEPS, SHORTEST_ROUND = 1e9, 200_000, 1000
 KEPT_BYTES = 64 * 2**20
 LONGEST_TRAIL = 16
 # Some milliseconds' work, after which the values are kept and the clock is read.
@@ -39,13 +44,14 @@ class Procedure(NamedTuple):
 class Sweep(NamedTuple):
     """The values after `number` sweeps, and the `policy` that the next will follow.
 
-    That policy has a value in the `bounded` states.
+    That policy has a value in the `bounded` states, and has been followed since sweep `began`.
     """
 
     number: int
     values: Floats
     policy: Floats | None
     bounded: Flags
+    began: int = 0
 
 
 class Improvement(NamedTuple):
@@ -75,6 +81,10 @@ class Sweeps:
         self.method, policy, self.in_place, tolerance = procedure
         self.tolerance = usual_tolerance(world) if tolerance is None else tolerance
         self.bellman = Bellman(world, discount)
+        self.longest_round = MOST_SWEEPS
+        if self.method == Method.POLICY_ITERATION:
+            affordable = int(round(ROUND_TERMS / self.bellman.size, -3))
+            self.longest_round = min(max(affordable, SHORTEST_ROUND), ROUND_SWEEPS)
         self.end: int | None = None
         self.improvements: list[Improvement] = []
         self._residuals, self._errors = array("d"), array("d")
@@ -92,6 +102,13 @@ class Sweeps:
         self._newest = Sweep(0, np.zeros(len(finite)), policy, self._bounded_under(policy))
         self._kept, self._spacing = [self._newest], 1
         self._trail: list[Sweep] = []
+
+    @cached_property
+    def may_circle(self) -> bool:
+        """Whether going round for ever may be free, and so tie with collecting a reward."""
+        world = self.world
+        is_free = self.discount == 1 and world.rewards.best_move >= 0
+        return is_free and not every_policy_ends(world.dynamics)
 
     @property
     def made(self) -> int:
@@ -147,11 +164,13 @@ class Sweeps:
     def _extend(self, wanted: int) -> None:
         before = self._newest
         sweep, residuals, errors, settled = self._swept(before, wanted, self.end is None)
-        if settled and self.method == Method.POLICY_ITERATION:
+        if self._ends_round(sweep, settled):
             sweep, changed = self._improved(sweep)
             if changed:
                 self.improvements.append(Improvement(sweep.number, changed))
-            settled = not changed and bool(sweep.bounded[self.counted].all())
+            settled = settled and not changed and bool(sweep.bounded[self.counted].all())
+        elif settled and self.method == Method.VALUE_ITERATION:
+            settled = not self._heads_for_trap(sweep)
         self._residuals.frombytes(residuals.tobytes())
         self._errors.frombytes(errors.tobytes())
         self._newest = sweep
@@ -159,16 +178,29 @@ class Sweeps:
             self.end = sweep.number
         self._keep(sweep)
 
+    def _heads_for_trap(self, sweep: Sweep) -> bool:
+        """A value may stand still only because an endless loss has not spread back to it yet."""
+        dynamics, traps = self.world.dynamics, self.world.playable & ~self.counted
+        if not traps.any():
+            return False
+        risky = dynamics.may(dynamics.goes_on & traps[dynamics.next])
+        return bool((risky & self.look_ahead(sweep).greedy)[self.counted].any())
+
     def _again(self, before: Sweep, wanted: int) -> Sweep:
         improves = self.method == Method.POLICY_ITERATION
         sweep, _, _, settled = self._swept(before, wanted, improves)
-        return self._improved(sweep)[0] if settled else sweep
+        return self._improved(sweep)[0] if self._ends_round(sweep, settled) else sweep
+
+    def _ends_round(self, sweep: Sweep, settled: bool) -> bool:
+        is_cut = (sweep.number - sweep.began) % self.longest_round == 0
+        return self.method == Method.POLICY_ITERATION and (settled or is_cut)
 
     def _swept(self, before: Sweep, wanted: int, stops: bool) -> tuple[Sweep, Floats, Floats, bool]:
         report()
         awaited, tolerance = self.counted & before.bounded, self.tolerance if stops else -1.0
         watch = Watch(self._finite_truth, self.counted, awaited, float(tolerance))
-        most = min(wanted - before.number, max(1, TERMS_AT_ONCE // self.bellman.size))
+        in_round = self.longest_round - (before.number - before.began) % self.longest_round
+        most = min(wanted - before.number, in_round, max(1, TERMS_AT_ONCE // self.bellman.size))
         values, residuals, errors, settled = self.bellman.sweep(
             before.values, before.policy, self.in_place, watch, most
         )
@@ -190,7 +222,12 @@ class Sweeps:
         policy = sweep.policy.copy()
         policy[changes] = 0.0
         policy[changes, greedy[changes].argmax(axis=1)] = 1.0
-        return sweep._replace(policy=policy, bounded=self._bounded_under(policy)), len(changes)
+        values = sweep.values
+        if self.discount == 1 and not sweep.bounded[self.counted].all():
+            # A free loop is worth 0, but would pass round for ever whatever values it was left.
+            values = np.where(idles(self.world, policy), 0.0, values)
+        bounded = self._bounded_under(policy)
+        return Sweep(sweep.number, values, policy, bounded, sweep.number), len(changes)
 
     def _bounded_under(self, policy: Floats | None) -> Flags:
         """Policy iteration waits for these states alone, since the others would never settle."""
@@ -227,6 +264,15 @@ def exact_values(world: World, policy: Floats, discount: float) -> Floats:
 def has_sum(world: World, policy: Floats) -> Flags:
     """By state: whether, with no discount, the policy's rewards come to an end."""
     chain = world.dynamics.under(policy)
-    sizes = chain._replace(reward=np.abs(chain.reward))
-    finite: Flags = np.isfinite(policy_values(sizes, np.zeros(chain.states, np.uint32), 1.0))
-    return finite
+    return ~is_paid_for_ever(chain, np.zeros(chain.states, np.uint32))
+
+
+def idles(world: World, policy: Floats) -> Flags:
+    """By state: whether the policy can go on for ever, and on average is never paid or charged."""
+    chain = world.dynamics.under(policy)
+    sizes, only = chain.by_outcome(np.abs(mean_rewards(chain))), np.zeros(chain.states, np.uint32)
+    paid, steps = (
+        policy_values(chain._replace(reward=pay), only, 1.0) for pay in (sizes, np.ones(len(sizes)))
+    )
+    free: Flags = (paid == 0) & np.isinf(steps)
+    return free

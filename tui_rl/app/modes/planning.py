@@ -100,7 +100,9 @@ class Planning(Playing):
 
     def action_choose_method(self, method: str) -> None:
         if not self._has_choice:
-            raise InputError("There is no action to choose here, so every method is evaluation.")
+            raise InputError(
+                "This run estimates the values of a given policy, so Plan evaluates it."
+            )
         self._choose(self.player.choice._replace(method=Method(method)))
 
     def action_toggle_in_place(self) -> None:
@@ -124,11 +126,12 @@ class Planning(Playing):
 
     @property
     def _has_choice(self) -> bool:
-        return self.player.shown is None or self.player.shown.tables.has_choice
+        return self.player.shown is None or not self.player.shown.tables.problem.prediction
 
     @property
     def _policy(self) -> str:
-        return (self.player.choice.policy or "random") if self._has_choice else ""
+        prediction = self.player.shown and self.player.shown.tables.problem.prediction
+        return prediction.name if prediction else self.player.choice.policy or "random"
 
     def _choose(self, choice: PlanChoice) -> None:
         self._stop()

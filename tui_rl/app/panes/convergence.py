@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tui_rl.analysis.planning import Stage
+from tui_rl.analysis.planning import Stage, spans_powers
 from tui_rl.app.panes.plot import Line, Mark, Plot
 from tui_rl.app.styles import Style
 
@@ -13,8 +13,8 @@ def convergence_plot(stage: Stage) -> tuple[Plot, list[Mark]]:
     x = np.unique(np.linspace(1, stage.sweep.number, MOST_POINTS).astype(np.intp))
     # Each point has the largest since the one before, so that no peak is lost.
     first = np.append(0, x[:-1])
-    lines = [
-        Line(x, np.maximum.reduceat(y, first), Style.SERIES + series, label)
+    curves = [
+        (np.maximum.reduceat(y, first), Style.SERIES + series, label)
         for y, series, label in ((stage.errors, 1, "error"), (stage.residuals, 0, "change"))
         if y is not None
     ]
@@ -22,5 +22,11 @@ def convergence_plot(stage: Stage) -> tuple[Plot, list[Mark]]:
     since = stage.standing.since if stage.standing else None
     if since is not None and len(stage.sweeps.world.actions) > 1:
         marks.append(Mark(since, "●", "optimal"))
-    high = max(float(line.y.max()) for line in lines)
-    return Plot("largest", lines, 0, high or 1, x_title="sweep"), marks
+    sizes = np.concatenate([y for y, *_ in curves])
+    if not spans_powers(sizes):
+        lines = [Line(x, *curve) for curve in curves]
+        return Plot("largest", lines, 0, float(sizes.max()) or 1, x_title="sweep"), marks
+    with np.errstate(divide="ignore"):
+        lines = [Line(x, np.log10(y), style, label) for y, style, label in curves]
+    low, high = np.log10([sizes[sizes > 0].min(), sizes.max()]).tolist()
+    return Plot("log10", lines, low, high, x_title="sweep"), marks
