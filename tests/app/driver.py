@@ -4,6 +4,7 @@ import asyncio
 import time
 from contextlib import asynccontextmanager
 
+import numpy as np
 from textual.events import MouseDown, MouseMove, MouseUp
 from textual.geometry import Offset
 
@@ -87,6 +88,9 @@ class User:
 
     def offset_of(self, cell):
         maze = self.main.panes.maze
+        if maze.drawing:
+            y, x = np.argwhere(maze._spots == cell[0]).mean(axis=0).astype(int).tolist()
+            return maze.content_region.offset + Offset(x, y)
         rows, cols, _ = maze.geometry
         return maze.content_region.offset + Offset(cols.middle(cell[1]), rows.middle(cell[0]))
 

@@ -36,7 +36,7 @@ def test_every_door_of_six_rooms_joins_neighbours():
     assert [np.abs(cells[a] - cells[b]).sum() for a, b in doors] == [1] * 6
 
 
-@pytest.mark.parametrize("states", [1, 2, 5, 12])
+@pytest.mark.parametrize("states", [1, 2, 5, 15])
 def test_a_graph_has_every_state_once(states):
     placement = placed(np.argwhere(np.ones((states, states))).tolist())
     assert sorted(placement.places[placement.places >= 0]) == list(range(states))
@@ -57,7 +57,12 @@ def test_numbered_states_are_a_chain_in_their_order():
     assert (placement.kind, picture(placement)) == ("chain", [[str(n) for n in range(1, 101)]])
 
 
-@pytest.mark.parametrize("states", [500, 100_000])
+def test_a_fresh_start_from_every_state_leaves_a_chain():
+    ages = [(age, after) for age in range(30) for after in (0, min(age + 1, 29))]
+    assert placed(ages).kind == "chain"
+
+
+@pytest.mark.parametrize("states", [41, 500, 100_000])
 def test_many_states_in_no_order_are_a_list(states):
     placement = stepping(range(states), lambda state: state * 170 % states)
     assert (placement.kind, placement.places.shape) == ("list", (states, 1))

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from tui_rl.session.drafts import Draft
     from tui_rl.solving.route import Route
 
+ROUNDING_ERROR = 1e-14
+
 
 class Curves(NamedTuple):
     """One element for each bucket of episodes, of which `episodes` is the last."""
@@ -87,9 +89,11 @@ class Tables(NamedTuple):
         if (allowed := problem.world.allowed) is not None:
             problem = replace(problem, world=replace(problem.world, allowed=allowed[states]))
         actions = problem.greedy_policy(q if self.best is None else self.best[states] * 1.0)
-        return actions, q[np.arange(len(q)), actions] if self.values is None else self.values[
-            states
-        ]
+        values = q[np.arange(len(q)), actions] if self.values is None else self.values[states]
+        return actions, values
+
+    def truth_at(self, states: np.ndarray) -> Floats:
+        return self._tidy(self.problem.optimum.values[states])
 
     def allowed_at(self, state: int) -> list[int]:
         allowed = self.problem.world.allowed
@@ -118,7 +122,13 @@ class Tables(NamedTuple):
         is_best = optimum.gaps(alone)[0] == 0
         if (allowed := self.problem.world.allowed) is not None:
             q, is_best = np.where(allowed[alone], q, -np.inf), is_best & allowed[state]
-        return q[0].tolist(), is_best.tolist()
+        return self._tidy(q[0]).tolist(), is_best.tolist()
+
+    def _tidy(self, exact: Floats) -> Floats:
+        """Rewards that cancel leave the likes of 7e-18. Far from a goal, such a value is real."""
+        if self.problem.world.has_goal:
+            return exact
+        return np.where(np.abs(exact) < ROUNDING_ERROR, 0.0, exact)
 
 
 @dataclass(frozen=True)

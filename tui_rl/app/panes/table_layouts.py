@@ -194,7 +194,7 @@ class Estimates(Layout):
 
     def _draw_values(self, picture: Picture, y: int, state: int, plain: int) -> None:
         value = float(self.tables.greedy_at(np.array([state]))[1][0])
-        truth = float(self.tables.problem.optimum.values[state])
+        truth = self.tables.truth_at(np.array([state])).item()
         styles = (self._style(state, 0, False, plain), Style.ARROW, Style.DIM)
         values = (value, truth, round(value - truth, 9))
         for place, (each, style) in enumerate(zip(values, styles, strict=True), 1):

@@ -109,7 +109,7 @@ def optimal_policy(tables: Tables, states: np.ndarray) -> Layer:
         best = optimum.best_actions[states].argmax(axis=1)
     else:
         best = problem.optimal_policy[states]
-    return _choices(tables, np.ones(len(states), bool), best, optimum.values[states], Style.GOOD)
+    return _choices(tables, np.ones(len(states), bool), best, tables.truth_at(states), Style.GOOD)
 
 
 def given_policy(tables: Tables, states: np.ndarray) -> Layer:
@@ -133,7 +133,7 @@ def wrong_actions(tables: Tables, states: np.ndarray) -> Layer:
 
 
 def true_values(tables: Tables, states: np.ndarray) -> Layer:
-    truth = tables.problem.optimum.values[states]
+    truth = tables.truth_at(states)
     return _heat(np.ones(len(states), bool), np.full(len(states), " "), truth)
 
 

@@ -109,7 +109,7 @@ class Chain(Drawing):
         is_true = quantity == scene.tables.truth_name
         curves: list[Curve] = [(quantity, looks.values, Style.GOOD if is_true else Style.SERIES)]
         if quantity == "V":
-            truth = scene.tables.problem.optimum.values[states]
+            truth = scene.tables.truth_at(states)
             truth = np.where(self.world.playable[states], truth, np.nan)
             curves.append((scene.tables.truth_name, truth, Style.GOOD))
         return curves

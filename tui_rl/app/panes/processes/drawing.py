@@ -99,11 +99,13 @@ class Drawing(ABC):
         if action != NO_ACTION:
             parts["action"] = clipped(self.actions[action].name, WIDEST_READOUT)
         if parts and quantity == "V":
-            parts[scene.tables.truth_name] = number(scene.tables.problem.optimum.values[state])
+            parts[scene.tables.truth_name] = number(scene.tables.truth_at(np.array([state])).item())
         name: Entry = [(clipped(self.names[state], WIDEST_READOUT), Style.BOLD)]
+        if state == agent_in(scene):
+            name[:0] = [("@", Style.AGENT), (" ", Style.PLAIN)]
         entries = [[(f"{title} ", Style.DIM), (text, Style.PLAIN)] for title, text in parts.items()]
         ending = [note("ends the episode")] * (not self.world.playable[state])
-        picture.spans(1, y, wrapped([name, *entries, *ending], picture.width - 1)[0])
+        picture.spans(0, y, wrapped([name, *entries, *ending], picture.width)[0])
 
     def action_keys(self, labels: list[str], looks: Looks) -> list[Entry]:
         """For the actions on show whose labels are not their names."""

@@ -181,7 +181,9 @@ class Graph(Drawing):
             name = f"▸{name}" if name.lstrip("+-").isdecimal() else name
             write(form.action, name, Style.ARROW if looks.is_heat else own)
         elif scene.tables and not scene.tables.has_choice and VIEWS[options.view].quantity == "V":
-            truth = number_within(scene.tables.problem.optimum.values[state], max(inside - 5, 4))
+            truth = number_within(
+                scene.tables.truth_at(np.array([state])).item(), max(inside - 5, 4)
+            )
             write(form.action, f"true {truth}" if inside > 8 else truth, Style.GOOD)
         if is_agent:
             sheet.text(box.x, box.y, "@", Style.AGENT)

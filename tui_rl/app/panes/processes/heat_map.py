@@ -32,7 +32,7 @@ WIDEST_LABEL, WIDEST_CELL, TALLEST_CELL, NARROWEST_NUMBER = 8, 9, 3, 4
 # Of a cell while the grid scrolls.
 SCROLLED_WIDTH = 3
 # Named actions take the colours that differ most first.
-BY_CONTRAST = np.array([3, 7, 5, 1, 9, 4, 6, 0, 10, 2, 8])
+BY_CONTRAST = np.array([3, 7, 1, 9, 5, 4, 6, 0, 10, 2, 8])
 
 
 class HeatMap(Drawing):
@@ -125,7 +125,7 @@ class HeatMap(Drawing):
             own = Pixel.ACTION + self._colours[looks.actions]
             own[looks.styles == Style.BAD] = Pixel.BAD
         pixels = np.full(places.shape, Pixel.FLOOR)
-        pixels[places >= 0] = np.where(looks.styles == Style.FAINT, Pixel.MIXED, own)
+        pixels[places >= 0] = np.where(looks.styles == Style.FAINT, Pixel.FLOOR, own)
         pixels = np.pad(pixels, ((0, len(pixels) % 2), (0, 0)))
         self._paste(picture, spots, places[::2], *as_characters(pixels[::2], pixels[1::2], options))
 

@@ -67,7 +67,7 @@ class Listing(Drawing):
     ) -> None:
         assert scene.tables
         assert looks.layer
-        problem, quantity = scene.tables.problem, VIEWS[options.view].quantity
+        quantity = VIEWS[options.view].quantity
         known = ~np.isnan(looks.values)
 
         def column(title: str, values: np.ndarray, styles: np.ndarray) -> int:
@@ -83,7 +83,7 @@ class Listing(Drawing):
         names = [each.name for each in self.actions] * (looks.layer.actions is not None)
         width = 1 + min(WIDEST_ACTION, max([6, *map(len, names)])) if names else -1
         if quantity == "V" and x + VALUE_WIDTH + width < picture.width:
-            truth = problem.optimum.values[states]
+            truth = scene.tables.truth_at(states)
             x = column(scene.tables.truth_name, truth, np.full(len(states), Style.DIM))
         if names:
             picture.text(x + 2, 0, "action", Style.BOLD)
