@@ -182,3 +182,17 @@ def test_the_coarse_curve_has_the_interval_of_each_seeds_own_means():
     assert mean == pytest.approx(means.mean(axis=0))
     # Student's t for five degrees of freedom.
     assert (high - low) / 2 == pytest.approx(2.570582 * means.std(axis=0, ddof=1) / 6**0.5)
+
+
+def test_with_no_goal_no_row_gains_by_a_default_of_longer_episodes():
+    comparison = compare("gridworld", gamma=[0.9, 0.99], episodes=5, seeds=2)
+    alone = train("gridworld", gamma=0.99, episodes=5)
+    assert {row.settings.max_steps for row in comparison.rows()} == {alone.settings.max_steps}
+    assert {map.settings["max_steps"] for map in comparison.plan.maps} == {alone.settings.max_steps}
+    assert f"All have max-steps {alone.settings.max_steps}." in comparison.plan.describe()
+
+
+def test_a_winner_by_longer_episodes_is_said_to_be_one():
+    comparison = compare("gridworld", max_steps=[100, 1000], episodes=100, seeds=5)
+    assert comparison.conclusion().startswith("max-steps 1000 has the highest mean return")
+    assert comparison.conclusion().endswith("cuts their episodes at different lengths.")

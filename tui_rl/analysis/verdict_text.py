@@ -59,9 +59,14 @@ def describe_context(verdict: Verdict) -> str:
     has_values = not problem.author or problem.author.holds == "q"
     if verdict.optimal and has_values and _values_are_off(verdict):
         sentences.append("Q is still far from Q*, but it ranks the actions well enough.")
-    if problem.settings.gamma < 1 and "value" in describe_verdict(verdict):
-        sentences.append(f"A value is a return that is discounted by γ {problem.settings.gamma:g}.")
-    return " ".join(sentences)
+    return " ".join(sentences + describe_discount(verdict))
+
+
+def describe_discount(verdict: Verdict) -> list[str]:
+    """Or else the verdict's value would seem to disagree with the returns of training."""
+    gamma = verdict.problem.settings.gamma
+    is_needed = gamma < 1 and "value" in describe_verdict(verdict)
+    return [f"A value is a return that is discounted by γ {gamma:g}."] * is_needed
 
 
 def describe_optimum(problem: Problem) -> list[str]:

@@ -14,6 +14,7 @@ from tui_rl.analysis.findings import Finding, unused_settings
 from tui_rl.analysis.judging import known_before_training
 from tui_rl.analysis.reports import finite
 from tui_rl.analysis.verdict import Verdict
+from tui_rl.analysis.verdict_text import describe_discount
 from tui_rl.api.training import problem_to_train, result_of
 from tui_rl.cli import printing
 from tui_rl.cli.output import begin_json, end_json, ignoring_write_errors, say, show, show_json
@@ -133,7 +134,8 @@ def _task_line(problem: Problem) -> str:
 def _verdict_lines(verdict: Verdict) -> list[str]:
     if prediction := verdict.problem.prediction:
         return estimate_lines(prediction, verdict)
-    return printing.verdict_lines(verdict)
+    lines = printing.verdict_lines(verdict)
+    return lines if verdict.problem.world.has_goal else lines + describe_discount(verdict)
 
 
 def _updates(run: Run, steps: int, saver: Saver | None, caught: list[int]) -> Iterator[LastUpdate]:

@@ -10,7 +10,13 @@ from dataclasses import replace
 
 from tui_rl.analysis.findings import unused_settings
 from tui_rl.analysis.reports import Report, finite, settings_report
-from tui_rl.comparing.jobs import Combination, build_problems, run_seeds, seeds_per_job
+from tui_rl.comparing.jobs import (
+    Combination,
+    build_problems,
+    in_same_world,
+    run_seeds,
+    seeds_per_job,
+)
 from tui_rl.comparing.limits import DEFAULT_JOBS, MOST_JOBS
 from tui_rl.comparing.plan import Plan, checked_count
 from tui_rl.comparing.tally import Row, Tally
@@ -57,6 +63,8 @@ class Comparison:
             except InputError as error:
                 label = f"with {self.plan.labels[len(self.problems)]}: " * bool(self.plan.varied)
                 raise InputError(label + error.cause, error.place) from None
+        if len(self.problems) == len(self.plan.maps):
+            self._share_max_steps()
 
     def run(self, executor: Executor, carry_on: Callable[[], bool] = lambda: True) -> None:
         """Blocks until every run is done or `carry_on` turns false. A second call starts over."""
@@ -119,6 +127,16 @@ class Comparison:
 
     def __repr__(self) -> str:
         return f"<Comparison on {self.plan.maps[0].name}. {self.conclusion()}>"
+
+    def _share_max_steps(self) -> None:
+        """With no goal, a default that gave one row longer episodes would give it more return."""
+        first, caps = self.problems[0], {each.settings.max_steps for each in self.problems}
+        is_default = "max_steps" not in first.map.settings
+        if len(caps) > 1 and is_default and not (first.world.has_goal or first.prediction):
+            cap = min(max(caps), *(each.learner.longest_episode for each in self.problems))
+            maps = tuple(map.with_settings({"max_steps": cap}) for map in self.plan.maps)
+            self.problems = list(map(in_same_world, self.problems, maps, strict=True))
+            self.plan = replace(self.plan, maps=maps, shared_max_steps=cap)
 
     def _shares(self) -> Iterator[tuple[int, range]]:
         """Seed by seed, so that all the curves fill in together."""

@@ -105,12 +105,17 @@ def build_problems(maps: Iterable[Map]) -> Iterator[Problem]:
     for map in maps:
         key = tuple(map.settings.get(name) for name in shaping)
         if like := known.get(key):
-            settings = like.resolved_with(map.settings)
-            optimum = replace(like.optimum, max_steps=settings.max_steps)
-            yield replace(like, map=map, settings=settings, optimum=optimum)
+            yield in_same_world(like, map)
         else:
             known[key] = build_problem(map)
             yield known[key]
+
+
+def in_same_world(like: Problem, map: Map) -> Problem:
+    """`map` differs from that of `like` only in settings that shape no world."""
+    settings = like.resolved_with(map.settings)
+    optimum = replace(like.optimum, max_steps=settings.max_steps)
+    return replace(like, map=map, settings=settings, optimum=optimum)
 
 
 def seeds_per_job(problem: Problem) -> int:

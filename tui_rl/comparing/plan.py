@@ -13,6 +13,7 @@ from tui_rl.maps.model import Map
 from tui_rl.problems.author import Author
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.given_policy import algorithm_of, for_training
+from tui_rl.problems.prediction import policy_called
 from tui_rl.problems.sources import adjust_map
 from tui_rl.settings.choices import parse_setting, public_name, python_name, written_value
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
@@ -38,6 +39,8 @@ class Plan:
     length_is_default: bool
     # For each map: the user's agent, or None for the learner that its settings name.
     agents: tuple[Author | None, ...]
+    # Where it has replaced defaults that differed.
+    shared_max_steps: int | None = None
 
     @property
     def metric(self) -> Metric:
@@ -49,10 +52,15 @@ class Plan:
             counted(chosen[name], name[:-1]) for name in LENGTHS if chosen.get(name) is not None
         )
         note = ", as no length was set" if self.length_is_default else ""
-        return (
+        sentences = [
             f"{counted(len(self.maps), 'combination')} × {counted(len(self.seeds), 'seed')} "
             f"from {self.seeds[0]}, each for {length}{note}."
-        )
+        ]
+        if self.shared_max_steps:
+            sentences.append(f"All have max-steps {self.shared_max_steps}.")
+        if (policy := self.maps[0].policy) and policy.name:
+            sentences.append(f"They estimate the values of {policy_called(policy.name)}.")
+        return " ".join(sentences)
 
 
 def plan_comparison(

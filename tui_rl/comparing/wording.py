@@ -8,14 +8,14 @@ from tui_rl.comparing.tally import Row
 from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.support.text import number
 
-FOR_CONTROL = ("last 100", "optimal", "by episode")
-FOR_PREDICTION = ("final error", "±95%")
+FOR_CONTROL = (RETURN.score, "±95%", "last 100", "optimal", "by episode")
+FOR_PREDICTION = ("mean error", "±95%", "final error", "±95%")
 
 
 def table_rows(rows: Sequence[Row], metric: Metric = RETURN) -> list[list[str]]:
     """The heading, and then a line for each row."""
     rest = FOR_PREDICTION if metric == ERROR else FOR_CONTROL
-    return [["settings", "seeds", metric.score, "±95%", *rest], *map(_cells, rows)]
+    return [["settings", "seeds", *rest], *map(_cells, rows)]
 
 
 def _cells(row: Row) -> list[str]:
@@ -63,6 +63,8 @@ def _caveat(best: Row, others: Sequence[Row], varied: Sequence[str]) -> str:
         return ", but the true values themselves differ"
     if any(name.endswith("_reward") for name in varied):
         return ", but the rewards themselves differ"
+    if "max_steps" in varied:
+        return ", but max-steps cuts their episodes at different lengths"
     if best.metric == ERROR and best.rms_error_ci:
         last = min(others, key=lambda row: row.rms_error or 0.0)
         if last.rms_error_ci and last.rms_error_ci[1] < best.rms_error_ci[0]:

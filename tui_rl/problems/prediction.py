@@ -71,8 +71,8 @@ class Prediction:
                 raise UnboundedError(_unbounded(policy, world, found.endless_chance))
             if found.is_uncountable:
                 raise InputError(
-                    f"{world.map.name}: {_called(policy.name)} takes so long to finish that its "
-                    "value cannot be worked out with gamma 1. Set gamma below 1."
+                    f"{world.map.name}: {policy_called(policy.name)} takes so long to finish "
+                    "that its value cannot be worked out with gamma 1. Set gamma below 1."
                 )
         values = policy_values(dynamics, only, discount)
         truth = Optimum(
@@ -88,7 +88,7 @@ class Prediction:
 
     @property
     def called(self) -> str:
-        return _called(self.name)
+        return policy_called(self.name)
 
     @property
     def values(self) -> Floats:
@@ -140,7 +140,7 @@ class Prediction:
         return self.values[self.scored]
 
 
-def _called(name: str) -> str:
+def policy_called(name: str) -> str:
     return {"": "the policy", "random": "the random policy"}.get(name, f"the policy {name}")
 
 
@@ -153,9 +153,11 @@ def _chances(policy: GivenPolicy, world: World) -> Floats:
         was, now = (
             f"{s:,} states and {a} actions" for s, a in (policy.chances.shape, world.dynamics.shape)
         )
-        raise InputError(f"{_called(policy.name)} is for {was}, but {world.map.name} now has {now}")
+        raise InputError(
+            f"{policy_called(policy.name)} is for {was}, but {world.map.name} now has {now}"
+        )
     if world.allowed is not None and policy.chances[~world.allowed].any():
-        raise InputError(f"{_called(policy.name)} takes an action that is not allowed")
+        raise InputError(f"{policy_called(policy.name)} takes an action that is not allowed")
     return policy.chances
 
 
@@ -168,6 +170,6 @@ def _unbounded(policy: GivenPolicy, world: World, endless: float) -> str:
             else f"never ends {percent(endless)} of its episodes"
         )
     return (
-        f"{world.map.name}: {_called(policy.name)} {often}, so with gamma 1 its return has no "
-        "bound, or never settles. Set gamma below 1."
+        f"{world.map.name}: {policy_called(policy.name)} {often}, so with gamma 1 its return has "
+        "no bound, or never settles. Set gamma below 1."
     )

@@ -226,6 +226,11 @@ class Session:
             map = replace(map, policy=None)
         if names & {"legend", "layout"} or dropped & {"start", "goal"}:
             map = keeping_policy(open_map(map.path or map.name, flags), map)
+            if "layout" in names:
+                # What the file sets depends on its dialect.
+                settings = {
+                    name: each for name, each in map.settings.items() if name not in dropped
+                }
         else:
             map = adjust_map(map, chosen)
         map = self._with_policy(replace(map, settings=settings, flags=flags), policy)

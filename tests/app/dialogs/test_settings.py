@@ -1,4 +1,7 @@
+import pytest
+
 from tests.app.driver import using
+from tui_rl.settings.layouts import LAYOUT_NAMES
 
 
 async def test_a_live_setting_goes_on_and_is_marked_and_another_restarts():
@@ -78,3 +81,29 @@ async def test_the_note_says_what_a_change_will_do():
         await user.see("unless you also")
         await user.press("escape", "b", "s", "down")
         await user.see("a new run from this")
+
+
+async def test_a_process_has_starts_and_goals_by_name_and_no_rules_of_a_grid():
+    async with using("six-rooms", pace=0.1) as user:
+        await user.press("s")
+        assert {"start", "goal"} <= set(fields(user))
+        assert not {"slip", "step-reward", "continuing", "legend"} & set(fields(user))
+        await user.fill("goal", "5")
+        await user.press("enter")
+        assert user.run.problem.optimum.values[2] == pytest.approx(64)
+        await user.set("goal", ["end", "backspace"])
+        assert user.run.problem.optimum.values[2] == pytest.approx(320)
+
+
+async def test_another_layout_reads_the_file_again(tmp_path):
+    (path := tmp_path / "rooms.txt").write_text("-1 -1 100\n-1 -1 -2\n-1 -2 -1\n")
+    async with using(path, pace=0.1, layout="reward-matrix", alpha=0.5) as user:
+        assert user.run.problem.world.dynamics.states == 3
+        further = LAYOUT_NAMES.index("reward-grid") - LAYOUT_NAMES.index("reward-matrix")
+        await user.press("s")
+        await user.fill("start", "0,1")
+        await user.fill("layout", ["right"] * further)
+        await user.press("enter")
+        assert user.errors == []
+        assert user.run.problem.world.dynamics.states == 9
+        assert user.run.settings.alpha.start == 0.5

@@ -6,13 +6,13 @@ from functools import partial
 
 from tui_rl.analysis.findings import idle_settings
 from tui_rl.app.dialogs.form import Field, Form, Values
-from tui_rl.maps.model import GivenPolicy, Map, Role
+from tui_rl.maps.model import ANYWHERE, GivenPolicy, Map, Role
 from tui_rl.problems.given_policy import for_training
 from tui_rl.problems.problem import Problem
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.session.worker import Worker
 from tui_rl.settings.algorithms import ALGORITHMS
-from tui_rl.settings.choices import parse_setting, public_name, python_name, written_value
+from tui_rl.settings.choices import Choices, parse_setting, public_name, python_name, written_value
 from tui_rl.settings.declarations import (
     SETTINGS,
     Group,
@@ -24,6 +24,18 @@ from tui_rl.settings.declarations import (
 LONGEST_DEFAULT = 50
 NOT_FOR_AGENTS = ("algorithm", "explore", "ties")
 POLICY = "policy"
+PREDICTION_HELP = frozendict(
+    algorithm="The rule that updates V.",
+    alpha="The step size α: how far an update moves V towards its target. A number up to 1, or a "
+    "schedule such as inverse:1:10/visit.",
+    initial_q="The value that every state's estimate starts at.",
+    episodes="Train this many episodes; auto trains until the RMS error is within 1% of the "
+    "largest true value.",
+)
+PROCESS_HELP = frozendict(
+    start="The names of the states to start in, in place of the file's own; or anywhere.",
+    goal="The names of states that are to end an episode.",
+)
 
 
 def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
@@ -31,7 +43,11 @@ def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
     chosen = {name: value for name, value in problem.map.settings.items() if name != "pace"}
     if not snapshot.pace_is_automatic:
         chosen["pace"] = snapshot.pace
-    in_force = vars(problem.settings) | {"pace": None}
+    # Reading has applied these. A grid's starts and goals can also be moved by editing.
+    for name in ("layout", "start", "goal") if problem.map.transitions else ("layout",):
+        if name in problem.map.flags:
+            chosen[name] = problem.map.flags[name]
+    in_force = vars(problem.settings) | {"pace": None} | _places(problem.map)
     fields = []
     for name, setting in settings_for(problem.map).items():
         if problem.author and name in NOT_FOR_AGENTS:
@@ -68,8 +84,17 @@ def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
         policy = None if typed == given else typed
         worker.ask(lambda session: session.change_settings(parsed, dropped, policy=policy))
 
-    shown = [*fields[:1], *policy_fields, *fields[1:]]
+    first = sum(field.group == Group.LEARNER.value for field in fields)
+    shown = [*fields[:first], *policy_fields, *fields[first:]]
     return Form("Settings", "apply", shown, apply, used_by_learner(problem))
+
+
+def _places(map: Map) -> Choices:
+    """A process's starts and goals, which its settings do not hold."""
+    if not (rows := map.transitions):
+        return {}
+    start, goal = (tuple(rows.states[s] for s in each) for each in (rows.starts, rows.goals))
+    return {"start": start or (ANYWHERE,), "goal": goal}
 
 
 def _policy_field(given: str) -> Field:
@@ -104,9 +129,12 @@ def settings_for(map: Map) -> dict[str, Setting]:
         "layout": map.path is not None,
     }
     # A table brings its own moves and rewards.
-    groups = (Group.LEARNER, Group.EXPLORING, Group.RUN) if map.table else Group
+    groups = [Group.LEARNER, Group.EXPLORING, Group.RUN] if map.table else list(Group)
+    if map.transitions:
+        groups.append(Group.MAP)
+    helps = (PREDICTION_HELP if map.policy else {}) | (PROCESS_HELP if map.transitions else {})
     return {
-        name: setting
+        name: setting._replace(help=helps.get(name, setting.help))
         for group in groups
         for name, setting in SETTINGS.items()
         if setting.group == group and (has_use.get(name, True) or name in map.settings)
