@@ -8,6 +8,7 @@ from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.judging import known_before_training
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.maps.doubts import guess_in_words
+from tui_rl.maps.model import Table
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.session.background import Background
@@ -74,7 +75,7 @@ class Judging:
 
     def _note(self, problem: Problem, findings: list[Finding]) -> Notes:
         map = problem.map
-        is_bundled = map.path is None and map.table is None and map.description
+        is_bundled = map.path is None and not isinstance(map.table, Table) and map.description
         reading = map.description if is_bundled else narration.describe_reading(map)
         shortest = narration.describe_shortest(problem)
         self._notes = Notes(problem.optimum, f"{reading} {shortest}", guess_in_words(map), findings)

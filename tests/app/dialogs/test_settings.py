@@ -96,7 +96,7 @@ async def test_a_process_has_starts_and_goals_by_name_and_no_rules_of_a_grid():
 
 
 async def test_another_layout_reads_the_file_again(tmp_path):
-    (path := tmp_path / "rooms.txt").write_text("-1 -1 100\n-1 -1 -2\n-1 -2 -1\n")
+    (path := tmp_path / "rooms.txt").write_text("-1 0 100\n0 -1 0\n0 0 -1\n")
     async with using(path, pace=0.1, layout="reward-matrix", alpha=0.5) as user:
         assert user.run.problem.world.dynamics.states == 3
         further = LAYOUT_NAMES.index("reward-grid") - LAYOUT_NAMES.index("reward-matrix")
