@@ -20,8 +20,8 @@ STATES = [f"{first},{second}" for first in CARS for second in CARS]
 
 def poisson(mean: float, most: int) -> np.ndarray:
     """The chance of each count up to `most`, which stands for all larger counts too."""
-    chances = [math.exp(-mean) * mean**count / math.factorial(count) for count in range(100)]
-    return np.array([*chances[:most], sum(chances[most:])])
+    chances = math.exp(-mean) * np.cumprod(np.append(1, mean / np.arange(1, 100)))
+    return np.append(chances[:most], chances[most:].sum())
 
 
 def one_day(requests: float, returns: float) -> tuple[np.ndarray, np.ndarray]:
