@@ -12,6 +12,7 @@ from tui_rl.support.errors import InputError
 
 UNKNOWN = -1
 WORD = re.compile(r"[^\s,_|:;()\[\]'\"]+")
+WILDCARD = re.compile(r"[*?\[]")
 WHOLE_NUMBER = re.compile(r"-?[0-9]{1,18}")
 
 
@@ -42,15 +43,15 @@ class Finder:
 
     def find(self, key: Any) -> int:
         """Case and punctuation count only where they tell two names apart."""
-        text = written(key)
-        for spelled in (text, text.strip(), text.removeprefix("'")):
+        if (text := written(key)) in self._exact:
+            return self._exact[text]
+        for spelled in (text.strip(), text.removeprefix("'")):
             if spelled in self._exact:
                 return self._exact[spelled]
         return self._loose.get(_loosely(text), UNKNOWN)
 
     def is_pattern(self, key: Any) -> bool:
-        text = written(key)
-        return any(mark in text for mark in "*?[") and self.find(key) == UNKNOWN
+        return bool(WILDCARD.search(written(key))) and self.find(key) == UNKNOWN
 
     def matching(self, pattern: Any) -> list[int]:
         """As a shell matches the names of files."""

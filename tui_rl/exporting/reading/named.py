@@ -1,7 +1,7 @@
 """A table for a world with named states, keyed by name or in our numbering, as an array."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -19,6 +19,7 @@ from tui_rl.worlds.world import World
 
 # As JSON has the key ("cool", "slow").
 JOINED = re.compile(r"[(\[]?(.+)[\s,|:;]+([^\s,|:;]+?)[)\]]?")
+ROWS = (list, tuple, set, frozenset)
 OUR_NUMBERS = "Its {} are numbered from 0, in the map's order."
 
 
@@ -37,9 +38,13 @@ def from_named(entries: Entries, world: World, order: tuple[int, ...] | None) ->
 
 
 def _is_row(value: Any) -> bool:
-    return isinstance(value, list | tuple | set | frozenset) or (
-        isinstance(value, np.ndarray) and value.ndim > 0
-    )
+    return isinstance(value, ROWS) or (isinstance(value, np.ndarray) and value.ndim > 0)
+
+
+def _has_rows(pairs: Sequence[tuple[Any, Any]]) -> bool:
+    """Each type is asked about once, since there may be millions of values."""
+    kinds = {type(value): value for _, value in pairs}
+    return any(isinstance(value, Mapping) or _is_row(value) for value in kinds.values())
 
 
 def _is_listing(content: Any, world: World) -> bool:
@@ -75,13 +80,13 @@ class _Keyed:
     def read(self, pairs: Pairs) -> Entries:
         located = self._located(self._with_actions_inside(pairs))
         located = [(state, value) for state, value in located if value is not None]
-        if any(isinstance(value, Mapping) or _is_row(value) for _, value in located):
+        if _has_rows(located):
             return self._by_action(located)
         return self._by_state(located)
 
     def _with_actions_inside(self, pairs: Pairs) -> Pairs:
         """From keys that hold a state and an action."""
-        if any(isinstance(value, Mapping) or _is_row(value) for _, value in pairs):
+        if _has_rows(pairs):
             return pairs
         keys = [key for key, _ in pairs]
         known = sum(self.states.find(key) != UNKNOWN or self.states.is_pattern(key) for key in keys)
@@ -127,9 +132,9 @@ class _Keyed:
             array[state] = value
         acting = [(state, value) for state, value in located if world.playable[state]]
         keys = [value for _, value in acting]
-        numbers = list(map(_number, keys))
         may_be_policy = declared != "values" and len(self.ours) > 1 and self._are_actions(keys)
-        if declared != "policy" and None not in numbers and not may_be_policy:
+        is_policy = declared == "policy" or may_be_policy
+        if not is_policy and None not in (numbers := list(map(_number, keys))):
             array[[state for state, _ in acting]] = numbers
             return Entries(
                 array, None, "values" if declared == "values" else "numbers", tuple(self.notes)

@@ -3,7 +3,6 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import compress
 from typing import Any
 
@@ -71,12 +70,13 @@ def _split(texts: list[tuple[int, str]], delimiter: str) -> Iterator[Line]:
     for number, text in texts:
         text = SPACING.sub(" ", text).strip() if delimiter == " " else text.rstrip("\r\n")
         try:
-            is_quoted = '"' in text
-            rows = csv.reader([text], delimiter=delimiter, skipinitialspace=True)
-            fields = next(rows) if is_quoted else text.split(delimiter)
+            if '"' in text:
+                fields = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
+            else:
+                fields = text.split(delimiter)
         except csv.Error as error:
             raise InputError(f"this is not CSV: {error}", Place("", number)) from None
-        yield Line(number, [field.strip() for field in fields])
+        yield Line(number, list(map(str.strip, fields)))
 
 
 def _action_columns(heading: list[str], world: World) -> dict[int, str]:
@@ -105,6 +105,8 @@ class _Lines:
         self.lines, self.world, self.delimiter = lines, world, delimiter
         self.states, self.actions = state_finder(world), action_finder(world)
         self.counts = (world.dynamics.states, int(world.playable.sum()))
+        # The same few recur on every line, and finding that they are no numbers is slow.
+        self._words: dict[str, str | None] = {}
 
     def read(self) -> Entries:
         heading: list[str] = []
@@ -145,10 +147,14 @@ class _Lines:
         return not has_numbers and all(self.actions.find(text) == UNKNOWN for text in fields)
 
     def _entry(self, text: str) -> float | str | None:
-        with suppress(ValueError, ZeroDivisionError):
+        if text in self._words:
+            return self._words[text]
+        try:
             top, slash, bottom = text.partition("/")
             return parse_number(top, self.delimiter) / (float(bottom) if slash else 1)
-        return None if text.lower() in BLANKS and self.actions.find(text) == UNKNOWN else text
+        except ValueError, ZeroDivisionError:
+            is_blank = text.lower() in BLANKS and self.actions.find(text) == UNKNOWN
+            return self._words.setdefault(text, None if is_blank else text)
 
     def _key(self, text: str) -> Any:
         """A whole number stays text, since it may be an action's name."""
@@ -230,18 +236,16 @@ class _Lines:
         first = [fields[0] for _, fields in self.lines]
         if self.world.map.has_picture or len(self.lines[0].fields) == 1:
             return not self.world.map.has_picture and self._fits()
-        are_states = [_is_state(text, self.world) for text in first]
-        if any(
-            is_state and self._is_word(t) for is_state, t in zip(are_states, first, strict=True)
-        ):
+        if any(_is_state(text, self.world) and self._is_word(text) for text in first):
             return False
         if not self._fits():
             is_even = len({len(fields) for _, fields in self.lines}) == 1
             has_key = self._key_width() > 1 or all(map(WHOLE_NUMBER.fullmatch, first))
             return is_even and not has_key and not any(map(self._is_word, first))
-        counts_states = all(are_states) and len(set(first)) == len(first) > 2
+        are_states = all(_is_state(text, self.world) for text in first)
+        counts_states = are_states and len(set(first)) == len(first) > 2
         is_short = len(self.lines[0].fields) <= 3 and len(set(first)) > 2
-        return not (counts_states or (all(are_states) and is_short and self._lists_actions()))
+        return not (counts_states or (are_states and is_short and self._lists_actions()))
 
     def _is_word(self, text: str) -> bool:
         return isinstance(self._entry(text), str)
