@@ -47,6 +47,7 @@ def test_a_table_reads_by_its_headings(text):
 def test_the_layout_reads_rows_that_have_no_headings():
     text = "1,0,0,1,2\n0,0,1,1,3\n"
     assert rows_of(read(text, layout="csv")) == [("1", "0", "0", 1, 2), ("0", "0", "1", 1, 3)]
+    assert rows_of(read("room 1\t0\t1\t1\t2\n", layout="tsv")) == [("room 1", "0", "1", 1, 2)]
 
 
 def test_a_name_may_hold_the_separator():

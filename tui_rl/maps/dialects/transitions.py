@@ -25,6 +25,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.text import counted, some
 
 _DIALECTS = {"\t": "TSV", ";": "CSV", ",": "CSV", "|": "Markdown", "": "transitions"}
+_NAMED_SEPARATORS = {"csv": (";", ","), "tsv": ("\t",)}
 # Without these columns there is one action, and every move is sure.
 _ABSENT = {Field.ACTION: "go", Field.CHANCE: "1"}
 _INDEX = re.compile(r"|index|unnamed: ?\d+|#|id|row", re.I)
@@ -57,7 +58,7 @@ def read(file: Document) -> Map:
     else:
         if not file.has_transitions:
             refuse_settings(file.source, part, "=", divider="transitions")
-        separator = _separator_of_rows(part)
+        separator = _separator_of_rows(part, file.layout)
         lines = (Lines if separator else _OwnLines)(file.source, part, separator)
         rows = _gathered(file, in_columns(lines.batches(), lines), lines, separator)
         map = process_map(file.source.name, rows, lines, Reading(_DIALECTS[separator]))
@@ -93,13 +94,14 @@ def _is_row(fields: Sequence[str]) -> bool:
     return len(fields) in (5, 6) and all(fields[:5]) and not any(map(math.isnan, numbers))
 
 
-def _separator_of_rows(part: Row) -> str:
-    """Our own spaces, unless the first row is one only with a spreadsheet's separator."""
+def _separator_of_rows(part: Row, layout: str) -> str:
+    """The layout's, or our own spaces unless the first row is one only with another separator."""
     lines = [line for line in first_lines(part) if not line.text.lstrip().startswith("#")]
-    for separator in (";", ",", "", "\t") if lines else ():
+    separators = _NAMED_SEPARATORS.get(layout, (";", ",", "", "\t"))
+    for separator in separators if lines else ():
         if _is_row(splitter(separator)(lines[0].text)[0]):
             return separator
-    return ""
+    return separators[-1] if layout in _NAMED_SEPARATORS else ""
 
 
 def _gathered(

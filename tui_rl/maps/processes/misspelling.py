@@ -11,12 +11,14 @@ from tui_rl.maps.processes.names import are_whole, misspellings
 from tui_rl.maps.processes.rows import Blame
 
 _MOST_NOTES = 3
+# Nobody types more names than this.
+_MOST_STATES = 100_000
 _MOST_LONE = 10_000
 _MOST_UNREACHED = 200
 
 
 def misspelt(rows: Transitions, blame: Blame) -> list[str]:
-    if are_whole(rows.states):
+    if len(rows.states) > _MOST_STATES or are_whole(rows.states):
         return []
     arrivals, playable = np.bincount(rows.next, minlength=len(rows.states)), rows.playable
 
