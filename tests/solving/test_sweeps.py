@@ -79,7 +79,8 @@ def test_the_gamblers_ties_stop_nothing(method):
     report = tui_rl.plan("gambler", method=method, in_place=True).report()
     values = [report["state_values"][capital] for capital in ("1", "25", "50", "75", "99")]
     assert values == close([0.002066, 0.16, 0.4, 0.64, 0.964333], 6)
-    assert report["converged"] and report["optimal"]
+    assert report["converged"]
+    assert report["optimal"]
 
 
 def test_each_round_of_the_racecars_policy_iteration():
@@ -160,7 +161,8 @@ def test_a_stop_at_the_tolerance_says_how_far_off_it_is():
     plan = tui_rl.plan("racecar", gamma=0.99, tolerance=0.5)
     exact = tui_rl.solve("racecar", gamma=0.99).values
     assert plan.residuals[-1] < 0.5 <= plan.residuals[-2]
-    assert plan.max_error == close(np.abs(plan.values - exact).max()) and plan.max_error > 40
+    assert plan.max_error == close(np.abs(plan.values - exact).max())
+    assert plan.max_error > 40
 
 
 def test_tiny_rewards_do_not_end_the_sweeps_early():
@@ -172,7 +174,8 @@ def test_a_large_map_is_not_judged_at_every_sweep(monkeypatch):
     calls, assess = [], Judge.assess
     monkeypatch.setattr(Judge, "assess", lambda *args, **kw: calls.append(1) or assess(*args, **kw))
     plan = tui_rl.plan(maze(41))
-    assert plan.optimal_from > 50 and len(calls) < 5
+    assert plan.optimal_from > 50
+    assert len(calls) < 5
 
 
 def test_a_sweep_that_was_not_kept_is_made_again(monkeypatch):
@@ -228,7 +231,8 @@ def test_the_verdict_agrees_from_the_sweep_that_is_named(seed, method):
     plan = tui_rl.plan(map, method=method, in_place=seed % 5 == 0)
     assert plan.stage.stopped_by != "limit"
     if gamma < 1:
-        assert plan.max_error < 1e-6 and plan.optimal_from is not None
+        assert plan.max_error < 1e-6
+        assert plan.optimal_from is not None
     if (since := plan.optimal_from) is None:
         return
     sweeps = plan.stage.sweeps

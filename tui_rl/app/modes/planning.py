@@ -100,9 +100,7 @@ class Planning(Playing):
 
     def action_choose_method(self, method: str) -> None:
         if not self._has_choice:
-            raise InputError(
-                "This run estimates the values of a given policy, so Plan evaluates it."
-            )
+            raise InputError("This run has a given policy, so the only method is evaluation.")
         self._choose(self.player.choice._replace(method=Method(method)))
 
     def action_toggle_in_place(self) -> None:
