@@ -37,7 +37,11 @@ def train(
     as_json: bool,
     **flags: Any,
 ) -> int:
-    """Train with no app, then give the route and the verdict."""
+    """Train with no app, then give the route and the verdict.
+
+    With --policy, or in a world of one action, estimate that policy's state values and give their
+    error. `--episodes auto` then stops at an RMS error of 1% of the largest true value.
+    """
     return train_new(source, options.given(flags), Saving(out, no_save, force), trace, as_json)
 
 

@@ -5,10 +5,12 @@ import math
 import textwrap
 import warnings
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
+from tui_rl.analysis.estimates import DIVERGED
 from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.comparing.comparison import Comparison
@@ -74,12 +76,25 @@ def comparison_figure(comparison: Comparison) -> Figure:
             axes.fill_between(episodes, low, high, color=colour, alpha=0.2, lw=0)
             axes.plot(episodes, mean, color=colour, ls=style, lw=1.1, label=row.label)
     for axes, title in ((whole, "All episodes"), (later, "After the first fifth")):
+        if comparison.plan.metric.lower_wins:
+            title += _leave_out_diverged(axes)
         label_episodes(axes, f"{comparison.plan.metric.title}, with its 95% band")
         axes.set_title(title, fontsize=10)
     if rows:
         note = f"The best {MOST_CURVES} of {len(rows)}" if len(rows) > MOST_CURVES else None
         later.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False, title=note, fontsize=9)
     return figure
+
+
+def _leave_out_diverged(axes: Axes) -> str:
+    """Or else such an error would flatten every other curve. Returns a note for the title."""
+    peaks = [float(np.max(line.get_ydata(), initial=0)) for line in axes.lines]
+    least = min(filter(None, peaks), default=0.0)
+    sound = [peak for peak in peaks if peak <= DIVERGED * least]
+    if len(sound) == len(peaks):
+        return ""
+    axes.set_ylim(0, 1.5 * max(sound))
+    return f", with {counted(len(peaks) - len(sound), 'curve')} off the scale"
 
 
 def caption(figure: Figure, title: str, subtitle: str, footer: str) -> None:
