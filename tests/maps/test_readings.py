@@ -43,6 +43,12 @@ def test_each_map_is_what_its_legend_opens(file, text):
             assert getattr(map, name) == getattr(opened, name)
 
 
+def test_a_reward_matrix_is_offered_as_one(file):
+    ((_, meaning, map),) = possible_readings(path := file("-1 0\n0 100\n"))
+    assert (meaning, map.transitions.reward.tolist()) == ("a reward matrix", [0, 0, 100])
+    assert (map.path, map.flags) == (path, {"layout": "reward-matrix"})
+
+
 def test_a_maps_own_flags_are_kept(file):
     map = open_map(path := file(STARS), parse_choices({"start": "1,0"}))
     other = possible_readings(map.with_settings(parse_choices({"gamma": 0.5})))[1].map

@@ -63,6 +63,8 @@ def unreachable_hint(map: Map) -> str:
     """How the file was read and a legend that lets the goal be reached, or nothing if none does."""
     for legend, _ in connecting_readings(map):
         return f"{advice.how_read(map)} With {legend_flag(legend)} the goal can be reached."
+    if map.starts_anywhere:
+        return "Episodes start anywhere, so every cell needs a way out. Open one, or add walls."
     return ""
 
 

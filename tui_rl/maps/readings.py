@@ -14,10 +14,11 @@ from tui_rl.maps.dialects import advice
 from tui_rl.maps.dialects.document import AmbiguityError, parse_document
 from tui_rl.maps.dialects.layouts import read_layout
 from tui_rl.maps.dialects.legends import given_role, legend_text
+from tui_rl.maps.dialects.reward_matrix import MatrixError
 from tui_rl.maps.loading import text_again
 from tui_rl.maps.model import Map
 from tui_rl.maps.native import MisplacedError, with_header
-from tui_rl.maps.reading import NO_CHOICES, read_with
+from tui_rl.maps.reading import NO_CHOICES, read_map, read_with
 from tui_rl.maps.symbols import Legend
 from tui_rl.settings.choices import Choices
 from tui_rl.support.errors import InputError
@@ -28,7 +29,7 @@ _ARTICLES = {"floor": "", "start": "the ", "goal": "the "}
 
 
 class Candidate(NamedTuple):
-    """`legend` is the value for --legend, and empty for the reading in force."""
+    """`legend` is the value for --legend, and empty for a matrix or the reading in force."""
 
     legend: str
     meaning: str
@@ -60,6 +61,9 @@ def _of_file(path: Path, choices: Choices) -> list[Candidate]:
         map = with_header(drawn, document.header, choices, text)
     except AmbiguityError as error:
         found = advice.answers(error, read, len(text), MOST_CANDIDATES)
+    except MatrixError:
+        matrix = read_map(text, origin.name, {**choices, "layout": "reward-matrix"})
+        return [Candidate("", "a reward matrix", _from(origin, matrix))]
     except MisplacedError:
         found = advice.usable_readings(advice.floor_legends(drawn.reading), read)
     else:

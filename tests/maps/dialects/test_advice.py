@@ -211,3 +211,7 @@ def test_moving_ai_with_diagonals_notes_that_lengths_differ(tmp_path):
     for map in (by_flag, in_file, added_later, restored(by_flag, tmp_path)):
         assert "lengths differ from Moving AI's" in guessed_legend(map)
     assert guessed_legend(open_map(in_file, {"diagonal": False})) == ""
+
+
+def test_a_walled_in_cell_is_blamed_on_starting_anywhere():
+    assert "Episodes start anywhere" in unreachable_hint(read("G . X .\n", start="anywhere"))

@@ -21,7 +21,7 @@ from tui_rl.maps.processes.names import listed_names, whole_names
 from tui_rl.maps.processes.reading import stated_order
 from tui_rl.maps.processes.rows import Field, number_of
 from tui_rl.maps.source import Row, Source, quoted
-from tui_rl.support.errors import InputError
+from tui_rl.support.errors import InputError, Place
 from tui_rl.support.progress import report
 from tui_rl.support.text import counted
 
@@ -35,6 +35,10 @@ _END_OF_CALL = re.compile(r"[\s,]*+[\])}]?(?:,[\w\s=.]*+(?=\)))?[\s;,)}]*+")
 _LINE = re.compile(r"[^\n]++")
 _ROW_IN_BRACKETS = re.compile(r"""[^;\n'"\s][^;\n'"]*+""")
 _LONGEST_ROW = 2**18
+
+
+class MatrixError(InputError):
+    """A file that may be a reward matrix, and has not been called one."""
 
 
 class Rows(NamedTuple):
@@ -96,11 +100,12 @@ def refuse(file: Document) -> None:
     except InputError:
         return
     if len(rewards) > 1 and not np.isin(rewards, range(10)).all():
-        raise file.source.error(
+        raise MatrixError(
             "this looks like a reward matrix, with a row for each state and a column for each "
             "next state. To read it so, add --layout reward-matrix. If it is a maze, give each "
             "number its role in a --legend, such as wall=-1,floor=0,goal=100, or add "
-            "--layout tui-rl if each is a cell's reward."
+            "--layout tui-rl if each is a cell's reward.",
+            Place(file.source.name),
         )
 
 
