@@ -68,12 +68,15 @@ def _rounds(stage: Stage) -> list[list[str]]:
         return []
     rounds = []
     for place, (made, _) in enumerate(stage.improvements):
-        policy = sweeps.at(made - 1).policy
-        assert policy is not None
-        title, choice = _title(made), f"policy {place}"
-        rounds.append(
-            value_lines(world, sweeps.at(made).values, policy > 0, title=title, choice=choice)
-        )
+        before, values = sweeps.at(made - 1), sweeps.at(made).values
+        assert before.policy is not None
+        name = f"policy {place}"
+        lines = value_lines(world, values, before.policy > 0, title=_title(made), choice=name)
+        if endless := np.count_nonzero(sweeps.counted & ~before.bounded):
+            lines.append(
+                f"It may never end from {counted(endless, 'state')}, whose values would not settle."
+            )
+        rounds.append(lines)
     return rounds
 
 

@@ -11,6 +11,7 @@ from tui_rl.worlds.dynamics import Flags, Floats, Indices
 TIE = 1e-13
 # A change of less than this share of the largest value may be rounding, and never die away.
 ROUNDING = 1e-15
+LONG_SUM = np.uint64(8)
 
 
 class Backups(NamedTuple):
@@ -41,11 +42,28 @@ class Watch(NamedTuple):
 
 
 @inlined
+def term_value(backups: Backups, values: Floats, term: int | np.uint64) -> float:
+    value: float = backups.weight[term] * values[backups.next[term]]
+    return value
+
+
+@inlined
 def action_value(backups: Backups, values: Floats, state: int, action: int) -> float:
     pair = np.intp(state) * backups.reward.shape[1] + action
     total: float = backups.reward[state, action]
-    for term in range(backups.first[pair], backups.first[pair + 1]):
-        total += backups.weight[term] * values[backups.next[term]]
+    first, last = np.uint64(backups.first[pair]), np.uint64(backups.first[pair + 1])
+    if last - first >= LONG_SUM:
+        # Four sums, since each addition to one must wait for the addition before it.
+        a = b = c = d = 0.0
+        while last - first >= LONG_SUM:
+            a += term_value(backups, values, first)
+            b += term_value(backups, values, first + np.uint64(1))
+            c += term_value(backups, values, first + np.uint64(2))
+            d += term_value(backups, values, first + np.uint64(3))
+            first += np.uint64(4)
+        total += (a + b) + (c + d)
+    for term in range(first, last):
+        total += term_value(backups, values, term)
     return total
 
 

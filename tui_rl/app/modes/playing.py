@@ -11,12 +11,14 @@ from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene
 from tui_rl.app.styles import Style
 from tui_rl.session.playback import END, Player, RoutePlayer
+from tui_rl.session.snapshot import Tables
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import number
 lazy from tui_rl.analysis.narration import describe_ending, describe_frame
 
 TICK_SECONDS = 0.2
 PAGE = 100
+MOST_ACTIONS = 6
 
 
 class Playing(Mode):
@@ -125,20 +127,34 @@ class Playback(Playing):
 
     def status(self) -> list[Span]:
         if self.player.recording is None:
-            return [("Following the greedy policy…", Style.DIM)]
+            return [("Following the policy…", Style.DIM)]
         (tables, route, _), frame = self.player.recording, self.player.frame
-        world, state = route.world, route.states[frame]
         lines: list[Span] = [
             (f"frame {frame}/{route.steps}: {describe_frame(route, frame)}", Style.BOLD)
         ]
-        if frame < route.steps or route.outcome not in ("goal", "hole"):
-            values = "  ".join(
-                f"{action.name if len(world.actions) < 6 else action.arrow} {number(value, 3)}"
-                for action, value in zip(world.actions, tables.q[state].tolist(), strict=True)
-            )
-            lines.append((f"Q at {world.space.place_name(state)}: {values}", Style.PLAIN))
+        if frame < route.steps or route.outcome in ("loop", "cut-short"):
+            lines.append((_values_at(tables, route.states[frame]), Style.PLAIN))
         if frame == route.steps:
             style = Style.GOOD if route.outcome == "goal" else Style.BAD
-            return [*lines, (f"End: {describe_ending(route)}.", style)]
-        sample = f" Under chance this is one sample, number {self.player.sample}." * self.is_sample
-        return [*lines, (f"Next: {world.actions[route.actions[frame]].name}.{sample}", Style.DIM)]
+            is_judged = route.world.has_goal and tables.has_choice
+            return [
+                *lines,
+                (f"End: {describe_ending(route)}.", style if is_judged else Style.PLAIN),
+            ]
+        notes = [f"Next: {route.world.actions[route.actions[frame]].name}."] * tables.has_choice
+        notes += [f"Under chance this is one sample, number {self.player.sample}."] * self.is_sample
+        return [*lines, (" ".join(notes), Style.DIM)]
+
+
+def _values_at(tables: Tables, state: int) -> str:
+    world, q = tables.problem.world, tables.q[state].tolist()
+    place = world.space.place_name(state)
+    if not tables.has_choice:
+        return f"V at {place}: {number(q[0], 3)}"
+    if world.map.has_picture:
+        names = [each.name if len(q) < MOST_ACTIONS else each.arrow for each in world.actions]
+        shown = [*zip(names, q, strict=True)]
+    else:
+        best = tables.ranked_at(state)[:MOST_ACTIONS]
+        shown = [(f"{world.actions[action].name}:", q[action]) for action in best]
+    return f"Q at {place}: {'  '.join(f'{name} {number(value, 3)}' for name, value in shown)}"
