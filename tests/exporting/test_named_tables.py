@@ -133,9 +133,10 @@ def test_actions_in_another_order():
         ({"cool": [1, 2, 3, 4]}, "the row of cool has 4 values"),
         ({"cool": {"slow": "high"}}, "'high' for slow in cool is not a number"),
         (np.full((3, 3), np.nan), "NaN at state cool, action slow"),
+        (np.zeros((2, 5)), r"has shape \(2, 5\)"),
         (np.zeros((4, 3)), r"needs \(3, 3\) or \(2, 3\): states, with or without the endings"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_table_that_does_not_fit_says_why(table, message):
     with pytest.raises(InputError, match=message):
@@ -158,6 +159,8 @@ def test_a_tutorials_matrix_has_a_column_for_each_next_state():
     assert judge("six-rooms", matrix).max_error == pytest.approx(0)
     scaled = judge("six-rooms", (matrix / 5).astype(int))
     assert (scaled.optimal, codes(scaled)) == (True, [])
+    assert "Q* scaled from 500 to 100" in scaled.reading
+    assert "scaled" not in judge("six-rooms", np.where(matrix, 100, 0)).reading
     moves = [("a", "on", "b", 1, 0), ("a", "off", "c", 1, 1), ("b", "on", "c", 1, 5)]
     assert judge(tui_rl.from_transitions(moves), [[0, 5, 1], [0, 0, 5], [0, 0, 0]]).max_error == 0
 
@@ -174,6 +177,16 @@ def test_numbers_that_name_actions_are_told_from_ours(tmp_path):
         tmp_path / "stakes.txt",
     ):
         assert np.array_equal(judge("gambler", table).policy[1:100], best.policy[1:100])
+
+
+def test_a_stake_of_1_everywhere_is_not_taken_for_the_second_action():
+    for ones in (np.ones(101, int), [1] * 99):
+        assert not judge("gambler", ones).policy[1:100].any()
+
+
+def test_values_that_look_like_actions_but_at_the_exits_are_values():
+    map, settings = "[map]\nG +4 .\nH . S", {"rewards_on": "leaving", "bump_reward": -3}
+    assert_is_the_optimum(judge(map, solve(map, **settings).values, **settings), "values")
 
 
 def test_an_array_is_indexed_as_the_states_are_named():

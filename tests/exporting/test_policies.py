@@ -103,7 +103,7 @@ def test_a_grids_chances_and_exits():
 def test_an_action_that_is_named_by_a_number_is_taken_everywhere():
     rows = [(s, move, s, 1, 0) for s in "ab" for move in (-1, 0, 1)] + [("c", 1, "a", 1, 0)]
     world = solve(tui_rl.from_transitions(rows)).problem.world
-    for source in ("0", "*=0", {"*": 0}, "a 0\nb 0\n"):
+    for source in (0, "0", "*=0", {"*": 0}, "a 0\nb 0\n"):
         assert read_policy(source, world).argmax(axis=1).tolist() == [1, 1, 2]
 
 

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Callable
 from itertools import compress
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -55,6 +56,8 @@ def _written_out(source: PolicySource, world: World) -> TableSource | Entries:
     if callable(source):
         names = compress(state_finder(world).names, has_choice(world))
         return Entries(Pairs((name, source(name)) for name in names), None, "policy")
+    if isinstance(source, Integral):
+        source = str(source)
     if not isinstance(source, str):
         return source
     if "\n" in source:

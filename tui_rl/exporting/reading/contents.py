@@ -92,6 +92,9 @@ def read_contents(
         array = state_numbers(table, world, chooses)
         absent, is_action = np.isnan(array), np.isin(array, order)
         is_policy = (is_action | absent)[chooses].all()
+        if declared != "policy":
+            # Values may look like actions everywhere but at the exits, where a policy may say -1.
+            is_policy &= (is_action | absent | (array == NO_ACTION))[acts].all()
         if declared == "policy" and not is_policy:
             raise InputError(f"a policy's numbers must be actions, from 0 to {len(order) - 1}")
         if is_policy and declared not in ("values", "numbers"):

@@ -1,7 +1,7 @@
 """A table for a world with named states, keyed by name or in our numbering, as an array."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from numbers import Real
 from typing import Any
 
@@ -229,7 +229,7 @@ def _from_array(entries: Entries, world: World, order: tuple[int, ...] | None) -
             places, note = found
             table = _spread(table[places >= 0], places[places >= 0], world)
             notes.append(note)
-    if len(table) == acting < states:
+    if len(table) == acting < states and table.shape[1:] in ((), (actions,)):
         table = _spread(table, np.flatnonzero(world.playable), world)
         notes.append("It has no rows for the endings.")
     if table.shape == (states,) and entries.declared != "values" and not order:
@@ -276,11 +276,19 @@ def _with_numbers_as_names(table: np.ndarray, world: World) -> np.ndarray:
     actions = action_finder(world)
     if all(whole_number(name) in (None, at) for at, name in enumerate(actions.names)):
         return table
-    states = np.flatnonzero(has_choice(world))
-    keys = table[states].tolist()
-    numbers = map(whole_number, keys)
-    if all(n is not None and world.allows(int(s), n) for s, n in zip(states, numbers, strict=True)):
+    states = np.flatnonzero(world.playable)
+    keys, chooses = table[states].tolist(), has_choice(world)[states]
+    found = np.array([actions.find(key) for key in keys])
+    if UNKNOWN in found[chooses]:
         return table
-    if UNKNOWN in (found := [actions.find(key) for key in keys]):
+
+    def allowed(taken: Iterable[int | None]) -> Flags:
+        every = range(len(world.actions))
+        pairs = zip(states.tolist(), taken, strict=True)
+        return np.array([a is not None and a in every and world.allows(s, a) for s, a in pairs])
+
+    as_numbers, as_names = allowed(map(whole_number, keys)), allowed(found.tolist())
+    # A state with one action may settle it, though a policy need not say anything there.
+    if as_numbers.all() or (as_numbers[chooses].all() and not as_names.all()):
         return table
-    return _spread(np.array(actions.names, object)[found], states, world)
+    return _spread(np.array(actions.names, object)[found[chooses]], states[chooses], world)

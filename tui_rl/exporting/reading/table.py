@@ -17,7 +17,7 @@ from tui_rl.exporting.reading.entries import not_allowed
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.evaluation import evaluate
 from tui_rl.support.errors import InputError
-from tui_rl.support.text import counted, shortened
+from tui_rl.support.text import counted, number, shortened
 from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.world import World
 
@@ -91,6 +91,7 @@ def _table(contents: Contents, problem: Problem, actions: Order | None, transpos
             q = _preferring(q, np.array(order)[own[:, order].argmax(axis=1)])
         what = f"Q-values for {shortened(', '.join(names), LONGEST_LIST)}"
         what += ", as it names them" * is_named
+        notes += _scaling(problem, own)
     elif kind == "values":
         numbers, what = own, "state values, which act by looking one step ahead"
         q = _finite(look_ahead(problem, _finite(own)))
@@ -99,7 +100,8 @@ def _table(contents: Contents, problem: Problem, actions: Order | None, transpos
     else:
         meaning = " " if world.map.has_picture else " for "
         numbered = ", ".join(f"{at}{meaning}{name}" for at, name in enumerate(names))
-        what = f"a policy, with {shortened(numbered, LONGEST_LIST)}"
+        are_alike = names == list(map(str, range(len(names))))
+        what = "a policy" + f", with {shortened(numbered, LONGEST_LIST)}" * (not are_alike)
         what = "a policy of named actions" if is_named else what
         own = np.maximum(own, 0)
         q = (own[:, None] == np.arange(len(order))).astype(np.float64)
@@ -114,6 +116,18 @@ def _table(contents: Contents, problem: Problem, actions: Order | None, transpos
     reading = " ".join([f"The table was read as {what}{turned}.", *notes])
     assumes_order = actions is None and not is_named and kind != "values" and len(order) > 1
     return Table(q, kind, reading, numbers, assumes_order)
+
+
+def _scaling(problem: Problem, q: Floats) -> list[str]:
+    """Tutorials print Q as percentages of its largest entry, often cut to whole numbers."""
+    if problem.world.map.has_picture or q[reachable(problem.world)].max() != 100:
+        return []
+    counts = reachable(problem.world)[:, None] & np.isfinite(problem.optimum.q)
+    own, truth = q[counts], problem.optimum.q[counts]
+    largest = truth.max(initial=0)
+    if not largest or abs(largest - 100) < 1 or np.abs(own - truth * 100 / largest).max() > 1:
+        return []
+    return [f"It is Q* scaled from {number(largest)} to 100, which accounts for its errors."]
 
 
 def _is_ours(order: tuple[int, ...]) -> bool:
