@@ -35,7 +35,7 @@ async def test_a_prediction_is_stepped_rewound_and_compared():
         assert user.snapshot.position.steps == 1
         await user.press("C", "3")
         await user.see("80/80 runs, done")
-        await user.see("mean RMS error")
+        await user.see("final error")
         await user.press("enter")
         await user.until(lambda: user.snapshot.problem.settings.algorithm == "n-step-td")
         assert (user.snapshot.problem.prediction.name, user.errors) == ("random", [])
