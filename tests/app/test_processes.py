@@ -12,6 +12,7 @@ from tests.app.screens import expect
 from tests.app.test_snapshots import LARGE, USUAL, lasting_remarks, press_each, surroundings
 from tests.helpers import new_run
 from tests.session.helpers import map_of
+from tui_rl.app.dialogs.readings import Readings
 from tui_rl.session.launch import TableFile
 from tui_rl.storage.saver import Saver
 from tui_rl.storage.summary import OPEN, TRAINING
@@ -101,6 +102,15 @@ async def test_the_picker_draws_a_process():
 async def test_a_misspelt_state_is_pointed_out():
     async with paused(MISSPELT) as user:
         await user.see("appears only once")
+
+
+async def test_a_reward_matrix_is_drawn_among_a_files_readings(tmp_path):
+    (path := tmp_path / "rooms.txt").write_text("-1 0 -1\n0 -1 100\n-1 0 100\n")
+    async with paused("racecar", LARGE) as user:
+        user.app.push_screen(Readings(path, print))
+        await user.see("matrix")
+        await user.see("Each row is a state")
+        await user.see("+100")
 
 
 @pytest.mark.parametrize(("map", "policy"), [("random-walk", None), ("gridworld", "random")])

@@ -10,6 +10,7 @@ from tests.app.panes.processes.helpers import LARGE, Pane, random_process, solve
 from tests.benchmarks.apps import app
 from tests.benchmarks.link import traffic
 from tests.benchmarks.tools import median, took
+from tests.terminals import eventually
 from tui_rl.app.panes.table_layouts import layout_for
 from tui_rl.app.panes.views import views_of
 from tui_rl.app.picture import Picture
@@ -44,6 +45,7 @@ def frame(pane, view):
 def most_sent(source):
     rates = []
     with app(str(source), pace="max", steps=10**15) as terminal:
+        eventually(lambda: "episode 0 " not in terminal.text)
         for keys in ("", "v"):
             terminal.type(keys)
             time.sleep(0.3)

@@ -93,7 +93,7 @@ class Placement:
         """The parts that these states' names have in common, by position. A sample is enough."""
         states = states[states >= 0]
         sample = np.append(states[:: len(states) // 23 + 1], states[-1:])
-        parts = zip(*(PART.findall(self.names[state]) for state in sample), strict=False)
+        parts = zip(*(PART.findall(self.names[state]) for state in sample.tolist()), strict=False)
         return {at: alike[0] for at, alike in enumerate(parts) if len(set(alike)) == 1}
 
 
@@ -134,7 +134,7 @@ def moves(dynamics: Dynamics) -> NDArray[np.intp]:
     states = dynamics.states
     pairs = (dynamics.by_outcome(np.arange(states)) * states + dynamics.next)[dynamics.chances > 0]
     edges = np.column_stack(np.divmod(np.unique(pairs), states))
-    return edges[edges[:, 0] != edges[:, 1]]
+    return np.asarray(edges[edges[:, 0] != edges[:, 1]])
 
 
 def _by_coordinates(names: Sequence[str], playable: Flags) -> Places | None:

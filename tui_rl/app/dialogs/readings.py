@@ -43,8 +43,9 @@ class Readings(Dialog):
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
         legend, _, map = self._candidates[event.option_index]
         words = f"legend {legend}" if legend else "The map is read like this now."
+        words = "Each row is a state, and each column a next state." if map.transitions else words
         other = "If none is right, go back, and type a legend of your own."
-        self._preview.present(Preview([(words, Style.PLAIN), (other, Style.DIM)], map))
+        self._preview.present(Preview.of([(words, Style.PLAIN), (other, Style.DIM)], map))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         if self.is_active:

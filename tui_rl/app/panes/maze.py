@@ -142,8 +142,8 @@ class MazePane(Canvas, can_focus=True):
         world = scene.tables.problem.world
         if self.drawing is None or self.drawing.world is not world:
             self.drawing = drawing_of(world, scene.tables.actions)
-        focus = min(self._focus[0], scene.shape[0] - 1)
-        drawn = self.drawing.draw(picture, scene, options, focus)
+        # It does not chase a fast agent, whose states may lie anywhere in a list.
+        drawn = self.drawing.draw(picture, scene, options, options.cursor[0])
         self._spots, self.is_overview = drawn.spots, drawn.is_overview
         return _draw_legend(picture, drawn.entries, drawn.bottom)
 

@@ -14,6 +14,7 @@ from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.app.styles import REVERSED, Style, on_trail
 from tui_rl.maps.model import PLAIN_TILES, Cell, Map, Role
+from tui_rl.maps.symbols import value_of
 from tui_rl.session.snapshot import Tables
 from tui_rl.support.text import number_within
 from tui_rl.worlds.states import Actor
@@ -221,6 +222,8 @@ def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -
             symbol, is_bare = map.tiles[tiles[at]].symbol, glyph == tile_look(map, tiles[at])[0]
             if is_bare and cell_len(symbol) <= cols.size:
                 picture.text(x + (cols.size - cell_len(symbol)) // 2, y, symbol, style)
+                if value == value_of(symbol):
+                    continue
             elif not is_bare and cols.size > 1:
                 # After a letter, such as Taxi's P for a pickup, it would read as one word.
                 gap = " " * (glyph.isalpha() and cols.size > 3)

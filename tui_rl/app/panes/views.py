@@ -233,7 +233,7 @@ def views_of(tables: Tables | None) -> dict[str, View]:
 
 
 def exits_at(scene: Scene, tables: Tables, cells: np.ndarray) -> Flags:
-    return _exits(scene.map, tables.problem.settings)[cells]
+    return np.asarray(_exits(scene.map, tables.problem.settings)[cells])
 
 
 _exits = lru_cache(maxsize=2)(exit_cells)

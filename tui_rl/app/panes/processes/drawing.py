@@ -103,7 +103,9 @@ class Drawing(ABC):
         name: Entry = [(clipped(self.names[state], WIDEST_READOUT), Style.BOLD)]
         if state == agent_in(scene):
             name[:0] = [("@", Style.AGENT), (" ", Style.PLAIN)]
-        entries = [[(f"{title} ", Style.DIM), (text, Style.PLAIN)] for title, text in parts.items()]
+        entries: list[Entry] = [
+            [(f"{title} ", Style.DIM), (text, Style.PLAIN)] for title, text in parts.items()
+        ]
         ending = [note("ends the episode")] * (not self.world.playable[state])
         picture.spans(0, y, wrapped([name, *entries, *ending], picture.width)[0])
 

@@ -169,7 +169,7 @@ class Graph(Drawing):
                 text = " " * (gap // 2) + text + " " * (gap - gap // 2)
                 sheet.text(box.x + 1 + (inside - cell_len(text)) // 2, box.y + line, text, style)
 
-        named = Style.TRAIL if on_trail(scene, np.array(state)) else Style.BOLD
+        named: int = Style.TRAIL if on_trail(scene, np.array(state)) else Style.BOLD
         named = Style.BOLD + REVERSED if is_cursor else Style.AGENT if is_agent else named
         write(form.name, self.names[state], named)
         if not np.isnan(value := looks.values[state]):
@@ -181,9 +181,8 @@ class Graph(Drawing):
             name = f"▸{name}" if name.lstrip("+-").isdecimal() else name
             write(form.action, name, Style.ARROW if looks.is_heat else own)
         elif scene.tables and not scene.tables.has_choice and VIEWS[options.view].quantity == "V":
-            truth = number_within(
-                scene.tables.truth_at(np.array([state])).item(), max(inside - 5, 4)
-            )
+            exact = scene.tables.truth_at(np.array([state])).item()
+            truth = number_within(exact, max(inside - 5, 4))
             write(form.action, f"true {truth}" if inside > 8 else truth, Style.GOOD)
         if is_agent:
             sheet.text(box.x, box.y, "@", Style.AGENT)

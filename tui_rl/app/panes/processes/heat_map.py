@@ -228,13 +228,10 @@ class HeatMap(Drawing):
         glyphs, styles = (part.tolist() for part in as_characters(pixels, pixels, options))
         if (amounts := action_numbers(self.actions)) is not None:
             low, high = (number(pick(amounts)) for pick in (np.min, np.max))
-            glyphs = glyphs if labels is None else [" "] * len(glyphs)
-            bar = zip(
-                glyphs,
-                styles if labels is None else pixels - Pixel.ACTION + Style.ACTION,
-                strict=True,
-            )
-            scale = [(f"action {low} ", Style.DIM), *bar, (f" {high}", Style.DIM)]
+            if labels is not None:
+                glyphs, styles = " " * len(pixels), range(Style.ACTION, Style.ACTION + len(pixels))
+            bar = zip(glyphs, styles, strict=True)
+            scale: Entry = [(f"action {low} ", Style.DIM), *bar, (f" {high}", Style.DIM)]
             return [scale, *(self.action_keys(labels, looks) if labels else [])]
         keys = []
         for action in np.setdiff1d(looks.actions, NO_ACTION).tolist():
@@ -242,11 +239,6 @@ class HeatMap(Drawing):
             if labels is None:
                 keys.append(key(glyphs[colour], styles[colour], name))
             else:
-                keys.append(
-                    key(
-                        labels[action] if labels[action] != name else " ",
-                        Style.ACTION + colour,
-                        name,
-                    )
-                )
+                label = labels[action] if labels[action] != name else " "
+                keys.append(key(label, Style.ACTION + colour, name))
         return keys

@@ -134,7 +134,8 @@ class Sheet:
         """Beside the line and near its middle, where it cannot be taken for another's."""
         own = np.zeros(self.used.shape, bool)
         own[[point.y for point in path], [point.x for point in path]] = True
-        others, found = (self.used != FREE) & ~own, []
+        others = (self.used != FREE) & ~own
+        found: list[tuple[int, int, Box]] = []
         rivals = others & ~self._is_box
         for index, (x, y, _, way) in enumerate(path):
             middle = max(0, min(x - (width - 1) // 2, self.width - width))
