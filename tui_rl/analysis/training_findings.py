@@ -9,6 +9,7 @@ import numpy as np
 from tui_rl.analysis.findings import Finding, finding
 from tui_rl.analysis.shortfall import describe_shortfall
 from tui_rl.analysis.verdict import TrainingRecord, Verdict
+from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import Position
 from tui_rl.problems.problem import Problem
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
@@ -16,15 +17,18 @@ from tui_rl.settings.choices import Choices, parse_choices, plain_value
 from tui_rl.settings.declarations import LENGTHS
 from tui_rl.solving.optimality import TOLERANCE
 from tui_rl.solving.route import Route
+from tui_rl.solving.search import Graph
+from tui_rl.solving.shaping import mean_rewards
 from tui_rl.support.text import apart, counted
 from tui_rl.worlds.dynamics import GOAL
 from tui_rl.worlds.reward_range import DANGER
 
 LEARNING = ("alpha", "epsilon", "temperature", "initial_q", "ties", "max_steps")
 BLOCKING = ("goal-cut-off", "discount-too-small", "rewards-too-far-apart")
-SELDOM = 10
+SELDOM, OFTEN = 10, 1000
 LONGER = 10
 NAMED_STATES = 4
+UNBIASED = "double-q"
 FADING_EPSILON = "exp:0.1:0:0.99"
 
 
@@ -161,11 +165,13 @@ def _on_policy_route(verdict: Verdict, training: TrainingRecord, gap: str) -> Fi
 
 def _better_route_untried(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
     problem = verdict.problem
+    if training.position.goals < SELDOM:
+        return None
     best = problem.route(problem.optimum.policy)
     tries = training.visits[best.states[:-1], best.actions]
     neglected = best.move(int(tries.argmin()))
     optimism = _back_to_defaults(problem, "initial_q", "ties")
-    if tries.min() >= SELDOM or training.position.goals < SELDOM or not optimism:
+    if tries.min() >= SELDOM or not optimism:
         return None
     untried = (
         f"A better route goes {best.world.actions[neglected.action].name} from "
@@ -194,6 +200,27 @@ def _alpha_never_settles(verdict: Verdict, training: TrainingRecord, gap: str) -
     return finding("alpha-never-settles", explanation, **cure)
 
 
+def _maximization_bias(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
+    """Only after the whole budget, since optimism that has not worn off yet looks the same."""
+    problem, dynamics = verdict.problem, verdict.problem.world.dynamics
+    takes_max = problem.learner.estimate.looks_at == LooksAt.BEST
+    if not (takes_max and dynamics.is_stochastic and _has_spent_budget(problem, training)):
+        return None
+    starts, best = dynamics.starts, problem.optimum.uncapped.value
+    own = float(dynamics.start_chance @ problem.world.masked(verdict.q)[starts].max(axis=1))
+    allowed = np.isfinite(problem.world.masked(verdict.q))[starts]
+    is_well_tried = np.median(training.visits[starts][allowed]) >= OFTEN
+    if problem.world.has_goal or not (is_well_tried and own - best > verdict.assessment.regret / 2):
+        return None
+    estimate, truth = apart(own, best)
+    explanation = (
+        f"{gap}, yet its table expects {estimate}, where no policy earns more than {truth}. The "
+        "largest of many noisy estimates is too high, and each update passes that on. Double "
+        "Q-learning avoids it."
+    )
+    return finding("maximization-bias", explanation, algorithm=UNBIASED)
+
+
 def _gave_up(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
     problem = verdict.problem
     if not _has_spent_budget(problem, training):
@@ -220,6 +247,7 @@ CAUSES: list[Callable[[Verdict, TrainingRecord, str], Finding | None]] = [
     _on_policy_route,
     _better_route_untried,
     _alpha_never_settles,
+    _maximization_bias,
     _gave_up,
 ]
 
@@ -230,17 +258,23 @@ def _so_far(at: Position) -> str:
 
 def _is_risky(route: Route) -> bool:
     """Whether one wrong move on the way to a goal can cost far more than the right one."""
+    if not route.world.has_goal:
+        return False
     dynamics, states = route.world.dynamics, route.states[:-1]
     largest_cost = float(np.abs(np.diff(route.returns)[:-1]).max(initial=0))
     may_cost_more = (dynamics.reward[states] < -5 * largest_cost).any()
-    return route.world.has_goal and bool(may_cost_more or (dynamics.event[states] > GOAL).any())
+    return bool(may_cost_more or (dynamics.event[states] > GOAL).any())
 
 
 def _gamma_if_idle(problem: Problem) -> tuple[str, ...]:
     """The setting to mend where nothing gives a reason to finish."""
     world = problem.world
-    is_idle = problem.settings.gamma == 1 and world.has_goal and world.rewards.best_move >= 0
-    return ("gamma",) if is_idle else ()
+    if problem.settings.gamma < 1 or world.rewards.best_move < 0:
+        return ()
+    if world.has_goal:
+        return ("gamma",)
+    can_idle = Graph(world.dynamics).endless(mean_rewards(world.dynamics) == 0).any()
+    return ("gamma",) if can_idle else ()
 
 
 def _fresh_start(problem: Problem, training: TrainingRecord) -> dict[str, Any]:
@@ -250,7 +284,8 @@ def _fresh_start(problem: Problem, training: TrainingRecord) -> dict[str, Any]:
     defaults = _back_to_defaults(problem, *_gamma_if_idle(problem), *LEARNING, *lengths)
     if defaults or not is_spent:
         return defaults
-    if problem.settings.algorithm != DEFAULT_ALGORITHM:
+    is_noisy = problem.world.dynamics.is_stochastic and not problem.world.has_goal
+    if problem.settings.algorithm not in (DEFAULT_ALGORITHM, UNBIASED if is_noisy else ""):
         return {"algorithm": DEFAULT_ALGORITHM}
     longer = LONGER * problem.budget
     return {"steps": training.changed_at + longer} if training.position.steps < longer else {}

@@ -88,7 +88,7 @@ def _on_policy_epsilon(traits: Traits) -> Schedule:
     if world.dynamics.is_stochastic:
         # It takes many tries to tell close values apart.
         return decaying(0.3, 30_000)
-    if not traits.optimistic:
+    if not (traits.optimistic and world.has_goal):
         return decaying(epsilon, 3000)
     # Optimism explores by itself, and one random fall would make the best move look bad for good.
     return Schedule.constant(0.0) if world.rewards.has_danger else decaying(epsilon, 100)

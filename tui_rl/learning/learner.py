@@ -113,6 +113,8 @@ class Learner:
     defaults: Callable[[Traits], Choices] = lambda traits: {}
     # About how many times longer a step takes than one update.
     step_cost: Callable[[Settings], int] = lambda settings: 1
+    # How many times longer again, by the mean outcomes of an action, where they may be many.
+    cost_of_outcomes: Callable[[float], float] = lambda outcomes: 1
     longest_episode: int = LARGEST_CAP
 
 

@@ -99,7 +99,7 @@ def _ceiling(world: World, gamma: float) -> float:
         best = best_move = float(dynamics.mean(dynamics.reward).max())
     for_ever = best_move / (1 - gamma) if gamma < 1 else best
     ceiling = min(max(best, for_ever), LARGEST_REWARD)
-    return ceiling if world.has_goal else float(f"{ceiling:.12g}")
+    return ceiling if world.has_goal else float(f"{ceiling:.6g}")
 
 
 def _horizon(optimum: Optimum, gamma: float, distance: int) -> float:
@@ -135,6 +135,10 @@ def _cap(usual: int, most: int, optimum: Optimum, distance: int) -> int:
 
 def step_budget(world: World, settings: Settings, distance: int) -> int:
     """How many steps `episodes auto` takes before it gives up."""
-    smallest = SMALLEST_BUDGET // LEARNERS[settings.algorithm].step_cost(settings)
-    sweeps = 50 if world.dynamics.is_stochastic else 10
-    return max(smallest, sweeps * int(world.playable.sum()) * distance)
+    learner, dynamics = LEARNERS[settings.algorithm], world.dynamics
+    smallest = SMALLEST_BUDGET // learner.step_cost(settings)
+    sweeps = 50 if dynamics.is_stochastic else 10
+    budget = max(smallest, sweeps * int(world.playable.sum()) * distance)
+    if not dynamics.ragged:
+        return budget
+    return math.ceil(budget / learner.cost_of_outcomes(dynamics.ragged.mean_outcomes))

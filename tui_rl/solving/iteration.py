@@ -120,10 +120,7 @@ def _iterate(
 
 def _is_worth_spreading(dynamics: Dynamics, round: int) -> bool:
     """It takes a backup for each outcome, and pays where a gain has a long way to go."""
-    if not dynamics.ragged:
-        return True
-    outcomes = len(dynamics.next) / len(dynamics.ragged.first)
-    return round > ROUNDS_PER_OUTCOME * outcomes
+    return not dynamics.ragged or round > ROUNDS_PER_OUTCOME * dynamics.ragged.mean_outcomes
 
 
 def _solve(

@@ -46,6 +46,10 @@ class Ragged(NamedTuple):
     first: Indices
     pair: Indices
 
+    @property
+    def mean_outcomes(self) -> float:
+        return len(self.pair) / (len(self.first) - 1)
+
 
 class Outcomes(NamedTuple):
     """Those of one action, by their numbers. One that only pads a row has no chance."""

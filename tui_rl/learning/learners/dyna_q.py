@@ -37,4 +37,5 @@ LEARNER = Learner(
     memory=Memory(Model.blank, Model.is_valid, fits=Model.fits),
     settings=("planning_steps",),
     step_cost=lambda settings: 1 + settings.planning_steps,
+    cost_of_outcomes=lambda outcomes: 1 + outcomes / 40,
 )

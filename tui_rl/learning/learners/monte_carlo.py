@@ -75,8 +75,11 @@ def _credit(episode: Episode, update: LastUpdate) -> Credit | None:
 
 def _defaults(traits: Traits) -> Choices:
     # Whole returns vary widely.
+    alpha = Schedule.constant(0.005 if traits.softmax else 0.02)
+    if traits.world.dynamics.is_stochastic and not traits.world.has_goal:
+        alpha = Schedule("inverse", alpha.start, 0.0, 2000.0, "visit")
     return {
-        "alpha": Schedule.constant(0.005 if traits.softmax else 0.02),
+        "alpha": alpha,
         "epsilon": decaying(0.5, 30_000),
         "temperature": default_temperature(traits, steps=10, half_life=30_000),
         "max_steps": max(100, 8 * traits.distance),

@@ -46,7 +46,8 @@ def expected_target(agent: Agent[Sweeper], model: Model, pair: int) -> float:
     total = 0.0
     for outcome in range(count):
         seen = model.seen[first + outcome]
-        total += seen["count"] * target_of(agent, seen)
+        if seen["count"]:
+            total += seen["count"] * target_of(agent, seen)
     return total / times_seen(agent, model, pair)
 
 
@@ -127,4 +128,6 @@ LEARNER = Learner(
     ),
     settings=("planning_steps",),
     step_cost=lambda settings: 1 + settings.planning_steps,
+    # A change reaches each predecessor, and its target is a sum over its outcomes.
+    cost_of_outcomes=lambda outcomes: 1 + outcomes**2 / 100,
 )
