@@ -10,7 +10,7 @@ from pathlib import Path
 
 import tui_rl
 from tests.helpers import drawn
-from tui_rl.settings.declarations import SETTINGS
+from tui_rl.learning.registry import CONTROLLERS, PREDICTORS
 
 RESULTS = Path(__file__).with_name("results.json")
 STEPS = 20_000

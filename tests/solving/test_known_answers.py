@@ -112,3 +112,9 @@ def test_two_poor_players_who_make_the_right_value_are_not_optimal():
     rote[played] = solution.policy[played]
     assert optimum.performance_of(rote).value == pytest.approx(solution.value)
     assert not solution.problem.assess(rote).optimal
+
+
+def test_a_continuing_world_without_chance_has_the_return_of_max_steps():
+    # From room 2 it takes three moves to get to room 5, and each from the third on pays 100.
+    best = api.solve("six-rooms", start="2", max_steps=10).problem.optimum.performance
+    assert (best.expected_return, best.uncapped_return) == (800, np.inf)

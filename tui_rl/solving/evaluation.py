@@ -64,6 +64,16 @@ class Evaluation(ABC):
             mean: Floats = np.fmax(self.dynamics.start_chance @ values, -np.inf)
         return mean
 
+    def _within(self, max_steps: int) -> tuple[float, float]:
+        """The expected return of so many steps, and the chance of a goal in them."""
+        dynamics, flip = self.dynamics, math.copysign(1.0, self.discount)
+        mass, onward = np.zeros(dynamics.states), np.zeros(dynamics.states)
+        mass[dynamics.starts] = dynamics.start_chance
+        total, in_time = kernels.spread(
+            dynamics, dynamics.actions, self.policy, flip, max_steps, self.states, mass, onward
+        )
+        return total, in_time
+
     @cached_property
     def moves(self) -> Dynamics:
         """Those of `states`, each with the policy's action alone."""
@@ -104,7 +114,11 @@ class DeterministicEvaluation(Evaluation):
             min(float(weights @ which), 1.0)
             for which in (won & (self._found[:, STEPS] <= max_steps), won, endless)
         )
-        return Performance(value, total, in_time, never > 0, steps, wins, never, total)
+        # With no goal to miss, an episode that goes on until max-steps is an ordinary one.
+        is_continuing = never > 0 and not (self.dynamics.event == GOAL).any()
+        is_capped = is_continuing and max_steps * len(self.states) <= effort
+        capped = self._within(max_steps)[0] if is_capped else total
+        return Performance(value, capped, in_time, never > 0, steps, wins, never, total)
 
     def totals(self, pay: Floats, discount: float) -> Floats:
         # The paths alone make a small world of one action.
@@ -134,15 +148,11 @@ class StochasticEvaluation(Evaluation):
         self._starts = np.searchsorted(self.states, dynamics.starts)
 
     def performance(self, max_steps: int, effort: float = FULL_EFFORT) -> Performance:
-        chain, dynamics, flip = self._chain, self.dynamics, math.copysign(1.0, self.discount)
+        chain, flip = self._chain, math.copysign(1.0, self.discount)
         reward, loops = mean_rewards(self.moves)[:, 0], bool(chain.stuck.any())
         wins, whole = self.goal_chance, self.total(reward, flip)
         if max_steps * max(len(self.states), self.moves.next.size / USUAL_OUTCOMES) <= effort:
-            mass, onward = np.zeros(dynamics.states), np.zeros(dynamics.states)
-            mass[dynamics.starts] = dynamics.start_chance
-            total, in_time = kernels.spread(
-                dynamics, dynamics.actions, self.policy, flip, max_steps, self.states, mass, onward
-            )
+            total, in_time = self._within(max_steps)
         else:
             total, in_time = whole, wins
         return Performance(

@@ -102,7 +102,14 @@ class Optimum:
 
     def gaps(self, states: Indices | slice) -> Floats:
         """V*(s) - Q*(s, a) for these states, which is exactly 0 for every best action."""
+        if self.world.dynamics.ragged:
+            return self._all_gaps[states]
         return gaps_in(self.shaped, self.discount, states)
+
+    @cached_property
+    def _all_gaps(self) -> Floats:
+        """Picking rows out of a ragged world costs more than the sums over them."""
+        return gaps_in(self.shaped, self.discount, slice(None))
 
     def performance_of(self, policy: Indices, effort: float = FULL_EFFORT) -> Performance:
         return evaluate(self.world.dynamics, policy, self.discount).performance(

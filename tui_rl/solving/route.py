@@ -83,7 +83,14 @@ class Route:
         return along
 
 
-def follow(world: World, policy: Indices, start: int, max_steps: int, seed: int | None) -> Route:
+def follow(
+    world: World,
+    policy: Indices,
+    start: int,
+    max_steps: int,
+    seed: int | None,
+    stops_at_loop: bool = True,
+) -> Route:
     """Under chance this is one sample, drawn apart from any run's random state.
 
     With no `seed`, every move goes as intended, or as is likeliest. A normal reward counts as its
@@ -112,7 +119,7 @@ def follow(world: World, policy: Indices, start: int, max_steps: int, seed: int 
         if event >= ENDS:
             ending = {Event.GOAL: "goal", Event.END: "end"}.get(Event(event), "hole")
             break
-        if state in seen and (stuck is None or state in stuck):
+        if stops_at_loop and state in seen and (stuck is None or state in stuck):
             ending = "loop"
             break
         seen.add(state)
