@@ -22,12 +22,15 @@ TEXTS = {
 
 def measure(folder):
     yield "", *(f"{size:,} rows" for size in SIZES), "peak bytes a row"
-    found = {}
+    times, peaks = {}, {}
     for size in SIZES:
         for name, read in readers(size, Path(folder, "process.txt")):
-            found.setdefault(name, []).append(took(best(read, 1)))
-            if size == SIZES[-1]:
-                yield name, *found[name], f"{peak_bytes(read) / size:.0f}"
+            times.setdefault(name, []).append(took(best(read, 1)))
+            # Tracing is several times slower than reading.
+            if size == SIZES[0]:
+                peaks[name] = f"{peak_bytes(read) / size:.0f}"
+            else:
+                yield name, *times[name], peaks[name]
 
 
 def readers(size, path):
@@ -39,7 +42,8 @@ def readers(size, path):
     rows = list(zip(*(column.tolist() for column in columns), strict=True))
     for name, (heading, line) in TEXTS.items():
         path.write_text(heading.format(states=states) + "".join(line.format(*row) for row in rows))
-        yield name, partial(tui_rl.load, path)
+        # Given the path, tracing would count a buffer of the largest size, which is never touched.
+        yield name, lambda: tui_rl.load(path.read_text())
     yield "from_transitions", partial(tui_rl.from_transitions, rows)
     chances = [
         sparse.csr_array((chance[own], (state[own], following[own])), (states, states))
