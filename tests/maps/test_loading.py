@@ -76,4 +76,4 @@ def test_every_example_in_the_manual_is_a_complete_map():
     assert len(examples) >= 8
     for example in examples:
         map = read_map(example)
-        assert all((map.starts, map.goals))
+        assert map.is_complete
