@@ -4,8 +4,8 @@ import tui_rl
 
 TITLE = "Gambler's problem"
 DESCRIPTION = (
-    "Sutton and Barto, example 4.3. Stake part of your capital on a coin that wins 4 times in 10, "
-    "until you have 100 or nothing. A value is the chance of reaching 100."
+    "Sutton and Barto, example 4.3. Bet on a coin that wins 4 times in 10, until you have 100 or "
+    "nothing. A value is the chance of reaching 100. Plan on it: Q-learning overestimates here."
 )
 TARGET = 100
 HEADS = 0.4
