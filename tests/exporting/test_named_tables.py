@@ -153,6 +153,13 @@ def test_a_state_may_be_called_like_a_table():
     assert judge(map, {"q": {"b": 0, "a": 1}}).max_error == 0
 
 
+def test_an_accent_matches_however_it_is_encoded():
+    map = tui_rl.from_transitions(
+        [("caf\u00e9", "a", "end", 1, 1), ("caf\u00e9", "b", "end", 1, 0)]
+    )
+    assert judge(map, {"cafe\u0301": "a"}).optimal
+
+
 def test_a_tutorials_matrix_has_a_column_for_each_next_state():
     rooms = solve("six-rooms")
     matrix = np.where(rooms.q > 0, rooms.q, 0)

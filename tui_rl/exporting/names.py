@@ -6,6 +6,7 @@ from fnmatch import translate
 from functools import cached_property
 from numbers import Real
 from typing import Any
+from unicodedata import normalize
 
 from tui_rl.maps.processes.names import near_name
 from tui_rl.support.errors import InputError
@@ -93,4 +94,4 @@ class Finder:
 
 
 def _loosely(text: str) -> tuple[str, ...]:
-    return tuple(words(text.replace("\ufe0f", "").lower()))
+    return tuple(words(normalize("NFC", text).replace("\ufe0f", "").lower()))

@@ -42,8 +42,8 @@ def _action(world: World, action: int) -> str:
 
 def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, label: str) -> None:
     cells, (rows, cols) = world.placement.cells, world.placement.places.shape
-    known = values[~np.isnan(values)]
-    scale = ScalarMappable(Normalize(*[known.min(), known.max()] * bool(len(known))), VALUE_COLOURS)
+    scale = ScalarMappable(Normalize(), VALUE_COLOURS)
+    scale.norm.autoscale(values[~np.isnan(values)])
     boxes, size = [], min(10.0, 40 / cols)
     for state, (row, col) in enumerate(cells.tolist()):
         lines, colour = [_name(world, state)], ENDING_COLOUR
@@ -52,7 +52,7 @@ def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, lab
             if policy is not None:
                 lines += [shortened(action_label(world, policy[state]), LONGEST_NAME)]
             lines[-1] += f" {STAYS}" * _may_lead(world, policy, state, state)
-            colour = scale.to_rgba(values[state])  # type: ignore[assignment, arg-type]
+            colour = scale.to_rgba(values[state])  # type: ignore[assignment]
         box = {"boxstyle": "round,pad=0.5", "fc": colour, "lw": 0.8}
         boxes.append(write(axes, (row, col), "\n".join(lines), size, bbox=box).get_bbox_patch())
     for state, following in moves(world.dynamics).tolist():
@@ -109,9 +109,9 @@ def _grid(axes: Axes, world: World, values: Floats, policy: Indices | None, labe
     add_scale(axes, axes.imshow(by_cell, cmap=VALUE_COLOURS), label)
     if policy is not None and max(places.shape) <= LARGEST_WITH_ACTIONS:
         marks = _marks(world)
-        for cell in np.argwhere(~np.isnan(by_cell)).tolist():
-            mark = marks[policy[places[tuple(cell)]]]
-            write(axes, tuple(cell), mark, min(11.0, 140 / max(places.shape)))
+        for row, col in np.argwhere(~np.isnan(by_cell)).tolist():
+            mark = marks[policy[places[row, col]]]
+            write(axes, (row, col), mark, min(11.0, 140 / max(places.shape)))
         key = ", ".join(
             f"{marks[action]} {_action(world, action)}"
             for action in np.unique(policy[world.playable])[:MOST_LABELS]
@@ -148,7 +148,7 @@ def _list(axes: Axes, world: World, values: Floats, policy: Indices | None, labe
         return
     bars = axes.barh(range(len(states)), values[states], color=VALUE_COLOURS(0.7))
     size = min(9.0, 230 / max(len(states), 1))
-    names = [_name(world, state) for state in states]
+    names = [_name(world, state) for state in states.tolist()]
     axes.set_yticks(range(len(states)), names, fontsize=size, **AS_TYPED)
     if policy is not None:
         actions = [_action(world, action) for action in policy[states]]

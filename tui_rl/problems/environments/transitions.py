@@ -60,8 +60,8 @@ def read_table(env: Any) -> tuple[Table, list[str]]:
 
 def as_process(name: str, table: Table) -> Map:
     """For one that never terminates, and so has no goal to draw."""
-    at = np.nonzero(table.chance)
-    parts = (*at[:2], table.next[at], table.chance[at], table.reward[at])
+    state, action, _ = at = np.nonzero(table.chance)
+    parts = (state, action, table.next[at], table.chance[at], table.reward[at])
     (states, actions, _), starts = table.next.shape, np.flatnonzero(table.start_chance)
     return from_transitions(
         zip(*(part.tolist() for part in parts), strict=True),
