@@ -43,8 +43,8 @@ def run_figure(run: Run) -> Figure:
     map, settings, agents = run.problem.map, run.settings, run.problem.world.space.agents
     verdict = judge_table(run.problem, run.q, known=[])
     map_width = min(max(4.2 * map.cols / map.rows, 3.5), 7.0) + 0.8 if map.has_picture else 6.0
-    layout = "compressed" if map.has_picture else "constrained"
-    figure = Figure(figsize=(6 + agents * map_width, 5), layout=layout)
+    size = (6 + agents * map_width, 5)
+    figure = Figure(figsize=size, layout="compressed" if map.has_picture else "constrained")
     returns, *policies = figure.subplots(1, 1 + agents, width_ratios=[6] + [map_width] * agents)
     exploring = "temperature" if settings.explore == "softmax" else "epsilon"
     values = ", ".join(
@@ -88,7 +88,7 @@ def comparison_figure(comparison: Comparison) -> Figure:
 
 def _leave_out_diverged(axes: Axes) -> str:
     """Or else such an error would flatten every other curve. Returns a note for the title."""
-    peaks = [float(np.max(line.get_ydata(), initial=0)) for line in axes.lines]
+    peaks = [float(np.asarray(line.get_ydata()).max(initial=0)) for line in axes.lines]
     least = min(filter(None, peaks), default=0.0)
     sound = [peak for peak in peaks if peak <= DIVERGED * least]
     if len(sound) == len(peaks):

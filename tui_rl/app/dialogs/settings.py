@@ -47,7 +47,7 @@ def settings_form(snapshot: Snapshot, worker: Worker) -> Form:
     for name in ("layout", "start", "goal") if problem.map.transitions else ("layout",):
         if name in problem.map.flags:
             chosen[name] = problem.map.flags[name]
-    in_force = vars(problem.settings) | {"pace": None} | _places(problem.map)
+    in_force = {**vars(problem.settings), "pace": None, **_places(problem.map)}
     fields = []
     for name, setting in settings_for(problem.map).items():
         if problem.author and name in NOT_FOR_AGENTS:
@@ -132,7 +132,7 @@ def settings_for(map: Map) -> dict[str, Setting]:
     groups = [Group.LEARNER, Group.EXPLORING, Group.RUN] if map.table else list(Group)
     if map.transitions:
         groups.append(Group.MAP)
-    helps = (PREDICTION_HELP if map.policy else {}) | (PROCESS_HELP if map.transitions else {})
+    helps = {**(PREDICTION_HELP if map.policy else {}), **(PROCESS_HELP if map.transitions else {})}
     return {
         name: setting._replace(help=helps.get(name, setting.help))
         for group in groups
