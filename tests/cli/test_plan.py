@@ -29,6 +29,13 @@ def test_a_backup_in_place_has_the_values_that_the_sweep_saw(tui_rl):
     assert "0.25 × (-2) = -1.25" in text
 
 
+def test_the_json_has_the_whole_backup(tui_rl):
+    backup = tui_rl("plan", "racecar", "--sweeps=2", "--state=warm", "--json").json["backup"]
+    assert (backup["old"], backup["new"]) == (1, pytest.approx(2.35))
+    ending = {"next": "overheated", "chance": 1, "reward": -10, "ahead": 0}
+    assert backup["actions"][1] == {"name": "fast", "share": None, "terms": [ending], "value": -10}
+
+
 def test_policy_iteration_shows_each_policy_of_a_small_world(tui_rl):
     flags = "--gamma=0.5", "--method=policy-iteration", "--policy=slow"
     text = words(tui_rl("plan", "racecar", *flags).out)
@@ -73,6 +80,8 @@ def test_its_table_is_judged_and_evaluated_and_not_overwritten(tui_rl):
         ("racecar --tolerance=nan", "tolerance"),
         ("racecar --state=cold", "cool"),
         ("racecar --state=overheated", "no backup"),
+        ("racecar --state=cool --sweeps=0", "no backup"),
+        ("racecar --initial-q=5", "starts from values of zero"),
         ("racecar --chart=chart.txt", ".png"),
     ],
 )

@@ -4,11 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tui_rl.analysis.reports import Report
 from tui_rl.solving.sweeps import Sweep, Sweeps
-from tui_rl.support.text import bracketed, number, printable, shortened
+from tui_rl.support.text import bracketed, columns, counted, number, printable, shortened
 from tui_rl.worlds.dynamics import ENDS
 
 LONGEST_NAME = 24
+MOST_ACTIONS, MOST_TERMS, DIGITS = 6, 6, 6
 
 
 class Term(NamedTuple):
@@ -27,6 +29,10 @@ class ActionBackup(NamedTuple):
     share: float | None
     terms: list[Term]
     value: float
+
+    @property
+    def label(self) -> str:
+        return _name(self.name)
 
 
 class Backup(NamedTuple):
@@ -54,7 +60,7 @@ class Backup(NamedTuple):
             parts = (part[order].tolist() for part in (following, chance, reward, ahead))
             terms = [*map(Term, *parts, strict=True)]
             value = float(chance @ (reward + sweeps.discount * ahead))
-            actions.append(ActionBackup(_name(direction.name), share, terms, value))
+            actions.append(ActionBackup(direction.name, share, terms, value))
         old, new = (float(sweep.values[state]) for sweep in (before, after))
         return cls(sweeps, state, after.number, old, new, actions)
 
@@ -92,6 +98,37 @@ class Backup(NamedTuple):
             for each in shown
         ]
         return f"{' + '.join(products + more)} = {new}"
+
+    def lines(self) -> list[str]:
+        sign = "−" if self.sweeps.discount < 0 else "+"
+        rows = [["action", "next", f"chance × (reward {sign} γ × V(next))", ""]]
+        for action in self.leading(MOST_ACTIONS):
+            for place, term in enumerate(action.terms[:MOST_TERMS]):
+                product = "+ " * (place > 0) + self.product(term, DIGITS)
+                rows.append([action.label * (place == 0), self.name_of(term.next), product, ""])
+            if (more := len(action.terms) - MOST_TERMS) > 0:
+                rows.append(["", "", f"+ {counted(more, 'more term')}", ""])
+            rows[-1][-1] = f"= {number(action.value, DIGITS)}"
+        name, more = self.name_of(self.state), len(self.actions) - MOST_ACTIONS
+        return [
+            f"The backup of {name} in sweep {self.number:,}:",
+            *(f"  {line}" for line in columns(rows, left=range(4))),
+            *[f"  {counted(more, 'more action')} not shown"] * (more > 0),
+            f"  V({name}) = {self.result(MOST_ACTIONS, DIGITS)}",
+        ]
+
+    def report(self) -> Report:
+        name = self.sweeps.world.space.name
+        actions = [
+            action._asdict()
+            | {"terms": [term._asdict() | {"next": name(term.next)} for term in action.terms]}
+            for action in self.actions
+        ]
+        change = {"sweep": self.number, "old": self.old, "new": self.new}
+        return {"state": name(self.state), **change, "actions": actions}
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
 
 
 def _name(text: str) -> str:

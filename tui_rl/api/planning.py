@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_rl.analysis.backup_text import Backup
 from tui_rl.analysis.planning import Stage, stage_report, sweep_to_end
 from tui_rl.analysis.planning_text import describe_standing, describe_stop
 from tui_rl.analysis.reports import Report
@@ -15,7 +16,6 @@ from tui_rl.api.loading import load
 from tui_rl.exporting.actions import state_finder
 from tui_rl.exporting.names import UNKNOWN
 from tui_rl.exporting.plans import export_stage, parse_option, policy_name, read_procedure
-from tui_rl.maps.model import Map
 from tui_rl.problems.defaults import gamma_of, rules_of
 from tui_rl.problems.problem import build_problem
 from tui_rl.problems.sources import MapSource
@@ -27,6 +27,7 @@ from tui_rl.solving.sweeps import MOST_SWEEPS, Improvement, Sweep, Sweeps
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.building import build_world
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
+from tui_rl.worlds.world import World
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +111,14 @@ class Plan:
         policy = self._at(sweep).policy
         return None if policy is None else policy.copy()
 
+    def backup(self, state: Any, sweep: int | None = None) -> Backup:
+        """How a sweep, by default the last, found this state's value. It prints as a sum."""
+        sweeps, after = self.stage.sweeps, self._at(self.sweeps if sweep is None else sweep)
+        if not after.number:
+            raise InputError("sweep 0 has no backup, since its values are the zeros to start from")
+        before = sweeps.at(after.number - 1)
+        return Backup.of(sweeps, before, after, acting_state(sweeps.world, state))
+
     def report(self) -> Report:
         """What `--json` prints."""
         return stage_report(self.stage)
@@ -138,8 +147,18 @@ class Planner:
     """The work of `plan` in steps, so that a front end can show its progress and stop it."""
 
     def __init__(
-        self, map: Map, method: Any, sweeps: Any, tolerance: Any, in_place: Any, policy: Any
+        self,
+        source: MapSource,
+        settings: dict[str, Any],
+        method: Any,
+        sweeps: Any,
+        tolerance: Any,
+        in_place: Any,
+        policy: Any,
     ) -> None:
+        map = load(source, **settings)
+        if settings.get("initial_q") is not None and map.settings["initial_q"] != 0:
+            raise InputError("plan starts from values of zero, so it takes no other initial-q")
         self.most: int | None = parse_option("sweeps", whole(0, MOST_SWEEPS), sweeps)
         self._past_end = self.most is not None and tolerance is None
         self._policy_name = policy_name(policy)
@@ -157,17 +176,6 @@ class Planner:
             cause = unbounded if unbounded and is_optimizing else _endless_policy(self.sweeps)
             raise InputError(f"{cause} With --sweeps N, plan shows the values after N sweeps.")
 
-    def find_state(self, name: str) -> int:
-        world = self.sweeps.world
-        finder = state_finder(world)
-        if (state := finder.find(name)) == UNKNOWN:
-            raise finder.unknown(name)
-        if not world.playable[state]:
-            raise InputError(
-                f"the agent never acts in {world.space.name(state)}, so it has no backup"
-            )
-        return state
-
     def sweep(self, carry_on: Callable[[], bool] = lambda: True) -> None:
         self._last = sweep_to_end(self.sweeps, self.most, self._past_end, carry_on)
 
@@ -177,6 +185,15 @@ class Planner:
         (last, stopped_by), sweeps = self._last, self.sweeps
         judge = SweepJudge(sweeps, sweeps.optimum) if sweeps.optimum else None
         return Plan(Stage.at(sweeps, last, judge, stopped_by), self._policy_name)
+
+
+def acting_state(world: World, name: Any) -> int:
+    finder = state_finder(world)
+    if (state := finder.find(name)) == UNKNOWN:
+        raise finder.unknown(name)
+    if not world.playable[state]:
+        raise InputError(f"the agent never acts in {world.space.name(state)}, so it has no backup")
+    return state
 
 
 def _endless_policy(sweeps: Sweeps) -> str:
@@ -203,6 +220,6 @@ def plan(
 
     `policy` is the one to evaluate or to start from, and by default the random one.
     """
-    planner = Planner(load(map, **settings), method, sweeps, tolerance, in_place, policy)
+    planner = Planner(map, settings, method, sweeps, tolerance, in_place, policy)
     planner.sweep()
     return planner.plan

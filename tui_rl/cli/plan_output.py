@@ -12,12 +12,10 @@ from tui_rl.support.text import columns, counted, number
 
 # So few sweeps of so few states could be done by hand, so each is shown.
 FEW_SWEEPS, FEW_STATES = 10, 36
-MOST_ACTIONS, MOST_TERMS, MOST_RESIDUALS = 6, 6, 12
-DIGITS = 6
+MOST_RESIDUALS = 12
 
 
-def plan_lines(plan: Plan, state: int | None) -> list[str]:
-    """With no `state`, the backup is that of the state which the last sweep changed most."""
+def plan_lines(plan: Plan, backup: Backup | None) -> list[str]:
     stage, sweeps = plan.stage, plan.stage.sweeps
     map = sweeps.world.map
     parts = [
@@ -27,7 +25,7 @@ def plan_lines(plan: Plan, state: int | None) -> list[str]:
         ],
         *(_earlier_values(stage) if stage.policy_changes is None else _rounds(stage)),
         _last_values(stage),
-        _backup_lines(stage, state) if plan.sweeps else [],
+        (backup or _backup(plan)).lines() if plan.sweeps else [],
         [
             *_residual_lines(stage),
             *planning_text.describe_improvements(stage),
@@ -92,30 +90,13 @@ def _title(sweep: int) -> str:
     return f"V after {counted(sweep, 'sweep')}"
 
 
-def _backup_lines(stage: Stage, state: int | None) -> list[str]:
-    sweeps, after = stage.sweeps, stage.sweep
-    before = sweeps.at(after.number - 1)
-    if state is None:
-        changes = np.where(sweeps.counted, np.abs(after.values - before.values), -1.0)
-        start = int(sweeps.world.dynamics.starts[0])
-        state = start if stage.has_ended and sweeps.counted[start] else int(changes.argmax())
-    backup = Backup.of(sweeps, before, after, state)
-    sign = "−" if sweeps.discount < 0 else "+"
-    rows = [["action", "next", f"chance × (reward {sign} γ × V(next))", ""]]
-    for action in backup.leading(MOST_ACTIONS):
-        for place, term in enumerate(action.terms[:MOST_TERMS]):
-            product = "+ " * (place > 0) + backup.product(term, DIGITS)
-            rows.append([action.name * (place == 0), backup.name_of(term.next), product, ""])
-        if (more := len(action.terms) - MOST_TERMS) > 0:
-            rows.append(["", "", f"+ {counted(more, 'more term')}", ""])
-        rows[-1][-1] = f"= {number(action.value, DIGITS)}"
-    name, more = backup.name_of(state), len(backup.actions) - MOST_ACTIONS
-    return [
-        f"The backup of {name} in sweep {after.number:,}:",
-        *(f"  {line}" for line in columns(rows, left=range(4))),
-        *[f"  {counted(more, 'more action')} not shown"] * (more > 0),
-        f"  V({name}) = {backup.result(MOST_ACTIONS, DIGITS)}",
-    ]
+def _backup(plan: Plan) -> Backup:
+    """Of the state that the last sweep changed most, or of the start once all have settled."""
+    stage, sweeps = plan.stage, plan.stage.sweeps
+    before, start = sweeps.at(plan.sweeps - 1), int(sweeps.world.dynamics.starts[0])
+    changes = np.where(sweeps.counted, np.abs(stage.sweep.values - before.values), -1.0)
+    state = start if stage.has_ended and sweeps.counted[start] else int(changes.argmax())
+    return Backup.of(sweeps, before, stage.sweep, state)
 
 
 def _residual_lines(stage: Stage) -> list[str]:

@@ -11,9 +11,8 @@ from tui_rl.cli.progress import Progress
 from tui_rl.settings.methods import Method
 from tui_rl.support.signals import noting_signals
 from tui_rl.support.text import counted, number
-lazy from tui_rl import api
 lazy from tui_rl.analysis.planning import sweep_limit
-lazy from tui_rl.api.planning import Planner
+lazy from tui_rl.api.planning import Planner, acting_state
 lazy from tui_rl.cli.plan_output import plan_lines
 lazy from tui_rl.exporting.files import check_run_destinations
 
@@ -55,19 +54,22 @@ def plan(
     paths = {name: path for name, path in (("q_table", q_table), ("chart", chart)) if path}
     check_run_destinations(paths, force)
     chosen = [flags.pop(name) for name in ("method", "sweeps", "tolerance", "in_place", "policy")]
-    planner = Planner(api.load(source, **options.given(flags)), *chosen)
-    shown = None if state is None else planner.find_state(state)
+    planner = Planner(source, options.given(flags), *chosen)
+    if state is not None:
+        # A slip in the name should not wait for the sweeps.
+        acting_state(planner.sweeps.world, state)
     with Progress(lambda: _status(planner)):
         with noting_signals() as caught:
             planner.sweep(lambda: not caught)
         found = planner.plan
+    backup = None if state is None else found.backup(state)
     found.export(force=force, **paths)
     for path in paths.values():
         say(f"Wrote {path}.")
     if as_json:
-        show_json(found.report())
+        show_json(found.report() | ({"backup": backup.report()} if backup else {}))
     else:
-        show(*plan_lines(found, shown))
+        show(*plan_lines(found, backup))
     return 128 + caught[0] if caught else 0
 
 

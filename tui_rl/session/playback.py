@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from tui_rl.session.snapshot import Tables, Trail
 from tui_rl.session.worker import Worker
+lazy from tui_rl.solving.route import follow
 
 if TYPE_CHECKING:
     from tui_rl.session.session import Session
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 END = 2**62
 LONGEST_STRIDE = 2**20
+LONGEST_CIRCLING = 10_000
 
 
 class Recording(NamedTuple):
@@ -69,5 +71,10 @@ class RoutePlayer(Player):
 def _record(session: Session, start: int | None, sample: int) -> Recording:
     run = session.training.run
     problem = run.problem
-    route = problem.route(problem.greedy_policy(run.q), start, sample - 1)
+    policy, world, settings = problem.greedy_policy(run.q), problem.world, problem.settings
+    route = problem.route(policy, start, sample - 1)
+    if route.outcome == "loop" and not world.has_goal:
+        # With no goal, going round is an ordinary episode.
+        steps = max(min(settings.max_steps, LONGEST_CIRCLING), route.steps)
+        route = follow(world, policy, route.states[0], steps, settings.seed + sample - 1, False)
     return Recording(Tables(problem, run.q, run.tables.visits), route, Trail.of(route))

@@ -47,3 +47,11 @@ async def test_under_chance_each_sample_has_its_own_luck():
         await user.press("n")
         await user.see("number 2")
         assert user.main.mode.player.recording.route.states != routes[0]
+
+
+async def test_with_no_goal_playback_goes_on_past_a_state_that_it_has_seen():
+    async with using("recycling-robot", pace=1, max_steps=30) as user:
+        await user.press("g")
+        await user.see("frame 0/30")
+        assert "Q at high: search:" in user.text
+        assert "recharge:" not in user.text.split("Q at high")[1]

@@ -167,7 +167,7 @@ class Planning(Playing):
         )
         result = next((text for text in results if len(text) <= width), lead + number(backup.new))
         actions = backup.leading(max(room - 1, 0))
-        pad = max((len(action.name) for action in actions), default=0)
+        pad = max((len(action.label) for action in actions), default=0)
         return [
             (result, Style.KEY),
             *((_sum(backup, action, pad, width), Style.PLAIN) for action in actions),
@@ -176,7 +176,7 @@ class Planning(Playing):
 
 def _sum(backup: Backup, action: ActionBackup, pad: int, width: int) -> str:
     """On one line, with as many of its terms as fit, and if there is room the states ahead."""
-    start, end = f"{action.name:<{pad}}  ", f" = {number(action.value, DIGITS)}"
+    start, end = f"{action.label:<{pad}}  ", f" = {number(action.value, DIGITS)}"
     for most, times in product(range(MOST_TERMS, -1, -1), TIMES):
         products = [backup.product(term, DIGITS) for term in action.terms[:most]]
         more = len(action.terms) - len(products)
