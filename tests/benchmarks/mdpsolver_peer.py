@@ -10,7 +10,7 @@ import numpy as np
 arrays, gamma, tolerance = np.load(sys.argv[1]), float(sys.argv[2]), float(sys.argv[3])
 lists = {name: arrays[name].tolist() for name in ("rewards", "tranMatProbs", "tranMatColumns")}
 tries = []
-for algorithm, parallel in (("mpi", True), ("mpi", False), ("vi", True)):
+for algorithm, parallel in [("mpi", True), ("mpi", False), ("vi", True), ("vi", False)] * 2:
     model, began = mdpsolver.model(), time.perf_counter()
     model.mdp(discount=gamma, **lists)
     loaded = time.perf_counter()

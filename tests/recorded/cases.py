@@ -6,10 +6,12 @@ result that was wrong: saved runs must go on as they would have.
 
 import hashlib
 import json
+from contextlib import nullcontext
 from pathlib import Path
 
 import tui_rl
 from tests.helpers import drawn
+from tui_rl.jit.kernels import interpreting
 from tui_rl.learning.registry import CONTROLLERS, PREDICTORS
 
 RESULTS = Path(__file__).with_name("results.json")
@@ -36,7 +38,19 @@ WORLDS = {
     "gymnasium lake": ("gym:FrozenLake-v1", {}),
     "gymnasium taxi": ("gym:Taxi-v4", {}),
 }
-CASES = [(world, name) for world in WORLDS for name in SETTINGS["algorithm"].options]
+CASES = [(world, name) for world in WORLDS for name in CONTROLLERS]
+# These run briefly, in the interpreter, since each would compile a loop of its own.
+INTERPRETED = {
+    "process": ("recycling-robot", {}),
+    "many actions": ("gambler", {}),
+    "continuing": ("gridworld", {}),
+    "prediction": ("small-gridworld", {"policy": "random"}),
+}
+CASES += [
+    (world, name)
+    for world, (_, settings) in INTERPRETED.items()
+    for name in (PREDICTORS if "policy" in settings else CONTROLLERS)
+]
 
 
 def digest(*arrays):
@@ -44,8 +58,10 @@ def digest(*arrays):
 
 
 def outcome(world, algorithm, steps=STEPS):
-    map, settings = WORLDS[world]
-    result = tui_rl.train(map, algorithm=algorithm, steps=steps, seed=7, **settings)
+    map, settings = (WORLDS | INTERPRETED)[world]
+    with interpreting() if world in INTERPRETED else nullcontext():
+        steps = 150 if world in INTERPRETED else steps
+        result = tui_rl.train(map, algorithm=algorithm, steps=steps, seed=7, **settings)
     report = result.report()
     return {
         "tables": digest(result.q, result.visits),
@@ -53,9 +69,9 @@ def outcome(world, algorithm, steps=STEPS):
         "checks": "".join(str(int(check.optimal)) for check in result.run.checks),
         "verdict": repr(result),
         "findings": [found.message for found in result.findings],
-        "values": [report[key] for key in ("greedy_value", "optimal_value", "regret")],
+        "values": [report.get(key) for key in ("greedy_value", "optimal_value", "regret")],
         "defaults": " ".join(
-            str(report["settings"][key])
+            str(report["settings"].get(key))
             for key in ("alpha", "epsilon", "temperature", "initial-q", "ties", "max-steps")
         ),
         "budget": result.run.problem.budget,

@@ -1,6 +1,6 @@
 """`samples` has runs in each format, which are never to be written again.
 
-Each has edits and changes in its log. `expected.json` has what 0.1.0 made of them.
+Each has edits and changes in its log. `expected.json` has what their first release made of them.
 """
 
 import json
@@ -34,8 +34,14 @@ def tables_and_history(run):
     return digest(run.q, run.tables.visits, *(episodes[name] for name in episodes.dtype.names))
 
 
-@pytest.mark.parametrize("format", FORMATS)
-@pytest.mark.parametrize("name", EXPECTED)
+@pytest.mark.parametrize(
+    ("name", "format"),
+    [
+        (name, format)
+        for name in EXPECTED
+        for format in range(EXPECTED[name].get("first format", 1), FORMATS.stop)
+    ],
+)
 def test_a_saved_run_opens_rewinds_and_goes_on_as_it_would_have(name, format, tmp_path):
     path, expected = sample(name, format), EXPECTED[name]
     assert json.loads(zipfile.ZipFile(path).read(HEADER))["format"] == format

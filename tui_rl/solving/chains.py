@@ -13,6 +13,7 @@ from tui_rl.worlds.dynamics import ENDS, Dynamics, Flags, Floats, Indices
 LONGEST_MEAN = 1e13
 # Rewards cancel where their sum is below this share of their sizes.
 CANCELLING = 1e-11
+STEPS_TO_MIX = 30
 
 
 class Chain:
@@ -81,8 +82,16 @@ class Chain:
 
     def _gain(self, pay: Floats) -> Floats:
         """For the closed states, a number with the sign of their class's long-run mean pay."""
-        labels = self._closed_classes[1]
-        weights = 1.0 if pay.min() >= 0 or pay.max() <= 0 else self._long_run_weights
+        (closed, labels), later = self._closed_classes, pay
+        weights: Floats | float = 1.0
+        if pay.min() < 0 < pay.max():
+            # The mean lies among the states' expected pay some steps on, which is cheaper to find.
+            steps, rounding = self.steps[closed][:, closed], CANCELLING * np.abs(pay).max()
+            for _ in range(STEPS_TO_MIX):
+                later = (later + steps @ later) / 2
+                if later.min() > rounding or later.max() < -rounding:
+                    return later
+            weights = self._long_run_weights
         gain, size = (np.bincount(labels, weights * each) for each in (pay, np.abs(pay)))
         signs: Floats = np.where(np.abs(gain) > CANCELLING * size, gain, 0.0)[labels]
         return signs

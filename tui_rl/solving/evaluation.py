@@ -17,6 +17,9 @@ lazy from tui_rl.solving.chains import Chain
 FULL_EFFORT = 1e9
 # A state with more outcomes than this counts as several.
 USUAL_OUTCOMES = 4
+CONTINUING_EFFORT = 100
+# Steps between two looks at whether the chances of the states have settled. Short cycles divide it.
+STRETCH, SETTLED = 60, 1e-13
 # Below this, a kernel saves less time than it takes to load.
 MANY_STATES = 100_000
 
@@ -69,10 +72,27 @@ class Evaluation(ABC):
         dynamics, flip = self.dynamics, math.copysign(1.0, self.discount)
         mass, onward = np.zeros(dynamics.states), np.zeros(dynamics.states)
         mass[dynamics.starts] = dynamics.start_chance
-        total, in_time = kernels.spread(
-            dynamics, dynamics.actions, self.policy, flip, max_steps, self.states, mass, onward
-        )
+        total, in_time, left = 0.0, 0.0, max_steps
+        while left and (before := mass[self.states]).sum() >= kernels.NO_MASS:
+            steps = min(left, max(STRETCH, (max_steps - left) // STRETCH * STRETCH))
+            paid, wins = kernels.spread(
+                dynamics, dynamics.actions, self.policy, flip, steps, self.states, mass, onward
+            )
+            total, in_time, left = total + paid, in_time + wins, left - steps
+            if left and np.abs(mass[self.states] - before).sum() < SETTLED * before.sum():
+                # Each further stretch would pay the same.
+                total, left = total + left // steps * paid, left % steps
         return total, in_time
+
+    def _can_honour(self, max_steps: int, effort: float, loops: bool) -> bool:
+        """In a continuing world the return with no cap says nothing, so more effort is due."""
+        if loops and not self._has_goal:
+            effort = min(FULL_EFFORT, effort * CONTINUING_EFFORT)
+        return max_steps * max(len(self.states), self.moves.next.size / USUAL_OUTCOMES) <= effort
+
+    @cached_property
+    def _has_goal(self) -> bool:
+        return bool((self.dynamics.event == GOAL).any())
 
     @cached_property
     def moves(self) -> Dynamics:
@@ -115,8 +135,7 @@ class DeterministicEvaluation(Evaluation):
             for which in (won & (self._found[:, STEPS] <= max_steps), won, endless)
         )
         # With no goal to miss, an episode that goes on until max-steps is an ordinary one.
-        is_continuing = never > 0 and not (self.dynamics.event == GOAL).any()
-        is_capped = is_continuing and max_steps * len(self.states) <= effort
+        is_capped = never > 0 and not self._has_goal and self._can_honour(max_steps, effort, True)
         capped = self._within(max_steps)[0] if is_capped else total
         return Performance(value, capped, in_time, never > 0, steps, wins, never, total)
 
@@ -151,7 +170,7 @@ class StochasticEvaluation(Evaluation):
         chain, flip = self._chain, math.copysign(1.0, self.discount)
         reward, loops = mean_rewards(self.moves)[:, 0], bool(chain.stuck.any())
         wins, whole = self.goal_chance, self.total(reward, flip)
-        if max_steps * max(len(self.states), self.moves.next.size / USUAL_OUTCOMES) <= effort:
+        if self._can_honour(max_steps, effort, loops):
             total, in_time = self._within(max_steps)
         else:
             total, in_time = whole, wins

@@ -15,6 +15,8 @@ VALUE, RETURN, STEPS = range(3)
 UNSEEN, ON_PATH, LOOPS = range(3)
 # Smaller numbers lose precision, so a smaller gain may be rounding.
 UNDERFLOW = 1e-300
+# The chance that an episode is still under way, below which none is.
+NO_MASS = 1e-14
 
 
 @Kernel
@@ -162,7 +164,8 @@ def spread(
 ) -> tuple[float, float]:
     """An episode's expected return and chance of a goal, by moving `mass` forward step by step.
 
-    `states` lists all that the policy can reach. `onward` starts as zeros.
+    `states` lists all that the policy can reach. `onward` starts as zeros. After an even number of
+    steps, `mass` is where they have led.
     """
     outcomes, is_shared = dynamics.next.shape[-1], dynamics.chance.size < dynamics.next.size
     expected = wins = 0.0
@@ -184,7 +187,7 @@ def spread(
                 elif event < ENDS:
                     onward[dynamics.next.flat[begin + outcome]] += moved
                     left += moved
-        if left < 1e-14:
+        if left < NO_MASS:
             break
         mass, onward, sign = onward, mass, sign * flip
     return float(expected), float(wins)
