@@ -115,9 +115,9 @@ async def test_a_reward_matrix_is_drawn_among_a_files_readings(tmp_path):
 
 @pytest.mark.parametrize(("map", "policy"), [("random-walk", None), ("gridworld", "random")])
 async def test_a_prediction_says_nothing_of_choosing(map, policy):
-    async with paused(map, LARGE, policy=policy) as user:
+    async with paused(map, policy=policy) as user:
         await user.see("· values")
         await user.see("V true error visits")
-        for key in ("n", "v", "v", "V", "V", "enter", "enter", *"TTTTTT"):
+        for key in ("n", "v", "v", "V", "V", "enter", "enter", *"TTTTTT", "g", "right"):
             await user.press(key)
             assert not re.search(r"\bQ\b|V\*|ε|(?i:optim|greedy|maze|goal)", user.text), user.text

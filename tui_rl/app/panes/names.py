@@ -19,8 +19,8 @@ SAMPLE = 2000
 WIDEST_LABEL = 10
 
 
-def name_width(world: World, most: int) -> int:
-    return max(len("state"), min(most, _widest_name(world)))
+def name_width(world: World, most: int, with_endings: bool = False) -> int:
+    return max(len("state"), min(most, _widest_name(world, with_endings)))
 
 
 @lru_cache(maxsize=2)
@@ -69,7 +69,7 @@ def _is_multiple(name: str, step: int) -> bool:
 
 
 @lru_cache(maxsize=2)
-def _widest_name(world: World) -> int:
-    places = world.space.places
-    sample = range(places.size - 1, -1, -(places.size // SAMPLE + 1))
-    return max(cell_len(places.name(place)) for place in sample)
+def _widest_name(world: World, with_endings: bool) -> int:
+    states = np.flatnonzero(world.playable | with_endings)
+    sample = states[:: -(len(states) // SAMPLE + 1)].tolist()
+    return max(cell_len(world.space.name(state)) for state in sample)

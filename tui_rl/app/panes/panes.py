@@ -205,9 +205,9 @@ class Panes(Horizontal):
         symbol = max((len(tile.symbol) for tile in map.tiles), default=0)
         is_wide |= symbol > 3 and narrow < (symbol + 1) * map.cols <= wide
         self.set_class((is_wide and width >= WIDE_SCREEN) or bool(map.junctions), "wide-map")
-        has_few_actions = (
-            map.transitions is not None and len(map.transitions.actions) <= FEW_ACTIONS
-        )
+        # A prediction's table has more columns than its one action.
+        actions = scene.tables.q.shape[1] if scene.tables else 0
+        has_few_actions = map.transitions is not None and actions == FEW_ACTIONS
         self.set_class(has_few_actions and width >= 80, "narrow-table")
 
     def _show_inspector(self, shown: bool) -> None:

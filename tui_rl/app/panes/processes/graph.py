@@ -260,7 +260,7 @@ class Graph(Drawing):
         keys += [key("╔╗", Style.DIM, "end")] * (not self.world.playable.all())
         keys += [key(LOOP, Style.DIM, "can stay")] * any(not edge.path for edge in diagram.edges)
         if any(edge.captions for edge in diagram.edges) and diagram.detail == Detail.FULL:
-            keys.append(note("arrows: action, chance, reward"))
+            keys.append(note(f"arrows: {'action, ' * (len(self.world.actions) > 1)}chance, reward"))
         return keys
 
 

@@ -34,7 +34,7 @@ class Listing(Drawing):
         states = np.arange(rows.first, rows.first + rows.shown)
         spots[1 : 1 + len(states)] = states[: picture.height - 1, None]
         looks, passed = self.looks(scene, options, states), on_trail(scene, states)
-        width = name_width(self.world, picture.width // 3)
+        width = name_width(self.world, picture.width // 3, with_endings=True)
         picture.text(2, 0, "state", Style.BOLD)
         for y, state in enumerate(states.tolist(), 1):
             style: int = Style.TRAIL if passed[y - 1] else Style.PLAIN
