@@ -31,8 +31,8 @@ def jobs(folder):
     solution, result = tui_rl.solve(map), tui_rl.train(map, steps=1_000_000)
     problem, marker = solution.problem, Marker(solution.problem)
     yield "Solving", lambda: tui_rl.solve(map).values
-    yield "The text of `solve`", lambda: solution_lines(tui_rl.Solution(problem))
-    yield "The JSON of `solve`", lambda: tui_rl.Solution(problem).report()
+    yield "Solving, with its text", lambda: solution_lines(tui_rl.solve(map))
+    yield "Solving, with its JSON", lambda: tui_rl.solve(map).report()
     for suffix in ("npy", "csv", "json"):
         path = Path(folder, f"named.{suffix}")
         yield f"Exporting .{suffix}", lambda path=path: result.export(q_table=path, force=True)
