@@ -47,7 +47,7 @@ def run_and_report(
         say(f"Note: {sentence}")
     # A reader that leaves early, as `head` does, ends the output but not the work for a file.
     with ignoring_write_errors(sys.stdout) as unwritten:
-        (say if as_json else show)(f"{plan.maps[0].name}: {plan.describe()}")
+        (say if as_json else show)(f"{plan.maps[0].name}: {comparison.plan.describe()}")
     if unwritten and not destinations.each():
         raise unwritten[0]
     if scheduler is None and not all(

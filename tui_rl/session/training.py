@@ -27,7 +27,6 @@ from tui_rl.session.drafts import Draft
 from tui_rl.session.judging import JUDGING, Judging
 from tui_rl.session.pace import Pace
 from tui_rl.session.snapshot import Curves, Snapshot
-from tui_rl.solving.sweeps import Sweeps
 from tui_rl.support.errors import InputError
 from tui_rl.support.progress import CancelledError, report
 
@@ -154,9 +153,6 @@ class Training:
 
     def verdict(self) -> Verdict:
         return self.judging.judge(self.run).verdict
-
-    def sweeps(self) -> Sweeps:
-        return Sweeps(self.run.problem.optimum)
 
     def snapshot(self, run_number: int, save_error: str) -> Snapshot:
         run, timeline = self.run, self.timeline
