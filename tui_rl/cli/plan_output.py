@@ -70,7 +70,7 @@ def _rounds(stage: Stage) -> list[list[str]]:
         assert before.policy is not None
         name = f"policy {place}"
         lines = value_lines(world, values, before.policy > 0, title=_title(made), choice=name)
-        if endless := np.count_nonzero(sweeps.counted & ~before.bounded):
+        if endless := int(np.count_nonzero(sweeps.counted & ~before.bounded)):
             lines.append(
                 f"It may never end from {counted(endless, 'state')}, whose values would not settle."
             )
