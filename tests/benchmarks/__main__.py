@@ -13,6 +13,7 @@ SECTIONS = (
     "reading",
     "reading_rows",
     "solving",
+    "grid_settings",
     "processes",
     "planning",
     "prediction",

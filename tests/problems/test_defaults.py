@@ -6,8 +6,11 @@ from tests.helpers import codes, drawn, lake, ledge, maze, room
 from tui_rl import api
 from tui_rl.learning.registry import CONTROLLERS
 from tui_rl.maps.catalogue import bundled_names
+from tui_rl.problems import defaults
 
 WARNS_OF_A_LONGER_ROUTE = "dyna-maze"
+# The predictions, those that show a bias, and one that takes seconds.
+APART = ("random-walk", "random-walk-19", "maximization-bias", "gambler", "car-rental")
 
 
 def assert_finds_shortest(map, **settings):
@@ -16,11 +19,27 @@ def assert_finds_shortest(map, **settings):
     assert result.route.steps == result.run.problem.shortest_steps
 
 
-@pytest.mark.parametrize("name", sorted({*bundled_names()} - {WARNS_OF_A_LONGER_ROUTE}))
+@pytest.mark.parametrize("name", sorted({*bundled_names()} - {WARNS_OF_A_LONGER_ROUTE, *APART}))
 def test_a_bundled_map_ends_optimal_with_no_findings(name):
     for seed in range(5):
         result = api.train(name, seed=seed)
         assert (result.optimal, codes(result)) == (True, [])
+
+
+def test_car_rental_ends_within_the_margin():
+    result = api.train("car-rental")
+    assert (result.optimal, codes(result)) == (True, [])
+
+
+def test_the_gambler_is_overestimated_and_the_finding_says_so(monkeypatch):
+    monkeypatch.setattr(defaults, "SMALLEST_BUDGET", 10_000_000)
+    (found,) = api.train("gambler").findings
+    assert (found.code, found.advice) == ("maximization-bias", {"algorithm": "double-q"})
+
+
+def test_free_circling_with_no_goal_gives_no_reason_to_finish():
+    result = api.train("six-rooms", goal="5", gamma=1, steps=5000)
+    assert (codes(result)[0], result.findings[0].advice["gamma"]) == ("no-reason-to-finish", 0.9)
 
 
 def test_the_one_bundled_map_that_may_not_says_so():

@@ -25,7 +25,7 @@ from tui_rl.worlds.reward_range import DANGER
 
 LEARNING = ("alpha", "epsilon", "temperature", "initial_q", "ties", "max_steps")
 BLOCKING = ("goal-cut-off", "discount-too-small", "rewards-too-far-apart")
-SELDOM, OFTEN = 10, 1000
+SELDOM, OFTEN = 10, 200
 LONGER = 10
 NAMED_STATES = 4
 UNBIASED = "double-q"
