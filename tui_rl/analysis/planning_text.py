@@ -88,7 +88,7 @@ def describe_standing(stage: Stage) -> str:
     if standing.exact_since == standing.since:
         return f"The greedy policy is optimal {since}."
     exactly = "" if standing.exact_since is None else f", and exactly from {standing.exact_since:,}"
-    return f"The greedy policy is optimal {since} to within the margin{exactly}."
+    return f"The greedy policy is optimal to within the margin {since}{exactly}."
 
 
 def describe_context(stage: Stage) -> list[str]:
