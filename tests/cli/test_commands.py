@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from tests.helpers import corridor, drawn
-from tui_rl.maps.catalogue import bundled_names
+from tui_rl.maps.catalogue import bundled_names, is_program
 
 ROUTE = {"outcome", "steps", "return", "cells", "goal_chance"}
 TRAINING = {
@@ -56,12 +56,21 @@ def test_thin_walls_are_drawn(tui_rl):
 
 @pytest.mark.parametrize("name", bundled_names())
 def test_every_bundled_map_goes_through_every_command(tui_rl, name):
-    Path("copy.txt").write_text(tui_rl("maps", name).out, "utf-8")
-    assert "Optimal value" in tui_rl("solve", "copy.txt").out
-    assert "Step 3, " in tui_rl("train", "copy.txt", "--trace", "3").out
-    assert tui_rl("play", "copy.txt").out.splitlines()[-1].startswith("End: ")
-    report = tui_rl("resume", "--json").json
-    assert report["optimal_value"] == tui_rl("solve", name, "--json").json["optimal_value"]
+    source, length = "copy.txt", ()
+    if is_program(name):
+        # These take long to learn.
+        source, length = name, ("--steps", "1000")
+    else:
+        Path(source).write_text(tui_rl("maps", name).out, "utf-8")
+    assert "Optimal value" in tui_rl("solve", source).out
+    assert re.search("Step 3[,:] ", tui_rl("train", source, "--trace", "3", *length).out)
+    assert tui_rl("play", source).out.splitlines()[-1].startswith("End: ")
+    report, solved = tui_rl("resume", "--json").json, tui_rl("solve", name, "--json").json
+    if name.startswith("random-walk"):
+        truth = report["true_values"]
+        assert truth == pytest.approx({state: solved["state_values"][state] for state in truth})
+    else:
+        assert report["optimal_value"] == solved["optimal_value"]
 
 
 def test_train_as_json(tui_rl):

@@ -97,7 +97,8 @@ def test_plain_value_iteration_gives_the_lake_the_value_of_gymnasiums_own():
 @pytest.mark.parametrize(
     "map",
     [
-        *(name for name in FOR_ONE_AGENT if name != "labyrinth"),
+        # These two are too large for value iteration in plain Python.
+        *(name for name in FOR_ONE_AGENT if name not in ("labyrinth", "car-rental")),
         *(pytest.param(text, id=name) for name, text in ENDINGS_ON_FLOOR.items()),
         "gym:Taxi-v4",
         "gym:CliffWalking-v1",

@@ -161,7 +161,7 @@ def test_a_table_that_is_wrong_in_any_one_cell_is_not_optimal_from_anywhere():
 
 def test_anywhere_may_include_a_cell_that_leads_only_to_a_hole_but_none_that_is_walled_in():
     assert api.solve(drawn("G . H ."), start="anywhere").value == (10 - 100) / 2
-    with pytest.raises(InputError, match="at 0,3. Episodes start anywhere"):
+    with pytest.raises(InputError, match=r"at 0,3\. Episodes start anywhere"):
         api.solve(drawn("G . X ."), start="anywhere")
     with pytest.raises(InputError, match="cannot be reached from the start at 0,2"):
         api.solve(drawn("G H . ."), start="anywhere")

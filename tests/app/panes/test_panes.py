@@ -27,7 +27,7 @@ async def test_every_bundled_map_draws_in_every_view_chart_and_playback(name):
             await user.app.run_action("panes.next_chart")
         await user.press("asterisk", "g", "right")
         await user.see("frame 1/")
-        await user.see("Q*")
+        await user.see("true" if name.startswith("random-walk") else "Q*")
 
 
 async def test_the_maze_and_the_table_share_a_cursor():
