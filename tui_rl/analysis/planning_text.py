@@ -77,7 +77,7 @@ def describe_standing(stage: Stage) -> str:
     if standing is None or len(stage.sweeps.world.actions) == 1:
         return ""
     if standing.is_lucky:
-        return "The greedy policy is not optimal: a worse action still ties with the best."
+        return "The greedy policy is right only by luck: a worse action still ties with the best."
     if not standing.optimal:
         return "The greedy policy is not optimal."
     if standing.since is None:
