@@ -35,7 +35,7 @@ async def test_it_draws_on_every_map(name):
     async with using(name, size=(80, 24), pace="max", steps=2000) as user:
         await user.finish()
         await user.press("enter")
-        await user.see("Q* visits")
+        await user.see("true visits" if name.startswith("random-walk") else "Q* visits")
         await user.press("i", "right")
         await user.see("sweep 1")
 
