@@ -5,7 +5,7 @@ from scipy import stats
 import tui_rl
 from tui_rl.jit.kernels import interpreting
 from tui_rl.learning.randomness import draw
-from tui_rl.learning.sampling import sample
+from tui_rl.learning.sampling import CACHED_SLOTS, sample
 
 
 def environment(rows):
@@ -30,8 +30,9 @@ def test_the_slots_give_each_outcome_its_chance(seed):
 
 def test_a_reward_with_a_deviation_is_normal():
     dynamics, sampler = environment([("a", "go", "b", 0.25, 3, 2), ("a", "go", "c", 0.75, -1)])
+    key = np.uint64(7)
     with np.errstate(over="ignore"):
-        drawn = np.array([sample(sampler, 0, 0, draw(np.uint64(7), n)) for n in range(4000)])
+        drawn = np.array([sample(sampler, 0, 0, draw(key, n), draw(~key, n)) for n in range(4000)])
     outcome, reward, following, _ = drawn.T
     assert np.array_equal(dynamics.next[outcome.astype(int)], following)
     assert (following == 1).mean() == pytest.approx(0.25, abs=0.02)
@@ -48,3 +49,18 @@ def test_a_model_keeps_the_mean_of_a_random_reward(algorithm):
     memory = result.run.tables.memory
     mean = result.run.history.episodes["return"][:400].mean()
     assert getattr(memory, "model", memory).seen["reward"][0] == pytest.approx(mean, abs=1e-5)
+
+
+def test_very_many_outcomes_come_by_their_chances_and_the_same_after_resuming(tmp_path):
+    count = CACHED_SLOTS + 1
+    weights = 1 + 2 * (np.arange(count) % 2)
+    rows = [("a", "go", "end", w / weights.sum(), n) for n, w in enumerate(weights)]
+    map = tui_rl.from_transitions(rows)
+    with interpreting():
+        whole = tui_rl.train(map, steps=3000)
+        tui_rl.train(map, steps=1000).save(tmp_path / "a.run")
+        resumed = tui_rl.open_run(tmp_path / "a.run").resume(steps=3000)
+    assert np.array_equal(resumed.returns, whole.returns)
+    assert (whole.returns % 2).mean() == pytest.approx(0.75, abs=0.03)
+    assert stats.kstest(whole.returns, stats.uniform(0, count).cdf).pvalue > 0.01
+    assert abs(np.corrcoef(whole.returns[1:], whole.returns[:-1])[0, 1]) < 0.06

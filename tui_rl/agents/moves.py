@@ -64,7 +64,8 @@ class Moves:
 def luck(problem: Problem, first: int, count: int) -> Iterator[tuple[Any, int]]:
     """For each step: the draw for its outcome, and the start that would follow it.
 
-    They are those that our own learners get with the same seed.
+    They are those that our own learners get with the same seed, unless outcomes are so many that
+    these draw by `luck_of_visit`.
     """
     dynamics = problem.world.dynamics
     draws: Any = repeat(0.0)

@@ -10,7 +10,7 @@ from tui_rl.jit.primitives import fixed, prefetch
 from tui_rl.learning.agent import State
 from tui_rl.learning.policies import Action
 from tui_rl.learning.randomness import OUTCOME, START, Bits, draw, pick, pick_among_many
-from tui_rl.learning.sampling import Sampler, sample
+from tui_rl.learning.sampling import CACHED_SLOTS, FEW_OUTCOMES, Sampler, luck_of_visit, sample
 from tui_rl.worlds.dynamics import ENDS, Dynamics, Event
 
 Environment = Dynamics | Sampler
@@ -35,7 +35,7 @@ class Moves(NamedTuple):
     """
 
     fits: Callable[[Any, int, int], bool]
-    prepare: Callable[[Any, tuple[int, ...]], Any]
+    prepare: Callable[[Any, tuple[int, ...], Bits], Any]
     act: Callable[[Any, Any, np.ndarray, State, Action, Bits], Transition]
 
 
@@ -62,7 +62,7 @@ def arrays_fit(world: Dynamics, actions: int, outcomes: int) -> bool:
 
 
 @inlined
-def usual_chances(world: Dynamics, outcomes: tuple[int, ...]) -> Any:
+def usual_chances(world: Dynamics, outcomes: tuple[int, ...], key: Bits) -> Any:
     """Those of the `outcomes`, where they are the same everywhere."""
     return outcomes, fixed(world.chance[0, 0], outcomes, None)
 
@@ -96,15 +96,19 @@ def spans_fit(world: Sampler, actions: int, outcomes: int) -> bool:
 
 
 @inlined
-def nothing(world: Sampler, outcomes: tuple[int, ...]) -> None:
-    return None
+def key_of_visits(world: Sampler, outcomes: tuple[int, ...], key: Bits) -> Bits:
+    return draw(~key, OUTCOME)
 
 
 @inlined
 def draw_from_slots(
-    world: Sampler, prepared: None, visits: np.ndarray, state: State, action: Action, bits: Bits
+    world: Sampler, key: Bits, visits: np.ndarray, state: State, action: Action, bits: Bits
 ) -> Transition:
-    outcome, reward, next_state, event = sample(world, state, action, bits)
+    if len(world.slots) > max(CACHED_SLOTS, FEW_OUTCOMES * visits.size):
+        luck = luck_of_visit(world, key, visits, state, action)
+    else:
+        luck = draw(bits, OUTCOME)
+    outcome, reward, next_state, event = sample(world, state, action, luck, bits)
     if visits.size > CACHED_ENTRIES:
         prefetch(world.spans, next_state)
         prefetch(visits, next_state)
@@ -112,4 +116,4 @@ def draw_from_slots(
 
 
 REGULAR_MOVES = Moves(arrays_fit, usual_chances, look_up)
-RAGGED_MOVES = Moves(spans_fit, nothing, draw_from_slots)
+RAGGED_MOVES = Moves(spans_fit, key_of_visits, draw_from_slots)

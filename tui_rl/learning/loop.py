@@ -78,7 +78,7 @@ def training_loop(variant: Variant) -> Loop:
         agent = Agent(
             q, visits, tables.memory, settings, gamma, each_action, floor, outcomes, world.ragged
         )
-        prepared = prepare(world, each_outcome)
+        prepared = prepare(world, each_outcome, key)
         # In competition each reward counts against the agent who moved before.
         flip = -1.0 if gamma < 0 else 1.0
         watched = State(max(limits.watched, 0))
@@ -96,7 +96,8 @@ def training_loop(variant: Variant) -> Loop:
             cut_at = steps - at["episode_steps"] + settings["max_steps"]
             pause_at = next_pause(at, settings, limits, cut_at)
             alpha, ties = current(settings["alpha"], at), settings["random_ties"] != 0
-            policy = Policy(softmax, current(settings["exploration"], at), ties, disallows)
+            exploration = current(settings["exploration"], at)
+            policy = Policy(softmax, exploration, ties, disallows, outcomes == RAGGED)
             bits, next_bits = draw(key, steps), draw(key, steps + 1)
 
             # Choose an action A by the Q-values of S.

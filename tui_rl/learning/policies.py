@@ -17,12 +17,16 @@ DISALLOWED = FLOOR
 
 
 class Policy(NamedTuple):
-    """`level` is ε, or under softmax the temperature. It `disallows` if rows hold DISALLOWED."""
+    """`level` is ε, or under softmax the temperature. It `disallows` if rows hold DISALLOWED.
+
+    It is `erratic` where the next state is too random for the processor to predict the action.
+    """
 
     softmax: bool
     level: float
     random_ties: bool
     disallows: bool = False
+    erratic: bool = False
 
 
 @inlined
@@ -41,6 +45,14 @@ def first_best(row: Row) -> Action:
             first = action
         best = max(best, entry(row, action))
     return Action(first)
+
+
+@inlined
+def has_tie(row: Row) -> bool:
+    best, count = highest(row), 0
+    for action in range(width(row)):
+        count += entry(row, action) == best
+    return count > 1
 
 
 @inlined
@@ -91,6 +103,8 @@ def choose(row: Row, policy: Policy, bits: Bits) -> tuple[Action, bool]:
             left -= entry(row, action) > DISALLOWED
             chosen += left >= 0
         return Action(chosen), True
+    if policy.erratic and not (policy.random_ties and has_tie(row)):
+        return first_best(row), False
     return greedy(row, policy.random_ties, bits), False
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.jit.kernels import Kernel, inlined
-from tui_rl.jit.primitives import signed
+from tui_rl.jit.primitives import prefetch, signed
 from tui_rl.learning.agent import State
 from tui_rl.learning.policies import Action
-from tui_rl.learning.randomness import NOISE, OUTCOME, Bits, below, draw, uniform
+from tui_rl.learning.randomness import NOISE, Bits, below, draw, uniform
 from tui_rl.worlds.dynamics import Dynamics, Floats, Indices, Ragged
 
 # An action has a slot for each outcome, and they are equally likely. A slot gives its own outcome
@@ -19,6 +19,10 @@ SLOT = np.dtype([("reward", "f8", 2), ("landing", "u4", 2), ("threshold", "u4"),
 # A landing is the next state, with the event in its lowest bits.
 EVENT_BITS = np.uint32(4)
 EVENT_MASK = np.uint32(15)
+CACHE_LINE = 64
+# More slots than this outgrow a core's own cache.
+CACHED_SLOTS = 16_000
+FEW_OUTCOMES = 4
 
 
 class Sampler(NamedTuple):
@@ -37,7 +41,7 @@ class Sampler(NamedTuple):
     @classmethod
     def of(cls, dynamics: Dynamics, ragged: Ragged) -> Sampler:
         sizes = np.diff(ragged.first)
-        slots, waiting = np.empty(len(dynamics.next), SLOT), np.empty(sizes.max(), np.uint32)
+        slots, waiting = _aligned_slots(len(dynamics.next)), np.empty(sizes.max(), np.uint32)
         landing = dynamics.next << EVENT_BITS | dynamics.event
         share = dynamics.chance * np.repeat(sizes, sizes)
         fill_slots(ragged.first, share, dynamics.reward, landing, slots, waiting)
@@ -49,6 +53,11 @@ class Sampler(NamedTuple):
             dynamics.start_cumulative,
             ragged,
         )
+
+
+def _aligned_slots(count: int) -> NDArray[np.void]:
+    room = np.empty(count * SLOT.itemsize + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][: count * SLOT.itemsize].view(SLOT)
 
 
 @Kernel
@@ -91,10 +100,10 @@ def fill_slots(
 
 @inlined
 def sample(
-    world: Sampler, state: State, action: Action, bits: Bits
+    world: Sampler, state: State, action: Action, luck: Bits, bits: Bits
 ) -> tuple[np.uint32, float, State, Any]:
-    """The outcome, the reward, the next state, and the event."""
-    first, luck = world.spans[state, action, 0], draw(bits, OUTCOME)
+    """The outcome, the reward, the next state, and the event. `luck` picks the outcome."""
+    first = world.spans[state, action, 0]
     own = below(luck, world.spans[state, action, 1])
     slot = world.slots[first + own]
     side = np.uint32(luck >> np.uint64(32) >= slot["threshold"])
@@ -103,6 +112,23 @@ def sample(
         reward += world.deviation[first + outcome] * normal(draw(bits, NOISE))
     landing = slot["landing"][side]
     return outcome, reward, State(landing >> EVENT_BITS), np.uint8(landing & EVENT_MASK)
+
+
+@inlined
+def luck_of_visit(
+    world: Sampler, key: Bits, visits: NDArray[np.int64], state: State, action: Action
+) -> Bits:
+    """Luck that follows a pair's visits, and not the step, so that its next slot is known now.
+
+    That slot is fetched meanwhile. One slot for each pair then stays in the cache, however many
+    outcomes there are.
+    """
+    pair, visit = signed(state) * visits.shape[1] + action, visits[state, action]
+    stream = pair + visit * visits.size
+    coming = below(draw(key, stream + visits.size), world.spans[state, action, 1])
+    index = signed(world.spans[state, action, 0] + coming)
+    prefetch(world.slots, slice(index, index + 1))
+    return draw(key, stream)
 
 
 @inlined

@@ -82,13 +82,14 @@ class Chain:
 
     def _gain(self, pay: Floats) -> Floats:
         """For the closed states, a number with the sign of their class's long-run mean pay."""
-        (closed, labels), later = self._closed_classes, pay
+        closed, labels = self._closed_classes
+        later: Floats = pay
         weights: Floats | float = 1.0
         if pay.min() < 0 < pay.max():
             # The mean lies among the states' expected pay some steps on, which is cheaper to find.
             steps, rounding = self.steps[closed][:, closed], CANCELLING * np.abs(pay).max()
             for _ in range(STEPS_TO_MIX):
-                later = (later + steps @ later) / 2
+                later = np.asarray(later + steps @ later) / 2
                 if later.min() > rounding or later.max() < -rounding:
                     return later
             weights = self._long_run_weights

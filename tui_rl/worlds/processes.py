@@ -88,7 +88,8 @@ def _sorted_moves(rows: Transitions) -> Moves:
         order = np.arange(len(pair))[order][rows.playable[rows.state[order]]]
     columns = (pair, rows.next, rows.chance, rows.reward, rows.deviation)
     # Compiled code has one version, for arrays that are contiguous and writable.
-    kept: Any = (each if each is None else np.require(each[order], None, "CW") for each in columns)
+    flags: Any = ["C", "W"]
+    kept: Any = (each if each is None else np.require(each[order], None, flags) for each in columns)
     return Moves(*kept)
 
 
