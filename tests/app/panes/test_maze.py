@@ -169,7 +169,8 @@ def test_every_pair_of_pixels_has_a_style(name):
         for lower in range(upper)
     ]
     assert len(pairs) == PIXELS * (PIXELS - 1) // 2
-    assert all(style.color != style.bgcolor for style in pairs[-(PIXELS - 1) :])
+    route = [styles[PIXEL_PAIRS + Pixel.ROUTE * PIXELS + lower] for lower in range(Pixel.ROUTE)]
+    assert all(style.color != style.bgcolor for style in route)
 
 
 async def test_a_large_map_zooms_out_to_its_route_when_the_run_is_over():
