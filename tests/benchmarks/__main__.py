@@ -10,6 +10,7 @@ SECTIONS = (
     "startup",
     "link",
     "keys",
+    "frames",
     "reading",
     "reading_rows",
     "solving",

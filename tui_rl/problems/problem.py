@@ -95,6 +95,8 @@ class Problem:
         """The lowest of the best actions, unless that circles or falls where it need not."""
         optimum = self.optimum
         lowest = optimum.best_actions.argmax(axis=1).astype(np.uint32)
+        if np.array_equal(lowest, optimum.policy):
+            return lowest
         found, best = self.judge.assess(lowest, effort=0), optimum.uncapped
         as_sure = found.performance.uncapped_goal_chance >= best.uncapped_goal_chance - 1e-9
         is_plain = found.exact and as_sure and found.performance.loops <= best.loops

@@ -326,7 +326,7 @@ class Run:
         dynamics = self.problem.world.dynamics
         relative_cost = 400 if dynamics.is_stochastic or self.problem.world.competing else 16
         cost = dynamics.states * min(relative_cost, dynamics.states / 8)
-        return int(max(CHECK_GROWTH * spent, cost, SHORTEST_CHECK_GAP))
+        return int(max(CHECK_GROWTH * spent, min(cost, self.problem.budget), SHORTEST_CHECK_GAP))
 
     def _carry_out(self, event: Event, edited: Problem | None = None) -> None:
         match event:
