@@ -14,8 +14,8 @@ from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.settings.choices import Choices
 from tui_rl.solving.evaluation import Performance
 from tui_rl.solving.iteration import find_optimum
+from tui_rl.solving.kernels import SOLVE_ROUNDING
 from tui_rl.solving.optimality import TOLERANCE
-from tui_rl.solving.optimum import SOLVE_ROUNDING
 from tui_rl.solving.search import Graph
 from tui_rl.solving.shaping import ROUNDING, usual_move
 from tui_rl.support.errors import InputError

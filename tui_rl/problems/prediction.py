@@ -65,9 +65,8 @@ class Prediction:
         evaluation = evaluate(dynamics, only, discount)
         scored = evaluation.states[world.playable[evaluation.states]]
         if gamma == 1:
-            paid = evaluation.mean(np.abs(evaluation.moves.reward))
             found = evaluation.performance(1, effort=0)
-            if not math.isfinite(evaluation.total(paid, 1.0)):
+            if evaluation.is_paid_for_ever:
                 raise UnboundedError(_unbounded(policy, world, found.endless_chance))
             if found.is_uncountable:
                 raise InputError(

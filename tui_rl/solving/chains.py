@@ -25,8 +25,9 @@ class Chain:
     def __init__(self, dynamics: Dynamics, policy: Indices, roots: Indices) -> None:
         moves = dynamics.taking(np.arange(dynamics.states), policy)
         steps = steps_of(moves)
-        is_all = len(roots) == dynamics.states
-        states = roots if is_all else np.flatnonzero(_reached(steps, roots))
+        reached = np.zeros(dynamics.states, bool)
+        reached[roots] = True
+        states = np.flatnonzero(reached if reached.all() else _reached(steps, roots))
         if len(states) < dynamics.states:
             moves, steps = moves.rows(states), steps[states][:, states]
         self.states, self.moves, self.steps = states.astype(np.uint32), moves, steps
@@ -36,10 +37,7 @@ class Chain:
 
     @cached_property
     def stuck(self) -> Flags:
-        return ~self.leads_to(self.mean(self.moves.event >= ENDS) > 0)
-
-    def mean(self, by_outcome: np.ndarray) -> Floats:
-        return self.moves.mean(by_outcome)[:, 0]
+        return ~self.leads_to(self.moves.mean(self.moves.event >= ENDS)[:, 0] > 0)
 
     def leads_to(self, targets: Flags) -> Flags:
         if not targets.any() or targets.all():
@@ -63,6 +61,7 @@ class Chain:
     def _solve(
         self, pay: Floats, discount: float, among: Flags | slice, guess: Floats | None
     ) -> Floats:
+        """`among` follows from the discount, so that alone names the system."""
         if discount not in self._systems:
             steps = self.steps if isinstance(among, slice) else self.steps[among][:, among]
             system = self._system(steps, discount)

@@ -103,6 +103,11 @@ class Evaluation(ABC):
         """From an entry for each outcome of `moves`, to one for each of `states`."""
         return self.moves.mean(by_outcome)[:, 0]
 
+    @property
+    def is_paid_for_ever(self) -> bool:
+        """Whether mean rewards, of either sign, may never stop."""
+        return math.isinf(self.total(np.abs(mean_rewards(self.moves)[:, 0]), 1.0))
+
     def chance_of(self, endings: np.ndarray) -> float:
         """Of finishing with one of the outcomes that are flagged, with no cap."""
         return min(max(self.total(self.mean(endings), 1.0), 0.0), 1.0)
@@ -135,7 +140,8 @@ class DeterministicEvaluation(Evaluation):
             for which in (won & (self._found[:, STEPS] <= max_steps), won, endless)
         )
         # With no goal to miss, an episode that goes on until max-steps is an ordinary one.
-        is_capped = never > 0 and not self._has_goal and self._can_honour(max_steps, effort, True)
+        is_cut = self.longest_mean_length() > max_steps and not self._has_goal
+        is_capped = is_cut and self._can_honour(max_steps, effort, never > 0)
         capped = self._within(max_steps)[0] if is_capped else total
         return Performance(value, capped, in_time, never > 0, steps, wins, never, total)
 

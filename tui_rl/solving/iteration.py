@@ -24,6 +24,11 @@ PASSES_PER_SOLVE = 8
 # Values are precise enough once a tie is narrower than this share of the cheapest step.
 WIDEST_TIE = 1e-4
 MOST_REFINEMENTS = 4
+FINER_FROM_STARTS = 1000
+# In steps. In shorter ones, the gains that rounding hides cannot add up to much.
+LONG_EPISODE = 1000
+# A mean length above this may have been cut short. See `chains.LONGEST_MEAN`.
+COUNTABLE = 2e12
 ROUNDS_PER_OUTCOME = 2
 
 
@@ -51,6 +56,11 @@ def find_optimum(world: World, graph: Graph, first: Indices, gamma: float) -> Op
     policy = world.permitted(policy)
     never_ends = dynamics.event.max() < ENDS
     length = np.inf if never_ends else evaluate(dynamics, policy, 1.0).longest_mean_length()
+    if not world.has_goal and (1 - gamma) * COUNTABLE < 1 and COUNTABLE < length < np.inf:
+        raise InputError(
+            f"{world.map.name}: the best policy's episodes last so long that their value cannot "
+            "be worked out with gamma 1. Set gamma below 1."
+        )
     return Optimum(world, gamma, values, gains, policy, shaped, length)
 
 
@@ -126,18 +136,37 @@ def _is_worth_spreading(dynamics: Dynamics, round: int) -> bool:
 def _solve(
     graph: Graph, dynamics: Dynamics, gamma: float, policy: Indices, values: Floats
 ) -> tuple[Floats, Shaped]:
-    """As `_iterate`. Where values dwarf a step, goes on with those values as the potential."""
+    """As `_iterate`. Where rounding may have hidden a gain, it goes on more finely."""
     values = _iterate(graph, dynamics, gamma, policy, values)
-    largest = float(np.abs(values).max(where=np.isfinite(values), initial=0))
+    if np.isposinf(values).any():
+        return values, Shaped(dynamics, values)
+    largest = _largest(values)
     widest = WIDEST_TIE * max(_cheapest_step(dynamics), (1 - gamma) * largest)
     if not dynamics.is_stochastic:
         # With no margin every tie counts, but only on the way from the starts.
-        at_starts = values[dynamics.starts]
-        largest = max(
-            largest, 1000 * np.abs(at_starts).max(where=np.isfinite(at_starts), initial=0)
-        )
-    if np.isposinf(values).any() or not 0 < widest < TIE_WIDTH * rounding_in(dynamics) * largest:
-        return values, Shaped(dynamics, values)
+        largest = max(largest, FINER_FROM_STARTS * _largest(values[dynamics.starts]))
+    tie = TIE_WIDTH * rounding_in(dynamics) * largest
+    if 0 < widest < tie:
+        return _refine(graph, dynamics, gamma, policy, values, widest)
+    if dynamics.ragged and gamma > 1 - 1 / LONG_EPISODE:
+        # A gain too small to see in one step adds up where a state is visited very often.
+        other = policy.copy()
+        finer, shaped = _refine(graph, dynamics, gamma, other, values, widest)
+        with np.errstate(invalid="ignore"):
+            if (finer - values > LONG_EPISODE * tie).any():
+                policy[:] = other
+                return finer, shaped
+    return values, Shaped(dynamics, values)
+
+
+def _largest(values: Floats) -> float:
+    return float(np.abs(values).max(where=np.isfinite(values), initial=0))
+
+
+def _refine(
+    graph: Graph, dynamics: Dynamics, gamma: float, policy: Indices, values: Floats, widest: float
+) -> tuple[Floats, Shaped]:
+    """Solves again with `values` as the potential. No gap above `widest` is then a tie."""
     for _ in range(MOST_REFINEMENTS):
         potential, before = np.where(np.isfinite(values), values, 0.0), policy.copy()
         shaped, errors = shaping.shaped(dynamics, gamma, potential)

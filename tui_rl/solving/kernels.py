@@ -13,10 +13,17 @@ from tui_rl.worlds.spans import pair_of, span
 VALUE, RETURN, STEPS = range(3)
 # A state's ending is one of these, or the event that ends its path.
 UNSEEN, ON_PATH, LOOPS = range(3)
+# Relative differences below these are rounding: in sums along a path, and in a linear solve.
+PATH_ROUNDING = 1e-13
+SOLVE_ROUNDING = 1e-10
 # Smaller numbers lose precision, so a smaller gain may be rounding.
 UNDERFLOW = 1e-300
+# In a ragged world, how much of its rewards' sizes counts towards an action's rounding. Their mean
+# needs no linear solve, so a large fair bet must not hide a small real gain.
+BET_SHARE = PATH_ROUNDING / SOLVE_ROUNDING
 # The chance that an episode is still under way, below which none is.
 NO_MASS = 1e-14
+NEARLY_ALWAYS = 0.8
 
 
 @Kernel
@@ -49,6 +56,7 @@ def improve(
     gain once a call, and is then `spent`. Returns the number of gains.
     """
     outcomes, is_shared = dynamics.next.shape[-1], dynamics.chance.size < dynamics.next.size
+    bet_share = BET_SHARE if dynamics.next.ndim == 1 else 1.0
     gains = swept = link = 0
     while True:
         if swept < dynamics.next.size:
@@ -67,7 +75,7 @@ def improve(
         begin, count = (entry, 1) if chooses_outcomes else span(dynamics.ragged, outcomes, pair)
         swept = max(swept, begin + count)
         chances = action * outcomes if is_shared else begin
-        backup = scale = 0.0
+        backup = paid = bets = scale = 0.0
         for outcome in range(count):
             chance = 1.0 if chooses_outcomes else dynamics.chance.flat[chances + outcome]
             reward, ahead = dynamics.reward.flat[begin + outcome], 0.0
@@ -75,7 +83,9 @@ def improve(
                 ahead = discount * values[dynamics.next.flat[begin + outcome]]
             if chance > 0:
                 backup += chance * (reward + ahead)
-                scale += chance * (abs(reward) + abs(ahead))
+                paid, bets = paid + chance * reward, bets + chance * abs(reward)
+                scale += chance * abs(ahead)
+        scale += max(abs(paid), bet_share * bets)
         if backup - tolerance * scale - UNDERFLOW > values[state]:
             gains += 1
             values[state], policy[state] = backup, action
@@ -129,13 +139,15 @@ def follow_paths(
                 break
             state = dynamics.next[state, policy[state], 0]
         if ending == LOOPS and endings[state] == ON_PATH:
-            weight = 1.0
+            weight, size = 1.0, 0.0
             for back in range(depth - 1, -1, -1):
                 reward = dynamics.reward[path[back], policy[path[back]], 0]
                 value, total = reward + discount * value, reward + flip * total
-                weight *= discount
+                weight, size = weight * discount, size + abs(reward)
                 if path[back] == state:
                     break
+            if abs(total) <= PATH_ROUNDING * size:
+                value, total = 0.0 if discount == 1 else value, 0.0
             # Without a discount this divides by zero, and gives the infinity of the right sign.
             value = value / (1 - weight) if value else 0.0
             total = total * np.inf if total else 0.0
@@ -195,14 +207,33 @@ def spread(
 
 @Kernel
 def gauss_seidel(
-    first: Indices, following: Indices, weights: Floats, pay: Floats, values: Floats
+    order: Indices, first: Indices, following: Indices, weights: Floats, pay: Floats, values: Floats
 ) -> None:
     """V(s) ← pay(s) + Σ weight × V(s′), in place. A state's entries begin at its `first`."""
-    for state in range(len(values)):
+    for state in order:
         total = pay[state]
         for entry in range(first[state], first[state + 1]):
             total += weights[entry] * values[following[entry]]
         values[state] = total
+
+
+@Kernel
+def order_backwards(
+    first: Indices, following: Indices, weights: Floats, order: Indices, seen: Flags
+) -> None:
+    """Puts each state after the one that it nearly always leads to, so one sweep serves a path."""
+    done = 0
+    for root in range(len(order)):
+        state, end = root, done
+        while not seen[state]:
+            seen[state], order[end], end = True, state, end + 1
+            for entry in range(first[state], first[state + 1]):
+                if weights[entry] > NEARLY_ALWAYS:
+                    state = signed(following[entry])
+                    break
+        for step in range((end - done) // 2):
+            order[done + step], order[end - 1 - step] = order[end - 1 - step], order[done + step]
+        done = end
 
 
 @Kernel

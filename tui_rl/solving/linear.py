@@ -102,10 +102,12 @@ class _Sweep:
     def __init__(self, steps: sparse.csr_array, discount: float) -> None:
         self._first, self._next = (each.astype(np.uint32) for each in (steps.indptr, steps.indices))
         self._weights, self._nothing = discount * steps.data, np.zeros(steps.shape[0])
+        self._order, seen = np.empty(steps.shape[0], np.uint32), np.zeros(steps.shape[0], bool)
+        kernels.order_backwards(self._first, self._next, self._weights, self._order, seen)
 
     def __call__(self, values: Floats, pay: Floats | None = None) -> Floats:
         swept, pay = values.copy(), self._nothing if pay is None else np.ascontiguousarray(pay)
-        kernels.gauss_seidel(self._first, self._next, self._weights, pay, swept)
+        kernels.gauss_seidel(self._order, self._first, self._next, self._weights, pay, swept)
         return swept
 
 

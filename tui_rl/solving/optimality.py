@@ -6,13 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.solving.evaluation import FULL_EFFORT, Evaluation, Performance, evaluate
+from tui_rl.solving.evaluation import FULL_EFFORT, Evaluation, Performance, evaluate, policy_values
 from tui_rl.solving.games import against_best_response
-from tui_rl.solving.optimum import PATH_ROUNDING, TIE_WIDTH, Optimum, rounding_in
+from tui_rl.solving.kernels import PATH_ROUNDING
+from tui_rl.solving.optimum import TIE_WIDTH, Optimum, rounding_in
 from tui_rl.solving.shaping import ROUNDING, mean_rewards, usual_move
-from tui_rl.worlds.dynamics import ENDS, Indices
+from tui_rl.worlds.dynamics import ENDS, Floats, Indices
 
 TOLERANCE = 0.01
+# A mistake is plain if it loses more than this share of the return's standard deviation.
+HIDDEN_BY_LUCK = 0.1
+# As a share of the values.
+CLEAR_LOSS = 1e-6
 # Values below this are about to underflow, and then every action looks the same.
 SMALLEST_VALUE = 1e-280
 
@@ -42,13 +47,16 @@ class Judge:
         if optimum.world.competing:
             return self._assess_game(policy, performance)
 
-        if optimum.discount == 1 and performance.loops and _has_no_sum(evaluation, performance):
+        may_cancel = optimum.discount == 1 and performance.loops and performance.value > -math.inf
+        if may_cancel and evaluation.is_paid_for_ever:
             return Assessment(performance._replace(value=math.nan), False, False, math.nan)
         regret, exact = self._regret(evaluation, performance)
         if self._underflows and performance.steps > best.steps * (1 + self._steps_tolerance):
             return Assessment(performance, False, False, regret, certain=regret > self.margin)
         as_sure = performance.uncapped_goal_chance >= best.uncapped_goal_chance - TOLERANCE
         close = self._dynamics.is_stochastic and regret <= self.margin and as_sure
+        if close and not (exact or optimum.world.has_goal):
+            close = self._plain_mistakes(evaluation) <= TOLERANCE
         if close and not exact and performance.is_uncountable:
             # The regret is only a lower bound.
             return Assessment(performance, False, False, regret, certain=False)
@@ -95,6 +103,43 @@ class Judge:
         per_step = (gaps.mean(axis=1, where=counts), np.abs(mean_rewards(best.moves)[:, 0]))
         return min(best.total(each, optimum.discount) for each in per_step)
 
+    def _plain_mistakes(self, evaluation: Evaluation) -> float:
+        """How many an episode has, on average and discounted: those that no luck would hide."""
+        states, optimum = evaluation.states, self._optimum
+        taken = (np.arange(len(states)), evaluation.policy[states])
+        is_plain = optimum.gaps(states)[taken] > HIDDEN_BY_LUCK * self._deviations[states][taken]
+        return evaluation.total(is_plain.astype(np.float64), optimum.discount)
+
+    @cached_property
+    def _deviations(self) -> Floats:
+        """The standard deviation of the return after each action, or after the best if larger."""
+        optimum, dynamics, gamma = self._optimum, self._dynamics, self._optimum.discount
+        values = np.where(np.isfinite(optimum.values), optimum.values, 0.0)
+        target = dynamics.reward + gamma * values[dynamics.next] * (dynamics.event < ENDS)
+        squares = (target - dynamics.by_outcome(dynamics.mean(target))) ** 2
+        if dynamics.deviation is not None:
+            squares += dynamics.deviation**2
+        # Variances add up along an episode as rewards do, with γ² for the discount.
+        noise = dynamics._replace(reward=squares)
+        after_best = policy_values(noise, optimum.policy, gamma**2)
+        variances = np.maximum(noise.action_values(after_best, gamma**2), after_best[:, None])
+        deviations: Floats = np.sqrt(variances.clip(min=0))
+        return deviations
+
+    def _lost_in_ties(self, evaluation: Evaluation, performance: Performance) -> float:
+        """What the values themselves show to be lost, once it is well above their rounding.
+
+        Gaps that pass for ties can add up over a very long episode.
+        """
+        optimum, best = self._optimum, self._optimum.uncapped
+        if not math.isfinite(lost := best.value - performance.value):
+            return 0.0
+        size = float(np.abs(optimum.values[evaluation.states]).max()) + abs(performance.value)
+        horizon = 1 / (1 - optimum.discount) if optimum.discount < 1 else math.inf
+        lengths = (min(each.steps, horizon) for each in (performance, best))
+        longest = max((each for each in lengths if each < math.inf), default=1.0)
+        return lost if lost > size * max(CLEAR_LOSS, 4 * ROUNDING * longest) else 0.0
+
     def _regret(self, evaluation: Evaluation, performance: Performance) -> tuple[float, bool]:
         """With whether the policy takes only best actions, and collects what they promise."""
         optimum, states = self._optimum, evaluation.states
@@ -106,9 +151,12 @@ class Judge:
             collected = lost <= TIE_WIDTH * rounding_in(self._dynamics) * abs(best)
             if not collected or not gaps.any():
                 return (0.0 if collected else lost), collected
+        regret = evaluation.total(gaps, optimum.discount) if gaps.any() else 0.0
+        lost = self._lost_in_ties(evaluation, performance) if self._dynamics.ragged else 0.0
+        if lost > 2 * regret:
+            return lost, False
         if not gaps.any():
             return 0.0, True
-        regret = evaluation.total(gaps, optimum.discount)
         # With γ 0, nothing after the first move counts.
         return regret, optimum.discount == 0 and regret == 0
 
@@ -146,11 +194,3 @@ class Judge:
             )
             regret = max(abs(value - best) for value in answers)
         return Assessment(performance, regret <= margin, regret <= rounding, regret)
-
-
-def _has_no_sum(evaluation: Evaluation, performance: Performance) -> bool:
-    """Whether it can circle through rewards that cancel, as in 2 - 2 + 2 - 2 + …"""
-    if performance.value == -math.inf:
-        return False
-    sizes = np.abs(mean_rewards(evaluation.moves)[:, 0])
-    return math.isinf(evaluation.total(sizes, 1.0))

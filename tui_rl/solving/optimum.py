@@ -8,13 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.solving.evaluation import FULL_EFFORT, Performance, evaluate
-from tui_rl.solving.kernels import UNDERFLOW
+from tui_rl.solving.kernels import BET_SHARE, PATH_ROUNDING, SOLVE_ROUNDING, UNDERFLOW
 from tui_rl.worlds.dynamics import Dynamics, Flags, Floats, Indices, best_of
 from tui_rl.worlds.world import World
 
-# Relative differences below these are rounding: in sums along a path, and in a linear solve.
-PATH_ROUNDING = 1e-13
-SOLVE_ROUNDING = 1e-10
 # The solver may pass over a gain of the size of rounding, so a tie must be wider than that.
 TIE_WIDTH = 10
 # In horizons of 1 / (1 - γ) steps, and in distances. No reward is worth a route that long.
@@ -47,7 +44,10 @@ def gaps_in(
     q = rows.action_values(values, discount)
     best = (best_of(q) if best is None else best)[:, None]
     ahead = np.where(rows.goes_on, values[rows.next], 0.0)
-    size = rows.mean(np.abs(rows.reward) + np.abs(discount * ahead))
+    size = rows.mean(np.abs(rows.reward))
+    if rows.ragged:
+        size = np.maximum(np.abs(rows.mean(rows.reward)), BET_SHARE * size)
+    size += rows.mean(np.abs(discount * ahead))
     # In a trap every action is worth -inf, and none is worse than another.
     with np.errstate(invalid="ignore"):
         gaps = best - q

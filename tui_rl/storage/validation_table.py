@@ -45,6 +45,8 @@ def are_valid_transitions(rows: Transitions) -> bool:
         and are_below(rows.next, states)
         and all(are_numbers(column, LARGEST_REWARD) for column in columns[3:])
         and (rows.chance > 0).all()
+        and (columns[-1] >= 0).all()
+        and len(set(rows.starts)) == len(rows.starts)
         and _sum_to_one(rows)
         and (places.ndim, places.dtype) == (2, np.dtype("i4"))
         and are_below(places + 1, states + 1)
