@@ -7,6 +7,7 @@ import tui_rl
 from tests.exporting.test_named_tables import BEST, NESTED
 from tests.helpers import drawn
 from tui_rl import InputError, solve
+from tui_rl.exporting.given_policies import with_policy
 from tui_rl.exporting.policies import read_policy
 
 CAR = BEST.problem.world
@@ -112,3 +113,20 @@ def test_sticking_on_20():
     sticks = read_policy("*20,*=stick *21,*=stick *=hit", world)[:, 1] == 1
     assert {world.space.name(state)[4:6] for state in np.flatnonzero(sticks)} == {"20", "21"}
     assert sticks.sum() == 40
+
+
+def test_a_greedy_policy_is_called_so(tmp_path):
+    (tmp_path / "q.json").write_text(json.dumps(NESTED))
+    sources = (tmp_path / "q.json", BEST.values, BEST.policy)
+    assert [with_policy(CAR.map, source).policy.name for source in sources] == [
+        "greedy on the Q-values in q.json",
+        "greedy on the state values given",
+        "that was given",
+    ]
+
+
+def test_a_mistyped_policy_is_told_what_to_type():
+    with pytest.raises(InputError, match="The actions are slow, fast, rest"):
+        read_policy("north", CAR)
+    with pytest.raises(InputError, match=r"with spaces.*'cool=fast warm=slow'"):
+        read_policy("cool=fast,warm=slow", CAR)

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from tui_rl.exporting.policies import RANDOM, read_policy
+from tui_rl.exporting.policies import RANDOM, policy_from
 from tui_rl.exporting.reading import TableSource
 from tui_rl.maps.model import GivenPolicy, Map
 from tui_rl.problems.defaults import rules_of
@@ -19,8 +19,8 @@ def with_policy(map: Map, source: TableSource | None) -> Map:
     if isinstance(source, str) and source == RANDOM:
         # It has no chances of its own, so that it follows an edit or a new action.
         return replace(map, policy=GivenPolicy(RANDOM))
-    chances = read_policy(source, build_world(map, rules_of(map, map.settings)))
+    policy = policy_from(source, build_world(map, rules_of(map, map.settings)))
     typed = str(source) if isinstance(source, str | Path) else ""
     name = Path(typed).name if Path(typed).is_file() else typed
-    name = shortened(printable(name), LONGEST_NAME) or "that was given"
-    return replace(map, policy=GivenPolicy(name, chances))
+    name = policy.named(shortened(printable(name), LONGEST_NAME)) or "that was given"
+    return replace(map, policy=GivenPolicy(name, policy.chances))

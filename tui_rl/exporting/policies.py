@@ -1,10 +1,11 @@
 """The policy that `--policy` names, as the chance of each action in each state."""
 
+import re
 import shlex
 from collections.abc import Callable
 from itertools import compress
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from tui_rl.exporting.reading.named_lines import read_lines
 from tui_rl.problems.defaults import gamma_of
 from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.files import user_path
-from tui_rl.support.text import counted, number
+from tui_rl.support.text import counted, number, shortened, some
 from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.world import World
 
@@ -27,12 +28,31 @@ RANDOM = "random"
 ROUNDING = 0.001
 # Numbers with no more decimals than these may have been typed as chances.
 TYPED_DECIMALS = 3
+MOST_LISTED = 10
 AS_Q = 'If they are Q-values, say so: give {"q": table}, or begin each heading with q_'
 
 PolicySource = TableSource | Callable[[str], Any]
 
 
+class Policy(NamedTuple):
+    """`greedy_on` is "Q-values" or "state values", where the source was taken for those."""
+
+    chances: Floats
+    greedy_on: str = ""
+
+    def named(self, source_name: str) -> str:
+        """What follows "the policy". `source_name` is empty for an object."""
+        if not self.greedy_on:
+            return source_name
+        where = f"in {source_name}" if source_name else "given"
+        return f"greedy on the {self.greedy_on} {where}"
+
+
 def read_policy(source: PolicySource, world: World) -> Floats:
+    return policy_from(source, world).chances
+
+
+def policy_from(source: PolicySource, world: World) -> Policy:
     """Besides any table, `source` may be "random", the name of an action to take everywhere,
     rules such as "20,*=stick *=hit", or a function of a state's name.
 
@@ -41,14 +61,14 @@ def read_policy(source: PolicySource, world: World) -> Floats:
     allowed = np.ones(world.dynamics.shape, bool) if world.allowed is None else world.allowed
     evenly: Floats = allowed / allowed.sum(axis=1, keepdims=True)
     if isinstance(source, str) and source == RANDOM:
-        return evenly
+        return Policy(evenly)
     given = _written_out(source, world)
     with naming(given):
         contents = read_contents(given, world)
         _require_every_state(contents, world)
-        chances = READINGS[contents.kind](contents, world, allowed)
+        chances, greedy_on = READINGS[contents.kind](contents, world, allowed)
     is_given = has_choice(world) & chances.any(axis=1)
-    return np.where(is_given[:, None], chances, evenly)
+    return Policy(np.where(is_given[:, None], chances, evenly), greedy_on)
 
 
 def _written_out(source: PolicySource, world: World) -> TableSource | Entries:
@@ -68,15 +88,16 @@ def _written_out(source: PolicySource, world: World) -> TableSource | Entries:
     if user_path(source).suffix.lower() in (*READERS, *PICKLES):
         return source
     if "=" in source:
-        return Entries(_rules(source), None, "policy")
+        return Entries(_rules(source, world), None, "policy")
     hint = suggestion(source, [RANDOM, *actions.names])
+    hint = hint or f" The actions are {some(actions.names, MOST_LISTED)}."
     raise InputError(
         f"policy {source[:60]} is neither random, an action of {world.map.name}, rules such as "
         f"'STATE=ACTION *=ACTION', nor a file that ends in {', '.join(READERS)}.{hint}"
     )
 
 
-def _rules(text: str) -> Pairs:
+def _rules(text: str, world: World) -> Pairs:
     try:
         rules = [rule.rpartition("=") for rule in shlex.split(text)]
     except ValueError:
@@ -84,6 +105,12 @@ def _rules(text: str) -> Pairs:
     for state, _, action in rules:
         if not state or not action:
             raise InputError(f"each rule of a policy is STATE=ACTION, unlike {state + action:.60}")
+        if "=" in state and not any("=" in name for name in state_finder(world).names):
+            spaced = re.sub(r"(=[^=,;]*+)[,;]\s*+", r"\1 ", text)
+            raise InputError(
+                "separate the policy's rules with spaces, since a name may hold a comma"
+                + f": {shlex.quote(shortened(spaced, 100))}" * (spaced != text)
+            )
     return Pairs((state, action) for state, _, action in rules)
 
 
@@ -100,10 +127,10 @@ def _require_every_state(contents: Contents, world: World) -> None:
         raise InputError(f"the policy has {what} for {world.space.name(int(left_out[0]))}{more}")
 
 
-def _of_actions(contents: Contents, world: World, allowed: Flags) -> Floats:
+def _of_actions(contents: Contents, world: World, allowed: Flags) -> Policy:
     chances = contents.array[:, None] == np.arange(len(world.actions))
     _require_allowed(chances, world, allowed)
-    return np.asarray(chances, np.float64)
+    return Policy(np.asarray(chances, np.float64))
 
 
 def _require_allowed(taken: Flags, world: World, allowed: Flags) -> None:
@@ -111,12 +138,12 @@ def _require_allowed(taken: Flags, world: World, allowed: Flags) -> None:
         raise not_allowed(world, *np.argwhere(refused)[0].tolist())
 
 
-def _greedy(q: Floats, world: World) -> Floats:
+def _greedy(q: Floats, world: World, on: str = "Q-values") -> Policy:
     policy = world.permitted(world.masked(q).argmax(axis=1).astype(np.uint32))
-    return np.asarray(policy[:, None] == np.arange(q.shape[1]), np.float64)
+    return Policy(np.asarray(policy[:, None] == np.arange(q.shape[1]), np.float64), on)
 
 
-def _of_values(contents: Contents, world: World, allowed: Flags) -> Floats:
+def _of_values(contents: Contents, world: World, allowed: Flags) -> Policy:
     values, actions = contents.array, action_finder(world)
     states = np.flatnonzero(_needed(world))
     if contents.declared != "values" and len(states) and (values[states] % 1 == 0).all():
@@ -130,12 +157,11 @@ def _of_values(contents: Contents, world: World, allowed: Flags) -> Floats:
             )
     gamma = gamma_of(world.map.settings, world)
     with np.errstate(all="ignore"):
-        return _greedy(
-            world.dynamics.action_values(values, -gamma if world.competing else gamma), world
-        )
+        q = world.dynamics.action_values(values, -gamma if world.competing else gamma)
+        return _greedy(q, world, "state values")
 
 
-def _of_rows(contents: Contents, world: World, allowed: Flags) -> Floats:
+def _of_rows(contents: Contents, world: World, allowed: Flags) -> Policy:
     """Rows that sum to 1 are chances. Those that look as if they should are refused."""
     rows, needed = contents.array, _needed(world)
     if contents.declared == "q" or not needed.any():
@@ -153,7 +179,8 @@ def _of_rows(contents: Contents, world: World, allowed: Flags) -> Floats:
         doubt = f". {AS_Q}" * (contents.declared != "policy")
         raise InputError(f"the chances in {world.space.name(state)} {fault}{doubt}")
     _require_allowed(chances > 0, world, allowed)
-    return np.where(is_whole[:, None], chances, 0.0) / np.where(is_whole, sums, 1.0)[:, None]
+    kept = np.where(is_whole[:, None], chances, 0.0)
+    return Policy(kept / np.where(is_whole, sums, 1.0)[:, None])
 
 
 def _resemble_chances(rows: Floats, is_whole: Flags) -> bool:
