@@ -4,12 +4,13 @@ import gc
 import os
 import sys
 from importlib import import_module
-from typing import NoReturn
+from typing import Any, NoReturn
 
 import click
 
 from tui_rl.cli import inspecting, opening, training
 from tui_rl.cli.output import configure_streams, ignoring_write_errors, say
+from tui_rl.settings.hints import our_word_hint
 from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.files import describe_os_error
 
@@ -35,6 +36,15 @@ class Commands(click.Group):
                 raise InputError(f"there is no command {args[0]}.{suggestion(args[0], names)}")
             args = [DEFAULT_COMMAND, *args]
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            flags = [flag for each in (error.ctx or ctx).command.params for flag in each.opts]
+            if hint := our_word_hint(error.option_name, flags, "--"):
+                raise InputError(error.message + hint) from None
+            raise
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [*self.commands, *LATE_COMMANDS]

@@ -10,6 +10,7 @@ from typing import Any
 from tui_rl.maps.source import Row, Source, quoted
 from tui_rl.settings.choices import parse_setting, public_name
 from tui_rl.settings.declarations import SETTINGS
+from tui_rl.settings.hints import setting_hint
 from tui_rl.settings.parsers import Parser
 from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.text import printable
@@ -42,7 +43,8 @@ class Header:
         self.values: dict[str, Any] = {}
         for key, value in self._parse().items():
             if spelt(key) not in KEYS:
-                raise self.error(f"there is no setting {key}.{suggestion(spelt(key), KEYS)}", key)
+                hint = setting_hint(spelt(key), KEYS)
+                raise self.error(f"there is no setting {key}.{hint}", key)
             if spelt(key) in self.values:
                 raise self.error(f"{spelt(key)} is set twice", key)
             self.values[spelt(key)] = value

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from typing import Any
 
 from tui_rl.settings.declarations import LENGTHS, SETTINGS
+from tui_rl.settings.hints import setting_hint
 from tui_rl.settings.schedules import Schedule
-from tui_rl.support.errors import InputError, Place, suggestion
+from tui_rl.support.errors import InputError, Place
 
 Choices = Mapping[str, Any]
 """The settings that somebody chose: parsed values, by their Python names."""
@@ -25,7 +26,7 @@ def python_name(key: str, place: Place | None = None) -> str:
     """The setting that `key` names, in either spelling."""
     spelt = public_name(key.lower())
     if spelt not in _BY_PUBLIC_NAME:
-        raise InputError(f"there is no setting {key}.{suggestion(spelt, _BY_PUBLIC_NAME)}", place)
+        raise InputError(f"there is no setting {key}.{setting_hint(spelt, _BY_PUBLIC_NAME)}", place)
     return _BY_PUBLIC_NAME[spelt]
 
 
