@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.maps.model import Map, Reading, Transitions
-from tui_rl.maps.processes.checking import ending_at, noting, process_map
+from tui_rl.maps.processes.checking import absorbing, ending_at, noting, process_map
 from tui_rl.maps.processes.limits import excess
 from tui_rl.maps.processes.names import whole_names
 from tui_rl.maps.processes.rows import Field, Order
@@ -197,11 +197,8 @@ def _ending_where_absorbed(map: Map) -> Map:
     """Arrays spell an ending as a state that is never left and pays nothing. No value changes."""
     rows = map.transitions
     assert rows
-    goes_on = np.zeros(len(rows.states), bool)
-    goes_on[rows.state[(rows.next != rows.state) | (rows.reward != 0)]] = True
-    absorbing = np.flatnonzero(rows.playable & ~goes_on)
-    if not (len(absorbing) and goes_on.any()):
+    if not (ends := absorbing(rows)).any():
         return map
-    shown = some([rows.states[each] for each in absorbing.tolist()])
+    shown = some([rows.states[each] for each in np.flatnonzero(ends).tolist()])
     note = f"a state that is never left and pays nothing ends the episode: {shown}"
-    return noting(ending_at(map, ~goes_on), note)
+    return noting(ending_at(map, ends), note)

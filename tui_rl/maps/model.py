@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from tui_rl.settings import parsers
 from tui_rl.settings.choices import Choices, overlay
-from tui_rl.support.text import cell_name
+from tui_rl.support.text import cell_name, counted
 
 MAX_CELLS = 2048 * 2048
 ANYWHERE = "anywhere"
@@ -190,10 +190,19 @@ class Map:
     reading: Reading = field(default_factory=Reading)
     path: Path | None = None
     flags: Choices = field(default_factory=dict)
-    text: str = field(default="", repr=False)
+    text: str = ""
     # Of a grid. Its `starts` are then only where a cliff returns the agent to.
     starts_anywhere: bool = False
     policy: GivenPolicy | None = None
+
+    def __repr__(self) -> str:
+        size = f"{self.rows}×{self.cols}"
+        if rows := self.transitions:
+            parts = {"state": rows.states, "action": rows.actions, "row": rows.state}
+            size = ", ".join(counted(len(part), noun) for noun, part in parts.items())
+        elif isinstance(self.table, Table) and not self.has_picture:
+            size = counted(len(self.table.next), "state")
+        return f"<Map {self.name}: {size}>"
 
     @classmethod
     def of_table(cls, name: str, table: Table | Transitions) -> Map:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any, Protocol, runtime_checkable
 
@@ -43,6 +44,12 @@ def open_map(source: MapSource, choices: Choices, env_args: EnvArgs | None = Non
         return adjust_map(source, choices)
     if isinstance(source, str) and "\n" in source:
         return read_map(source, "map", choices)
+    if not isinstance(source, str | PathLike):
+        raise InputError(
+            "a map is a path, a bundled map's name, a file's text, a Map or a Gymnasium "
+            f"environment, but this is of type {type(source).__name__}. Make one from arrays with "
+            "tui_rl.from_arrays(P, R), or from rows with tui_rl.from_transitions(rows)."
+        )
     return replace(load_map(source, choices), flags=choices)
 
 

@@ -155,7 +155,7 @@ def test_a_misspelt_state_gets_a_note(slip):
 
 
 def test_starts_in_a_series_of_names_get_no_note():
-    lines = ["room go roomA 1 0", "roomB go roomA 1 0", "roomA go roomA 1 0"]
+    lines = ["room go roomA 1 0", "roomB go roomA 1 0", "roomA go roomA 1 1"]
     assert not read(process(*lines)).reading.notes
 
 

@@ -145,5 +145,9 @@ class Live(Viewing):
             self.show(settings_form(snapshot, self.worker))
 
     def action_choose_legend(self) -> None:
-        if snapshot := self.worker.snapshot:
+        if not (snapshot := self.worker.snapshot):
+            return
+        if snapshot.problem.map.table:
+            self.host.say("No symbol was guessed here, so there is no other reading.")
+        else:
             self.show(Readings(snapshot.problem.map, self.host.open_map))

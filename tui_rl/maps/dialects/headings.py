@@ -1,10 +1,12 @@
 """The headings that people give to the columns of a table of transitions."""
 
+import math
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from tui_rl.maps.processes.lines import splitter
-from tui_rl.maps.processes.rows import Field
+from tui_rl.maps.processes.rows import Field, number_of
 from tui_rl.maps.source import Row
 
 SEPARATORS = ("\t", ";", ",", "|", "")
@@ -45,22 +47,50 @@ def first_lines(part: Row) -> list[Row]:
 
 def headings_in(line: Row) -> Headings | None:
     """A line is one of headings if it names the state and two other columns, and has no number."""
+    for headings in _as_headings(line):
+        known = set(headings.meanings) - {None}
+        if len(known) >= 3 and Field.STATE in known and _worded(headings):
+            return headings
+    return None
+
+
+def unknown_headings(lines: list[Row], most_above: int) -> Headings | None:
+    """Words of the user's own, above rows that look like those of a decision process."""
+    for at, line in enumerate(lines[: most_above + 1]):
+        for headings in _as_headings(line):
+            width, split = len(headings.words), splitter(headings.separator)
+            rows = [row for each in lines[at + 1 :] if (row := split(each.text)[0])]
+            if width < 4 or not all(headings.words[1:]) or set(map(len, rows)) != {width}:
+                continue
+            numbers = [number_of(field.replace(",", ".")) for row in rows for field in row]
+            has_chance = any(0 < number < 1 for number in numbers)
+            has_names = all(len(word) > 1 for word in headings.words[1:])
+            # Words with spaces between them may be the title of a maze.
+            signs = _worded(headings) + has_chance + (bool(headings.separator) and has_names)
+            if signs >= 2 and not all(map(math.isnan, numbers)):
+                return headings
+    return None
+
+
+def _as_headings(line: Row) -> Iterator[Headings]:
+    """With each separator that leaves no field a number."""
     # numpy.savetxt makes a comment of them.
     text = re.sub(r"^[ \t]*+#", lambda mark: " " * len(mark[0]), line.text, count=1)
     for separator in SEPARATORS:
         spelt = text if separator else re.sub(r"(?i)\b(next) (state)\b", r"\1_\2", text)
         words = [word.strip() for word in splitter(separator)(spelt)[0]]
-        meanings = [_meaning(word) for word in words]
-        known = set(meanings) - {None}
-        has_number = any(re.fullmatch(r"[-+.]?\d[-+.\d/e%]*+", word) for word in words)
-        # A row of cells may hold S, A and T too.
-        is_worded = any(len(word) > 1 and _meaning(word) is not None for word in words)
-        if len(known) >= 3 and Field.STATE in known and is_worded and not has_number:
-            return Headings(line, separator, words, meanings)
-    return None
+        if not any(re.fullmatch(r"[-+.]?\d[-+.\d/e%]*+", word) for word in words):
+            yield Headings(line, separator, words, list(map(meaning_of, words)))
 
 
-def _meaning(heading: str) -> int | None:
-    """`P(s'|s,a)` is `p`, and `Next State` is `nextstate`."""
-    word = re.sub(r"\(.*\)$|[\s_.{}-]", "", heading[:_LONGEST].lower())
+def _worded(headings: Headings) -> int:
+    """How many are known and longer than a letter. A row of cells may hold S, A and T too."""
+    columns = zip(headings.words, headings.meanings, strict=True)
+    return sum(len(word) > 1 and meaning is not None for word, meaning in columns)
+
+
+def meaning_of(heading: str) -> int | None:
+    """`P(s'|s,a)` is `p`, `Next State` is `nextstate`, and Markdown's `**state**` is `state`."""
+    plain = re.sub(r"^([*`$]++)(.+)\1$", r"\2", heading[:_LONGEST].lower())
+    word = re.sub(r"\(.*\)$|[\s_.{}\\-]", "", plain)
     return _MEANINGS.get(re.sub("[\N{PRIME}\N{RIGHT SINGLE QUOTATION MARK}]", "'", word))

@@ -21,7 +21,9 @@ from tui_rl.support.text import printable, some
 ZIP_MAGIC = b"PK\x03\x04"
 # Of all the arrays that are read, once unpacked.
 MAX_UNPACKED_BYTES = 2**29
-_KNOWN = ("p", "r", "states", "actions", "gamma")
+# pymdptoolbox calls it the discount.
+_GAMMAS = ("gamma", "discount")
+_KNOWN = ("p", "r", "states", "actions", *_GAMMAS)
 _SAVING = 'Save it with numpy.savez("mdp.npz", P=P, R=R).'
 
 
@@ -32,11 +34,18 @@ def read_npz(content: bytes, name: str, choices: Choices) -> Map:
         arrays, others = _unpacked(content)
         names = (arrays[key].tolist() if key in arrays else None for key in ("states", "actions"))
         map = array_map(name, arrays["p"], arrays["r"], order_of(*names))
-        settings = parse_choices({key: arrays[key].tolist() for key in arrays if key == "gamma"})
+        settings = _settings(arrays)
     except InputError as error:
         raise InputError(error.cause, Place(name)) from None
     notes = [f"skipped {some(others)}"] * bool(others)
     return with_choices(replace(noting(map, *notes), settings=settings), choices)
+
+
+def _settings(arrays: dict[str, np.ndarray]) -> Choices:
+    stated = [parse_choices({"gamma": arrays[key].tolist()}) for key in _GAMMAS if key in arrays]
+    if stated[1:] and stated[0] != stated[1]:
+        raise InputError("gamma and discount mean the same, but differ here. Save only one.")
+    return stated[0] if stated else {}
 
 
 def _unpacked(content: bytes) -> tuple[dict[str, np.ndarray], list[str]]:

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from tui_rl.maps.dialects.decimals import DecimalMarks
 from tui_rl.maps.dialects.document import Document
+from tui_rl.maps.dialects.headings import meaning_of
 from tui_rl.maps.dialects.literals import without_comments
 from tui_rl.maps.dialects.prose import refuse_settings, skipped
 from tui_rl.maps.model import Map, Reading, Transitions
@@ -35,6 +36,12 @@ _END_OF_CALL = re.compile(r"[\s,]*+[\])}]?(?:,[\w\s=.]*+(?=\)))?[\s;,)}]*+")
 _LINE = re.compile(r"[^\n]++")
 _ROW_IN_BRACKETS = re.compile(r"""[^;\n'"\s][^;\n'"]*+""")
 _LONGEST_ROW = 2**18
+# As in three times 0.33.
+_ROUNDING = 0.02
+_FOR_CHANCES = (
+    "For a Markov chain, write a row for each move under the headings state, next, chance and "
+    "reward, or give the matrix and each state's reward to tui_rl.from_arrays(P, R)."
+)
 
 
 class MatrixError(InputError):
@@ -87,7 +94,12 @@ def read(file: Document) -> Map:
 
     columns = state, following, following, np.ones(len(state)), matrix.rewards[is_move]
     notes = [*file.notes, *matrix.rows.notes]
-    if is_move.all() and not matrix.rewards.all():
+    if line := _summing_to_one(matrix.rewards):
+        notes.append(
+            f"each {line} sums to 1, as chances do, but the entries are paid as rewards and the "
+            f"agent chooses its next state. {_FOR_CHANCES}"
+        )
+    elif is_move.all() and not matrix.rewards.all():
         notes.append("every entry is a move, since 0 is a reward: write -1 where there is none")
     reading = Reading("reward matrix", (), tuple(notes))
     return process_map(source.name, Transitions(names, names, *columns), blame, reading)
@@ -96,17 +108,40 @@ def read(file: Document) -> Map:
 def refuse(file: Document) -> None:
     """A square of numbers may be a maze too, so only the user can say. Digits alone are a maze."""
     try:
-        rewards = _matrix(file, is_trial=True).rewards
+        _, names, rewards, *_ = _matrix(file, is_trial=True)
     except InputError:
         return
-    if len(rewards) > 1 and not np.isin(rewards, range(10)).all():
-        raise MatrixError(
-            "this looks like a reward matrix, with a row for each state and a column for each "
-            "next state. To read it so, add --layout reward-matrix. If it is a maze, give each "
-            "number its role in a --legend, such as wall=-1,floor=0,goal=100, or add "
-            "--layout tui-rl if each is a cell's reward.",
+    # A table with headings may happen to be square.
+    is_table = any(meaning_of(name) == Field.CHANCE for name in names if len(name) > 2)
+    if len(rewards) < 2 or is_table or np.isin(rewards, range(10)).all():
+        return
+    if line := _summing_to_one(rewards):
+        raise InputError(
+            f"each {line} sums to 1, so this looks like a matrix of chances, which says nothing "
+            f"of rewards. {_FOR_CHANCES}",
             Place(file.source.name),
         )
+    raise MatrixError(
+        "this looks like a reward matrix, with a row for each state and a column for each "
+        "next state. To read it so, add --layout reward-matrix. If it is a maze, give each "
+        "number its role in a --legend, such as wall=-1,floor=0,goal=100, or add "
+        "--layout tui-rl if each is a cell's reward.",
+        Place(file.source.name),
+    )
+
+
+def _summing_to_one(entries: NDArray[np.float64]) -> str:
+    """Either "row" or "column", if these are a Markov chain's chances. An ending may have none."""
+    chances = np.where(entries == NO_MOVE, 0, entries)
+    if len(chances) < 2 or chances.min() < 0 or chances.max() > 1:
+        return ""
+    # With only 0 and 1, a gap or a row of zeros is likelier in a matrix that pays 1 at the goal.
+    has_fractions = bool((chances % 1).any())
+    for line, axis in (("row", 1), ("column", 0)):
+        sums = (chances if has_fractions else entries).sum(axis)
+        if ((np.abs(sums - 1) <= _ROUNDING) | ((sums == 0) & has_fractions)).all():
+            return line
+    return ""
 
 
 def _matrix(file: Document, is_trial: bool = False) -> Matrix:

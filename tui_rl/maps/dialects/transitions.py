@@ -12,14 +12,21 @@ from numpy.typing import NDArray
 
 from tui_rl.maps.dialects.decimals import DecimalMarks
 from tui_rl.maps.dialects.document import Document
-from tui_rl.maps.dialects.headings import DONE, SEPARATORS, Headings, first_lines, headings_in
+from tui_rl.maps.dialects.headings import (
+    DONE,
+    SEPARATORS,
+    Headings,
+    first_lines,
+    headings_in,
+    unknown_headings,
+)
 from tui_rl.maps.dialects.prose import refuse_settings, skipped
 from tui_rl.maps.model import Map, Reading, Transitions
 from tui_rl.maps.processes.checking import ROUNDING, ending_at, noting, process_map
 from tui_rl.maps.processes.lines import Lines, Splitter, field_start, splitter
 from tui_rl.maps.processes.names import name_of
 from tui_rl.maps.processes.reading import gathered, with_drawn_picture, without_picture
-from tui_rl.maps.processes.rows import Batch, Field, in_columns, names_of, number_of
+from tui_rl.maps.processes.rows import Batch, Field, in_columns, lacks_action, names_of, number_of
 from tui_rl.maps.source import Row, quoted
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import counted, some
@@ -28,6 +35,7 @@ _DIALECTS = {"\t": "TSV", ";": "CSV", ",": "CSV", "|": "Markdown", "": "transiti
 _NAMED_SEPARATORS = {"csv": (";", ","), "tsv": ("\t",)}
 # Without these columns there is one action, and every move is sure.
 _ABSENT = {Field.ACTION: "go", Field.CHANCE: "1"}
+_USUAL_HEADINGS = "The headings are state, action, next, chance and reward."
 _INDEX = re.compile(r"|index|unnamed: ?\d+|#|id|row", re.I)
 _FLAGS = {"true": True, "1": True, "yes": True, "false": False, "0": False, "no": False, "": False}
 _WHOLE_FLOAT = re.compile(r"-?\d++\.\d++(?:e[+-]\d\d)?")
@@ -58,6 +66,7 @@ def read(file: Document) -> Map:
     else:
         if not file.has_transitions:
             refuse_settings(file.source, part, "=", divider="transitions")
+        _refuse_unknown_headings(file, _uncommented(part), most_above=0)
         separator = _separator_of_rows(part, file.layout)
         lines = (Lines if separator else _OwnLines)(file.source, part, separator)
         rows = _gathered(file, in_columns(lines.batches(), lines), lines, separator)
@@ -67,23 +76,45 @@ def read(file: Document) -> Map:
 
 def refuse_unmarked(file: Document) -> None:
     """For a file that is no picture, and has what look like our rows."""
+    _refuse_unknown_headings(file, first_lines(file.body), most_above=3)
     for line in first_lines(file.body):
         for separator in SEPARATORS:
             fields = splitter(separator)(line.text)[0]
             words = (each for each in fields[:3] if len(each.strip()) > 1)
-            if _is_row(fields) and any(math.isnan(number_of(word)) for word in words):
+            if not any(math.isnan(number_of(word)) for word in words):
+                continue
+            if _is_row(fields):
                 raise file.source.error(
                     "this looks like a row of a decision process. Put a line [transitions] "
                     "above the rows, and any settings above that.",
                     line.offset,
                 )
+            if lacks_action(fields) and all(math.isnan(number_of(each)) for each in fields[:2]):
+                headings = (separator or " ").join(("state", "next", "chance", "reward"))
+                raise file.source.error(
+                    "this looks like a row of a reward process, which has no actions. "
+                    f"Put a line of headings above the rows: {headings}",
+                    line.offset,
+                )
+
+
+def _refuse_unknown_headings(file: Document, lines: list[Row], most_above: int) -> None:
+    if (headings := unknown_headings(lines, most_above)) and (unknown := _unknown(headings)):
+        words = some([quoted(headings.words[column]) for column in unknown])
+        raise file.source.error(
+            f"this looks like a table of transitions, but these headings are not known: {words}. "
+            f"{_USUAL_HEADINGS}",
+            headings.line.at(field_start(headings.line.text, headings.separator, unknown[0])),
+        )
+
+
+def _uncommented(part: Row) -> list[Row]:
+    return [line for line in first_lines(part) if not line.text.lstrip().startswith("#")]
 
 
 def _find_headings(file: Document) -> Headings | None:
     """Below [transitions] they are the first line that is no comment. Elsewhere a title may be."""
-    lines = first_lines(file.body)
-    if file.has_transitions:
-        lines = [line for line in lines if not line.text.lstrip().startswith("#")][:1]
+    lines = _uncommented(file.body)[:1] if file.has_transitions else first_lines(file.body)
     found = [headings for line in lines if (headings := headings_in(line))]
     plain = [each for each in found if not each.line.text.lstrip().startswith("#")]
     return next(iter(plain or found), None)
@@ -96,10 +127,10 @@ def _is_row(fields: Sequence[str]) -> bool:
 
 def _separator_of_rows(part: Row, layout: str) -> str:
     """The layout's, or our own spaces unless the first row is one only with another separator."""
-    lines = [line for line in first_lines(part) if not line.text.lstrip().startswith("#")]
+    lines = _uncommented(part)
     separators = _NAMED_SEPARATORS.get(layout, (";", ",", "", "\t"))
     for separator in separators if lines else ():
-        if _is_row(splitter(separator)(lines[0].text)[0]):
+        if _is_row(fields := splitter(separator)(lines[0].text)[0]) or lacks_action(fields):
             return separator
     return separators[-1] if layout in _NAMED_SEPARATORS else ""
 
@@ -192,8 +223,7 @@ def _places(file: Document, headings: Headings) -> dict[int, int]:
     for field in (Field.NEXT, Field.REWARD, *(_ABSENT if unknown else ())):
         if field not in places:
             raise error(
-                f"no column has the heading {field.name.lower()}. "
-                "The headings are state, action, next, chance and reward.",
+                f"no column has the heading {field.name.lower()}. {_USUAL_HEADINGS}",
                 unknown[0] if unknown else 0,
             )
     return places

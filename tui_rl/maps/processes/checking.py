@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tui_rl.maps.model import Map, Reading, Transitions
 from tui_rl.maps.processes.limits import excess
-from tui_rl.maps.processes.misspelling import misspelt
+from tui_rl.maps.processes.misspelling import misspelt, misspelt_action
 from tui_rl.maps.processes.rows import Blame, Field
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.support.errors import InputError, Place
@@ -46,6 +46,16 @@ def process_map(name: str, rows: Transitions, blame: Blame, reading: Reading) ->
 
 def noting(map: Map, *notes: str) -> Map:
     return replace(map, reading=map.reading._replace(notes=(*map.reading.notes, *notes)))
+
+
+def absorbing(rows: Transitions) -> NDArray[np.bool_]:
+    """By state: whether it is never left and pays nothing. None is, if all that have rows are."""
+    matters = (rows.next != rows.state) | (rows.reward != 0)
+    if rows.deviation is not None:
+        matters |= rows.deviation != 0
+    goes_on, playable = np.zeros(len(rows.states), bool), rows.playable
+    goes_on[rows.state[matters]] = True
+    return playable & ~goes_on & (playable & goes_on).any()
 
 
 def ending_at(map: Map, ends: NDArray[np.bool_]) -> Map:
@@ -117,6 +127,8 @@ def _hint(rows: Transitions, pair: NDArray[np.uint32], row: int) -> str:
     total = rows.chance[own].sum()
     if abs(total - 1) < 0.005 * own.sum():
         return " If they are rounded, give more digits, or fractions such as 1/3."
+    if other := misspelt_action(rows, row):
+        return f" The state has an action {other} too, so one of them may be misspelt."
     if abs(rows.reward[own].sum() - 1) < MOST_ROUNDING:
         return " Its rewards do, so the two columns may be exchanged."
     return ""

@@ -20,6 +20,8 @@ _LONGEST_LINE = 2**22
 _SPARE_LINES = 100_000
 # A name in quotes, a comment, or a bare word.
 _FIELD = re.compile(r'"(?:[^"\\]|\\.)*+"(?!\S)|#.*|\S+')
+# An escaped one, or that of the heading p(s'|s,a), where the escape is often forgotten.
+_BAR_IN_CELL = re.compile(r"\\\||\|(?= ?s, ?a\))")
 _IS_BARE = re.compile(r'(?!\.$)[^\s"#\[`~][^\s"]*+').fullmatch
 
 Splitter = Callable[[str], list[list[str]]]
@@ -68,7 +70,10 @@ def _csv_rows(lines: list[str], separator: str) -> list[list[str]]:
 def _split_at_bars(text: str) -> list[list[str]]:
     """A table in Markdown, without its outer bars and the rule below its headings."""
     lines = ("" if is_rule(line) else line.strip() for line in text.split("\n"))
-    return _split_at("|", "\n".join(line.removeprefix("|").removesuffix("|") for line in lines))
+    inner = "\n".join(line.removeprefix("|").removesuffix("|") for line in lines)
+    masked, bars = _BAR_IN_CELL.subn("\0", inner)
+    rows = _split_at("|", masked)
+    return [[cell.replace("\0", "|") for cell in row] for row in rows] if bars else rows
 
 
 def is_rule(line: str) -> bool:
@@ -84,6 +89,8 @@ def splitter(separator: str) -> Splitter:
 
 def field_start(line: str, separator: str, column: int) -> int:
     """Or the line's end, if it has no such field."""
+    if separator == "|":
+        line = _BAR_IN_CELL.sub(lambda bar: "_" * len(bar[0]), line)
     if separator:
         marks = re.finditer(rf'"[^"]*+"|([{separator}]) *+', line)
         starts = [0, *(mark.end() for mark in marks if mark[1])]

@@ -10,14 +10,16 @@ from numpy.typing import NDArray
 
 from tui_rl.maps.header import DRAWN_KEYS, Header
 from tui_rl.maps.model import ANYWHERE, MAX_CELLS, Cell, Map, Transitions
+from tui_rl.maps.processes.checking import absorbing
 from tui_rl.maps.processes.names import find_states, name_of, near_name, numbers_of
 from tui_rl.maps.source import TOO_MANY_CELLS, quoted
 from tui_rl.settings.choices import Choices, overlay, public_name
 from tui_rl.settings.declarations import RULES, SETTINGS, Scope
 from tui_rl.support.errors import InputError
-from tui_rl.support.text import counted
+from tui_rl.support.text import counted, some
 
 _GRID_SETTINGS = (*RULES, "legend")
+_ABSORBING = "never left and pays nothing, but the episode goes on there"
 
 
 def with_choices(map: Map, choices: Choices) -> Map:
@@ -59,7 +61,19 @@ def _settled(map: Map, choices: Choices, written: Mapping[str, Any], header: Hea
     with blaming("start" if "start" in written and rows.starts else "goal"):
         _check_starts(rows)
     settings = {name: choices[name] for name in choices if SETTINGS[name].scope != Scope.READING}
-    return replace(map, table=rows, settings=overlay(map.settings, settings))
+    # A goal may be chosen after the rows have been read, and then that note no longer holds.
+    notes = (*(note for note in map.reading.notes if _ABSORBING not in note), *_on_absorbing(rows))
+    reading = map.reading._replace(notes=notes)
+    return replace(map, table=rows, settings=overlay(map.settings, settings), reading=reading)
+
+
+def _on_absorbing(rows: Transitions) -> list[str]:
+    """Textbooks write a terminal state as such a loop."""
+    if not (names := [rows.states[each] for each in np.flatnonzero(absorbing(rows)).tolist()]):
+        return []
+    subject = "each of the states" if len(names) > 1 else "the state"
+    advice = "To make it an ending, remove its rows, or name it with --goal"
+    return [f"{subject} {some(names)} is {_ABSORBING}. {advice}"]
 
 
 def _only_for_grids(key: str) -> str:

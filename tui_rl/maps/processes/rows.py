@@ -29,6 +29,10 @@ from tui_rl.support.text import counted
 # Only so many rows are Python objects at any time.
 BATCH_ROWS = 2048
 FIELDS = "the state, the action, the next state, the chance and the reward"
+_NO_ACTIONS = (
+    ". If this is a reward process, which has no actions, give every row the same one, "
+    "such as go, after its state."
+)
 
 Batch = Sequence[Sequence[Any]]
 """Some rows, or their five or six columns."""
@@ -103,10 +107,19 @@ def in_columns(batches: Iterable[Batch], blame: Blame) -> Iterator[Batch]:
         if not widths <= {5, 6}:
             row = next(row for row, fields in enumerate(batch) if len(fields) not in (5, 6))
             found = counted(len(batch[row]), "field")
-            raise blame(f"this row has {found}, but a row is {FIELDS}", done + row)
+            hint = _NO_ACTIONS * (not done and widths == {4} and all(map(lacks_action, batch)))
+            raise blame(f"this row has {found}, but a row is {FIELDS}{hint}", done + row)
         even = batch if len(widths) == 1 else [(*row, 0.0)[:6] for row in batch]
         yield list(zip(*even, strict=True))
         done += len(batch)
+
+
+def lacks_action(fields: Sequence[Any]) -> bool:
+    """Whether these may be a reward process's state, next state, chance and reward."""
+    if len(fields) != 4:
+        return False
+    chance, reward = (number_of(str(field)) for field in fields[2:])
+    return 0 <= chance <= 1 and not math.isnan(reward)
 
 
 def _unhashable(names: Batch, done: int, blame: Blame) -> InputError:
