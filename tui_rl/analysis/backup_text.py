@@ -97,7 +97,13 @@ class Backup(NamedTuple):
             f"{number(each.share or 0, digits)} × {bracketed(number(each.value, digits))}"
             for each in shown
         ]
-        return f"{' + '.join(products + more)} = {new}"
+        parts = [(each.share or 0) * each.value for each in self.actions]
+        return f"{' + '.join(products + more)} = {_total(self.new, parts, digits)}"
+
+    def total(self, action: ActionBackup, digits: int) -> str:
+        discount, terms = self.sweeps.discount, action.terms
+        parts = [t.chance * part for t in terms for part in (t.reward, discount * t.ahead)]
+        return _total(action.value, parts, digits)
 
     def lines(self) -> list[str]:
         sign = "−" if self.sweeps.discount < 0 else "+"
@@ -108,7 +114,7 @@ class Backup(NamedTuple):
                 rows.append([action.label * (place == 0), self.name_of(term.next), product, ""])
             if (more := len(action.terms) - MOST_TERMS) > 0:
                 rows.append(["", "", f"+ {counted(more, 'more term')}", ""])
-            rows[-1][-1] = f"= {number(action.value, DIGITS)}"
+            rows[-1][-1] = f"= {self.total(action, DIGITS)}"
         name, more = self.name_of(self.state), len(self.actions) - MOST_ACTIONS
         return [
             f"The backup of {name} in sweep {self.number:,}:",
@@ -129,6 +135,12 @@ class Backup(NamedTuple):
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())
+
+
+def _total(value: float, parts: list[float], digits: int) -> str:
+    """Where the `parts` cancel as they are written, what is left would look like a wrong sum."""
+    is_hidden = 0 < abs(value) < min(max(map(abs, parts)) * 10.0**-digits, 1) / 2
+    return "about 0" if is_hidden else number(value, digits)
 
 
 def _name(text: str) -> str:

@@ -13,7 +13,7 @@ from tui_rl.solving.backups import Lookahead
 from tui_rl.solving.sweep_verdicts import Standing, SweepJudge
 from tui_rl.solving.sweeps import MOST_SWEEPS, Improvement, Sweep, Sweeps
 from tui_rl.solving.ties import preferring
-from tui_rl.worlds.dynamics import Floats, Indices
+from tui_rl.worlds.dynamics import Flags, Floats, Indices
 
 # A run with no set length gives up after adding this many terms, which takes about a minute.
 MOST_TERMS = 5e10
@@ -65,6 +65,28 @@ class Stage:
         return self.sweeps.greedy_policy(self.sweep, self.lookahead.greedy)
 
     @cached_property
+    def best_actions(self) -> Flags:
+        """The greedy ones. Once the values have converged, they tie as the exact values do."""
+        return self.sweeps.settled_ties(self.lookahead) if self.has_ended else self.lookahead.greedy
+
+    @cached_property
+    def followed(self) -> Flags | None:
+        """The actions of the policy that is being evaluated, unless it takes them all alike."""
+        policy, world = self.sweep.policy, self.sweeps.world
+        if policy is None:
+            return None
+        is_likeliest: Flags = policy == policy.max(axis=1, keepdims=True)
+        is_alike = is_likeliest if world.allowed is None else is_likeliest | ~world.allowed
+        return None if is_alike[world.playable].all() else is_likeliest
+
+    @property
+    def is_evaluating(self) -> bool:
+        """Whether the values are those of a policy that need not be the greedy one."""
+        method = self.sweeps.method
+        is_improving = method == Method.POLICY_ITERATION and not self.has_ended
+        return is_improving or method == Method.POLICY_EVALUATION
+
+    @cached_property
     def q(self) -> Floats:
         return preferring(self.lookahead.q, self.policy)
 
@@ -112,6 +134,7 @@ def stage_report(stage: Stage) -> Report:
     world, is_iterating = sweeps.world, stage.policy_changes is not None
     return {
         "map": world.map.name,
+        "reading": world.map.reading._asdict(),
         "method": str(sweeps.method),
         "in_place": sweeps.in_place,
         "gamma": abs(sweeps.discount),
@@ -119,7 +142,7 @@ def stage_report(stage: Stage) -> Report:
         "sweeps": stage.sweep.number,
         "stopped_by": stage.stopped_by,
         "converged": stage.has_ended,
-        **values_report(world, stage.values, stage.lookahead.greedy),
+        **values_report(world, stage.values, stage.best_actions),
         "residuals": stage.residuals.tolist(),
         "max_error": None if stage.max_error is None else finite(stage.max_error),
         "policy_changes": stage.policy_changes,

@@ -13,13 +13,15 @@ from tui_rl.analysis.planning import Stage, stage_report, sweep_to_end
 from tui_rl.analysis.planning_text import describe_standing, describe_stop
 from tui_rl.analysis.reports import Report
 from tui_rl.api.loading import load
+from tui_rl.api.names import Named
 from tui_rl.exporting.actions import state_finder
 from tui_rl.exporting.names import UNKNOWN
 from tui_rl.exporting.plans import export_stage, parse_option, policy_name, read_procedure
 from tui_rl.problems.defaults import gamma_of, rules_of
 from tui_rl.problems.problem import build_problem
 from tui_rl.problems.sources import MapSource
-from tui_rl.settings.methods import Method
+from tui_rl.settings.choices import parse_choices, public_name
+from tui_rl.settings.methods import PLAN_SETTINGS, Method
 from tui_rl.settings.parsers import whole
 from tui_rl.solving.endless import UnboundedError
 from tui_rl.solving.sweep_verdicts import SweepJudge
@@ -31,7 +33,7 @@ from tui_rl.worlds.world import World
 
 
 @dataclass(frozen=True, eq=False)
-class Plan:
+class Plan(Named):
     """The values after the last sweep. Arrays are indexed by state, and then by action."""
 
     stage: Stage
@@ -44,6 +46,10 @@ class Plan:
     @property
     def values(self) -> Floats:
         return self.stage.values
+
+    @property
+    def state_values(self) -> dict[str, float]:
+        return self._by_name(self.values)
 
     @property
     def value(self) -> float:
@@ -59,7 +65,7 @@ class Plan:
     @property
     def best_actions(self) -> Flags:
         """The greedy ones, ties and all."""
-        return self.stage.lookahead.greedy
+        return self.stage.best_actions
 
     @property
     def policy(self) -> Indices:
@@ -135,6 +141,10 @@ class Plan:
         paths = {name: Path(path) for name, path in named.items() if path}
         export_stage(self.stage, self.policy_name, paths, force)
 
+    @property
+    def _world(self) -> World:
+        return self.stage.sweeps.world
+
     def _at(self, sweep: int) -> Sweep:
         return self.stage.sweeps.at(parse_option("sweep", whole(0, self.sweeps), sweep))
 
@@ -156,9 +166,10 @@ class Planner:
         in_place: Any,
         policy: Any,
     ) -> None:
+        for name in parse_choices({k: v for k, v in settings.items() if k != "env_args"}):
+            if name not in PLAN_SETTINGS:
+                raise InputError(f"plan takes no {public_name(name)}, which is for training")
         map = load(source, **settings)
-        if settings.get("initial_q") is not None and map.settings["initial_q"] != 0:
-            raise InputError("plan starts from values of zero, so it takes no other initial-q")
         self.most: int | None = parse_option("sweeps", whole(0, MOST_SWEEPS), sweeps)
         self._past_end = self.most is not None and tolerance is None
         self._policy_name = policy_name(policy)
@@ -167,7 +178,7 @@ class Planner:
             optimum = build_problem(map).optimum
             world, discount = optimum.world, optimum.discount
         except UnboundedError as error:
-            world, unbounded = build_world(map, rules_of(map, map.settings)), error
+            world, unbounded = build_world(map, rules_of(map, map.settings)), error.cause
             discount = gamma_of(map.settings, world)
         procedure = read_procedure(world, method, policy, in_place, tolerance)
         self.sweeps = Sweeps(world, discount, procedure, optimum)

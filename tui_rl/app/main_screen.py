@@ -263,7 +263,7 @@ class MainScreen(HintedScreen):
         snapshot = self.worker.snapshot
         if snapshot and snapshot.run_number != self._run_number:
             self._run_number = snapshot.run_number
-            self._reset_for_new_run()
+            self._reset_for_new_run(snapshot.is_held)
         scene, self._drawn_at = self.mode.scene(), time.monotonic()
         self.panes.draw(scene, snapshot, promptly)
         self._draw_bars(scene, snapshot if scene.tables else None)
@@ -271,7 +271,8 @@ class MainScreen(HintedScreen):
 
     def _draw_bars(self, scene: Scene, snapshot: Snapshot | None) -> None:
         header, numbers, status = pictures = [bar.blank() for bar in self._bars]
-        draw_header(header, scene.map.name, snapshot, self.mode.BADGE)
+        about = self.mode.heading() if isinstance(self.mode, Planning) else []
+        draw_header(header, scene.map.name, None if about else snapshot, self.mode.BADGE, about)
         if snapshot:
             numbers.spans(1, 0, wrapped(figures(snapshot), numbers.width - 2)[0])
         busy = activity_line(activity) if (activity := self.activity) else ""
@@ -296,9 +297,11 @@ class MainScreen(HintedScreen):
             hints = [("X", "cancel"), *hints]
         self.hint([*hints, *self.panes.hints(), (":", "commands")])
 
-    def _reset_for_new_run(self) -> None:
+    def _reset_for_new_run(self, is_held: bool) -> None:
         # A mode that was entered while the first run loaded is meant for that run.
-        if self._run_number > 1 or not isinstance(self.mode, Playing | ByHand):
+        if self._run_number > 1 and is_held and isinstance(self.mode, Planning):
+            self.mode.player.plan_again()
+        elif self._run_number > 1 or not isinstance(self.mode, Playing | ByHand):
             self.mode.leave()
             self.mode = self._live_mode()
         options = self.panes.options

@@ -4,6 +4,7 @@ import numpy as np
 
 from tui_rl.analysis import planning_text
 from tui_rl.analysis.backup_text import Backup
+from tui_rl.analysis.narration import describe_reading
 from tui_rl.analysis.planning import Stage
 from tui_rl.api.planning import Plan
 from tui_rl.cli.value_tables import value_lines
@@ -21,6 +22,7 @@ def plan_lines(plan: Plan, backup: Backup | None) -> list[str]:
     parts = [
         [
             f"{map.name}: {map.title}" if map.title else map.name,
+            describe_reading(map),
             planning_text.describe_method(sweeps, plan.policy_name),
         ],
         *(_earlier_values(stage) if stage.policy_changes is None else _rounds(stage)),
@@ -29,11 +31,11 @@ def plan_lines(plan: Plan, backup: Backup | None) -> list[str]:
         [
             *_residual_lines(stage),
             *planning_text.describe_improvements(stage),
+            *planning_text.describe_unfinished(stage),
             f"{planning_text.describe_stop(stage)} {planning_text.describe_error(stage)}",
             planning_text.describe_standing(stage),
             *planning_text.describe_context(stage),
             guessed_legend(map),
-            *map.reading.notes * (map.transitions is not None),
         ],
     ]
     parts[-1] = [line for line in parts[-1] if line]
@@ -79,11 +81,18 @@ def _rounds(stage: Stage) -> list[list[str]]:
 
 
 def _last_values(stage: Stage) -> list[str]:
-    world = stage.sweeps.world
-    greedy = stage.lookahead.greedy if len(world.actions) > 1 else None
-    return value_lines(
-        world, stage.values, greedy, title=_title(stage.sweep.number), choice="greedy"
-    )
+    """Beside the policy that they are the values of."""
+    world, title, policy = stage.sweeps.world, _title(stage.sweep.number), stage.sweep.policy
+    greedy = stage.best_actions if len(world.actions) > 1 else None
+    is_new = bool(stage.improvements) and stage.improvements[-1].sweep == stage.sweep.number
+    if policy is None or stage.followed is None or is_new or not stage.is_evaluating:
+        return value_lines(world, stage.values, greedy, title=title, choice="greedy")
+    name = "policy" if stage.policy_changes is None else f"policy {stage.policy_changes}"
+    return [
+        *value_lines(world, stage.values, policy > 0, title=title, choice=name),
+        "",
+        *value_lines(world, None, greedy, choice="greedy"),
+    ]
 
 
 def _title(sweep: int) -> str:

@@ -8,7 +8,7 @@ import click
 from tui_rl.cli import options
 from tui_rl.cli.output import say, show, show_json
 from tui_rl.cli.progress import Progress
-from tui_rl.settings.methods import Method
+from tui_rl.settings.methods import PLAN_SETTINGS, Method
 from tui_rl.support.signals import noting_signals
 from tui_rl.support.text import counted, number
 lazy from tui_rl.analysis.planning import sweep_limit
@@ -37,7 +37,7 @@ lazy from tui_rl.exporting.files import check_run_destinations
 @click.option(
     "--chart", type=options.FILE, metavar="FILE", help="Draw the convergence: .png, .svg or .pdf."
 )
-@options.setting_options()
+@options.setting_options(*PLAN_SETTINGS)
 @options.force_option
 @options.json_option
 @options.ascii_option

@@ -29,9 +29,12 @@ def convergence_figure(stage: Stage, policy: str) -> Figure:
         axes.plot(x, y, marker="o" if len(x) <= FEW_SWEEPS else "", ms=4, label=label)
     for place, (sweep, _) in enumerate(stage.improvements[:MOST_IMPROVEMENTS]):
         axes.axvline(sweep, color="0.5", ls=":", lw=1, label=None if place else "policy changed")
-    since = stage.standing.since if stage.standing else None
-    if since is not None and len(sweeps.world.actions) > 1:
-        axes.axvline(since, color="C2", ls="--", label=f"greedy policy optimal from {since:,}")
+    for since, sense in planning_text.optimal_marks(stage):
+        label, dashes = (
+            f"greedy policy {sense} from {since:,}",
+            "--" if sense == "optimal" else "-.",
+        )
+        axes.axvline(since, color="C2", ls=dashes, label=label)
 
     sizes = np.concatenate([*curves.values()])
     above = sizes[sizes > 0]
@@ -42,7 +45,7 @@ def convergence_figure(stage: Stage, policy: str) -> Figure:
             axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(above.min())))
     if axes.get_yscale() != "log":
         axes.set_ylim(bottom=0)
-    axes.set(xlabel="Sweep", ylabel="Value")
+    axes.set(xlabel="Sweep", ylabel="Largest change" + " or error" * (len(curves) > 1))
     axes.xaxis.set_major_locator(MaxNLocator(10, integer=True, steps=[1, 2, 5, 10]))
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)

@@ -3,6 +3,8 @@
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
+
 from tui_rl.session.playback import END, Player
 from tui_rl.session.snapshot import Tables
 from tui_rl.settings.methods import Method
@@ -40,8 +42,11 @@ class Frame:
         if problem.prediction:
             self.tables = Tables(problem, stage.values[:, None], None)
         else:
-            q, greedy, _ = stage.lookahead
-            self.tables = Tables(problem, problem.world.masked(q), None, stage.values, greedy)
+            q, drawn = problem.world.masked(stage.lookahead.q), stage.policy
+            if stage.followed is not None:
+                drawn = np.where(stage.followed, q, -np.inf).argmax(axis=1).astype(np.uint32)
+            drawn = problem.world.permitted(drawn)
+            self.tables = Tables(problem, q, None, stage.values, stage.best_actions, drawn)
 
 
 class Planning:
@@ -79,6 +84,7 @@ class Planning:
 class SweepPlayer(Player):
     """`shown` is the latest that the worker has reached on its way to `frame`."""
 
+    FOLLOWS_FILE = True
     choice = PlanChoice()
     shown: Frame | None = None
     _planning: Planning | None = None
@@ -101,11 +107,20 @@ class SweepPlayer(Player):
             if self.choice is choice and self._accepted:
                 (self.choice, self._planning), self.frame = self._accepted, frame
                 self._ask()
+            elif self.choice is choice and choice.policy:
+                self.choose(choice._replace(policy=""))
 
         frame = self.frame
         self.choice, self._planning, self.frame, self.last = choice, None, 0, END
         self._is_waiting = self._to_change = False
         self._worker.ask(build, begin, go_back)
+
+    def plan_again(self) -> None:
+        """Up to the same sweep, or to the end, in the world that has replaced this one."""
+        frame = END if self.frame == self.last else self.frame
+        self.shown = self._accepted = None
+        self.choose(self.choice._replace())
+        self.frame = frame
 
     def go_to(self, frame: int) -> None:
         self._to_change = False

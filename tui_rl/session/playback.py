@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from tui_rl.session.snapshot import Tables, Trail
 from tui_rl.session.worker import Worker
@@ -26,12 +26,16 @@ class Recording(NamedTuple):
 class Player:
     """`frame` is the one that was asked for, which may be past the end until `last` is known."""
 
+    FOLLOWS_FILE: ClassVar[bool] = False
+
     def __init__(
         self, worker: Worker, on_move: Callable[[], object], on_refusal: Callable[[], object]
     ) -> None:
         self.frame, self.last, self.stride = 0, END, 1
         self._worker, self._on_move, self._is_closed = worker, on_move, False
-        worker.ask(lambda session: session.training.hold(True), otherwise=on_refusal)
+        worker.ask(
+            lambda session: session.training.hold(True, self.FOLLOWS_FILE), otherwise=on_refusal
+        )
 
     def start(self) -> None:
         self.go_to(0)

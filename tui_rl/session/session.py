@@ -57,6 +57,7 @@ class Session:
         self.autosave = Autosave()
         self._pace = Pace(None)
         self._file: FileWatch | None = None
+        self._unread: FileWatch | None = None
         self._flags = Flags()
         self._authoring = Authoring(background)
 
@@ -74,9 +75,7 @@ class Session:
         if self.autosave.is_due:
             with self._background.doing("Saving", "The run will be saved later.", is_routine=True):
                 self.autosave.save(self._training.timeline.tip)
-        changed = self._file is not None and not self._training.is_held and self._file.has_changed()
-        if self._file and changed:
-            self._read_again(self._file.path)
+        changed = self._file is not None and self._notice_saving(self._file)
         if not self._training.is_held and self._authoring.is_stale():
             changed = True
             self._authoring.load()
@@ -289,6 +288,20 @@ class Session:
     def _read(self, path: Path) -> Run:
         return self._background.run(f"Reading {path.name}", lambda: read_run(path))
 
+    def _notice_saving(self, file: FileWatch) -> bool:
+        """Returns whether the file has been read again."""
+        training = self.training
+        is_new = file.has_changed()
+        if training.is_held and (training.watching or not training.follows_file):
+            if is_new and not training.watching:
+                self._remark(f"{file.path.name} was saved. Escape starts a new run on it.")
+            self._unread = file if is_new else self._unread
+            return False
+        is_new, self._unread = is_new or self._unread is file, None
+        if is_new:
+            self._read_again(file.path)
+        return is_new
+
     def _read_again(self, path: Path) -> None:
         training = self.training
         if training.watching:
@@ -299,6 +312,7 @@ class Session:
         else:
             tip = training.timeline.tip
             self.open_map(keeping_policy(open_map(path, self._flags.of(tip)), tip.problem.map))
+            self.training.hold(training.is_held, training.follows_file)
             self._remark(f"{path.name} was saved, so a new run has started.")
 
     def _start(self, problem: Problem, reference: Curves | None = None) -> None:

@@ -60,7 +60,8 @@ class Trail(NamedTuple):
 class Tables(NamedTuple):
     """With no `visits`, every state counts as known.
 
-    Where `values` or `best` are given, they are shown in place of the best Q and its action.
+    Where they are given, `values` are shown in place of the best Q, `best` has the stars, and
+    `policy` is drawn in place of the greedy one.
     """
 
     problem: Problem
@@ -68,6 +69,7 @@ class Tables(NamedTuple):
     visits: np.ndarray | None
     values: Floats | None = None
     best: Flags | None = None
+    policy: Indices | None = None
 
     @property
     def has_choice(self) -> bool:
@@ -88,7 +90,7 @@ class Tables(NamedTuple):
         problem, q = self.problem, self.q[states]
         if (allowed := problem.world.allowed) is not None:
             problem = replace(problem, world=replace(problem.world, allowed=allowed[states]))
-        actions = problem.greedy_policy(q if self.best is None else self.best[states] * 1.0)
+        actions = problem.greedy_policy(q) if self.policy is None else self.policy[states]
         values = q[np.arange(len(q)), actions] if self.values is None else self.values[states]
         return actions, values
 
@@ -184,6 +186,7 @@ class Snapshot:
     rms_error: float | None = None
     # The state that `explanation` is about. Under n-step TD it is an earlier one than the move's.
     updated: int = 0
+    is_held: bool = False
 
     @property
     def is_table(self) -> bool:

@@ -43,7 +43,7 @@ class Training:
         self.timeline, self.pace, self.reference = Timeline(run), pace, reference
         self.paused = False
         self.watching = False
-        self.is_held = False
+        self.is_held = self.follows_file = False
         self._until: dict[str, int] = {}
         self._batches = Batches(BATCH_SECONDS)
         self._samples: deque[tuple[float, int]] = deque(maxlen=16)
@@ -84,9 +84,12 @@ class Training:
             self._require_more()
         self.set_paused(not self.paused)
 
-    def hold(self, held: bool) -> None:
-        """Keeps the run as it is while it is played back, whether or not it is paused."""
-        self.is_held = held
+    def hold(self, held: bool, follows_file: bool = False) -> None:
+        """Keeps the run as it is while it is played back, whether or not it is paused.
+
+        If it `follows_file`, saving the map still starts a new run, which is held in its turn.
+        """
+        self.is_held, self.follows_file = held, follows_file
         self._samples.clear()
         self.pace.resume()
 
@@ -207,6 +210,7 @@ class Training:
             tip_episodes=timeline.tip.position.episodes,
             rewound=timeline.is_rewound,
             watching=self.watching,
+            is_held=self.is_held,
             save_error=save_error,
             script=Script.of(run),
             draft=self.draft,

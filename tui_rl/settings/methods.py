@@ -2,6 +2,13 @@
 
 from enum import StrEnum
 
+from tui_rl.settings.declarations import SETTINGS, Scope
+
+# Those that make the world. The others are for training.
+PLAN_SETTINGS = tuple(
+    name for name, each in SETTINGS.items() if each.scope in (Scope.READING, Scope.WORLD)
+)
+
 
 class Method(StrEnum):
     VALUE_ITERATION = "value-iteration"

@@ -12,10 +12,14 @@ from tui_rl.worlds.world import World
 lazy from tui_rl.solving.chains import components
 
 ADVICE = "Set gamma below 1, or make going round cost something."
+FIXED_STEPS = "For the values of N steps, use `tui-rl plan MAP --gamma 1 --sweeps N`."
 
 
 class UnboundedError(InputError):
     """With γ 1, the best return is infinite or has no sum."""
+
+    def __str__(self) -> str:
+        return f"{super().__str__()} {FIXED_STEPS}"
 
 
 def every_policy_ends(dynamics: Dynamics) -> bool:

@@ -13,6 +13,7 @@ from tui_rl.solving.backups import Bellman, Lookahead
 from tui_rl.solving.endless import every_policy_ends, is_paid_for_ever
 from tui_rl.solving.evaluation import policy_values
 from tui_rl.solving.optimum import Optimum
+from tui_rl.solving.search import Graph
 from tui_rl.solving.shaping import mean_rewards
 from tui_rl.solving.sweep_kernels import Watch
 from tui_rl.support.errors import InputError
@@ -161,6 +162,20 @@ class Sweeps:
             greedy = np.where(own.any(axis=1, keepdims=True), own, greedy)
         return greedy.argmax(axis=1).astype(np.uint32)
 
+    def settled_ties(self, lookahead: Lookahead) -> Flags:
+        """The greedy actions, and those that the tolerance alone keeps from tying with them."""
+        q, greedy, _ = lookahead
+        if self.is_endless:
+            return greedy
+        if self.optimum and self.method != Method.POLICY_EVALUATION:
+            exact = self.optimum.best_actions
+        else:
+            exact = self.bellman.look_ahead(self._finite_truth).greedy
+        is_close = best_of(q)[:, None] - q <= SMALLEST_GAIN * usual_tolerance(self.world)
+        is_right = self.counted & (greedy & exact).any(axis=1)
+        tied: Flags = greedy | (exact & is_close & is_right[:, None])
+        return tied
+
     def _extend(self, wanted: int) -> None:
         before = self._newest
         sweep, residuals, errors, settled = self._swept(before, wanted, self.end is None)
@@ -265,6 +280,21 @@ def has_sum(world: World, policy: Floats) -> Flags:
     """By state: whether, with no discount, the policy's rewards come to an end."""
     chain = world.dynamics.under(policy)
     return ~is_paid_for_ever(chain, np.zeros(chain.states, np.uint32))
+
+
+def free_loop(world: World, among: Flags) -> tuple[int, int] | None:
+    """A state and an action on a loop of these actions that pays nothing, if there is one."""
+    dynamics = world.dynamics
+    is_free = world.masked(mean_rewards(dynamics)) == 0
+    endless = Graph(dynamics).endless(among & is_free & world.playable[:, None])
+    if not endless.any():
+        return None
+    state, taken = int(endless.any(axis=1).argmax()), dict[int, int]()
+    while state not in taken:
+        taken[state] = int(endless[state].argmax())
+        outcomes = dynamics.outcomes_of(state, taken[state])
+        state = int(outcomes.next[outcomes.chance.argmax()])
+    return state, taken[state]
 
 
 def idles(world: World, policy: Floats) -> Flags:

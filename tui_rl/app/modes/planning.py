@@ -5,6 +5,7 @@ from itertools import product
 from typing import ClassVar
 
 from textual.binding import Binding
+from textual.widget import Widget
 
 from tui_rl.app.controls.buttons import Offer
 from tui_rl.app.controls.footer import Hint
@@ -15,7 +16,7 @@ from tui_rl.app.styles import Style
 from tui_rl.session.planning import Frame, PlanChoice, SweepPlayer
 from tui_rl.settings.methods import Method
 from tui_rl.support.errors import InputError
-from tui_rl.support.text import counted, number
+from tui_rl.support.text import counted, number, shortened
 lazy from tui_rl.analysis import planning_text
 lazy from tui_rl.analysis.backup_text import ActionBackup, Backup
 lazy from tui_rl.app.dialogs.planning import plan_form
@@ -28,6 +29,8 @@ TIMES = (" × ", "×")
 WIDE = 100
 SHORT_TITLES = ("Value iteration", "Policy iteration", "Evaluation")
 NARROW = 80
+# The lines of the headline, the verdict and the new value, and one for a remark.
+ABOVE_ACTIONS = 4
 
 
 class Planning(Playing):
@@ -42,6 +45,7 @@ class Planning(Playing):
         Binding("n", "mode.next_policy", "Sweep on to the next change of policy"),
         Binding("shift+left,H", "mode.move_aside(-1)", "Move the cursor left or right"),
         Binding("shift+right,L", "mode.move_aside(1)", "Move the cursor left or right"),
+        Binding("b", "mode.toggle_backup", "Make room for the whole backup, and back"),
         Binding("x", "mode.export_plan", "Export this sweep's Q-table or the convergence chart"),
     ]
     FRAME = "sweep"
@@ -57,6 +61,7 @@ class Planning(Playing):
         super().leave()
         self.options.view = self._view_before
         self.host.panes.screen.remove_class("planning")
+        self._bar.styles.height = None
 
     def scene(self) -> Scene:
         live, frame = super().scene(), self.player.shown
@@ -65,6 +70,18 @@ class Planning(Playing):
         start = int(frame.stage.sweeps.world.dynamics.starts[0])
         # With patrols or a second agent, the situation is that in which an episode begins.
         return Scene(live.map, frame.tables, start, shows_agents=False, sweep=frame.stage)
+
+    def heading(self) -> list[Span]:
+        """For the header, since the learner and its rates play no part here."""
+        if (frame := self.player.shown) is None:
+            return []
+        stage, sweeps = frame.stage, frame.stage.sweeps
+        facts = f"γ {abs(sweeps.discount):g}"
+        if sweeps.method == Method.POLICY_EVALUATION and self._policy:
+            facts += f" π {shortened(self._policy, 16)}"
+        if stage.sweep.policy is not None and frame.tables.has_choice:
+            facts += " · arrows: " + ("greedy" if stage.followed is None else "π")
+        return [(f" · {sweeps.method.words.capitalize()}", Style.PLAIN), (f" · {facts}", Style.DIM)]
 
     def own_hints(self) -> list[Hint]:
         iterates = self._has_choice and self.player.choice.method == Method.POLICY_ITERATION
@@ -87,14 +104,15 @@ class Planning(Playing):
     def status(self) -> list[Span]:
         if (frame := self.player.shown) is None:
             return [("Starting to plan…", Style.DIM)]
-        stage, bar = frame.stage, self.host.panes.screen.get_widget_by_id("status").size
-        width, is_optimal = max(bar.width - 2, 20), stage.standing and stage.standing.optimal
+        stage, bar = frame.stage, self._bar.size
+        width = max(bar.width - 2, 20)
+        is_good = stage.standing and stage.standing.optimal and not stage.is_evaluating
         lines: list[Span] = [(self._headline(frame), Style.BOLD)]
         verdict = [planning_text.describe_standing(stage)]
         if stage.has_ended:
             verdict += planning_text.describe_context(stage)
         if verdict[0]:
-            lines.append((" ".join(verdict), Style.GOOD if is_optimal else Style.PLAIN))
+            lines.append((" ".join(verdict), Style.GOOD if is_good else Style.PLAIN))
         room = bar.height - sum(len(textwrap.wrap(text, width)) for text, _ in lines)
         return [*lines, *self._backup(frame, width, room)]
 
@@ -118,9 +136,21 @@ class Planning(Playing):
     def action_move_aside(self, right: int) -> None:
         self.host.panes.action_move_cursor(0, right)
 
+    def action_toggle_backup(self) -> None:
+        bar, frame = self._bar, self.player.shown
+        if bar.styles.inline.has_rule("height"):
+            bar.styles.height = None
+        elif frame:
+            most = min(len(frame.tables.actions) + ABOVE_ACTIONS, bar.screen.size.height // 2)
+            bar.styles.height = max(most, bar.size.height)
+
     def action_export_plan(self) -> None:
         if frame := self.player.shown:
             self.show(stage_form(frame.stage, self._policy, self.worker, self.host.say))
+
+    @property
+    def _bar(self) -> Widget:
+        return self.host.panes.screen.get_widget_by_id("status")
 
     @property
     def _has_choice(self) -> bool:
@@ -139,7 +169,7 @@ class Planning(Playing):
         stage = frame.stage
         if not frame.number:
             return f"sweep 0: {planning_text.describe_method(stage.sweeps, self._policy)}"
-        error = "the values have no limit"
+        error = "there are no exact values"
         if stage.max_error is not None:
             error = f"largest error {number(stage.max_error, 3)}"
         if stage.improvements and stage.improvements[-1].sweep == frame.number:
@@ -166,17 +196,32 @@ class Planning(Playing):
             for most, times in product(range(MOST_TERMS, 0, -1), TIMES)
         )
         result = next((text for text in results if len(text) <= width), lead + number(backup.new))
-        actions = backup.leading(max(room - 1, 0))
+        is_cut = len(backup.actions) >= room
+        actions = backup.leading(max(room - 1 - is_cut, 0))
         pad = max((len(action.label) for action in actions), default=0)
-        return [
-            (result, Style.KEY),
-            *((_sum(backup, action, pad, width), Style.PLAIN) for action in actions),
-        ]
+        lines: list[Span] = [(result, Style.KEY)]
+        lines += [(_sum(backup, action, pad, width), Style.PLAIN) for action in actions]
+        if is_cut:
+            note = "" if self._bar.styles.inline.has_rule("height") else "  (b writes them out)"
+            lines.append((_others(backup, actions, width - len(note)) + note, Style.DIM))
+        return lines
+
+
+def _others(backup: Backup, shown: list[ActionBackup], width: int) -> str:
+    """The values of the actions that have no line of their own, for as many as fit."""
+    names = {action.name for action in shown}
+    for most in range(min(len(backup.actions), len(shown) + MOST_TERMS), len(shown) - 1, -1):
+        others = [each for each in backup.leading(most) if each.name not in names]
+        listed = [f"{each.label} = {number(each.value, DIGITS)}" for each in others]
+        more = len(backup.actions) - most
+        if len(line := ", ".join(listed + [counted(more, "more action")] * (more > 0))) <= width:
+            break
+    return line
 
 
 def _sum(backup: Backup, action: ActionBackup, pad: int, width: int) -> str:
     """On one line, with as many of its terms as fit, and if there is room the states ahead."""
-    start, end = f"{action.label:<{pad}}  ", f" = {number(action.value, DIGITS)}"
+    start, end = f"{action.label:<{pad}}  ", f" = {backup.total(action, DIGITS)}"
     for most, times in product(range(MOST_TERMS, -1, -1), TIMES):
         products = [backup.product(term, DIGITS) for term in action.terms[:most]]
         more = len(action.terms) - len(products)

@@ -20,9 +20,14 @@ BAR_WIDTH = 10
 LOWEST_WITH_FIGURES = 28
 
 
-def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: str) -> None:
-    """Where it is narrow, the bar goes first, then the learner's name, then the numbers."""
-    left: list[Span] = [(f" {shortened(name, picture.width // 4)}", Style.BOLD)]
+def draw_header(
+    picture: Picture, name: str, snapshot: Snapshot | None, badge: str, about: Sequence[Span] = ()
+) -> None:
+    """Where it is narrow, the bar goes first, then the learner's name, then the numbers.
+
+    What a mode says `about` itself takes the place of the run's.
+    """
+    left: list[Span] = [(f" {shortened(name, picture.width // 4)}", Style.BOLD), *about]
     right: list[Span] = [(f"{badge} ", Style.KEY)]
     if snapshot:
         settings, at = snapshot.problem.settings, snapshot.position
@@ -56,8 +61,8 @@ def draw_header(picture: Picture, name: str, snapshot: Snapshot | None, badge: s
             del right[1:3]
         if width_of(left + right) + 2 >= picture.width:
             right[0] = (right[0][0].replace("episode", "ep"), Style.PLAIN)
-        while len(left) > 1 and width_of(left + right) + 2 >= picture.width:
-            del left[1]
+    while len(left) > 1 and width_of(left + right) + 2 >= picture.width:
+        del left[1]
     picture.spans(0, 0, left)
     picture.spans(picture.width - width_of(right) - 1, 0, [(" ", Style.PLAIN), *right])
 

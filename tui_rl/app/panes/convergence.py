@@ -3,6 +3,7 @@
 import numpy as np
 
 from tui_rl.analysis.planning import Stage, spans_powers
+from tui_rl.analysis.planning_text import optimal_marks
 from tui_rl.app.panes.plot import Line, Mark, Plot
 from tui_rl.app.styles import Style
 
@@ -19,9 +20,9 @@ def convergence_plot(stage: Stage) -> tuple[Plot, list[Mark]]:
         if y is not None
     ]
     marks = [Mark(each.sweep, "▲", "new policy") for each in stage.improvements]
-    since = stage.standing.since if stage.standing else None
-    if since is not None and len(stage.sweeps.world.actions) > 1:
-        marks.append(Mark(since, "●", "optimal"))
+    for since, sense in optimal_marks(stage):
+        is_exact, whose = sense == "optimal", "greedy " * stage.is_evaluating
+        marks.append(Mark(since, "●" if is_exact else "o", whose + sense))
     sizes = np.concatenate([y for y, *_ in curves])
     if not spans_powers(sizes):
         lines = [Line(x, *curve) for curve in curves]
