@@ -17,7 +17,7 @@ def test_few_sweeps_are_each_shown_with_a_backup(tui_rl):
     assert "sweep 0 1 2 cool 0 2 3.5 warm 0 1 2.5" in text
     assert "slow cool 0.5 × (1 + 1 × 2) warm + 0.5 × (1 + 1 × 1) = 2.5" in text
     assert "V(warm) = max(2.5, -10) = 2.5" in text
-    assert "no limit" in text
+    assert "the best return has no bound" in text
     assert "optimal" not in text
 
 
@@ -42,6 +42,33 @@ def test_policy_iteration_shows_each_policy_of_a_small_world(tui_rl):
     assert "policy 0 cool 2.0000 slow warm 2.0000 slow" in text
     assert "greedy cool 3.5000 fast warm 2.5000 slow" in text
     assert "The policy changed 1 time" in text
+
+
+def test_an_evaluation_shows_its_policy_and_does_not_call_it_optimal(tui_rl):
+    text = words(tui_rl("plan", "racecar", "--policy=slow", "--sweeps=1").out)
+    assert text.startswith("racecar: Racecar Read as transitions")
+    assert "policy cool 1.0000 slow warm 1.0000 slow state greedy cool fast" in text
+    assert "Acting greedily on these values would be optimal" in text
+
+
+def test_an_unfinished_evaluation_is_not_taken_for_the_end(tui_rl):
+    flags = "--gamma=1", "--method=policy-iteration", "--sweeps=100"
+    text = words(tui_rl("plan", "racecar", *flags).out)
+    assert "The first evaluation is unfinished" in text
+    assert "the best return has no bound" in text
+    assert "0.5 × 1 + 0.5 × (-1) = about 0" in text
+
+
+def test_a_free_loop_ties_as_in_solve_and_is_named(tui_rl):
+    rows = "1 0 1 1 0/1 1 2 .4 0/1 1 0 .6 0/2 0 2 1 0/2 1 3 .4 1/2 1 1 .6 0"
+    Path("g.txt").write_text("gamma = 1\n[transitions]\n" + rows.replace("/", "\n"))
+    found, exact = (tui_rl(command, "g.txt", "--json").json for command in ("plan", "solve"))
+    assert found["policy"] == exact["policy"] == {"1": ["0", "1"], "2": ["0", "1"]}
+    assert "such as the action 0 in the state" in words(tui_rl("plan", "g.txt").out)
+
+
+def test_other_commands_point_to_it_where_the_return_has_no_bound(tui_rl):
+    assert "--sweeps N" in words(tui_rl("solve", "racecar", "--gamma=1").err)
 
 
 def test_the_json_has_values_as_solve_has_them(tui_rl):
@@ -81,7 +108,7 @@ def test_its_table_is_judged_and_evaluated_and_not_overwritten(tui_rl):
         ("racecar --state=cold", "cool"),
         ("racecar --state=overheated", "no backup"),
         ("racecar --state=cool --sweeps=0", "no backup"),
-        ("racecar --initial-q=5", "starts from values of zero"),
+        ("racecar --initial-q=5", "No such option"),
         ("racecar --chart=chart.txt", ".png"),
     ],
 )

@@ -9,7 +9,7 @@ import pytest
 import tui_rl
 from tests.helpers import corridor, drawn, maze
 from tests.solving.test_linear_program import random_rows
-from tui_rl.analysis.planning_text import describe_improvements
+from tui_rl.analysis.planning_text import describe_improvements, optimal_marks
 from tui_rl.solving import sweeps as engine
 from tui_rl.solving.optimality import Judge
 from tui_rl.support.errors import InputError
@@ -72,6 +72,7 @@ def test_jacks_policy_changes_four_times():
     assert [report["policy"][cars] for cars in ("20,0", "0,20")] == [["5"], ["-4"]]
     # The second policy is already within the margin, and that must not pass for the best.
     assert plan.optimal_from < plan.improvements[1].sweep < report["exactly_optimal_from"]
+    assert [sense for _, sense in optimal_marks(plan.stage)] == ["within the margin", "optimal"]
 
 
 @pytest.mark.parametrize("method", ["value-iteration", "policy-iteration"])
@@ -155,6 +156,22 @@ def test_a_policy_that_will_stop_being_optimal_has_no_such_sweep():
         (False, None),
         (True, 3),
     ]
+
+
+def test_a_small_sure_loss_is_not_optimal_until_the_sweeps_have_seen_it():
+    rows = "s near x 1 1 / s far a 1 0 / a go x 1 1.001 / x go end .5 100 / x go other .5 100"
+    map = process(rows, gamma=1, start="s")
+    plans = [tui_rl.plan(map, sweeps=n) for n in range(4)]
+    verdicts = [tui_rl.judge(map, plan.q).optimal for plan in plans]
+    assert [plan.optimal for plan in plans] == verdicts == [False, False, True, True]
+    assert plans[-1].optimal_from == 2
+
+
+def test_python_has_values_by_name_and_refuses_a_learners_settings():
+    values = tui_rl.plan("racecar", gamma=1, sweeps=2).state_values
+    assert values == {"cool": 3.5, "warm": 2.5, "overheated": 0}
+    with pytest.raises(InputError, match="plan takes no alpha"):
+        tui_rl.plan("racecar", alpha=0.5)
 
 
 def test_a_stop_at_the_tolerance_says_how_far_off_it_is():

@@ -1,5 +1,6 @@
 """One state's Bellman backup, written out with its numbers."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from tui_rl.support.text import bracketed, columns, counted, number, printable, 
 from tui_rl.worlds.dynamics import ENDS
 
 LONGEST_NAME = 24
+ROUNDING = 1e-14
 MOST_ACTIONS, MOST_TERMS, DIGITS = 6, 6, 6
 
 
@@ -97,12 +99,12 @@ class Backup(NamedTuple):
             f"{number(each.share or 0, digits)} × {bracketed(number(each.value, digits))}"
             for each in shown
         ]
-        parts = [(each.share or 0) * each.value for each in self.actions]
+        parts = [(each.share or 0, each.value) for each in self.actions]
         return f"{' + '.join(products + more)} = {_total(self.new, parts, digits)}"
 
     def total(self, action: ActionBackup, digits: int) -> str:
-        discount, terms = self.sweeps.discount, action.terms
-        parts = [t.chance * part for t in terms for part in (t.reward, discount * t.ahead)]
+        parts = [(term.chance, term.reward) for term in action.terms]
+        parts += [(term.chance * self.sweeps.discount, term.ahead) for term in action.terms]
         return _total(action.value, parts, digits)
 
     def lines(self) -> list[str]:
@@ -137,10 +139,11 @@ class Backup(NamedTuple):
         return "\n".join(self.lines())
 
 
-def _total(value: float, parts: list[float], digits: int) -> str:
-    """Where the `parts` cancel as they are written, what is left would look like a wrong sum."""
-    is_hidden = 0 < abs(value) < min(max(map(abs, parts)) * 10.0**-digits, 1) / 2
-    return "about 0" if is_hidden else number(value, digits)
+def _total(value: float, parts: list[tuple[float, float]], digits: int) -> str:
+    """`parts` are weights and numbers. If those cancel as written, a remainder would look wrong."""
+    written = [weight * float(number(part, digits).replace(",", "")) for weight, part in parts]
+    cancels = abs(math.fsum(written)) <= ROUNDING * max(map(abs, written))
+    return "about 0" if value and cancels else number(value, digits)
 
 
 def _name(text: str) -> str:

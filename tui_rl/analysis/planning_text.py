@@ -16,8 +16,8 @@ FAR_OFF = 1e6
 TOO_SOON = "The tolerance stopped it too soon. Try a smaller one, or 0."
 
 
-def describe_method(sweeps: Sweeps, policy: str) -> str:
-    """`policy` is what the user called it, such as "random"."""
+def describe_method(sweeps: Sweeps) -> str:
+    policy = sweeps.policy_name
     called = {"random": "the random policy", "": "the given policy"}.get(policy)
     called = called or f"the policy {policy}"
     subject = {

@@ -16,7 +16,7 @@ from tui_rl.api.loading import load
 from tui_rl.api.names import Named
 from tui_rl.exporting.actions import state_finder
 from tui_rl.exporting.names import UNKNOWN
-from tui_rl.exporting.plans import export_stage, parse_option, policy_name, read_procedure
+from tui_rl.exporting.plans import export_stage, parse_option, read_procedure
 from tui_rl.problems.defaults import gamma_of, rules_of
 from tui_rl.problems.problem import build_problem
 from tui_rl.problems.sources import MapSource
@@ -37,7 +37,6 @@ class Plan(Named):
     """The values after the last sweep. Arrays are indexed by state, and then by action."""
 
     stage: Stage
-    policy_name: str
 
     @property
     def sweeps(self) -> int:
@@ -139,7 +138,7 @@ class Plan(Named):
         """Each file's extension picks its format."""
         named = {"q_table": q_table, "chart": chart}
         paths = {name: Path(path) for name, path in named.items() if path}
-        export_stage(self.stage, self.policy_name, paths, force)
+        export_stage(self.stage, paths, force)
 
     @property
     def _world(self) -> World:
@@ -172,7 +171,6 @@ class Planner:
         map = load(source, **settings)
         self.most: int | None = parse_option("sweeps", whole(0, MOST_SWEEPS), sweeps)
         self._past_end = self.most is not None and tolerance is None
-        self._policy_name = policy_name(policy)
         optimum = unbounded = None
         try:
             optimum = build_problem(map).optimum
@@ -195,7 +193,7 @@ class Planner:
         """After `sweep`. This judges the greedy policy."""
         (last, stopped_by), sweeps = self._last, self.sweeps
         judge = SweepJudge(sweeps, sweeps.optimum) if sweeps.optimum else None
-        return Plan(Stage.at(sweeps, last, judge, stopped_by), self._policy_name)
+        return Plan(Stage.at(sweeps, last, judge, stopped_by))
 
 
 def acting_state(world: World, name: Any) -> int:

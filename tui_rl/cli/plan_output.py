@@ -23,7 +23,7 @@ def plan_lines(plan: Plan, backup: Backup | None) -> list[str]:
         [
             f"{map.name}: {map.title}" if map.title else map.name,
             describe_reading(map),
-            planning_text.describe_method(sweeps, plan.policy_name),
+            planning_text.describe_method(sweeps),
         ],
         *(_earlier_values(stage) if stage.policy_changes is None else _rounds(stage)),
         _last_values(stage),

@@ -13,13 +13,13 @@ FEW_SWEEPS = 40
 MOST_IMPROVEMENTS = 30
 
 
-def convergence_figure(stage: Stage, policy: str) -> Figure:
+def convergence_figure(stage: Stage) -> Figure:
     """Its scale is logarithmic where the changes shrink by powers of ten, and still shows a 0."""
     sweeps, map = stage.sweeps, stage.sweeps.world.map
     figure = Figure(figsize=(10, 5), layout="constrained")
     axes = figure.subplots()
     footer = f"{planning_text.describe_error(stage)} {planning_text.describe_standing(stage)}"
-    caption(figure, map.title or map.name, planning_text.describe_method(sweeps, policy), footer)
+    caption(figure, map.title or map.name, planning_text.describe_method(sweeps), footer)
 
     curves = {"largest change in the sweep": stage.residuals}
     if stage.errors is not None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from tui_rl.analysis.planning import Stage
 from tui_rl.exporting.files import chart_writer, check_run_destinations, q_writer
-from tui_rl.exporting.policies import RANDOM, read_policy
+from tui_rl.exporting.policies import RANDOM, policy_from
 from tui_rl.exporting.q_tables import QTable
 from tui_rl.settings import parsers
 from tui_rl.settings.methods import Method
@@ -39,22 +39,18 @@ def read_procedure(
         raise InputError(
             "value iteration follows no policy. Choose policy-evaluation or policy-iteration."
         )
+    found = policy_from(source, world) if needs_policy else None
+    name = str(source) if isinstance(source, str | Path | int) else ""
     return Procedure(
         chosen,
-        read_policy(source, world) if needs_policy else None,
+        found.chances if found else None,
         bool(parse_option("in-place", parsers.switch, in_place)),
         parse_option("tolerance", TOLERANCE, tolerance),
+        found.named(name) if found else "",
     )
 
 
-def policy_name(policy: Any) -> str:
-    """Empty for one that was given as an object."""
-    if policy is None:
-        return RANDOM
-    return str(policy) if isinstance(policy, str | Path | int) else ""
-
-
-def export_stage(stage: Stage, policy: str, paths: Mapping[str, Path], force: bool) -> None:
+def export_stage(stage: Stage, paths: Mapping[str, Path], force: bool) -> None:
     """`paths` may have "q_table" and "chart". If one cannot be written, none is."""
     paths = {name: user_path(path) for name, path in paths.items()}
     check_run_destinations(paths, force)
@@ -68,5 +64,5 @@ def export_stage(stage: Stage, policy: str, paths: Mapping[str, Path], force: bo
         }
         writers[path] = q_writer(path, QTable(sweeps.world, sweeps.world.masked(stage.q), facts))
     if path := paths.get("chart"):
-        writers[path] = chart_writer(path, lambda: convergence_figure(stage, policy))
+        writers[path] = chart_writer(path, lambda: convergence_figure(stage))
     write_files(writers)

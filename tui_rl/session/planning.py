@@ -59,7 +59,7 @@ class Planning:
         policy = None if prediction or method == Method.VALUE_ITERATION else choice.policy or None
         procedure = read_procedure(world, method, policy, choice.in_place, choice.tolerance or None)
         if prediction:
-            procedure = procedure._replace(policy=prediction.chances)
+            procedure = procedure._replace(policy=prediction.chances, policy_name=prediction.name)
         optimum = None if prediction else problem.optimum
         self._sweeps = Sweeps(world, problem.optimum.discount, procedure, optimum)
         self._judge = SweepJudge(self._sweeps, optimum) if optimum else None

@@ -127,11 +127,13 @@ class Session:
         return None
 
     def open_map(self, map: Map, reference: Curves | None = None) -> None:
+        # Solving can take a while, and the file may be saved meanwhile.
+        watch = FileWatch(map.path) if map.path else None
         problem = self._build_problem(self._for_training(map))
         self._start(problem, reference)
         if problem.settings.pace is not None:
             self._pace.chosen = problem.settings.pace
-        self._follow(map.path)
+        self._file, self._flags = watch, Flags()
         for sentence in unused_settings(problem, map.flags):
             self._remark(sentence)
 

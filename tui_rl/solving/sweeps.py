@@ -40,6 +40,7 @@ class Procedure(NamedTuple):
     policy: Floats | None = None
     in_place: bool = False
     tolerance: float | None = None
+    policy_name: str = ""
 
 
 class Sweep(NamedTuple):
@@ -79,7 +80,7 @@ class Sweeps:
                 "improvement undoes the other's. Use value iteration."
             )
         self.world, self.discount, self.optimum = world, discount, optimum
-        self.method, policy, self.in_place, tolerance = procedure
+        self.method, policy, self.in_place, tolerance, self.policy_name = procedure
         self.tolerance = usual_tolerance(world) if tolerance is None else tolerance
         self.bellman = Bellman(world, discount)
         self.longest_round = MOST_SWEEPS

@@ -2,11 +2,14 @@ from pathlib import Path
 
 from tests.app.driver import launched, using
 from tests.session.helpers import map_of
+from tui_rl.maps.writing import write_map
 from tui_rl.session.launch import Launch
 
 
-async def test_sweeps_are_stepped_both_ways_with_a_backup():
-    async with using("racecar", size=(80, 24), gamma=0.5, pace=1) as user:
+async def test_sweeps_are_stepped_both_ways_with_a_backup(tmp_path):
+    path = tmp_path / "car.txt"
+    path.write_text(write_map(map_of("racecar")))
+    async with using(str(path), size=(80, 24), gamma=0.5, pace=1) as user:
         await user.press("i", "right", "right", "left")
         await user.see("sweep 1: largest change 2; largest error 1.5")
         await user.see("V(cool) ← max(2, 2.75) = 2.75")
@@ -16,6 +19,11 @@ async def test_sweeps_are_stepped_both_ways_with_a_backup():
         await user.press("end")
         await user.see("Converged")
         await user.see("optimal from sweep 0")
+        assert "Q-learning" not in user.text
+        path.write_text(path.read_text().replace("-10", "-20"))
+        await user.see("car.txt was saved")
+        await user.see("Converged")
+        await user.see("-20.0")
         await user.press("escape")
         assert "Convergence" not in user.text
 

@@ -76,11 +76,11 @@ def comparison_form(comparison: Comparison, worker: Worker, say: Say) -> Form:
     return Form("Export the comparison", "export", fields, export)
 
 
-def stage_form(stage: Stage, policy: str, worker: Worker, say: Say) -> Form:
+def stage_form(stage: Stage, worker: Worker, say: Say) -> Form:
     def export(values: Values) -> Menu | None:
         def write(session: Session, force: bool) -> None:
             with session.writing("Exporting"):
-                export_stage(stage, policy, paths, force)
+                export_stage(stage, paths, force)
 
         paths = _named_paths(values)
         return _write(paths.values(), write, worker, say)

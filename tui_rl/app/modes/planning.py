@@ -77,8 +77,8 @@ class Planning(Playing):
             return []
         stage, sweeps = frame.stage, frame.stage.sweeps
         facts = f"γ {abs(sweeps.discount):g}"
-        if sweeps.method == Method.POLICY_EVALUATION and self._policy:
-            facts += f" π {shortened(self._policy, 16)}"
+        if sweeps.method == Method.POLICY_EVALUATION and sweeps.policy_name:
+            facts += f" π {shortened(sweeps.policy_name, 16)}"
         if stage.sweep.policy is not None and frame.tables.has_choice:
             facts += " · arrows: " + ("greedy" if stage.followed is None else "π")
         return [(f" · {sweeps.method.words.capitalize()}", Style.PLAIN), (f" · {facts}", Style.DIM)]
@@ -146,7 +146,7 @@ class Planning(Playing):
 
     def action_export_plan(self) -> None:
         if frame := self.player.shown:
-            self.show(stage_form(frame.stage, self._policy, self.worker, self.host.say))
+            self.show(stage_form(frame.stage, self.worker, self.host.say))
 
     @property
     def _bar(self) -> Widget:
@@ -156,11 +156,6 @@ class Planning(Playing):
     def _has_choice(self) -> bool:
         return self.player.shown is None or not self.player.shown.tables.problem.prediction
 
-    @property
-    def _policy(self) -> str:
-        prediction = self.player.shown and self.player.shown.tables.problem.prediction
-        return prediction.name if prediction else self.player.choice.policy or "random"
-
     def _choose(self, choice: PlanChoice) -> None:
         self._stop()
         self.player.choose(choice)
@@ -168,7 +163,7 @@ class Planning(Playing):
     def _headline(self, frame: Frame) -> str:
         stage = frame.stage
         if not frame.number:
-            return f"sweep 0: {planning_text.describe_method(stage.sweeps, self._policy)}"
+            return f"sweep 0: {planning_text.describe_method(stage.sweeps)}"
         error = "there are no exact values"
         if stage.max_error is not None:
             error = f"largest error {number(stage.max_error, 3)}"
