@@ -4,14 +4,17 @@ import re
 import shlex
 import subprocess
 import sys
+from contextlib import chdir
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 from tests.helpers import COMMAND
 from tui_rl.app.controls.keys import by_description, shown_key
 from tui_rl.app.key_sections import key_sections
 from tui_rl.app.trainer import TrainerApp
+from tui_rl.cli import commands
 from tui_rl.settings.algorithms import ALGORITHMS
 from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS
@@ -32,6 +35,20 @@ def blocks(language):
     ]
 
 
+def output_of(arguments, folder):
+    """Starting a process takes longer than most examples, so only those that load code get one."""
+    if re.search(r"\.py\b|gym:|--ascii", " ".join(arguments)):
+        done = subprocess.run([*COMMAND, *arguments], cwd=folder, capture_output=True, text=True)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+    with chdir(folder):
+        done = CliRunner().invoke(
+            commands, arguments, standalone_mode=False, catch_exceptions=False
+        )
+    assert not done.return_value, done.stderr
+    return done.stdout
+
+
 @pytest.mark.parametrize("block", blocks("console"))
 def test_a_command_runs_and_prints_the_lines_shown_below_it(block, tmp_path):
     # A program that begins with its file's name is there for the commands to use.
@@ -47,12 +64,11 @@ def test_a_command_runs_and_prints_the_lines_shown_below_it(block, tmp_path):
         line, _, redirected = line.partition(" > ")
         program, *arguments = shlex.split(line)
         assert program == "tui-rl"
-        done = subprocess.run([*COMMAND, *arguments], cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
+        printed = output_of(arguments, tmp_path)
         if redirected:
-            (tmp_path / redirected).write_text(done.stdout)
+            (tmp_path / redirected).write_text(printed)
         for expected in shown:
-            assert expected.removesuffix("…").strip() in done.stdout
+            assert expected.removesuffix("…").strip() in printed
 
 
 @pytest.mark.parametrize("block", blocks("python"))

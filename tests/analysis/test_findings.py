@@ -128,7 +128,8 @@ def test_every_code_has_a_case_and_a_row_in_the_manual():
     )
     known = set(re.findall(r'finding\(\s*"([a-z-]+)"', sources))
     manual = (Path(__file__).parents[2] / "docs" / "verdict.md").read_text("utf-8")
-    assert known == {"goal-cut-off", *(row[0] for row in CASES)}
+    # These two have tests of their own, since they need an edit, or millions of steps.
+    assert known == {"goal-cut-off", "maximization-bias", *(row[0] for row in CASES)}
     assert [code for code in known if f"| `{code}` |" not in manual] == []
 
 

@@ -9,7 +9,7 @@ from tui_rl.analysis.narration import describe_shortest
 from tui_rl.analysis.verdict_text import describe_optimum, describe_verdict
 from tui_rl.problems import defaults
 from tui_rl.runs.events import Edit
-from tui_rl.solving import chains
+from tui_rl.solving import linear
 from tui_rl.support.errors import InputError
 
 TRAP = drawn("T T T T T/T S . G T/X X X X X/. . X X X", '[cells]\nT = { teleport = "3,0" }')
@@ -189,7 +189,7 @@ def test_a_solver_that_runs_out_of_memory_says_so(monkeypatch):
     def fail(*arguments, **options):
         raise RuntimeError("SUPERLU_MALLOC fails for buf in intCalloc()")
 
-    monkeypatch.setattr(chains, "splu", fail)
+    monkeypatch.setattr(linear, "splu", fail)
     with pytest.raises(MemoryError):
         api.solve("four-by-three")
 

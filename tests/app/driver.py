@@ -15,6 +15,10 @@ from tui_rl.settings.choices import parse_choices, public_name
 from tui_rl.settings.declarations import SETTINGS
 
 PATIENCE = 90
+ONE_OF_EACH_KIND = (
+    *("four-by-three", "motorbike", "patrol", "chase", "book-grid", "gridworld"),
+    *("racecar", "gambler", "car-rental", "random-walk"),
+)
 
 
 class User:

@@ -31,9 +31,9 @@ class ByHand:
         self.q, self.policy, self.steps = np.array(rows, float), policy, 0
         self.rule = LEARNERS[algorithm].update
         settings = {"alpha": schedule("0.5"), "lambda_": 0.5, "planning_steps": planning_steps}
-        self.memory = LEARNERS[algorithm].memory.blank(self.q, 2, {"max_steps": 10})
+        self.memory = LEARNERS[algorithm].memory.blank(self.q, 2 * self.q.size, {"max_steps": 10})
         visits = np.zeros(self.q.shape, np.int64)
-        self.agent = Agent(self.q, visits, self.memory, settings, 0.9, (0, 1), None)
+        self.agent = Agent(self.q, visits, self.memory, settings, 0.9, (0, 1), None, 2, None)
 
     def learn(self, state, action, reward, to, then=0, ends=False, cut=False, outcome=0, alpha=0.5):
         self.steps += 1

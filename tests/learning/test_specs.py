@@ -9,8 +9,8 @@ from tui_rl.settings.declarations import SETTINGS
 
 PACKAGE = Path(tui_rl.__file__).parent
 MANUAL = Path(__file__).parents[2] / "docs" / "learners.md"
-# The order of a list with the default, and the comparisons that are offered ready-made.
-MAY_NAME_THEM = {"settings/algorithms.py", "comparing/presets.py"}
+# The order of a list with the default, ready-made comparisons, and advice to use one.
+MAY_NAME_THEM = {"settings/algorithms.py", "comparing/presets.py", "analysis/training_findings.py"}
 
 
 def test_no_other_source_holds_a_learners_name():

@@ -2,8 +2,10 @@
 
 import pytest
 
+import tui_rl
 from tests.helpers import codes, drawn, lake, ledge, maze, room
 from tui_rl import api
+from tui_rl.jit.kernels import interpreting
 from tui_rl.learning.registry import CONTROLLERS
 from tui_rl.maps.catalogue import bundled_names
 from tui_rl.problems import defaults
@@ -35,6 +37,13 @@ def test_the_gambler_is_overestimated_and_the_finding_says_so(monkeypatch):
     monkeypatch.setattr(defaults, "SMALLEST_BUDGET", 10_000_000)
     (found,) = api.train("gambler").findings
     assert (found.code, found.advice) == ("maximization-bias", {"algorithm": "double-q"})
+
+
+def test_an_ending_that_is_written_as_a_loop_is_learnt_to_be_worth_nothing():
+    rows = [("a", "work", "z", 1, 10), ("a", "rest", "z", 1, 1), ("z", "rest", "z", 1, 0)]
+    with interpreting():
+        result = api.train(tui_rl.from_transitions(rows), gamma=1, steps=3000, max_steps=5)
+    assert (result.q.max(axis=1).tolist(), codes(result)) == ([10, 0], [])
 
 
 def test_free_circling_with_no_goal_gives_no_reason_to_finish():

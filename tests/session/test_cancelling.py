@@ -15,7 +15,7 @@ from tui_rl.storage.locks import is_in_use
 from tui_rl.storage.saving import Saving
 from tui_rl.storage.store import saved_runs
 
-SOLVING, CHECKING = (problem, "find_optimum"), (judging, "check_problem")
+SOLVING, CHECKING = (problem, "find_optimum"), (judging, "known_before_training")
 SAVING = (archive, "write_array", True)
 REQUESTS = {
     "open": (lambda session: session.open_map(map_of("two-pits")), SOLVING, "Solving two-pits"),

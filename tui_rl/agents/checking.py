@@ -136,7 +136,12 @@ def _slips(seen: Seen, ahead: float, rule: str) -> Iterator[Slip]:
             yield slip("taking an episode that was only cut short for one that ended", v=0.0)
         if len(whole := seen.whole_next_row) > len(values):
             counting = "counting actions that are not allowed in the next state"
-            yield slip(counting, v=max(whole) if rule == "q-learning" else _expected(seen, whole))
+            yield slip(
+                counting,
+                v=max(whole)
+                if LEARNERS[rule].estimate.looks_at == LooksAt.BEST
+                else _expected(seen, whole),
+            )
         if waits_for_next_action(seen, rule):
             for value in set(values):
                 yield slip("learning from another action than `act` then returned", v=value)

@@ -15,13 +15,13 @@ from tui_rl.problems.problem import Problem
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, parse_choices, plain_value
 from tui_rl.settings.declarations import LENGTHS
+from tui_rl.solving.endless import can_idle
 from tui_rl.solving.optimality import TOLERANCE
 from tui_rl.solving.route import Route
-from tui_rl.solving.search import Graph
-from tui_rl.solving.shaping import mean_rewards
 from tui_rl.support.text import apart, counted
-from tui_rl.worlds.dynamics import GOAL
+from tui_rl.worlds.dynamics import GOAL, Flags
 from tui_rl.worlds.reward_range import DANGER
+from tui_rl.worlds.world import World
 
 LEARNING = ("alpha", "epsilon", "temperature", "initial_q", "ties", "max_steps")
 BLOCKING = ("goal-cut-off", "discount-too-small", "rewards-too-far-apart")
@@ -273,8 +273,15 @@ def _gamma_if_idle(problem: Problem) -> tuple[str, ...]:
         return ()
     if world.has_goal:
         return ("gamma",)
-    can_idle = Graph(world.dynamics).endless(mean_rewards(world.dynamics) == 0).any()
-    return ("gamma",) if can_idle else ()
+    # An idle state that is never left is only an ending in disguise.
+    return ("gamma",) if can_idle(world.dynamics, _can_be_left(world)) else ()
+
+
+def _can_be_left(world: World) -> Flags:
+    """By state: whether any action leads elsewhere."""
+    dynamics = world.dynamics
+    leaves = dynamics.next != dynamics.by_outcome(np.arange(dynamics.states))
+    return np.asarray(dynamics.may(leaves).any(axis=1))
 
 
 def _fresh_start(problem: Problem, training: TrainingRecord) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.declarations import LARGEST_CAP, RULES, Rules, Settings
 from tui_rl.settings.parsers import LARGEST_REWARD
-from tui_rl.solving.endless import every_policy_ends
+from tui_rl.solving.endless import can_idle, every_policy_ends
 from tui_rl.solving.optimum import Optimum
 from tui_rl.worlds.second_agent import is_competition
 from tui_rl.worlds.world import World
@@ -71,7 +71,9 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
     world = optimum.world
     learner, gamma = LEARNERS[chosen.get("algorithm", DEFAULT_ALGORITHM)], gamma_of(chosen, world)
     ceiling = _ceiling(world, gamma)
-    initial_q = chosen.get("initial_q", 0.0 if world.competing else ceiling)
+    # Where circling is free, a value that starts too high never comes down.
+    stays_high = gamma == 1 and not world.has_goal and can_idle(world.dynamics)
+    initial_q = chosen.get("initial_q", 0.0 if world.competing or stays_high else ceiling)
     optimistic = initial_q >= ceiling and not world.competing
     explore, horizon = explore_of(chosen), _horizon(optimum, gamma, distance)
     traits = Traits(world, distance, horizon, optimistic, softmax=explore == "softmax")

@@ -26,6 +26,12 @@ def every_policy_ends(dynamics: Dynamics) -> bool:
     return not Graph(dynamics).endless().any()
 
 
+def can_idle(dynamics: Dynamics, states: Flags | None = None) -> bool:
+    """Whether a walk can go on for ever, among any `states` given, with mean rewards of 0."""
+    free = mean_rewards(dynamics) == 0
+    return bool(Graph(dynamics).endless(free if states is None else free & states[:, None]).any())
+
+
 def is_paid_for_ever(dynamics: Dynamics, policy: Indices) -> Flags:
     """By state: whether the policy's rewards, of either sign, may never stop."""
     sizes = np.broadcast_to(

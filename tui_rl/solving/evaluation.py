@@ -51,7 +51,9 @@ class Evaluation(ABC):
         self.dynamics, self.policy, self.discount = dynamics, policy, discount
 
     @abstractmethod
-    def performance(self, max_steps: int, effort: float = FULL_EFFORT) -> Performance:
+    def performance(
+        self, max_steps: int, effort: float = FULL_EFFORT, has_goal: bool = True
+    ) -> Performance:
         """Under chance, `max_steps` is ignored once it times the states passes `effort`."""
 
     @abstractmethod
@@ -84,15 +86,11 @@ class Evaluation(ABC):
                 total, left = total + left // steps * paid, left % steps
         return total, in_time
 
-    def _can_honour(self, max_steps: int, effort: float, loops: bool) -> bool:
+    def _can_honour(self, max_steps: int, effort: float, is_continuing: bool) -> bool:
         """In a continuing world the return with no cap says nothing, so more effort is due."""
-        if loops and not self._has_goal:
+        if is_continuing:
             effort = min(FULL_EFFORT, effort * CONTINUING_EFFORT)
         return max_steps * max(len(self.states), self.moves.next.size / USUAL_OUTCOMES) <= effort
-
-    @cached_property
-    def _has_goal(self) -> bool:
-        return bool((self.dynamics.event == GOAL).any())
 
     @cached_property
     def moves(self) -> Dynamics:
@@ -128,7 +126,9 @@ class DeterministicEvaluation(Evaluation):
         self.states = np.flatnonzero(endings != UNSEEN).astype(np.uint32)
         self._found, self._endings = found[dynamics.starts], endings[dynamics.starts]
 
-    def performance(self, max_steps: int, effort: float = FULL_EFFORT) -> Performance:
+    def performance(
+        self, max_steps: int, effort: float = FULL_EFFORT, has_goal: bool = True
+    ) -> Performance:
         weights, won, endless = (
             self.dynamics.start_chance,
             self._endings == GOAL,
@@ -140,7 +140,7 @@ class DeterministicEvaluation(Evaluation):
             for which in (won & (self._found[:, STEPS] <= max_steps), won, endless)
         )
         # With no goal to miss, an episode that goes on until max-steps is an ordinary one.
-        is_cut = self.longest_mean_length() > max_steps and not self._has_goal
+        is_cut = self.longest_mean_length() > max_steps and not has_goal
         is_capped = is_cut and self._can_honour(max_steps, effort, never > 0)
         capped = self._within(max_steps)[0] if is_capped else total
         return Performance(value, capped, in_time, never > 0, steps, wins, never, total)
@@ -172,11 +172,13 @@ class StochasticEvaluation(Evaluation):
         self.states, self.moves = self._chain.states, self._chain.moves
         self._starts = np.searchsorted(self.states, dynamics.starts)
 
-    def performance(self, max_steps: int, effort: float = FULL_EFFORT) -> Performance:
+    def performance(
+        self, max_steps: int, effort: float = FULL_EFFORT, has_goal: bool = True
+    ) -> Performance:
         chain, flip = self._chain, math.copysign(1.0, self.discount)
         reward, loops = mean_rewards(self.moves)[:, 0], bool(chain.stuck.any())
         wins, whole = self.goal_chance, self.total(reward, flip)
-        if self._can_honour(max_steps, effort, loops):
+        if self._can_honour(max_steps, effort, loops and not has_goal):
             total, in_time = self._within(max_steps)
         else:
             total, in_time = whole, wins

@@ -43,7 +43,8 @@ class Judge:
     def assess(self, policy: Indices, effort: float = FULL_EFFORT) -> Assessment:
         optimum = self._optimum
         evaluation = evaluate(self._dynamics, policy, optimum.discount)
-        performance, best = evaluation.performance(optimum.max_steps, effort), optimum.uncapped
+        performance = evaluation.performance(optimum.max_steps, effort, optimum.world.has_goal)
+        best = optimum.uncapped
         if optimum.world.competing:
             return self._assess_game(policy, performance)
 

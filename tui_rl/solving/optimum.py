@@ -113,5 +113,5 @@ class Optimum:
 
     def performance_of(self, policy: Indices, effort: float = FULL_EFFORT) -> Performance:
         return evaluate(self.world.dynamics, policy, self.discount).performance(
-            self.max_steps, effort
+            self.max_steps, effort, self.world.has_goal
         )

@@ -34,6 +34,7 @@ class Summary(NamedTuple):
     status: str
     saved: float
     size: int
+    prediction: bool = False
 
 
 def read_summary(path: Path) -> Summary:
@@ -52,6 +53,7 @@ def read_summary(path: Path) -> Summary:
             printable(header["status"]),
             float(header["saved"]),
             path.stat().st_size,
+            "policy" in header,
         )
 
 

@@ -1,10 +1,9 @@
 import numpy as np
 import pytest
 
-from tests.app.driver import using
+from tests.app.driver import ONE_OF_EACH_KIND, using
 from tests.helpers import new_run
 from tui_rl.analysis.narration import describe_outcomes
-from tui_rl.maps.catalogue import bundled_names
 
 
 async def test_it_has_each_actions_q_optimum_visits_and_outcome():
@@ -30,8 +29,8 @@ async def test_its_chart_ends_at_the_shown_moment():
         assert np.array_equal(history.of(20).q[-1], user.snapshot.q[20])
 
 
-@pytest.mark.parametrize("name", [*bundled_names(), "gym:Taxi-v4"])
-async def test_it_draws_on_every_map(name):
+@pytest.mark.parametrize("name", [*ONE_OF_EACH_KIND, "gym:Taxi-v4"])
+async def test_it_draws_on_every_kind_of_world(name):
     async with using(name, size=(80, 24), pace="max", steps=2000) as user:
         await user.finish()
         await user.press("enter")

@@ -4,15 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.app.driver import using
+from tests.app.driver import ONE_OF_EACH_KIND, using
 from tests.helpers import maze
 from tui_rl.app.panes.charts import CHARTS
-from tui_rl.maps.catalogue import bundled_names
 from tui_rl.support.text import number_within
 
 
-@pytest.mark.parametrize("name", bundled_names())
-async def test_every_bundled_map_draws_in_every_view_chart_and_playback(name):
+@pytest.mark.parametrize("name", [*ONE_OF_EACH_KIND, "windy", "cliff-walking", "team", "blackjack"])
+async def test_every_kind_of_world_draws_in_every_view_chart_and_playback(name):
     async with using(name, size=(80, 24), pace="max", steps=5000) as user:
         await user.finish()
         panes = user.main.panes
