@@ -23,11 +23,15 @@ class Accuracy(NamedTuple):
     wrong: np.ndarray
 
     def describe_errors(self, kind: str) -> list[str]:
-        """A sentence for a table of that `kind`, or none for a policy."""
+        """A sentence for a table of that `kind`, or none for a policy.
+
+        The kind "true" is for a world that has one policy, and so no optimum to speak of.
+        """
         if self.max_error is None or self.rms_error is None:
             return []
         largest, rms = number(self.max_error), number(self.rms_error)
-        return [f"Error against {'Q*' if kind == 'q' else 'V*'}: at most {largest}, RMS {rms}."]
+        truth = {"q": "Q*", "true": "the true values"}.get(kind, "V*")
+        return [f"Error against {truth}: at most {largest}, RMS {rms}."]
 
 
 def measure_accuracy(problem: Problem, policy: Indices, numbers: Floats | None) -> Accuracy:
@@ -88,6 +92,10 @@ def has_choice(world: World) -> Flags:
     for part in (dynamics.next, dynamics.reward):
         differs |= (part != part[:, :1]).any(axis=(1, 2))
     return world.playable & differs
+
+
+def has_one_policy(world: World) -> bool:
+    return len(world.actions) == 1 or not (world.map.has_picture or has_choice(world).any())
 
 
 def starting_value(world: World, q: Floats) -> float:

@@ -145,7 +145,9 @@ def describe_outcomes(world: World, state: int, action: int) -> list[str]:
     possible = sorted(totals.items(), key=lambda each: -each[1])
     if len(possible) == 1 and not is_long:
         return [" ".join(possible[0][0])]
-    places = [f"{_share(chance)} {place}" for (place, _), chance in possible]
+    # A numbered state would run into the chance before it.
+    to = "to " * bool(world.map.transitions and not possible[0][0][0][:1].isalpha())
+    places = [f"{_share(chance)} {to}{place}" for (place, _), chance in possible]
     rewards = [reward for (_, reward), _ in possible]
     if is_long:
         rest = order[MOST_OUTCOMES - 1 :]

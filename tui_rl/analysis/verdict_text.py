@@ -2,7 +2,7 @@
 
 import math
 
-from tui_rl.analysis.accuracy import measure_accuracy
+from tui_rl.analysis.accuracy import has_one_policy, measure_accuracy
 from tui_rl.analysis.estimates import describe_estimates, describe_stopping
 from tui_rl.analysis.narration import describe_route
 from tui_rl.analysis.shortfall import describe_shortfall
@@ -22,6 +22,9 @@ def describe_verdict(verdict: Verdict) -> str:
     problem, dynamics = verdict.problem, verdict.problem.world.dynamics
     if problem.prediction:
         return describe_estimates(problem.prediction, verdict.q)
+    if verdict.optimal and not problem.world.has_goal and has_one_policy(problem.world):
+        value = f"{number(verdict.performance.value)}{_whence(problem)}"
+        return f"Optimal only because there is no choice to make. The true value is {value}."
     if not problem.world.has_goal:
         judgement = _judgement(verdict)
         return f"{judgement}{_whence(problem) * ('value' in judgement)}.{_near_misses(verdict)}"
@@ -43,6 +46,8 @@ def describe_context(verdict: Verdict) -> str:
     if problem.author and problem.author.reading:
         # The verdict holds only for that reading.
         sentences.append(problem.author.reading)
+    if has_one_policy(world):
+        return " ".join(sentences + describe_value_errors(verdict) + _beside_chart(verdict))
     if not verdict.optimal and not problem.cut_off:
         sentences += _best_possible(problem) if world.has_goal else []
         if training and training.ending == "length":
@@ -59,7 +64,37 @@ def describe_context(verdict: Verdict) -> str:
     has_values = not problem.author or problem.author.holds == "q"
     if verdict.optimal and has_values and _values_are_off(verdict):
         sentences.append("Q is still far from Q*, but it ranks the actions well enough.")
-    return " ".join(sentences + describe_discount(verdict))
+    return " ".join(sentences + _beside_chart(verdict))
+
+
+def describe_value_errors(verdict: Verdict) -> list[str]:
+    """With no choice to make, they are all that training can be judged by."""
+    problem = verdict.problem
+    if not (verdict.training and has_one_policy(problem.world)):
+        return []
+    if problem.author and problem.author.holds != "q":
+        return []
+    return measure_accuracy(problem, verdict.policy, verdict.q).describe_errors("true")
+
+
+def charted_return(problem: Problem) -> str:
+    """What a chart of returns shows, where its optimum is not the value in the verdict."""
+    world = problem.world
+    if problem.prediction or (world.has_goal and not world.dynamics.is_stochastic):
+        return ""
+    best = problem.optimum.performance
+    if number(best.expected_return, 3) == number(best.value, 3):
+        return ""
+    steps = counted(problem.settings.max_steps, "step")
+    return f"undiscounted sum over {'up to ' * (not world.playable.all())}{steps}"
+
+
+def _beside_chart(verdict: Verdict) -> list[str]:
+    gamma, charted = verdict.problem.settings.gamma, charted_return(verdict.problem)
+    if not (charted and verdict.training and "value" in describe_verdict(verdict)):
+        return describe_discount(verdict)
+    value = f"discounted by γ {gamma:g}" if gamma < 1 else "with no cap on steps"
+    return [f"Chart: the {charted}. Value: {value}."]
 
 
 def describe_discount(verdict: Verdict) -> list[str]:
@@ -100,15 +135,16 @@ def describe_optimum(problem: Problem) -> list[str]:
 def _describe_without_goal(problem: Problem) -> list[str]:
     best = problem.optimum.uncapped
     value = f"Optimal value: {number(best.value, 6)}{_whence(problem)}."
+    whose, under = " of the optimal policy", "Under the optimal policy "
+    if has_one_policy(problem.world):
+        whose = under = ""
+        value = f"There is no choice to make. Value: {number(best.value, 6)}{_whence(problem)}."
     if not best.loops:
-        steps = f"An episode of the optimal policy lasts {number(best.steps)} step"
+        steps = f"An episode{whose} lasts {number(best.steps)} step"
         means = " on average" * (problem.world.dynamics.is_stochastic or _has_many_starts(problem))
         return [f"{steps}{'s' * (number(best.steps) != '1')}{means}.", value]
     if best.endless_chance < 0.9995:
-        return [
-            f"Under the optimal policy {percent(best.endless_chance)} of episodes never end.",
-            value,
-        ]
+        return [f"{under}{percent(best.endless_chance)} of episodes never end.", value]
     return [value]
 
 

@@ -46,6 +46,11 @@ class Result(Judgement):
         return self.run.settings
 
     @property
+    def state_values(self) -> dict[str, float]:
+        """The estimates by name. Among several actions, a state has the value of its best."""
+        return self._by_name(self._world.masked(self.q).max(axis=1))
+
+    @property
     def visits(self) -> NDArray[np.int64]:
         return self.run.tables.visits
 

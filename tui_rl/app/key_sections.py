@@ -1,5 +1,7 @@
 """Every key of the app, under the headings that the help has."""
 
+from dataclasses import replace
+
 from textual.binding import Binding
 
 from tui_rl.app.compare_screen import COMPARE_BINDINGS
@@ -21,6 +23,19 @@ BY_TAB = {
     "drive": "Drive",
     "compare": "Compare",
 }
+
+
+def keys_without_grid(app: type) -> dict[str, list[Binding]]:
+    """Such a world has states for cells, and cannot be edited or steered."""
+    sections = key_sections(app) | {"Drive": bindings_of(Choosing)}
+    del sections["Edit"]
+    return {
+        title: [
+            replace(each, description=each.description.replace("cell", "state"))
+            for each in bindings
+        ]
+        for title, bindings in sections.items()
+    }
 
 
 def key_sections(app: type) -> dict[str, list[Binding]]:

@@ -36,7 +36,7 @@ from tui_rl.support.text import counted, printable
 lazy from tui_rl.app.dialogs.help import Help
 lazy from tui_rl.app.dialogs.menu import Choice, Menu
 lazy from tui_rl.app.dialogs.palette import Palette
-lazy from tui_rl.app.key_sections import BY_TAB, key_sections
+lazy from tui_rl.app.key_sections import BY_TAB, key_sections, keys_without_grid
 lazy from tui_rl.storage.summary import Summary
 
 ERROR_SECONDS = 10
@@ -144,7 +144,9 @@ class TrainerApp(TypeaheadApp):
 
     def action_help(self) -> None:
         tab = self.mode.TAB if self.screen is self.main else "compare"
-        self.push_screen(Help(key_sections(TrainerApp), BY_TAB[tab]))
+        has_grid = tab == "edit" or self.main.shown_map.has_picture
+        sections = key_sections if has_grid else keys_without_grid
+        self.push_screen(Help(sections(TrainerApp), BY_TAB[tab]))
 
     def action_switch_theme(self) -> None:
         theme = self.current_theme

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tui_rl.agents.supervising import LOG
+from tui_rl.analysis.narration import describe_reading
 from tui_rl.cli.output import ignoring_write_errors, say, show, show_json
 from tui_rl.cli.progress import Progress
 from tui_rl.comparing.cluster import cluster_executor
@@ -48,6 +49,7 @@ def run_and_report(
     # A reader that leaves early, as `head` does, ends the output but not the work for a file.
     with ignoring_write_errors(sys.stdout) as unwritten:
         (say if as_json else show)(f"{plan.maps[0].name}: {comparison.plan.describe()}")
+        (say if as_json else show)(describe_reading(plan.maps[0]))
     if unwritten and not destinations.each():
         raise unwritten[0]
     if scheduler is None and not all(

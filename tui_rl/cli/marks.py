@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from tui_rl.analysis.accuracy import has_one_policy
 from tui_rl.analysis.reports import Report
 from tui_rl.cli import printing
 from tui_rl.exporting.marking import Marked, finding_codes
@@ -15,7 +16,8 @@ def table_lines(marked: Marked) -> list[str]:
     verdict = marked.verdict
     lines = [*printing.heading(verdict.problem), marked.reading, ""]
     lines += printing.verdict_lines(verdict, has_q=marked.kind == "q")
-    lines += marked.accuracy.describe_errors(marked.kind)
+    kind = "true" if has_one_policy(verdict.problem.world) else marked.kind
+    lines += marked.accuracy.describe_errors(kind)
     if marked.assumes_order and not verdict.optimal:
         lines.append("If your actions are in another order than was read, give it with --actions.")
     return lines + _wrong_states(marked)
@@ -24,8 +26,8 @@ def table_lines(marked: Marked) -> list[str]:
 def _wrong_states(marked: Marked) -> list[str]:
     verdict, wrong = marked.verdict, marked.accuracy.wrong
     world = verdict.problem.world
-    if len(world.actions) == 1:
-        return ["There is only one policy here, so any table is optimal. Go by the error."]
+    if has_one_policy(world):
+        return ["With only one policy, any table is optimal. Go by the error."]
     if not len(wrong):
         return ["The greedy action is a best one in every state that can be reached."]
     names = [world.space.name(state) for state in wrong[:NAMED_STATES].tolist()]
@@ -51,11 +53,15 @@ def summary_lines(reports: list[Report]) -> list[str]:
             rows.append([report["table"], "not judged", "-", "-", "-", ""])
             continue
         verdict = "optimal" if report["optimal"] else "not optimal"
+        verdict = "within the margin" if report["within_margin"] else verdict
         verdict += "" if report["certain"] else " (unproven)"
         figures = [figure(report[name]) for name in ("greedy_value", "max_error", "wrong_states")]
         rows.append([report["table"], verdict, *figures, finding_codes(report)])
     optimal = sum(report.get("optimal", False) for report in reports)
-    lines = [*columns(rows, left=(0, 1, 5)), "", f"Optimal: {optimal:,} of {len(reports):,}."]
+    near = sum(report.get("within_margin", False) for report in reports)
+    total = f"Optimal: {optimal:,} of {len(reports):,}"
+    total += f", but {near:,} of those only to within the margin" * bool(near)
+    lines = [*columns(rows, left=(0, 1, 5)), "", f"{total}."]
     is_doubtful = any(each.get("assumes_order") and not each["optimal"] for each in reports)
     hint = "A table that does not name its actions is read in our order. --actions gives another."
     return lines + [hint] * is_doubtful

@@ -6,10 +6,15 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from tui_rl.analysis import narration
-from tui_rl.analysis.accuracy import has_choice
+from tui_rl.analysis.accuracy import has_choice, has_one_policy
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import Verdict
-from tui_rl.analysis.verdict_text import describe_check, describe_optimum, describe_verdict
+from tui_rl.analysis.verdict_text import (
+    describe_check,
+    describe_optimum,
+    describe_value_errors,
+    describe_verdict,
+)
 from tui_rl.api import Solution
 from tui_rl.cli.value_tables import value_lines
 from tui_rl.maps.doubts import guessed_legend
@@ -68,6 +73,7 @@ def effort_lines(run: Run, seconds: float) -> list[str]:
         is_random = (
             run.settings.explore != "softmax" and not run.problem.author and run.exploration >= 0.05
         )
+        is_random &= not has_one_policy(run.problem.world)
         lines[0] += f", with {run.exploration:.0%} of moves random." if is_random else "."
     if run.ending == "budget":
         lines.append(f"Gave up at the budget of {run.problem.budget:,} steps.")
@@ -165,7 +171,8 @@ def _greedy_lines(verdict: Verdict, with_values: bool) -> list[str]:
     values = verdict.q[np.arange(len(policy)), policy] if with_values else None
     chosen = policy[:, None] == np.arange(len(world.actions))
     route = verdict.route.states[:-1]
-    return [*value_lines(world, values, chosen, title="max Q", choice="greedy", route=route), ""]
+    title = "max Q" if len(world.actions) > 1 else "V"
+    return [*value_lines(world, values, chosen, title=title, choice="greedy", route=route), ""]
 
 
 def verdict_lines(verdict: Verdict, has_q: bool = True) -> list[str]:
@@ -174,6 +181,7 @@ def verdict_lines(verdict: Verdict, has_q: bool = True) -> list[str]:
         *_greedy_lines(verdict, has_q),
         *route_lines(verdict.route, verdict.policy),
         judgement,
+        *describe_value_errors(verdict),
         *describe_check(verdict),
         *remarks(verdict.problem, verdict.findings),
     ]
@@ -190,7 +198,7 @@ def solution_lines(solution: Solution) -> list[str]:
             problem.world,
             solution.values,
             solution.best_actions,
-            title="V*",
+            title="V" if has_one_policy(problem.world) else "V*",
             q=problem.optimum.q,
             route=solution.route.states[:-1],
         ),

@@ -17,7 +17,9 @@ from tui_rl.worlds.world import World
 LONGEST_TABLE, EXCERPT = 200, 20
 MOST_ROWS, MOST_COLS, MOST_ACTIONS = 60, 25, 9
 LONGEST_NAME, MOST_TIES = 40, 8
-DECIMALS, SMALL = 4, 0.01
+DECIMALS, MOST_DECIMALS, SMALL = 4, 8, 0.01
+# Values this far below the largest are 0 but for rounding.
+ROUNDING = 1e-13
 # A picture gives up decimals to fit this width, for as long as three figures are left.
 WIDTH = 100
 GAP = 4
@@ -57,8 +59,8 @@ def value_lines(
     draw, lines = _grid if world.map.has_picture else _panels, []
     if values is not None:
         cols = world.map.cols or max(len(panel.cols) for panel in world.placement.panels)
-        decimals = _decimals(values[world.playable & np.isfinite(values)], cols)
-        lines += ["", *draw(world, title, lambda state: _entry(world, values[state], decimals))]
+        form = _picture_form(values[world.playable & np.isfinite(values)], cols)
+        lines += ["", *draw(world, title, lambda state: _entry(world, values[state], form))]
     if best is not None:
         heading = f"{choice.capitalize()} actions"
         lines += ["", *draw(world, heading, lambda state: _brief(world, state, best[state]))]
@@ -88,20 +90,28 @@ def has_shape(world: World) -> bool:
     return is_grid and shape[0] <= MOST_ROWS and shape[1] <= MOST_COLS
 
 
-def _decimals(values: Floats, cols: int) -> int | None:
-    """None if they are all too small for any."""
+def _picture_form(values: Floats, cols: int) -> str:
     largest = float(np.abs(values).max(initial=0))
     whole = len(f"{largest:.0f}")
     room = WIDTH // cols - whole - 2 - bool((values < 0).any())
-    return None if 0 < largest < SMALL else min(DECIMALS, max(room, 3 - whole, 0))
+    decimals = min(DECIMALS, max(room, 3 - whole, 0))
+    return _form(values) if 0 < largest < SMALL else f"z.{decimals}f"
 
 
-def _entry(world: World, value: float, decimals: int | None = None) -> str:
+def _form(values: Floats) -> str:
+    """One format for them all, in which even the smallest is right to about two figures."""
+    sizes = np.abs(values[np.isfinite(values)])
+    sizes = sizes[(sizes > ROUNDING * sizes.max(initial=0)) & (sizes < SMALL)]
+    for decimals in range(DECIMALS, MOST_DECIMALS + 1):
+        if np.allclose(sizes.round(decimals), sizes, rtol=0.05, atol=0):
+            return f"z.{decimals}f"
+    return "z.3e"
+
+
+def _entry(world: World, value: float, form: str) -> str:
     if not math.isfinite(value):
         return "trap" if world.has_goal else number(value)
-    if decimals is None and 0 < abs(value) < SMALL:
-        return number(value)
-    return f"{value:z.{DECIMALS if decimals is None else decimals}f}"
+    return format(value, form)
 
 
 def _name(text: str) -> str:
@@ -168,12 +178,16 @@ def _folded(lines: list[str]) -> list[str]:
 def _rows(shown: Shown, states: np.ndarray, q: Floats | None) -> list[str]:
     world, values, best, title, choice = shown
     listed = states.tolist()
+    numbers = [each[states].ravel() for each in (values, q) if each is not None]
+    form = _form(np.concatenate([*numbers, []]))
     table = [["state", *(_name(world.space.name(state)) for state in listed)]]
     if values is not None:
-        table.append([title, *(_entry(world, values[state]) for state in listed)])
+        table.append([title, *(_entry(world, values[state], form) for state in listed)])
     for action, (name, *_) in enumerate(() if q is None else world.actions):
         assert q is not None
-        entries = (_entry(world, q[s, action]) if world.allows(s, action) else "-" for s in listed)
+        entries = (
+            _entry(world, q[s, action], form) if world.allows(s, action) else "-" for s in listed
+        )
         table.append([_name(name), *entries])
     left = (0, len(table))
     if best is not None:

@@ -12,8 +12,9 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from tui_rl.analysis.estimates import DIVERGED
 from tui_rl.analysis.judging import judge_table
-from tui_rl.analysis.verdict_text import describe_verdict
+from tui_rl.analysis.verdict_text import charted_return, describe_discount, describe_verdict
 from tui_rl.comparing.comparison import Comparison
+from tui_rl.comparing.tally import smoothed_curves
 from tui_rl.exporting.policy_map import AS_TYPED, draw_policy
 from tui_rl.exporting.process_map import draw_values
 from tui_rl.learning.history import HIGHEST, LOWEST, RETURN
@@ -52,7 +53,8 @@ def run_figure(run: Run) -> Figure:
         for name in ("alpha", "gamma", exploring, "seed")
     )
     learner = f"{run.problem.learner.title}, {values}"
-    caption(figure, map.title or map.name, learner, describe_verdict(verdict))
+    footer = " ".join([describe_verdict(verdict), *describe_discount(verdict)])
+    caption(figure, map.title or map.name, learner, footer)
     _draw_returns(returns, run)
     for agent, axes in enumerate(policies):
         if map.has_picture:
@@ -69,16 +71,21 @@ def comparison_figure(comparison: Comparison) -> Figure:
     figure = Figure(figsize=(12, 5), layout="constrained")
     whole, later = figure.subplots(1, 2)
     caption(figure, map.title or map.name, comparison.plan.describe(), comparison.conclusion())
-    for place, row in enumerate(sorted(rows[:MOST_CURVES], key=lambda row: row.index)):
+    metric, shown = comparison.plan.metric, sorted(rows[:MOST_CURVES], key=lambda row: row.index)
+    window, curves = smoothed_curves(shown)
+    if metric.lower_wins or any(len(curve.episodes) < 2 for curve in curves):
+        window, curves = 1, [row.curve for row in shown]
+    means = f"\nMeans of {counted(window, 'episode')}" * (window > 1)
+    for place, (row, curve) in enumerate(zip(shown, curves, strict=True)):
         colour, style = f"C{place % 10}", "-" if place < 10 else "--"
-        for axes, first in ((whole, 0), (later, len(row.curve.mean) // 5)):
-            episodes, mean, low, high = (part[first:] for part in row.curve)
+        for axes, first in ((whole, 0), (later, len(curve.mean) // 5)):
+            episodes, mean, low, high = (part[first:] for part in curve)
             axes.fill_between(episodes, low, high, color=colour, alpha=0.2, lw=0)
             axes.plot(episodes, mean, color=colour, ls=style, lw=1.1, label=row.label)
     for axes, title in ((whole, "All episodes"), (later, "After the first fifth")):
-        if comparison.plan.metric.lower_wins:
+        if metric.lower_wins:
             title += _leave_out_diverged(axes)
-        label_episodes(axes, f"{comparison.plan.metric.title}, with its 95% band")
+        label_episodes(axes, f"{metric.title}, with its 95% band{means}")
         axes.set_title(title, fontsize=10)
     if rows:
         note = f"The best {MOST_CURVES} of {len(rows)}" if len(rows) > MOST_CURVES else None
@@ -117,7 +124,8 @@ def _draw_returns(axes: Axes, run: Run) -> None:
     axes.plot(ends, average, color="C0", label=f"average of {counted(window * size, 'episode')}")
     if math.isfinite(best := run.problem.optimum.performance.expected_return):
         axes.axhline(best, color="0.2", ls="--", lw=1, label="optimal policy")
-    label_episodes(axes, "Return" if not run.problem.world.competing else "Return of agent @")
+    label = "Return of agent @" if run.problem.world.competing else "Return"
+    label_episodes(axes, ": ".join(filter(None, [label, charted_return(run.problem)])))
     axes.legend(loc="lower right", fontsize=9)
 
 

@@ -35,6 +35,7 @@ class Marked(NamedTuple):
     def report(self) -> Report:
         largest, rms, wrong = self.accuracy
         return verdict_report(self.verdict) | {
+            "within_margin": self.verdict.optimal and not self.verdict.assessment.exact,
             "table_kind": self.kind,
             "table_reading": self.reading,
             "assumes_order": self.assumes_order,

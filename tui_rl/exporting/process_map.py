@@ -1,10 +1,13 @@
 """Draws the values and the policy of a world with named states, as its placement suggests."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
-from matplotlib.patches import FancyArrowPatch
+from matplotlib.patches import ConnectionStyle, FancyArrowPatch
+from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
 from tui_rl.analysis.narration import action_label
@@ -19,7 +22,9 @@ LONGEST_NAME = 14
 # Past these, labels would be specks.
 MOST_LABELS, LARGEST_WITH_ACTIONS, MOST_BARS = 25, 45, 40
 ENDING_COLOUR, OTHER_MOVES = "0.88", "0.75"
-BEND = 0.18
+BENDS = (0.18, 0.26, 0.34, 0.42, 0.5, 0.1, 0.02, -0.1, -0.26, -0.34, 0.6, -0.5)
+# As a share of the size of a box.
+CLEARANCE = 1.15
 STAYS = "↻"
 
 
@@ -38,6 +43,24 @@ def _name(world: World, state: int) -> str:
 
 def _action(world: World, action: int) -> str:
     return shortened(world.actions[action].name, LONGEST_NAME)
+
+
+class _Detour(ConnectionStyle.Arc3):
+    """An arc that passes the `boxes`, whose sizes are known only once they are drawn."""
+
+    def __init__(self, boxes: list[Any]) -> None:
+        super().__init__()
+        self._boxes = boxes
+
+    def connect(self, posA: Any, posB: Any) -> Path:
+        extents = [box.get_window_extent().expanded(CLEARANCE, CLEARANCE) for box in self._boxes]
+
+        def crossings(arc: Path) -> int:
+            return sum(arc.intersects_bbox(extent, filled=False) for extent in extents)
+
+        return min(
+            (ConnectionStyle.Arc3(bend).connect(posA, posB) for bend in BENDS), key=crossings
+        )
 
 
 def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, label: str) -> None:
@@ -63,7 +86,9 @@ def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, lab
             patchA=boxes[state],
             patchB=boxes[following],
             arrowstyle="-|>",
-            connectionstyle=f"arc3,rad={BEND}",
+            connectionstyle=_Detour(
+                [b for at, b in enumerate(boxes) if at not in (state, following)]
+            ),
             mutation_scale=14,
             color=ROUTE_COLOUR if is_taken else OTHER_MOVES,
             lw=1.8 if is_taken else 1,

@@ -18,6 +18,7 @@ from tui_rl.solving.optimum import Optimum, Shaped
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import percent
 from tui_rl.worlds.dynamics import Floats, Indices
+from tui_rl.worlds.placement import Shape
 from tui_rl.worlds.world import World
 
 FOLLOW = Direction("policy", "π", 0, 0)
@@ -119,8 +120,8 @@ class Prediction:
         return Errors(self.rms_error(q), float(np.abs(self.gaps(q)).max()))
 
     def in_order(self) -> Indices:
-        """`scored`, as they lie on the picture."""
-        if self.world.map.has_picture:
+        """`scored` in the map's order, or from end to end of a chain."""
+        if self.world.map.has_picture or self.world.placement.kind != Shape.CHAIN:
             return self.scored
         ordered: Indices = self.scored[np.lexsort(self.world.placement.cells[self.scored].T[::-1])]
         return ordered

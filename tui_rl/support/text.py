@@ -90,7 +90,7 @@ def number_within(value: float, width: int, decimals: int | None = None) -> str:
     wanted = decimals or (2 if abs(value) >= 1 else 3)
     if abs(value) >= 0.1**wanted / 2 or not value:
         for places in range(wanted, -1, -1):
-            text = f"{value:.{places}f}"
+            text = f"{value:z.{places}f}"
             text = text.rstrip("0").rstrip(".") if places and not decimals else text
             if len(text) <= width:
                 return text

@@ -1,6 +1,7 @@
 """The user moves the agent, and it learns from those moves."""
 
 from bisect import bisect_left
+from dataclasses import replace
 from typing import ClassVar
 
 from rich.cells import cell_len
@@ -12,6 +13,7 @@ from tui_rl.app.modes.mode import Host, Mode
 from tui_rl.app.panes.bars import explanation_lines
 from tui_rl.app.panes.panes import MOVES
 from tui_rl.app.picture import Span, clipped
+from tui_rl.app.scene import Scene
 from tui_rl.app.styles import Style
 from tui_rl.maps.model import Cell
 from tui_rl.runs.events import Drive
@@ -33,6 +35,11 @@ class ByHand(Mode):
         self.worker.ask(
             lambda session: session.training.start_driving(), otherwise=self.host.go_live
         )
+
+    def scene(self) -> Scene:
+        """The agent is where its next move begins, and not at an ending or on a finished route."""
+        scene, snapshot = super().scene(), self.worker.snapshot
+        return replace(scene, state=snapshot.position.state, route=None) if snapshot else scene
 
     def status(self) -> list[Span]:
         snapshot = self.worker.snapshot

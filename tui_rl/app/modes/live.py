@@ -64,7 +64,7 @@ class Live(Viewing):
         Binding("space", "mode.toggle_pause", "Pause, or go on"),
         Binding("n", "mode.step", "Take one step, and explain it"),
         Binding("e", "mode.finish_episode", "Run to the end of the episode"),
-        Binding("u", "mode.run_until", "Run until a goal, an update or an optimal policy"),
+        Binding("u", "mode.run_until", "Run until a moment that you choose from a list"),
         Binding("+,=", "mode.shift_pace(1)", "Train faster"),
         Binding("-,_", "mode.shift_pace(-1)", "Train slower"),
         Binding("m", "mode.full_speed", "Train as fast as possible"),
@@ -73,7 +73,7 @@ class Live(Viewing):
         Binding("J", "mode.jump", "Jump to an episode; a click on the chart does too"),
         Binding("r", "mode.restart", "Restart"),
         Binding("s", "mode.change_settings", "Change the settings"),
-        Binding("L", "mode.choose_legend", "See the other ways to read the map's symbols"),
+        Binding("L", "mode.choose_legend", "See the other ways to read the map's file"),
     ]
 
     def hints(self) -> list[Hint]:

@@ -19,6 +19,11 @@ SAMPLE = 2000
 WIDEST_LABEL = 10
 
 
+def marked_action(name: str) -> str:
+    """Among other numbers, an action's own would not be known for an action."""
+    return f"▸{name}" if name.lstrip("+-.")[:1].isdecimal() else name
+
+
 def name_width(world: World, most: int, with_endings: bool = False) -> int:
     return max(len("state"), min(most, _widest_name(world, with_endings)))
 

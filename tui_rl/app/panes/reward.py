@@ -16,6 +16,7 @@ from tui_rl.app.scene import ViewOptions
 from tui_rl.app.styles import Style
 from tui_rl.session.snapshot import Snapshot
 lazy from tui_rl.analysis.planning import Stage
+lazy from tui_rl.analysis.verdict_text import charted_return
 lazy from tui_rl.app.panes.convergence import convergence_plot
 
 REDRAW_SECONDS = 0.5
@@ -60,6 +61,8 @@ class RewardPane(Canvas, can_focus=True):
             marks += [Mark(snapshot.position.episodes, "●", "now")] * snapshot.rewound
             self._area = draw_plot(picture, plot, last, options, marks)
             notes = plot_notes(plot, self._area, marks)
+            if plot.title == "return" and (charted := charted_return(snapshot.problem)):
+                notes.append([(charted, Style.DIM)])
         elif snapshot:
             note = "No episode has ended" + " yet" * (not snapshot.ending)
             note = "A table has no episodes" if snapshot.is_table else note

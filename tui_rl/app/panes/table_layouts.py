@@ -1,6 +1,7 @@
 """The ways to set out a state's values in a row of the Q-table."""
 
 from abc import ABC, abstractmethod
+from itertools import accumulate
 
 import numpy as np
 from rich.cells import cell_len
@@ -12,7 +13,11 @@ from tui_rl.app.styles import Style
 from tui_rl.session.snapshot import Tables
 from tui_rl.support.text import brief, number_within
 
-WIDEST_VALUE, NARROWEST_VALUE = 12, 5
+WIDEST_VALUE = 12
+# Of a column whose title is cut short.
+NARROWEST_CLIPPED = 8
+# So many states stand for the rest.
+SAMPLE = 1000
 WIDEST_NAME = 14
 VISITS_WIDTH = 7
 # Of a state's value, and of a value after its action's name.
@@ -100,12 +105,21 @@ class ByAction(Layout):
 
     @property
     def is_legible(self) -> bool:
-        return self._value >= NARROWEST_VALUE and len(set(self._titles)) == len(self.actions)
+        """Whether each name can be read, and each value has three figures."""
+        values = self.tables.problem.optimum.values[:SAMPLE]
+        sizes = np.abs(values[np.isfinite(values)])
+        # With a point or a fourth figure, and with a star and a space.
+        needed = 6 + bool((values < 0).any()) + bool(sizes.max(initial=0) >= 10_000)
+        are_whole = self._titles == [action.name for action in self.actions]
+        are_distinct = len(set(self._titles)) == len(self.actions)
+        return self._value >= (needed if are_whole else NARROWEST_CLIPPED) and are_distinct
 
     @property
     def _titles(self) -> list[str]:
         if not self.scene.map.has_picture:
-            return [clipped(action.name, self._value - 1) for action in self.actions]
+            # The first must not touch the heading of the states.
+            widths = [self._value - 2, *[self._value - 1] * (len(self.actions) - 1)]
+            return list(map(clipped, (action.name for action in self.actions), widths, strict=True))
         spelt_out = all(len(action.name) + 1 < self._value for action in self.actions)
         return [action.name if spelt_out else action.arrow for action in self.actions]
 
@@ -152,19 +166,28 @@ class BestFirst(Layout):
     def _draw_titles(self, picture: Picture) -> None:
         picture.text(self.left + 2, 0, "action: Q, best first", Style.BOLD)
 
+    def _places(self, labels: list[str]) -> tuple[int, list[int]]:
+        """The width of a value, and where each ends. If it lets a second in, they are packed."""
+        packed = [*accumulate(cell_len(label) + RANKED_WIDTH for label in labels)]
+        if self._count == 1 and len(labels) > 1 and self.left + packed[-1] <= self.right:
+            return RANKED_WIDTH - 1, [self.left + end for end in packed]
+        return RANKED_WIDTH, [self.left + (place + 1) * self._pitch for place in range(self._count)]
+
     def _draw_values(self, picture: Picture, y: int, state: int, plain: int) -> None:
         q, stars = self.tables.q[state], self.tables.stars_at(state)
-        shown = self.tables.ranked_at(state)[: self._count]
+        shown = self.tables.ranked_at(state)[: max(self._count, 2)]
         for (marked, action), style in self.scene.marks.items():
             if (marked, style) == (state, Style.UPDATED) and action not in shown:
                 shown[-1] = action
+        labels = [f"{clipped(self.actions[action].name, self._label)}:" for action in shown]
+        width, ends = self._places(labels)
+        if len(ends) < len(shown) and self.scene.marks.get((state, shown[-1])) == Style.UPDATED:
+            shown, labels = shown[::-1], labels[::-1]
+            width, ends = self._places(labels)
         optimal, is_best = self.tables.optimum_at(state) if self.with_optimum else ([], [])
         if optimal:
             picture.text(self.left - 2, y + 1, "Q*", Style.ARROW)
-        width = RANKED_WIDTH
-        for place, action in enumerate(shown, 1):
-            end, name = self.left + place * self._pitch, self.actions[action].name
-            label = f"{clipped(name, self._label)}:"
+        for action, label, end in zip(shown, labels, ends, strict=False):
             picture.text(end - width - cell_len(label), y, label, Style.DIM)
             style = self._style(state, action, stars[action], plain)
             self._write(picture, end, y, width, q[action], stars[action], style)
@@ -214,6 +237,6 @@ def layout_for(scene: Scene, tables: Tables, width: int, with_optimum: bool) -> 
 def _decimals(tables: Tables) -> int:
     problem = tables.problem
     if not problem.map.has_picture:
-        return 3 if np.abs(problem.optimum.values[:1000]).max() < 10 else 2
+        return 3 if np.abs(problem.optimum.values[:SAMPLE]).max() < 10 else 2
     goal, step = abs(problem.settings.goal_reward), abs(problem.settings.step_reward)
     return 3 if max(goal, step * 10) <= 1 or 0 < step < 0.1 else 2

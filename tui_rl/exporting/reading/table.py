@@ -23,6 +23,8 @@ from tui_rl.worlds.world import World
 
 LONGEST_LIST = 120
 LARGEST = 1e300
+# Rows of Q* whose sums are this near to 1 may be learned as rows that sum to 1.
+ALIKE = 0.25
 
 
 class Table(NamedTuple):
@@ -47,8 +49,8 @@ def read_table(
     check_arrangement(world, actions, transposed)
     with naming(source):
         contents = read_contents(source, world, actions, transposed)
-        if contents.kind == "q" and contents.declared == "policy":
-            contents = _worst_taken(contents, problem)
+        if contents.kind == "q" and _is_policy(contents, problem):
+            return _mixed_policy(contents, problem, actions, transposed)
         return _table(contents, problem, actions, transposed)
 
 
@@ -58,14 +60,27 @@ def check_arrangement(world: World, actions: Order | None, transposed: bool) -> 
         raise InputError(f"--transposed needs states that are cells, unlike {world.map.name}'s")
 
 
-def _are_chances(rows: Floats, world: World) -> bool:
-    rows = rows[reachable(world) & has_choice(world)]
+def _are_chances(table: Floats, world: World, slack: float = 0.01) -> bool:
+    rows = world.masked(table)[reachable(world) & has_choice(world)]
     rows = np.where(rows == -np.inf, 0.0, rows)
-    return bool((rows >= 0).all() and (rows <= 1).all() and np.allclose(rows.sum(1), 1, 0.01))
+    return bool(rows.size and (rows >= 0).all() and np.allclose(rows.sum(1), 1, slack))
 
 
-def _worst_taken(contents: Contents, problem: Problem) -> Contents:
+def _is_policy(contents: Contents, problem: Problem) -> bool:
+    """Rows of chances are one, except in a world whose right Q-values would look the same."""
+    if contents.declared in ("policy", "q"):
+        return contents.declared == "policy"
+    world = problem.world
+    return _are_chances(contents.array, world) and not _are_chances(problem.optimum.q, world, ALIKE)
+
+
+def _mixed_policy(
+    contents: Contents, problem: Problem, actions: Order | None, transposed: bool
+) -> Table:
     """A policy that mixes actions is optimal only if each of them would be."""
+    if contents.declared != "policy":
+        notes = (*contents.notes, "Its rows sum to 1, so they are chances.")
+        contents = contents._replace(array=problem.world.masked(contents.array), notes=notes)
     world, taken = problem.world, contents.array > 0
     if (refused := taken & (world.masked(contents.array) < 0) & world.playable[:, None]).any():
         raise not_allowed(world, *np.argwhere(refused)[0].tolist())
@@ -73,16 +88,24 @@ def _worst_taken(contents: Contents, problem: Problem) -> Contents:
     is_mixed = (taken.sum(axis=1) > 1)[reachable(world)].any()
     note = "Where it has several actions, the worst of them is judged."
     notes = (*contents.notes, *[note] * bool(is_mixed))
-    return contents._replace(kind="policy", array=worst, absent=~taken.any(axis=1), notes=notes)
+    policy = contents._replace(kind="policy", array=worst, absent=~taken.any(axis=1), notes=notes)
+    # The worst actions would fit another order, however right this one is.
+    return _table(policy, problem, actions, transposed, likeliest=contents.array.argmax(axis=1))
 
 
-def _table(contents: Contents, problem: Problem, actions: Order | None, transposed: bool) -> Table:
+def _table(
+    contents: Contents,
+    problem: Problem,
+    actions: Order | None,
+    transposed: bool,
+    likeliest: np.ndarray | None = None,
+) -> Table:
     world, notes = problem.world, [*contents.notes]
     kind, own, absent, order, is_named, declared, _ = contents
     names = [world.actions[action].name for action in order]
     numbers: Floats | None = None
     if kind == "q":
-        if declared != "q" and len(order) > 1 and _are_chances(own, world):
+        if declared != "q" and _are_chances(own, world):
             notes.append("If its rows are chances, only the likeliest actions are judged.")
         numbers = own = world.masked(own)
         q = _finite(own)
@@ -107,7 +130,8 @@ def _table(contents: Contents, problem: Problem, actions: Order | None, transpos
         q = (own[:, None] == np.arange(len(order))).astype(np.float64)
 
     if actions is None:
-        found = better_arrangements(problem, own, kind, not is_named, not transposed)
+        telling = own if likeliest is None else likeliest
+        found = better_arrangements(problem, telling, kind, not is_named, not transposed)
         if found:
             raise InputError(_refusal(found, world, transposed))
     if kind == "policy":

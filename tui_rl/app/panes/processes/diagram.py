@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from rich.cells import cell_len
 
+from tui_rl.app.panes.names import marked_action
 from tui_rl.app.panes.processes.routing import DOWN, LEFT, RIGHT, STEPS, UP, Box, Point, Sheet
 from tui_rl.app.picture import clipped
 from tui_rl.support.text import number
@@ -94,7 +95,12 @@ def fitted(
     detail: Detail,
 ) -> Diagram | None:
     """With an edge for each of `pairs`. None where they, or their labels, do not all fit."""
-    captions = {pair: _captions(world, pair, moves[pair], detail) for pair in pairs}
+    is_plain = len(world.actions) == 1 or all(
+        world.actions[move.action].name == world.placement.names[after]
+        for (_, after), its in moves.items()
+        for move in its
+    )
+    captions = {pair: _captions(world, moves[pair], detail, is_plain) for pair in pairs}
     if (boxes := _boxes(world, captions, size, form)) is None:
         return None
     sheet, cells = Sheet(*size, [*boxes.values()]), world.placement.cells
@@ -116,15 +122,20 @@ def fitted(
     for edge in sorted(edges, key=lambda edge: edge.pair[0] == edge.pair[1]):
         label = sheet.label(edge.path, *_size_of(edge.captions)) if edge.captions else None
         if edge.captions and label is None:
-            return None
+            edge = edge._replace(captions=_folded(edge.captions))
+            if (label := sheet.label(edge.path, *_size_of(edge.captions))) is None:
+                return None
         labelled.append(edge._replace(label=label))
     rows, cols = (np.flatnonzero(sheet.used.any(axis=axis)).tolist() for axis in (1, 0))
     extent = Box(cols[0], rows[0], cols[-1] - cols[0] + 1, rows[-1] - rows[0] + 1)
     return Diagram(form, detail, boxes, labelled, extent)
 
 
-def _captions(world: World, pair: Pair, moves: list[Move], detail: Detail) -> list[Caption]:
-    """What goes without saying is left out: a chance of 1, no reward, and an only action."""
+def _captions(world: World, moves: list[Move], detail: Detail, is_plain: bool) -> list[Caption]:
+    """What goes without saying is left out: a chance of 1, and no reward.
+
+    So is the action, where it `is_plain`: there is one, or each is named after where it leads.
+    """
     if detail == Detail.NONE:
         return []
     alike: dict[str, set[int]] = defaultdict(set)
@@ -135,17 +146,28 @@ def _captions(world: World, pair: Pair, moves: list[Move], detail: Detail) -> li
         alike[f"{odds} {pays}".strip() * (detail == Detail.FULL)].add(action)
     captions = []
     for numbers, actions in alike.items():
-        names = ", ".join(
-            clipped(world.actions[each].name, WIDEST_NAME) for each in sorted(actions)
-        )
-        if len(world.actions) == 1 or names == world.placement.names[pair[1]]:
+        names = ", ".join(_action_name(world, each) for each in sorted(actions))
+        if is_plain:
             names = ""
         elif len(actions) > 1 and cell_len(names) > WIDEST_NAME:
             names = f"{len(actions)} actions"
         captions += [Caption(f"{names} {numbers}".strip(), frozenset(actions))]
     if len(captions) > MOST_LINES_IN_LABEL:
-        return [Caption(f"{len(moves)} ways", frozenset(move.action for move in moves))]
+        taken = frozenset(move.action for move in moves)
+        if len(taken) > 1:
+            return [Caption(f"{len(taken)} actions", taken)]
+        name = "" if is_plain else _action_name(world, min(taken))
+        return [Caption(f"{name} ({len(moves)} rewards)".strip(), taken)]
     return [caption for caption in captions if caption.text]
+
+
+def _action_name(world: World, action: int) -> str:
+    return clipped(marked_action(world.actions[action].name), WIDEST_NAME)
+
+
+def _folded(captions: list[Caption]) -> list[Caption]:
+    """Narrower, with each one's first word on a line of its own."""
+    return [each._replace(text=part) for each in captions for part in each.text.split(" ", 1)]
 
 
 def _size_of(captions: list[Caption]) -> tuple[int, int]:

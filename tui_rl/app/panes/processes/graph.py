@@ -7,6 +7,7 @@ import numpy as np
 from rich.cells import cell_len
 
 from tui_rl.app.panes.legend import Entry
+from tui_rl.app.panes.names import marked_action
 from tui_rl.app.panes.processes.diagram import (
     BARE,
     LOW,
@@ -176,9 +177,7 @@ class Graph(Drawing):
             style = own if looks.is_heat or own == Style.FAINT else Style.PLAIN
             write(form.value, number_within(value, min(inside, 7)), style)
         if (action := looks.actions[state]) != NO_ACTION:
-            name = self.actions[action].name
-            # A number alone would read as a second value.
-            name = f"▸{name}" if name.lstrip("+-").isdecimal() else name
+            name = marked_action(self.actions[action].name)
             write(form.action, name, Style.ARROW if looks.is_heat else own)
         elif scene.tables and not scene.tables.has_choice and VIEWS[options.view].quantity == "V":
             exact = scene.tables.truth_at(np.array([state])).item()
@@ -232,7 +231,8 @@ class Graph(Drawing):
             return
         ranked, stars = scene.tables.ranked_at(state), scene.tables.stars_at(state)
         actions, name = sorted(ranked[: len(lines)]), clipped(self.names[state], 10)
-        titles = [clipped(self.world.actions[action].name, 10) for action in actions]
+        titles = [clipped(marked_action(self.world.actions[action].name), 10) for action in actions]
+        name = name if name[:1].isalpha() else f"in {name}"
         left = picture.text(1, lines.start, name, Style.BOLD) + 1
         right = left + (max(map(cell_len, titles)) + 1) * scene.tables.has_choice
         for y, action, title in zip(lines, actions, titles, strict=False):
@@ -260,7 +260,9 @@ class Graph(Drawing):
         keys += [key("╔╗", Style.DIM, "end")] * (not self.world.playable.all())
         keys += [key(LOOP, Style.DIM, "can stay")] * any(not edge.path for edge in diagram.edges)
         if any(edge.captions for edge in diagram.edges) and diagram.detail == Detail.FULL:
-            keys.append(note(f"arrows: {'action, ' * (len(self.world.actions) > 1)}chance, reward"))
+            is_marked = any(marked_action(each.name) != each.name for each in self.world.actions)
+            action = f"{'▸' * is_marked}action, " * (len(self.world.actions) > 1)
+            keys.append(note(f"arrows: {action}chance, reward"))
         return keys
 
 
