@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from tui_rl import judge_all, solve
+from tui_rl import from_transitions, judge, judge_all, solve
 
 MAP = "tutorial-5x5"
 
@@ -39,3 +39,27 @@ def test_a_folder_is_marked_past_a_bad_file(tui_rl):
     again = judge_all(MAP, "class", out="class/marks.csv", force=True)
     assert [each["table"] for each in again] == [each["table"] for each in results[:3]]
     assert "Optimal: 2 of 2." in tui_rl("judge", MAP, "class/ada.npy", "=1.npy").out
+
+
+def test_a_policy_within_the_margin_is_told_from_the_optimal_one(tui_rl):
+    rows = ["s,a,next,p,r", "x,good,x,0.5,100", "x,good,end,0.5,100"]
+    Path("m.csv").write_text("\n".join([*rows, "x,near,x,0.5,99.9", "x,near,end,0.5,99.9"]))
+    np.save("best.npy", [[1.0, 0.0], [0.0, 0.0]])
+    np.save("mixed.npy", [[0.5, 0.5], [0.0, 0.0]])
+    lines = tui_rl("judge", "m.csv", "best.npy", "mixed.npy").out.splitlines()
+    assert [line.split() for line in lines[-4:-2]] == [
+        ["best.npy", "optimal", "200", "-", "0"],
+        ["mixed.npy", "within", "the", "margin", "199.8", "-", "1"],
+    ]
+    assert lines[-1] == "Optimal: 2 of 2, but 1 of those only to within the margin."
+
+
+def test_an_exploring_policy_is_judged_and_not_refused_for_its_order():
+    judged = judge(MAP, 0.025 + 0.9 * np.eye(4)[solve(MAP).policy])
+    assert (judged.kind, judged.optimal, judged.max_error) == ("policy", False, None)
+
+
+def test_right_q_values_that_sum_to_1_are_not_chances():
+    bandit = from_transitions([("s", "a", "end", 1, 0.3), ("s", "b", "end", 1, 0.7)])
+    judged = judge(bandit, [[0.3, 0.7], [0, 0]])
+    assert (judged.kind, judged.optimal, judged.max_error) == ("q", True, 0)

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tui_rl import from_transitions, solve
+from tui_rl import from_transitions, judge, solve
 from tui_rl.analysis.narration import describe_outcomes
+from tui_rl.analysis.verdict_text import charted_return, describe_verdict
 from tui_rl.cli.printing import solution_lines
 
 
@@ -94,3 +95,23 @@ def test_a_prediction_is_exported_as_state_values(tui_rl, suffix):
     if suffix == "csv":
         first = next(csv.DictReader(Path("v.csv").read_text().splitlines()))
         assert (first["state"], float(first["true_value"])) == ("A", pytest.approx(1 / 6))
+
+
+def test_a_world_with_no_choice_claims_no_optimum(tui_rl):
+    out = tui_rl("solve", "random-walk").out
+    assert "There is no choice to make. Value: 0.5, from C." in out
+    assert "V*" not in out
+    assert "optimal" not in out.lower()
+    verdict = judge("random-walk", [[0.0]] * 7).verdict
+    assert describe_verdict(verdict).startswith("Optimal only because there is no choice to make.")
+
+
+def test_small_values_share_one_format(tui_rl):
+    out = tui_rl("solve", "discount-grid", "--gamma", "0.1", "--slip", "0").out
+    row = next(line.split() for line in out.splitlines() if line.startswith("0,1 "))
+    assert row[1:6] == ["0.001000", "0.000100", "0.001000", "0.000100", "0.000010"]
+
+
+def test_a_chart_is_explained_only_where_it_differs_from_the_value():
+    assert charted_return(solve("racecar").problem) == "undiscounted sum over up to 100 steps"
+    assert charted_return(solve("random-walk").problem) == ""

@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from tui_rl import from_transitions, train
+
 
 def test_train_prints_the_estimates_beside_the_truth(tui_rl):
     done = tui_rl("train", "random-walk", "--epsilon", "0.3")
@@ -68,3 +70,15 @@ def test_a_policy_within_the_margin_says_where_it_is_not_the_best(tui_rl):
     Path("table.json").write_text('{"a": "near"}')
     out = tui_rl("judge", "close.txt", "table.json").out
     assert "value 49.99 against 50, from a. In 1 state its action is not a best one." in out
+
+
+def test_compare_says_how_the_map_was_read(tui_rl):
+    out = tui_rl("compare", "random-walk", "--seeds", "1", "--episodes", "2").out
+    assert out.splitlines()[1].startswith("Read as transitions: 7 states")
+
+
+def test_estimates_are_by_name_and_in_the_maps_order():
+    rows = [(a, "go", b, 0.25, 1) for a in "cab" for b in ("c", "a", "b", "end")]
+    result = train(from_transitions(rows), episodes=2)
+    assert result.state_values == dict(zip([*"cab", "end"], [*result.values[:3], 0], strict=True))
+    assert result.prediction.in_order().tolist() == [0, 1, 2]

@@ -2,12 +2,13 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
+from matplotlib.patches import Rectangle
 from matplotlib.quiver import Quiver
 
 from tui_rl import compare, solve, train
 from tui_rl.exporting.figures import comparison_figure, run_figure
 from tui_rl.exporting.policy_map import ROUTE_COLOUR
-from tui_rl.exporting.process_map import draw_values
+from tui_rl.exporting.process_map import _Detour, draw_values
 
 
 def arrows(axes):
@@ -86,3 +87,10 @@ def test_an_error_that_has_diverged_does_not_flatten_the_others():
     for axes in figure.axes:
         assert axes.get_ylim()[1] < 2
         assert axes.get_title().endswith("with 1 curve off the scale")
+
+
+def test_an_arrow_goes_round_the_boxes_in_its_way():
+    box = Rectangle((40, -15), 20, 30)
+    arc = _Detour([box]).connect((0, 0), (100, 0))
+    assert not arc.intersects_bbox(box.get_window_extent(), filled=False)
+    assert _Detour([]).connect((0, 0), (100, 0)).intersects_bbox(box.get_window_extent(), False)

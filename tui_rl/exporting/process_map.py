@@ -52,15 +52,13 @@ class _Detour(ConnectionStyle.Arc3):
         super().__init__()
         self._boxes = boxes
 
-    def connect(self, posA: Any, posB: Any) -> Path:
+    def connect(self, *ends: Any) -> Path:
         extents = [box.get_window_extent().expanded(CLEARANCE, CLEARANCE) for box in self._boxes]
 
         def crossings(arc: Path) -> int:
             return sum(arc.intersects_bbox(extent, filled=False) for extent in extents)
 
-        return min(
-            (ConnectionStyle.Arc3(bend).connect(posA, posB) for bend in BENDS), key=crossings
-        )
+        return min((ConnectionStyle.Arc3(bend).connect(*ends) for bend in BENDS), key=crossings)
 
 
 def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, label: str) -> None:
@@ -80,15 +78,14 @@ def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, lab
         boxes.append(write(axes, (row, col), "\n".join(lines), size, bbox=box).get_bbox_patch())
     for state, following in moves(world.dynamics).tolist():
         is_taken = _may_lead(world, policy, state, following)
+        others = [box for at, box in enumerate(boxes) if at not in (state, following)]
         arrow = FancyArrowPatch(
             tuple(cells[state, ::-1]),
             tuple(cells[following, ::-1]),
             patchA=boxes[state],
             patchB=boxes[following],
             arrowstyle="-|>",
-            connectionstyle=_Detour(
-                [b for at, b in enumerate(boxes) if at not in (state, following)]
-            ),
+            connectionstyle=_Detour(others),
             mutation_scale=14,
             color=ROUTE_COLOUR if is_taken else OTHER_MOVES,
             lw=1.8 if is_taken else 1,

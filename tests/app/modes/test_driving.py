@@ -1,4 +1,20 @@
+from types import SimpleNamespace
+
 from tests.app.driver import using
+from tests.helpers import finished_run
+from tui_rl.app.modes.driving import Driving
+from tui_rl.app.scene import live_scene
+from tui_rl.session.background import Background
+from tui_rl.session.pace import Pace
+from tui_rl.session.training import Training
+
+
+def test_the_agent_is_drawn_where_its_next_move_begins():
+    run = finished_run("tutorial-5x5", steps=3)
+    snapshot = Training(run, Pace(None), Background()).snapshot(1, "")
+    worker, panes = SimpleNamespace(snapshot=snapshot), SimpleNamespace(options=None)
+    scene = Driving(SimpleNamespace(worker=worker, panes=panes)).scene()
+    assert scene.state == run.position.state != live_scene(snapshot).state
 
 
 async def test_driving_teaches_an_off_policy_learner_only():

@@ -1,6 +1,8 @@
 from tests.app.panes.processes.helpers import random_process, solved
+from tui_rl import from_transitions
 from tui_rl.app.panes.table_layouts import layout_for
 from tui_rl.app.picture import Picture
+from tui_rl.support.text import number_within
 
 
 def table(scene, state=0, width=40, with_optimum=False):
@@ -32,3 +34,13 @@ def test_a_prediction_has_the_estimate_the_truth_and_the_error():
         ["state", "V", "true", "error"],
         ["0.250", "0.500", "-0.250"],
     ]
+
+
+def test_columns_give_way_where_names_or_figures_would_be_lost():
+    names = ["Study", "Facebook", "Quit", "Sleep", "Pub"]
+    rows = [("ab"[at > 1], name, "end", 1, 6 - at) for at, name in enumerate(names)]
+    row = table(solved(from_transitions(rows)), width=38)[1]
+    assert row == ["Study:", "6.000*", "Facebook:", "5.000"]
+    rows = [("s", str(at), "end", 1, 42.6 - at / 20) for at in range(6)]
+    assert table(solved(from_transitions(rows)), width=38)[1] == ["0:", "42.60*", "1:", "42.55"]
+    assert number_within(-0.04, 4, 2) == "0.0"

@@ -169,6 +169,7 @@ VIEWS = {
     "visits": View(
         visits,
         "How often the agent has left each state",
+        lambda tables: tables.visits is not None,
         basic=True,
         is_heat=True,
         is_logarithmic=True,

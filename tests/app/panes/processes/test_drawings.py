@@ -188,3 +188,15 @@ def test_every_symbol_has_a_stand_in_in_ascii(map):
     pane = Pane(solved(map))
     for view in views_of(pane.scene.tables):
         assert "?" not in to_ascii(pane.draw(view, ascii_only=True) + pane.legend)
+
+
+def test_a_numbered_action_is_marked_and_never_left_out():
+    rows = [(0, 0, 0, 0.1, 0), (0, 0, 1, 0.9, 0), (1, 0, 1, 1, 4), (1, 1, 0, 1, 2)]
+    text = Pane(solved(from_transitions(rows)), LARGE).draw()
+    for label in ("▸0 10%", "▸0 90%", "▸0 +4", "▸1 +2"):
+        assert label in text
+
+
+def test_a_crowded_arrow_counts_its_actions():
+    rows = [("s", f"arm{at}", "end", 1, at) for at in range(4)]
+    assert "4 actions" in Pane(solved(from_transitions(rows))).draw()

@@ -254,7 +254,8 @@ class Graph(Drawing):
         shown = looks.styles[looks.actions != NO_ACTION]
         if shown.size and self.actions == self.world.actions:
             style = Style.ARROW if looks.is_heat else int(shown[0])
-            keys.append(key("━►", style, HEAVY_MEANS.get(style, "greedy")))
+            whose = "policy" if scene.sweep and scene.sweep.followed is not None else "greedy"
+            keys.append(key("━►", style, HEAVY_MEANS.get(style, whose)))
         keys += [key("@", Style.AGENT, "agent")] * (agent_in(scene) >= 0)
         keys += [key("S", Style.KEY, "start")] * bool(self._starts)
         keys += [key("╔╗", Style.DIM, "end")] * (not self.world.playable.all())
