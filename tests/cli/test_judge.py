@@ -42,11 +42,13 @@ def test_a_folder_is_marked_past_a_bad_file(tui_rl):
 
 
 def test_a_policy_within_the_margin_is_told_from_the_optimal_one(tui_rl):
-    rows = ["s,a,next,p,r", "x,good,x,0.5,100", "x,good,end,0.5,100"]
+    rows = ["s,a,next,p,r", "x,good,x,0.5,100", "x,good,end,0.5,100", "x,bad,end,1,0"]
     Path("m.csv").write_text("\n".join([*rows, "x,near,x,0.5,99.9", "x,near,end,0.5,99.9"]))
-    np.save("best.npy", [[1.0, 0.0], [0.0, 0.0]])
-    np.save("mixed.npy", [[0.5, 0.5], [0.0, 0.0]])
-    lines = tui_rl("judge", "m.csv", "best.npy", "mixed.npy").out.splitlines()
+    np.save("best.npy", [[1.0, 0, 0], [0, 0, 0]])
+    np.save("mixed.npy", [[0.5, 0, 0.5], [0, 0, 0]])
+    lines = tui_rl(
+        "judge", "m.csv", "best.npy", "mixed.npy", "--actions", "good,bad,near"
+    ).out.splitlines()
     assert [line.split() for line in lines[-4:-2]] == [
         ["best.npy", "optimal", "200", "-", "0"],
         ["mixed.npy", "within", "the", "margin", "199.8", "-", "1"],

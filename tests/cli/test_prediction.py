@@ -11,6 +11,7 @@ def test_train_prints_the_estimates_beside_the_truth(tui_rl):
     assert done.status == 0
     assert "epsilon has no effect, because the policy chooses" in done.err
     assert "0.1667" in done.out
+    assert "td (prediction)" in tui_rl("runs").out
     assert "RMS error" in done.out
     assert "optimal" not in (done.out + tui_rl("runs").out).lower()
 

@@ -78,7 +78,7 @@ def _list_runs(as_json: bool) -> None:
         return
     rows = [
         [
-            *(run.id, run.name, run.algorithm, run.status),
+            *(run.id, run.name, run.algorithm + " (prediction)" * run.prediction, run.status),
             *(f"{run.episodes:,}", f"{run.steps:,}", f"{brief(run.size)}B"),
             time.strftime("%Y-%m-%d %H:%M", time.localtime(run.saved)),
         ]

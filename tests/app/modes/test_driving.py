@@ -10,7 +10,7 @@ from tui_rl.session.training import Training
 
 
 def test_the_agent_is_drawn_where_its_next_move_begins():
-    run = finished_run("tutorial-5x5", steps=3)
+    run = finished_run("tutorial-5x5", steps=40)
     snapshot = Training(run, Pace(None), Background()).snapshot(1, "")
     worker, panes = SimpleNamespace(snapshot=snapshot), SimpleNamespace(options=None)
     scene = Driving(SimpleNamespace(worker=worker, panes=panes)).scene()

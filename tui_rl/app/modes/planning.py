@@ -41,12 +41,12 @@ class Planning(Playing):
             for key, method in enumerate(Method, 1)
         ),
         Binding("p", "mode.toggle_in_place", "Sweep in place, or synchronously"),
-        Binding("s", "mode.change_plan", "Choose the policy to plan from, and the tolerance"),
+        Binding("s", "mode.change_plan", "Choose the first policy, and the tolerance"),
         Binding("n", "mode.next_policy", "Sweep on to the next change of policy"),
         Binding("shift+left,H", "mode.move_aside(-1)", "Move the cursor left or right"),
         Binding("shift+right,L", "mode.move_aside(1)", "Move the cursor left or right"),
         Binding("b", "mode.toggle_backup", "Make room for the whole backup, and back"),
-        Binding("x", "mode.export_plan", "Export this sweep's Q-table or the convergence chart"),
+        Binding("x", "mode.export_plan", "Export this sweep's Q-table or the chart"),
     ]
     FRAME = "sweep"
     player: SweepPlayer
