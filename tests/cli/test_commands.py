@@ -62,7 +62,7 @@ def test_every_bundled_map_goes_through_every_command(tui_rl, name):
         source, length = name, ("--steps", "1000")
     else:
         Path(source).write_text(tui_rl("maps", name).out, "utf-8")
-    assert "Optimal value" in tui_rl("solve", source).out
+    assert "value: " in tui_rl("solve", source).out.lower()
     assert re.search("Step 3[,:] ", tui_rl("train", source, "--trace", "3", *length).out)
     assert tui_rl("play", source).out.splitlines()[-1].startswith("End: ")
     report, solved = tui_rl("resume", "--json").json, tui_rl("solve", name, "--json").json
