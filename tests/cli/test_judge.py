@@ -58,7 +58,7 @@ def test_a_policy_within_the_margin_is_told_from_the_optimal_one(tui_rl):
 
 def test_an_exploring_policy_is_judged_and_not_refused_for_its_order():
     judged = judge(MAP, 0.025 + 0.9 * np.eye(4)[solve(MAP).policy])
-    assert (judged.kind, judged.optimal, judged.max_error) == ("policy", False, None)
+    assert (judged.kind, judged.optimal, judged.max_error) == ("policy", True, None)
 
 
 def test_right_q_values_that_sum_to_1_are_not_chances():

@@ -77,17 +77,22 @@ def _is_policy(contents: Contents, problem: Problem) -> bool:
 def _mixed_policy(
     contents: Contents, problem: Problem, actions: Order | None, transposed: bool
 ) -> Table:
-    """A policy that mixes actions is optimal only if each of them would be."""
+    """The verdict is on its likeliest actions, and is optimal only if each of them would be."""
     if contents.declared != "policy":
         notes = (*contents.notes, "Its rows sum to 1, so they are chances.")
         contents = contents._replace(array=problem.world.masked(contents.array), notes=notes)
-    world, taken = problem.world, contents.array > 0
-    if (refused := taken & (world.masked(contents.array) < 0) & world.playable[:, None]).any():
+    world, chances = problem.world, contents.array
+    taken = (chances > 0) & (chances == chances.max(axis=1, keepdims=True))
+    if (
+        refused := (chances > 0) & (world.masked(contents.array) < 0) & world.playable[:, None]
+    ).any():
         raise not_allowed(world, *np.argwhere(refused)[0].tolist())
     worst = np.where(taken, problem.optimum.gaps(slice(None)), -1).argmax(axis=1)
     is_mixed = (taken.sum(axis=1) > 1)[reachable(world)].any()
     note = "Where it has several actions, the worst of them is judged."
-    notes = (*contents.notes, *[note] * bool(is_mixed))
+    is_uneven = ((chances > 0) & ~taken)[reachable(world)].any()
+    greedy = "Only its likeliest actions are judged, and not the mixed policy."
+    notes = (*contents.notes, *[greedy] * bool(is_uneven), *[note] * bool(is_mixed))
     policy = contents._replace(kind="policy", array=worst, absent=~taken.any(axis=1), notes=notes)
     # The worst actions would fit another order, however right this one is.
     return _table(policy, problem, actions, transposed, likeliest=contents.array.argmax(axis=1))
