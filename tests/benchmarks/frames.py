@@ -45,7 +45,7 @@ def frame(pane, view):
 def most_sent(source):
     rates = []
     with app(str(source), pace="max", steps=10**15) as terminal:
-        eventually(lambda: "episode 0 " not in terminal.text)
+        eventually(lambda: "episode 0 " not in terminal.text.partition("\n")[0])
         for keys in ("", "v"):
             terminal.type(keys)
             time.sleep(0.3)

@@ -5,7 +5,7 @@ from scipy import stats
 import tui_rl
 from tui_rl.jit.kernels import interpreting
 from tui_rl.learning.randomness import draw
-from tui_rl.learning.sampling import CACHED_SLOTS, sample
+from tui_rl.learning.sampling import CACHED_SLOTS, pick_slot, unpack
 
 
 def environment(rows):
@@ -32,7 +32,8 @@ def test_a_reward_with_a_deviation_is_normal():
     dynamics, sampler = environment([("a", "go", "b", 0.25, 3, 2), ("a", "go", "c", 0.75, -1)])
     key = np.uint64(7)
     with np.errstate(over="ignore"):
-        drawn = np.array([sample(sampler, 0, 0, draw(key, n), draw(~key, n)) for n in range(4000)])
+        picks = [pick_slot(sampler, 0, 0, draw(key, n)) for n in range(4000)]
+        drawn = np.array([unpack(sampler, 0, 0, picks[n], draw(~key, n)) for n in range(4000)])
     outcome, reward, following, _ = drawn.T
     assert np.array_equal(dynamics.next[outcome.astype(int)], following)
     assert (following == 1).mean() == pytest.approx(0.25, abs=0.02)
@@ -64,3 +65,15 @@ def test_very_many_outcomes_come_by_their_chances_and_the_same_after_resuming(tm
     assert (whole.returns % 2).mean() == pytest.approx(0.75, abs=0.03)
     assert stats.kstest(whole.returns, stats.uniform(0, count).cdf).pvalue > 0.01
     assert abs(np.corrcoef(whole.returns[1:], whole.returns[:-1])[0, 1]) < 0.06
+
+
+def test_outcomes_picked_ahead_for_one_run_never_reach_another():
+    def returns(heads, seed, steps):
+        rows = [("a", "go", "end", 1 / 3000, heads * n) for n in range(3000)]
+        return tui_rl.train(tui_rl.from_transitions(rows), seed=seed, steps=steps)
+
+    with interpreting():
+        alone, paused = returns(1, 0, 10), returns(1, 0, 5)
+        for heads, seed in [(-1, 0), (1, 1)]:
+            returns(heads, seed, 5)
+            assert np.array_equal(paused.resume(steps=10).returns, alone.returns)

@@ -49,7 +49,7 @@ class Moves:
         return list(zip(*(column.tolist() for column in columns), strict=True))
 
     def sample(self, span: list[int], bits: tuple[int, np.uint64]) -> tuple[int, float, int, int]:
-        """What `sampling.sample` gives, whose NumPy scalars would be several times slower."""
+        """As `sampling` does it, whose NumPy scalars would be several times slower."""
         (first, count), (luck, noise), dynamics = span, bits, self.world.dynamics
         outcome = (luck & 0xFFFFFFFF) * count >> 32
         if luck >> 32 >= self._threshold.item(first + outcome):
@@ -65,7 +65,7 @@ def luck(problem: Problem, first: int, count: int) -> Iterator[tuple[Any, int]]:
     """For each step: the draw for its outcome, and the start that would follow it.
 
     They are those that our own learners get with the same seed, unless outcomes are so many that
-    these draw by `luck_of_visit`.
+    these draw by `sampling.pick_ahead`.
     """
     dynamics = problem.world.dynamics
     draws: Any = repeat(0.0)

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_rl.jit.kernels import inlined
-from tui_rl.jit.primitives import fixed, prefetch
+from tui_rl.jit.primitives import fixed, prefetch, signed
 from tui_rl.learning.agent import State
 from tui_rl.learning.policies import Action
 from tui_rl.learning.randomness import OUTCOME, START, Bits, draw, pick, pick_among_many
-from tui_rl.learning.sampling import CACHED_SLOTS, FEW_OUTCOMES, Sampler, luck_of_visit, sample
+from tui_rl.learning.sampling import Sampler, pick_ahead, pick_slot, unpack
 from tui_rl.worlds.dynamics import ENDS, Dynamics, Event
 
 Environment = Dynamics | Sampler
@@ -104,14 +104,17 @@ def key_of_visits(world: Sampler, outcomes: tuple[int, ...], key: Bits) -> Bits:
 def draw_from_slots(
     world: Sampler, key: Bits, visits: np.ndarray, state: State, action: Action, bits: Bits
 ) -> Transition:
-    if len(world.slots) > max(CACHED_SLOTS, FEW_OUTCOMES * visits.size):
-        luck = luck_of_visit(world, key, visits, state, action)
-    else:
-        luck = draw(bits, OUTCOME)
-    outcome, reward, next_state, event = sample(world, state, action, luck, bits)
-    if visits.size > CACHED_ENTRIES:
-        prefetch(world.spans, next_state)
-        prefetch(visits, next_state)
+    if not len(world.ahead):
+        picked = pick_slot(world, state, action, draw(bits, OUTCOME))
+        return unpack(world, state, action, picked, bits)
+    picked = pick_ahead(world, key, visits, state, action)
+    outcome, reward, next_state, event = unpack(world, state, action, picked, bits)
+    # These can be on their way while the next action is still being chosen.
+    first = signed(next_state) * visits.shape[1]
+    prefetch(world.ahead, slice(first, first + 1))
+    prefetch(world.ahead, slice(first + 2, first + 3))
+    prefetch(world.spans, next_state)
+    prefetch(visits, next_state)
     return outcome, reward, next_state, event
 
 

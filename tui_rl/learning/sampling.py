@@ -1,6 +1,8 @@
 """Draws one of any number of outcomes in constant time, by Walker's alias method."""
 
 import math
+import secrets
+import threading
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,15 +22,24 @@ SLOT = np.dtype([("reward", "f8", 2), ("landing", "u4", 2), ("threshold", "u4"),
 EVENT_BITS = np.uint32(4)
 EVENT_MASK = np.uint32(15)
 CACHE_LINE = 64
-# More slots than this outgrow a core's own cache.
-CACHED_SLOTS = 16_000
-FEW_OUTCOMES = 4
+# More slots than this outgrow a core's nearest cache, and outcomes are then picked ahead.
+CACHED_SLOTS = 2000
+# A pair's next outcome, and the luck of the one after. The tag says which visit they are for.
+AHEAD = np.dtype(
+    [("tag", "u8"), ("luck", "u8"), ("reward", "f8"), ("landing", "u4"), ("outcome", "u4")]
+)
+
+Picked = tuple[np.uint32, float, np.uint32]
+"""The outcome, its mean reward, and its landing."""
+
+_threads = threading.local()
 
 
 class Sampler(NamedTuple):
     """A ragged world as the loop needs it. `spans` has each pair's first slot, and their number.
 
-    `deviation` is empty where no reward is normal.
+    `deviation` is empty where no reward is normal. `ahead` is only a cache, in which tags that
+    hold its `number` tell this world's records from those of others.
     """
 
     spans: Indices
@@ -37,11 +48,13 @@ class Sampler(NamedTuple):
     starts: Indices
     start_cumulative: Floats
     ragged: Ragged
+    number: Bits
+    ahead: NDArray[np.void]
 
     @classmethod
     def of(cls, dynamics: Dynamics, ragged: Ragged) -> Sampler:
         sizes = np.diff(ragged.first)
-        slots, waiting = _aligned_slots(len(dynamics.next)), np.empty(sizes.max(), np.uint32)
+        slots, waiting = _aligned(len(dynamics.next), SLOT), np.empty(sizes.max(), np.uint32)
         landing = dynamics.next << EVENT_BITS | dynamics.event
         share = dynamics.chance * np.repeat(sizes, sizes)
         fill_slots(ragged.first, share, dynamics.reward, landing, slots, waiting)
@@ -52,12 +65,22 @@ class Sampler(NamedTuple):
             dynamics.starts,
             dynamics.start_cumulative,
             ragged,
+            np.uint64(secrets.randbits(64)),
+            np.empty(0, AHEAD),
         )
 
+    def for_this_thread(self) -> Sampler:
+        """Runs on other threads share the rest of it."""
+        if len(self.slots) <= CACHED_SLOTS:
+            return self
+        if len(getattr(_threads, "ahead", ())) < self.ragged.row.size:
+            _threads.ahead = _aligned(self.ragged.row.size, AHEAD)
+        return self._replace(ahead=_threads.ahead)
 
-def _aligned_slots(count: int) -> NDArray[np.void]:
-    room = np.empty(count * SLOT.itemsize + CACHE_LINE, np.uint8)
-    return room[-room.ctypes.data % CACHE_LINE :][: count * SLOT.itemsize].view(SLOT)
+
+def _aligned(count: int, kind: np.dtype[np.void]) -> NDArray[np.void]:
+    room = np.zeros(count * kind.itemsize + CACHE_LINE, np.uint8)
+    return room[-room.ctypes.data % CACHE_LINE :][: count * kind.itemsize].view(kind)
 
 
 @Kernel
@@ -99,36 +122,46 @@ def fill_slots(
 
 
 @inlined
-def sample(
-    world: Sampler, state: State, action: Action, luck: Bits, bits: Bits
-) -> tuple[np.uint32, float, State, Any]:
-    """The outcome, the reward, the next state, and the event. `luck` picks the outcome."""
-    first = world.spans[state, action, 0]
+def pick_slot(world: Sampler, state: State, action: Action, luck: Bits) -> Picked:
     own = below(luck, world.spans[state, action, 1])
-    slot = world.slots[first + own]
+    slot = world.slots[world.spans[state, action, 0] + own]
     side = np.uint32(luck >> np.uint64(32) >= slot["threshold"])
-    outcome, reward = np.uint32(slot["alias"] if side else own), slot["reward"][side]
-    if len(world.deviation):
-        reward += world.deviation[first + outcome] * normal(draw(bits, NOISE))
-    landing = slot["landing"][side]
-    return outcome, reward, State(landing >> EVENT_BITS), np.uint8(landing & EVENT_MASK)
+    return np.uint32(slot["alias"] if side else own), slot["reward"][side], slot["landing"][side]
 
 
 @inlined
-def luck_of_visit(
+def pick_ahead(
     world: Sampler, key: Bits, visits: NDArray[np.int64], state: State, action: Action
-) -> Bits:
-    """Luck that follows a pair's visits, and not the step, so that its next slot is known now.
+) -> Picked:
+    """With luck that follows a pair's visits, and not the step, so its next outcome is known now.
 
-    That slot is fetched meanwhile. One slot for each pair then stays in the cache, however many
-    outcomes there are.
+    A step then waits for one small record, however many slots there are.
     """
-    pair, visit = signed(state) * visits.shape[1] + action, visits[state, action]
-    stream = pair + visit * visits.size
-    coming = below(draw(key, stream + visits.size), world.spans[state, action, 1])
-    index = signed(world.spans[state, action, 0] + coming)
-    prefetch(world.slots, slice(index, index + 1))
-    return draw(key, stream)
+    pair, pairs = signed(state) * visits.shape[1] + action, visits.size
+    record, stream = world.ahead[pair], pair + visits[state, action] * pairs
+    tag = key + world.number
+    if record["tag"] != tag + np.uint64(stream):
+        picked, luck = pick_slot(world, state, action, draw(key, stream)), draw(key, stream + pairs)
+    else:
+        picked, luck = (record["outcome"], record["reward"], record["landing"]), record["luck"]
+    record["outcome"], record["reward"], record["landing"] = pick_slot(world, state, action, luck)
+    record["tag"], record["luck"] = tag + np.uint64(stream + pairs), draw(key, stream + 2 * pairs)
+    own = below(record["luck"], world.spans[state, action, 1])
+    coming = signed(world.spans[state, action, 0] + own)
+    prefetch(world.slots, slice(coming, coming + 1))
+    return picked
+
+
+@inlined
+def unpack(
+    world: Sampler, state: State, action: Action, picked: Picked, bits: Bits
+) -> tuple[np.uint32, float, State, Any]:
+    """The outcome, the reward with any noise, the next state, and the event."""
+    outcome, reward, landing = picked
+    if len(world.deviation):
+        deviation = world.deviation[world.spans[state, action, 0] + outcome]
+        reward += deviation * normal(draw(bits, NOISE))
+    return outcome, reward, State(landing >> EVENT_BITS), np.uint8(landing & EVENT_MASK)
 
 
 @inlined

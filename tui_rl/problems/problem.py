@@ -11,6 +11,7 @@ from tui_rl.learning.environment import Environment, environment_of
 from tui_rl.learning.learner import Learner
 from tui_rl.learning.loop import Variant
 from tui_rl.learning.registry import LEARNERS
+from tui_rl.learning.sampling import Sampler
 from tui_rl.maps.doubts import unreachable_hint
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import AGENT_BUDGET, Author
@@ -76,8 +77,14 @@ class Problem:
         shape, disallows = (dynamics.actions, dynamics.outcomes), self.world.allowed is not None
         return Variant(settings.algorithm, *shape, softmax, per_visit, disallows).shared()
 
-    @cached_property
+    @property
     def environment(self) -> Environment:
+        """For use on the thread that asks."""
+        shared = self._environment
+        return shared.for_this_thread() if isinstance(shared, Sampler) else shared
+
+    @cached_property
+    def _environment(self) -> Environment:
         return environment_of(self.world.dynamics)
 
     @cached_property

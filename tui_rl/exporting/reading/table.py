@@ -83,9 +83,8 @@ def _mixed_policy(
         contents = contents._replace(array=problem.world.masked(contents.array), notes=notes)
     world, chances = problem.world, contents.array
     taken = (chances > 0) & (chances == chances.max(axis=1, keepdims=True))
-    if (
-        refused := (chances > 0) & (world.masked(contents.array) < 0) & world.playable[:, None]
-    ).any():
+    refused = (chances > 0) & (world.masked(chances) < 0) & world.playable[:, None]
+    if refused.any():
         raise not_allowed(world, *np.argwhere(refused)[0].tolist())
     worst = np.where(taken, problem.optimum.gaps(slice(None)), -1).argmax(axis=1)
     is_mixed = (taken.sum(axis=1) > 1)[reachable(world)].any()
