@@ -72,7 +72,9 @@ def jax_rate(world, steps):
         action = jnp.where(draw < EPSILON, (draw / EPSILON * 4).astype(int), jnp.argmax(q[state]))
         landed = following[state, action]
         error = reward[state, action] + GAMMA * jnp.max(q[landed]) - q[state, action]
-        q = q.at[state, action].add(ALPHA * error)
+        # With `q.at[...].add`, this JAX is 15 times slower.
+        new = (q[state, action] + ALPHA * error).reshape(1, 1)
+        q = jax.lax.dynamic_update_slice(q, new, (state, action.astype(jnp.int32)))
         return (q, jnp.where(terminal[landed], world.start, landed).astype(jnp.int32)), None
 
     @jax.jit

@@ -27,7 +27,7 @@ from tui_rl.runs.measuring import next_measure
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, public_name
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope, Settings
-from tui_rl.solving.evaluation import MANY_STATES, Performance, greedy
+from tui_rl.solving.evaluation import MANY_STATES, USUAL_OUTCOMES, Performance, greedy
 from tui_rl.support.arrays import copied
 from tui_rl.support.errors import InputError
 from tui_rl.support.progress import abandonable, uninterrupted
@@ -38,6 +38,8 @@ NEVER = 2**62
 FEWEST_EPISODES = 300
 CHECK_GROWTH = 0.25
 SHORTEST_CHECK_GAP = 50
+# Where actions have many outcomes, the steps between two checks for each that a check adds up.
+STEPS_PER_OUTCOME = 50
 # What a check may spend on honouring max-steps under chance, in states times steps.
 CHECK_EFFORT = 2e5
 
@@ -326,6 +328,9 @@ class Run:
         dynamics = self.problem.world.dynamics
         relative_cost = 400 if dynamics.is_stochastic or self.problem.world.competing else 16
         cost = dynamics.states * min(relative_cost, dynamics.states / 8)
+        if dynamics.ragged and not self.problem.prediction:
+            further_outcomes = dynamics.ragged.mean_outcomes - USUAL_OUTCOMES
+            cost = max(cost, STEPS_PER_OUTCOME * dynamics.states * further_outcomes)
         return int(max(CHECK_GROWTH * spent, min(cost, self.problem.budget), SHORTEST_CHECK_GAP))
 
     def _carry_out(self, event: Event, edited: Problem | None = None) -> None:
