@@ -1,3 +1,4 @@
+import gc
 import signal
 
 import pytest
@@ -12,6 +13,8 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 settings.load_profile("seeded")
+# As the command does. Compiling makes a great many objects and little garbage.
+gc.set_threshold(100_000)
 # A shell's background job ignores Ctrl+C, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -38,7 +38,7 @@ def test_the_starter_is_proven_optimal(tmp_path, map):
 
 @pytest.mark.parametrize(
     "map",
-    ["frozen-lake-4x4", "gym:Taxi-v4", "chase", "cliff-walking", "maximization-bias", "blackjack"],
+    ["frozen-lake-4x4", "gym:Taxi-v4", "chase", "cliff-walking", "maximization-bias", "racecar"],
 )
 def test_without_exploring_it_has_the_very_run_of_our_learner(tmp_path, map):
     settings = {"epsilon": 0, "alpha": "inverse:1:50/visit", "initial_q": 1, "steps": 5000}
