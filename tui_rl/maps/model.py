@@ -152,7 +152,8 @@ class Transitions(NamedTuple):
     def playable(self) -> NDArray[np.bool_]:
         """By state: whether the agent acts there."""
         acts = np.zeros(len(self.states), bool)
-        acts[self.state] = True
+        # One row of each run of them is enough, and far quicker to mark.
+        acts[self.state[:1]] = acts[self.state[1:][self.state[1:] != self.state[:-1]]] = True
         acts[list(self.goals)] = False
         return acts
 
