@@ -8,7 +8,7 @@ import tui_rl
 from tests.benchmarks.tools import SEED, best, took
 from tui_rl.cli.printing import solution_lines
 from tui_rl.exporting.marking import Marker
-from tui_rl.exporting.policies import read_policy
+from tui_rl.exporting.policies import policy_from
 
 STATES, ACTIONS, OUTCOMES = 100_000, ("north", "east", "south", "west"), 3
 
@@ -40,7 +40,7 @@ def jobs(folder):
     path = Path(folder, "policy.txt")
     chosen = zip(solution.states, solution.policy.tolist(), strict=True)
     path.write_text("".join(f"{state} {solution.actions[action]}\n" for state, action in chosen))
-    yield "Reading a policy by name", lambda: read_policy(path, problem.world)
+    yield "Reading a policy by name", lambda: policy_from(path, problem.world)
 
 
 def measure(folder):

@@ -8,11 +8,15 @@ from tests.exporting.test_named_tables import BEST, NESTED
 from tests.helpers import drawn
 from tui_rl import InputError, solve
 from tui_rl.exporting.given_policies import with_policy
-from tui_rl.exporting.policies import read_policy
+from tui_rl.exporting.policies import policy_from
 
 CAR = BEST.problem.world
 MIXED = [[1 / 4, 3 / 4, 0], [1 / 3, 1 / 3, 1 / 3], [0, 0, 1]]
 CORRIDOR = solve(drawn("S.G/XXX")).problem.world
+
+
+def read_policy(source, world):
+    return policy_from(source, world).chances
 
 
 @pytest.mark.parametrize(

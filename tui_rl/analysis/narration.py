@@ -11,7 +11,7 @@ from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.prediction import FOLLOW
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.route import Move, Route
-from tui_rl.support.text import apart, bracketed, counted, number, shortened
+from tui_rl.support.text import apart, bracketed, counted, number, sentence, shortened
 from tui_rl.worlds.dynamics import ENDS, Event
 from tui_rl.worlds.states import AGENTS
 from tui_rl.worlds.world import World
@@ -36,7 +36,7 @@ def describe_reading(map: Map) -> str:
         f"{role}={symbol.replace(' ', 'space')}" for role, symbol in map.reading.legend[:12]
     )
     facts = _process_facts(map.transitions) if map.transitions else _grid_facts(map)
-    notes = "".join(f" {note[:1].upper()}{note[1:].rstrip('.')}." for note in map.reading.notes)
+    notes = "".join(f" {sentence(note)}" for note in map.reading.notes)
     return f"Read as {map.reading.dialect}{f' ({legend})' if legend else ''}: {facts}.{notes}"
 
 

@@ -202,15 +202,15 @@ def _alpha_never_settles(verdict: Verdict, training: TrainingRecord, gap: str) -
 
 def _maximization_bias(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
     """Only after the whole budget, since optimism that has not worn off yet looks the same."""
-    problem, dynamics = verdict.problem, verdict.problem.world.dynamics
+    problem, world = verdict.problem, verdict.problem.world
     takes_max = problem.learner.estimate.looks_at == LooksAt.BEST
-    if not (takes_max and dynamics.is_stochastic and _has_spent_budget(problem, training)):
+    if not (takes_max and _is_noisy(world) and _has_spent_budget(problem, training)):
         return None
-    starts, best = dynamics.starts, problem.optimum.uncapped.value
-    own = float(dynamics.start_chance @ problem.world.masked(verdict.q)[starts].max(axis=1))
-    allowed = np.isfinite(problem.world.masked(verdict.q))[starts]
-    is_well_tried = np.median(training.visits[starts][allowed]) >= OFTEN
-    if problem.world.has_goal or not (is_well_tried and own - best > verdict.assessment.regret / 2):
+    starts, best = world.dynamics.starts, problem.optimum.uncapped.value
+    q = world.masked(verdict.q)[starts]
+    own = float(world.dynamics.start_chance @ q.max(axis=1))
+    is_well_tried = np.median(training.visits[starts][np.isfinite(q)]) >= OFTEN
+    if not (is_well_tried and own - best > verdict.assessment.regret / 2):
         return None
     estimate, truth = apart(own, best)
     explanation = (
@@ -219,6 +219,11 @@ def _maximization_bias(verdict: Verdict, training: TrainingRecord, gap: str) -> 
         "Q-learning avoids it."
     )
     return finding("maximization-bias", explanation, algorithm=UNBIASED)
+
+
+def _is_noisy(world: World) -> bool:
+    """Whether the largest of several estimates may mislead a learner to the end of its budget."""
+    return world.dynamics.is_stochastic and not world.has_goal
 
 
 def _gave_up(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
@@ -291,8 +296,8 @@ def _fresh_start(problem: Problem, training: TrainingRecord) -> dict[str, Any]:
     defaults = _back_to_defaults(problem, *_gamma_if_idle(problem), *LEARNING, *lengths)
     if defaults or not is_spent:
         return defaults
-    is_noisy = problem.world.dynamics.is_stochastic and not problem.world.has_goal
-    if problem.settings.algorithm not in (DEFAULT_ALGORITHM, UNBIASED if is_noisy else ""):
+    algorithm = problem.settings.algorithm
+    if algorithm != DEFAULT_ALGORITHM and not (algorithm == UNBIASED and _is_noisy(problem.world)):
         return {"algorithm": DEFAULT_ALGORITHM}
     longer = LONGER * problem.budget
     return {"steps": training.changed_at + longer} if training.position.steps < longer else {}

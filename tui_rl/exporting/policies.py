@@ -48,10 +48,6 @@ class Policy(NamedTuple):
         return f"greedy on the {self.greedy_on} {where}"
 
 
-def read_policy(source: PolicySource, world: World) -> Floats:
-    return policy_from(source, world).chances
-
-
 def policy_from(source: PolicySource, world: World) -> Policy:
     """Besides any table, `source` may be "random", the name of an action to take everywhere,
     rules such as "20,*=stick *=hit", or a function of a state's name.

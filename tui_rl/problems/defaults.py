@@ -71,9 +71,7 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
     world = optimum.world
     learner, gamma = LEARNERS[chosen.get("algorithm", DEFAULT_ALGORITHM)], gamma_of(chosen, world)
     ceiling = _ceiling(world, gamma)
-    # Where circling is free, a value that starts too high never comes down.
-    stays_high = gamma == 1 and not world.has_goal and can_idle(world.dynamics)
-    initial_q = chosen.get("initial_q", 0.0 if world.competing or stays_high else ceiling)
+    initial_q = chosen["initial_q"] if "initial_q" in chosen else _initial_q(world, gamma, ceiling)
     optimistic = initial_q >= ceiling and not world.competing
     explore, horizon = explore_of(chosen), _horizon(optimum, gamma, distance)
     traits = Traits(world, distance, horizon, optimistic, softmax=explore == "softmax")
@@ -82,7 +80,12 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
         learning["max_steps"] = _continuing_cap(world, horizon)
     cap = _cap(learning["max_steps"], learner.longest_episode, optimum, distance)
 
-    derived = {"gamma": gamma, "explore": explore, "initial_q": initial_q, "max_steps": cap}
+    derived: dict[str, Any] = {
+        "gamma": gamma,
+        "explore": explore,
+        "initial_q": initial_q,
+        "max_steps": cap,
+    }
     derived |= {
         "start": map.start_names,
         "goal": tuple(map.place_name(cell) for cell in map.goals),
@@ -90,6 +93,12 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
     return Settings(
         **learning | derived | {name: getattr(rules, name) for name in RULES} | {**chosen}
     )
+
+
+def _initial_q(world: World, gamma: float, ceiling: float) -> float:
+    # Where circling is free, a value that starts too high never comes down.
+    stays_high = gamma == 1 and not world.has_goal and can_idle(world.dynamics)
+    return 0.0 if world.competing or stays_high else ceiling
 
 
 def _ceiling(world: World, gamma: float) -> float:

@@ -32,12 +32,16 @@ def can_idle(dynamics: Dynamics, states: Flags | None = None) -> bool:
     return bool(Graph(dynamics).endless(free if states is None else free & states[:, None]).any())
 
 
+def total_sizes(dynamics: Dynamics, policy: Indices) -> Floats:
+    """By state: the expected sum of the policy's mean rewards, without their signs."""
+    means = dynamics.by_outcome(np.abs(mean_rewards(dynamics)))
+    sizes = np.broadcast_to(means, dynamics.next.shape).copy()
+    return policy_values(dynamics._replace(reward=sizes), policy, 1.0)
+
+
 def is_paid_for_ever(dynamics: Dynamics, policy: Indices) -> Flags:
     """By state: whether the policy's rewards, of either sign, may never stop."""
-    sizes = np.broadcast_to(
-        dynamics.by_outcome(np.abs(mean_rewards(dynamics))), dynamics.next.shape
-    )
-    paid: Flags = np.isinf(policy_values(dynamics._replace(reward=sizes.copy()), policy, 1.0))
+    paid: Flags = np.isinf(total_sizes(dynamics, policy))
     return paid
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from tui_rl.settings.methods import Method
 from tui_rl.solving.backups import Bellman, Lookahead
-from tui_rl.solving.endless import every_policy_ends, is_paid_for_ever
+from tui_rl.solving.endless import every_policy_ends, is_paid_for_ever, total_sizes
 from tui_rl.solving.evaluation import policy_values
 from tui_rl.solving.optimum import Optimum
 from tui_rl.solving.search import Graph
@@ -301,9 +301,7 @@ def free_loop(world: World, among: Flags) -> tuple[int, int] | None:
 def idles(world: World, policy: Floats) -> Flags:
     """By state: whether the policy can go on for ever, and on average is never paid or charged."""
     chain = world.dynamics.under(policy)
-    sizes, only = chain.by_outcome(np.abs(mean_rewards(chain))), np.zeros(chain.states, np.uint32)
-    paid, steps = (
-        policy_values(chain._replace(reward=pay), only, 1.0) for pay in (sizes, np.ones(len(sizes)))
-    )
-    free: Flags = (paid == 0) & np.isinf(steps)
+    only = np.zeros(chain.states, np.uint32)
+    steps = policy_values(chain._replace(reward=np.ones(len(chain.reward))), only, 1.0)
+    free: Flags = (total_sizes(chain, only) == 0) & np.isinf(steps)
     return free

@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from tui_rl.maps.model import Map, Table, Transitions
-from tui_rl.maps.processes.limits import MAX_NAME_LENGTH, excess
+from tui_rl.maps.processes.limits import excess
+from tui_rl.maps.processes.names import are_names
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.storage.damage import is_count
 from tui_rl.support.arrays import are_below, are_numbers
@@ -38,7 +39,7 @@ def are_valid_transitions(rows: Transitions) -> bool:
     return bool(
         [(column.shape, column.dtype) for column in columns] == expected
         and not excess(states, actions, count)
-        and all(map(_are_names, (rows.states, rows.actions)))
+        and all(map(_are_distinct_names, (rows.states, rows.actions)))
         and all(is_count(state) and state < states for state in (*rows.starts, *rows.goals))
         and are_below(rows.state, states)
         and are_below(rows.action, actions)
@@ -55,9 +56,8 @@ def are_valid_transitions(rows: Transitions) -> bool:
     )
 
 
-def _are_names(names: tuple[str, ...]) -> bool:
-    are_short = all(0 < len(name) <= MAX_NAME_LENGTH for name in names)
-    return are_short and "".join(names).isprintable() and len(set(names)) == len(names)
+def _are_distinct_names(names: tuple[str, ...]) -> bool:
+    return are_names(names) and len(set(names)) == len(names)
 
 
 def _sum_to_one(rows: Transitions) -> bool:

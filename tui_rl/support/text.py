@@ -59,6 +59,10 @@ def some(names: Sequence[str], most: int = 5) -> str:
     return ", ".join(shortened(name, 40) for name in names[:most]) + more
 
 
+def sentence(clause: str) -> str:
+    return f"{clause[:1].upper()}{clause[1:].rstrip('.')}."
+
+
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else f"{text[: max(length - 1, 0)]}…"
 

@@ -12,7 +12,7 @@ from tui_rl.maps.model import Map
 from tui_rl.problems.author import LOOP_NOTE
 from tui_rl.session.events import Activity
 from tui_rl.session.snapshot import Snapshot
-from tui_rl.support.text import brief, number, shortened
+from tui_rl.support.text import brief, number, sentence, shortened
 lazy from tui_rl.problems.problem import Problem
 
 BAR_WIDTH = 10
@@ -129,7 +129,7 @@ def live_status(snapshot: Snapshot, screen: tuple[int, int]) -> list[Span]:
 def _reading_notes(map: Map) -> list[Span]:
     """Those of a decision process are warnings: a misspelt state, for one, is read as an ending."""
     notes = (note for note in map.reading.notes if not note.startswith(LOOP_NOTE))
-    text = " ".join(f"{note[:1].upper()}{note[1:].rstrip('.')}." for note in notes)
+    text = " ".join(sentence(note) for note in notes)
     return [(text, Style.WARNING)] if text and map.transitions else []
 
 
