@@ -121,8 +121,9 @@ def _paid_on_leaving(map: Map, rules: Rules, landing: Indices, cells: Effects) -
     # A crash keeps its own price, or it would be a cheap way out of the episode.
     np.copyto(reward, cells.reward[:, None], where=is_priced[:, None] & (event != Event.CRASH))
     exits = exit_cells(map, rules)
-    for part, effect in zip(moves[:3], cells, strict=True):
-        part[exits] = effect[exits, None]
+    moves.next[exits] = cells.next[exits, None]
+    moves.reward[exits] = cells.reward[exits, None]
+    moves.event[exits] = cells.event[exits, None]
     return moves
 
 
