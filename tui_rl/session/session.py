@@ -21,6 +21,7 @@ from tui_rl.session.background import Background
 from tui_rl.session.compiling import Compiler
 from tui_rl.session.files import Autosave, FileWatch
 from tui_rl.session.flags import Flags
+from tui_rl.session.following import Following
 from tui_rl.session.launch import Launch
 from tui_rl.session.pace import Pace
 from tui_rl.session.snapshot import Curves, Snapshot
@@ -34,7 +35,6 @@ from tui_rl.storage.store import describe, saved_paths
 from tui_rl.storage.summary import INTERRUPTED, Summary
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import describe_os_error, write_text
-from tui_rl.support.progress import abandonable
 lazy from tui_rl.exporting.episodes import episodes_note
 lazy from tui_rl.exporting.files import export_run
 lazy from tui_rl.exporting.given_policies import with_policy
@@ -56,8 +56,7 @@ class Session:
         self._run_number = 0
         self.autosave = Autosave()
         self._pace = Pace(None)
-        self._file: FileWatch | None = None
-        self._unread: FileWatch | None = None
+        self._following = Following(background, self._reopen)
         self._flags = Flags()
         self._authoring = Authoring(background)
 
@@ -75,7 +74,7 @@ class Session:
         if self.autosave.is_due:
             with self._background.doing("Saving", "The run will be saved later.", is_routine=True):
                 self.autosave.save(self._training.timeline.tip)
-        changed = self._file is not None and self._notice_saving(self._file)
+        changed = self._following.catch_up(self._training)
         if not self._training.is_held and self._authoring.is_stale():
             changed = True
             self._authoring.load()
@@ -84,11 +83,6 @@ class Session:
                 f"{self.training.run.problem.learner.title} was saved, and has been read again."
             )
         self._authoring.mention_log()
-        if self._file and self._training.watching:
-            # Here `paused` says that no process is training the run any more.
-            is_left = not is_in_use(self._file.path)
-            changed |= is_left != self._training.paused
-            self._training.paused = is_left
         rest = self._training.work()
         return 0.0 if rest is None and (changed or failure != self.autosave.failure) else rest
 
@@ -133,7 +127,7 @@ class Session:
         self._start(problem, reference)
         if problem.settings.pace is not None:
             self._pace.chosen = problem.settings.pace
-        self._file, self._flags = watch, Flags()
+        self._following.file, self._flags = watch, Flags()
         for sentence in unused_settings(problem, map.flags):
             self._remark(sentence)
 
@@ -172,7 +166,7 @@ class Session:
     def watch_run(self, path: Path) -> None:
         watch = FileWatch(path)
         self._replace(self._read(path), Autosave())
-        self.training.watching, self._file = True, watch
+        self.training.watching, self._following.file = True, watch
 
     def restart(self) -> None:
         """A pause is kept, unless the run was over."""
@@ -253,9 +247,9 @@ class Session:
     def save_map(self, path: Path, force: bool) -> None:
         with self.writing(f"Saving {path.name}"):
             write_text(path, write_map(self.training.run.problem.map), force)
-        if self._file and self._file.path == path.resolve():
+        if (file := self._following.file) and file.path == path.resolve():
             # The file now holds the flags, and its own saving is no reason to start again.
-            self._file, self._flags = FileWatch(self._file.path), Flags(void=SETTINGS)
+            self._following.file, self._flags = FileWatch(file.path), Flags(void=SETTINGS)
 
     def export(self, paths: Mapping[str, Path], force: bool) -> str:
         """Returns a note for the user, or nothing."""
@@ -269,7 +263,7 @@ class Session:
         self.autosave.close()
 
     def _follow(self, path: Path | None) -> None:
-        self._file, self._flags = FileWatch(path) if path else None, Flags()
+        self._following.file, self._flags = FileWatch(path) if path else None, Flags()
 
     def _with_policy(self, map: Map, source: str | None) -> Map:
         if not source:
@@ -290,32 +284,10 @@ class Session:
     def _read(self, path: Path) -> Run:
         return self._background.run(f"Reading {path.name}", lambda: read_run(path))
 
-    def _notice_saving(self, file: FileWatch) -> bool:
-        """Returns whether the file has been read again."""
-        training = self.training
-        is_new = file.has_changed()
-        if training.is_held and (training.watching or not training.follows_file):
-            if is_new and not training.watching:
-                self._remark(f"{file.path.name} was saved. Escape starts a new run on it.")
-            self._unread = file if is_new else self._unread
-            return False
-        is_new, self._unread = is_new or self._unread is file, None
-        if is_new:
-            self._read_again(file.path)
-        return is_new
-
-    def _read_again(self, path: Path) -> None:
-        training = self.training
-        if training.watching:
-            like = training.run
-            # Were the last save skipped, the run would never be seen to end.
-            with self._background.doing(f"Reading {path.name}", can_cancel=False, is_routine=True):
-                training.follow(abandonable(lambda: read_run(path, like=like)))
-        else:
-            tip = training.timeline.tip
-            self.open_map(keeping_policy(open_map(path, self._flags.of(tip)), tip.problem.map))
-            self.training.hold(training.is_held, training.follows_file)
-            self._remark(f"{path.name} was saved, so a new run has started.")
+    def _reopen(self, path: Path) -> Training:
+        tip = self.training.timeline.tip
+        self.open_map(keeping_policy(open_map(path, self._flags.of(tip)), tip.problem.map))
+        return self.training
 
     def _start(self, problem: Problem, reference: Curves | None = None) -> None:
         if not self._authoring.author:
