@@ -5,10 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from tui_rl.support.display import Displayable
 from tui_rl.worlds.world import World
 
 
-class Named(ABC):
+class Named(Displayable, ABC):
     @property
     @abstractmethod
     def _world(self) -> World: ...
