@@ -190,6 +190,8 @@ class Rules:
     )
     diagonal: bool = _switch("Add four diagonal moves.")
     wait: bool = _switch("Add an action that stays put.")
+    gusts: bool = _switch("Wind is one weaker or one stronger, each a third of the time.")
+    all_goals: bool = _switch("An episode ends once every goal has been visited. Each pays once.")
     continuing: bool = _switch("The world needs no goal, and an episode is max-steps long.")
     rewards_on: str = _choice(
         Group.REWARDS,

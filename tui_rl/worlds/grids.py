@@ -1,4 +1,4 @@
-"""The world of a map: one agent's moves, then each further axis of the state, then slipping."""
+"""The world of a map: one agent's moves, then each further axis of the state, then chance."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from tui_rl.maps.model import Direction, Map
 from tui_rl.settings.declarations import Rules
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Indices
-from tui_rl.worlds.moves import GridAxis, action_set, cell_moves, exit_cells, road_lengths
+from tui_rl.worlds.moves import GridAxis, action_set, cell_moves, exit_cells, gusts_of, road_lengths
 from tui_rl.worlds.patrols import PatrolPhase
 from tui_rl.worlds.second_agent import OtherAgent, is_competition
 from tui_rl.worlds.states import Cells, StateSpace
@@ -19,7 +19,7 @@ AXES: tuple[type[GridAxis], ...] = (PatrolPhase, OtherAgent)
 
 def grid_shape(map: Map, rules: Rules) -> tuple[int, int, int]:
     axes, actions = _axes(map, rules), len(action_set(map, rules))
-    states, outcomes = _space(map, axes).size, len(_slip_chances(rules.slip))
+    states, outcomes = _space(map, axes).size, len(_chances(map, rules))
     if states > MAX_STATES:
         factors = "".join(f" × {axis.size:,} {axis.counts}" for axis in axes)
         raise InputError(
@@ -38,7 +38,10 @@ def grid_world(map: Map, rules: Rules) -> World:
     grid_shape(map, rules)
     require_endpoints(map)
     axes, actions = _axes(map, rules), action_set(map, rules)
-    moves, first = cell_moves(map, rules, goals_end=all(axis.goals_end for axis in axes)), 0
+    ground = map
+    for axis in axes:
+        ground = axis.ground(ground)
+    moves, first = cell_moves(ground, rules), 0
     for axis in axes:
         first += axis.first * len(moves.next)
         moves = axis.extend(moves)
@@ -47,15 +50,17 @@ def grid_world(map: Map, rules: Rules) -> World:
     close_unplayable(moves.reward, moves.event, moves.playable)
     starts = first + _start_cells(map, moves.playable[first : first + map.grid.size])
 
-    chances = _slip_chances(rules.slip)
-    turns = np.array([[_turned(actions, action, side) for side in chances] for action in actions])
+    chances = _chances(map, rules)
+    turns = np.array([[_turned(actions, each, side) for _, side in chances] for each in actions])
+    gusts = np.array([gust for gust, _ in chances])
+    columns = turns + [len(actions) * gusts_of(map, rules).index(gust) for gust in gusts]
 
     def by_outcome(part: np.ndarray) -> np.ndarray:
-        return np.take(part, turns, axis=1) if rules.slip else part[:, :, None]
+        return np.take(part, columns, axis=1) if len(chances) > 1 else part[:, :, None]
 
     following, reward, event = (by_outcome(part) for part in moves[:3])
     chance = np.tile(list(chances.values()), (1, len(turns), 1))
-    if rules.slip and (exits := exit_cells(map, rules)).any():
+    if len(chances) > 1 and (exits := exit_cells(map, rules)).any():
         is_exit = np.resize(exits, len(following))[:, None, None]
         chance = np.where(is_exit, np.arange(len(chances)) == 0, chance)
     start_chance = np.full(len(starts), 1 / len(starts))
@@ -68,6 +73,7 @@ def grid_world(map: Map, rules: Rules) -> World:
         has_goal=not rules.continuing,
         competing=is_competition(map),
         turns=turns,
+        gusts=gusts if gusts.any() else None,
         lengths=np.take(road_lengths(map, rules), turns, axis=1) if map.junctions else None,
     )
 
@@ -96,10 +102,16 @@ def _space(map: Map, axes: list[GridAxis]) -> StateSpace:
     return StateSpace((*reversed(axes), cells), cells)
 
 
-def _slip_chances(slip: float) -> dict[int, float]:
-    """By quarter turns to the right."""
-    chances = {0: 1.0 - slip, -1: slip / 2, 1: slip / 2}
-    return {side: chance for side, chance in chances.items() if chance > 0}
+def _chances(map: Map, rules: Rules) -> dict[tuple[int, int], float]:
+    """Of each outcome, by its gust and the quarter turns to the right that it slips."""
+    gusts, slip = gusts_of(map, rules), rules.slip
+    sides = {0: 1.0 - slip, -1: slip / 2, 1: slip / 2}
+    return {
+        (gust, side): chance / len(gusts)
+        for gust in gusts
+        for side, chance in sides.items()
+        if chance > 0
+    }
 
 
 def _turned(actions: tuple[Direction, ...], action: Direction, side: int) -> int:

@@ -1,11 +1,13 @@
 """Where one agent's moves lead on a map, and what they pay."""
 
 from abc import abstractmethod
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.maps.model import DIRECTIONS, STRAIGHT, Direction, Map, Role, Wind
+from tui_rl.maps.model import DIRECTIONS, STRAIGHT, Direction, Map, Role, Tile, Wind
 from tui_rl.settings.declarations import Rules
 from tui_rl.worlds.dynamics import ENDS, Event, Flags, Floats, Indices
 from tui_rl.worlds.states import Axis
@@ -15,7 +17,10 @@ ROLE_EVENTS = {Role.GOAL: Event.GOAL, Role.HOLE: Event.HOLE, Role.CLIFF: Event.C
 
 
 class Moves(NamedTuple):
-    """A world before chance: where each action leads from each state, and which states exist."""
+    """A world before chance: where each action leads from each state, and which states exist.
+
+    With gusts, each action has a column for every gust.
+    """
 
     next: Indices
     reward: Floats
@@ -45,8 +50,6 @@ class GridAxis(Axis):
     # What its values are, for the message on too many states.
     counts: str
     first = 0
-    # If not, a goal is plain floor in the moves that it extends, and it decides what wins.
-    goals_end = True
 
     def __init__(self, map: Map, rules: Rules) -> None:
         self.map, self.rules = map, rules
@@ -54,6 +57,10 @@ class GridAxis(Axis):
     @staticmethod
     @abstractmethod
     def is_needed(map: Map, rules: Rules) -> bool: ...
+
+    def ground(self, map: Map) -> Map:
+        """`map` for the moves that it extends: with plain floor wherever it decides by itself."""
+        return map
 
     @abstractmethod
     def extend(self, moves: Moves) -> Moves:
@@ -63,6 +70,11 @@ class GridAxis(Axis):
         """By state and action: the cell that a move starts from, and the one that it leads to."""
         cells = np.uint32(self.map.grid.size)
         return np.arange(len(moves.next), dtype=np.uint32)[:, None] % cells, moves.next % cells
+
+
+def with_floor(map: Map, is_cleared: Callable[[Tile], bool]) -> Map:
+    floor = map.tiles[Role.FLOOR]
+    return replace(map, tiles=tuple(floor if is_cleared(tile) else tile for tile in map.tiles))
 
 
 def action_set(map: Map, rules: Rules) -> tuple[Direction, ...]:
@@ -86,12 +98,32 @@ def exit_cells(map: Map, rules: Rules) -> Flags:
     return np.array(exits)[map.grid.ravel()]
 
 
-def cell_moves(map: Map, rules: Rules, goals_end: bool) -> Moves:
-    """Without `goals_end`, a goal is plain floor."""
+def gusts_of(map: Map, rules: Rules) -> tuple[int, ...]:
+    """What may be added to the wind's strength. Each is as likely as the others."""
+    return (0, -1, 1) if rules.gusts and map.wind and any(map.wind.strengths) else (0,)
+
+
+def cell_moves(map: Map, rules: Rules) -> Moves:
+    """With a column for each action in each gust: gust × actions + action."""
+    each = [_moves_in_steady_wind(_in_gust(map, gust), rules) for gust in gusts_of(map, rules)]
+    if len(each) == 1:
+        return each[0]
+    following, reward, event, _ = zip(*each, strict=True)
+    return Moves(np.hstack(following), np.hstack(reward), np.hstack(event), each[0].playable)
+
+
+def _in_gust(map: Map, gust: int) -> Map:
+    if not (map.wind and gust):
+        return map
+    strengths = tuple(strength and strength + gust for strength in map.wind.strengths)
+    return replace(map, wind=map.wind._replace(strengths=strengths))
+
+
+def _moves_in_steady_wind(map: Map, rules: Rules) -> Moves:
     actions = action_set(map, rules)
     here = np.arange(map.grid.size, dtype=np.uint32)
     landing = _by_road(map, actions, here) if map.junctions else _on_foot(map, actions, here)
-    pays, events = _tile_effects(map, rules, goals_end)
+    pays, events = _tile_effects(map, rules)
     tiles = map.grid.ravel()
     cells = Effects(_destinations(map, here, events[tiles]), pays[tiles], events[tiles])
     moving = _paid_on_leaving if rules.rewards_on == "leaving" else _paid_on_entering
@@ -152,7 +184,7 @@ def _pushes(map: Map, wind: Wind) -> np.ndarray:
     return np.broadcast_to(lined_up, map.grid.shape).ravel()
 
 
-def _tile_effects(map: Map, rules: Rules, goals_end: bool) -> tuple[Floats, np.ndarray]:
+def _tile_effects(map: Map, rules: Rules) -> tuple[Floats, np.ndarray]:
     """What each kind of tile pays, and its event."""
     by_role = {
         Role.GOAL: rules.goal_reward,
@@ -161,8 +193,6 @@ def _tile_effects(map: Map, rules: Rules, goals_end: bool) -> tuple[Floats, np.n
     }
     pays, events = [], []
     for tile in map.tiles:
-        if tile.role == Role.GOAL and not goals_end:
-            tile = map.tiles[Role.FLOOR]
         usual = by_role.get(tile.role, rules.step_reward)
         pays.append(usual if tile.reward is None else tile.reward)
         events.append(Event.TELEPORT if tile.teleport else ROLE_EVENTS.get(tile.role, Event.NONE))

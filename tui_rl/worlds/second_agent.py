@@ -10,7 +10,7 @@ from tui_rl.settings.declarations import Rules
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import cell_name
 from tui_rl.worlds.dynamics import Event
-from tui_rl.worlds.moves import GridAxis, Moves
+from tui_rl.worlds.moves import GridAxis, Moves, with_floor
 from tui_rl.worlds.states import AGENTS, Actors
 
 
@@ -28,7 +28,6 @@ class OtherAgent(GridAxis):
         super().__init__(map, rules)
         assert map.second_agent
         self.size, self.first = 2 * map.grid.size, map.index(map.second_agent.start)
-        self.goals_end = is_competition(map)
 
     @staticmethod
     def is_needed(map: Map, rules: Rules) -> bool:
@@ -47,6 +46,9 @@ class OtherAgent(GridAxis):
     def landing[Index: (int, NDArray[Any])](self, value: Index, place: Index) -> Index:
         other: Index = value % int(self.map.grid.size)
         return other
+
+    def ground(self, map: Map) -> Map:
+        return map if is_competition(map) else with_floor(map, lambda tile: tile.role == Role.GOAL)
 
     def extend(self, moves: Moves) -> Moves:
         map, rules, competing = self.map, self.rules, is_competition(self.map)

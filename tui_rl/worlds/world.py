@@ -26,7 +26,8 @@ class World:
     In `dynamics` an action that is not allowed repeats its state's first allowed one. That changes
     no value, so the solver need not know of it.
 
-    `turns[action, outcome]` is the action whose move then happens. `lengths` is for roads.
+    `turns[action, outcome]` is the action whose move then happens, and `gusts[outcome]` is what is
+    added to the wind. `lengths` is for roads.
     """
 
     map: Map
@@ -39,6 +40,7 @@ class World:
     competing: bool = False
     turns: np.ndarray | None = None
     lengths: Floats | None = None
+    gusts: np.ndarray | None = None
 
     @cached_property
     def rewards(self) -> RewardRange:
