@@ -26,6 +26,14 @@ class Traits(NamedTuple):
     horizon: float
     optimistic: bool
     softmax: bool
+    gamma: float
+
+    @property
+    def wasted_step(self) -> float:
+        """About what one loses at the start: its own cost, and the delay of the best reward."""
+        rewards = self.world.rewards
+        delay = (1 - self.gamma) * self.gamma**self.distance * abs(rewards.best)
+        return abs(rewards.best_move) + delay or rewards.unit
 
 
 def usual_defaults(traits: Traits, on_policy: bool) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, State, Step, move_towards, row
 from tui_rl.learning.policies import Action, highest
 from tui_rl.learning.position import Position
+from tui_rl.learning.randomness import Bits, uniform
 from tui_rl.learning.schedules import Record
 from tui_rl.settings.choices import Choices
 from tui_rl.support.arrays import are_below, are_numbers
@@ -81,6 +82,17 @@ def remember(agent: Agent[Any], model: Model, pair: int, step: Step) -> None:
 @inlined
 def target_of(agent: Agent[Any], seen: Record) -> float:
     return float(seen["reward"] + seen["discount"] * highest(row(agent, seen["next"])))
+
+
+@inlined
+def sampled_target(agent: Agent[Any], model: Model, pair: int, bits: Bits) -> float:
+    """That of one outcome of a tried pair, each as often as it was seen."""
+    first, count = span(agent.ragged, agent.outcomes, pair)
+    left, outcome = uniform(bits) * times_seen(agent, model, pair), 0
+    for earlier in range(count - 1):
+        left -= model.seen[first + earlier]["count"]
+        outcome += left >= 0
+    return target_of(agent, model.seen[first + outcome])
 
 
 @inlined

@@ -16,6 +16,7 @@ TEACHING_ORDER = (
     "sarsa-lambda",
     "q-lambda",
     "dyna-q",
+    "dyna-q-plus",
     "prioritized-sweeping",
     "monte-carlo",
     DEFAULT_PREDICTOR,

@@ -158,6 +158,14 @@ class Hyperparameters:
         "Updates from the model after each real step.",
         default=10,
     )
+    kappa: float = _declare(
+        Group.LEARNER,
+        real(0, parsers.LARGEST_REWARD),
+        Scope.LIVE,
+        "X",
+        "The weight κ of Dyna-Q+'s bonus: planning adds κ √τ for a move last tried τ steps ago.",
+        default=0.0,
+    )
     n_steps: int = _declare(
         Group.LEARNER,
         whole(1, 100_000),
@@ -165,6 +173,13 @@ class Hyperparameters:
         "N",
         "How many rewards an n-step target adds up before it uses an estimate.",
         default=4,
+    )
+    visits: str = _choice(
+        Group.LEARNER,
+        ("every", "first"),
+        Scope.RESTART,
+        "Which visits of an episode Monte Carlo learns from: every one, or each entry's first.",
+        "every",
     )
     max_steps: int = _declare(
         Group.RUN, whole(1, LARGEST_CAP), Scope.RESTART, "N", "Cut an episode short at this length."

@@ -4,9 +4,8 @@ from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update
 from tui_rl.learning.learner import MAX_Q, Learner, Memory
 from tui_rl.learning.learners.q_learning import q_learning
-from tui_rl.learning.model import Model, plan, remember, target_of, times_seen
-from tui_rl.learning.randomness import PLANNING, below, draw, uniform
-from tui_rl.worlds.spans import span
+from tui_rl.learning.model import Model, plan, remember, sampled_target
+from tui_rl.learning.randomness import PLANNING, below, draw
 
 
 @inlined
@@ -17,12 +16,7 @@ def dyna_q(agent: Agent[Model], step: Step) -> Update:
     for turn in range(agent.settings["planning_steps"]):
         bits = draw(step.bits, PLANNING + turn)
         pair = int(model.tried[below(bits, model.used[0])])
-        first, count = span(agent.ragged, agent.outcomes, pair)
-        left, outcome = uniform(bits) * times_seen(agent, model, pair), 0
-        for earlier in range(count - 1):
-            left -= model.seen[first + earlier]["count"]
-            outcome += left >= 0
-        plan(agent, step, pair, target_of(agent, model.seen[first + outcome]))
+        plan(agent, step, pair, sampled_target(agent, model, pair, bits))
     return update
 
 
