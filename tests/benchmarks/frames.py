@@ -13,7 +13,7 @@ from tests.benchmarks.tools import median, took
 from tests.terminals import eventually
 from tui_rl.app.panes.table_layouts import layout_for
 from tui_rl.app.panes.views import views_of
-from tui_rl.app.picture import Picture
+from tui_rl.drawing.picture import Picture
 from tui_rl.maps.writing import write_map
 
 TABLE = (50, 12)

@@ -13,8 +13,9 @@ from textual.strip import Strip
 from textual.widget import Widget
 
 from tui_rl.app.controls.text import keyed, link, styled
-from tui_rl.app.picture import Picture, Span
-from tui_rl.app.styles import Style, rich_styles
+from tui_rl.app.themes import rich_styles
+from tui_rl.drawing.picture import Picture, Span
+from tui_rl.drawing.styles import Style
 from tui_rl.support.text import printable
 
 Link = tuple[str, str, str]
@@ -87,7 +88,7 @@ class Canvas(Widget):
 
     def render_line(self, y: int) -> Strip:
         styles = self._rich_styles
-        line = self.picture.strip(y, styles) if y < self.picture.height else Strip([])
+        line = Strip(self.picture.segments(y, styles) if y < self.picture.height else [])
         return line.adjust_cell_length(self.size.width, styles[Style.PLAIN])
 
     @property

@@ -26,9 +26,9 @@ from tui_rl.app.panes.figures import figures
 from tui_rl.app.panes.maze import CellPressed
 from tui_rl.app.panes.panes import PANE_BINDINGS, Panes
 from tui_rl.app.panes.reward import EpisodeChosen
-from tui_rl.app.picture import wrapped
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import wrapped
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Map
 from tui_rl.session.events import Activity
 from tui_rl.session.snapshot import Snapshot

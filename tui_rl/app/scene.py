@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Display
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Cell, Map
 from tui_rl.session.snapshot import Snapshot, Tables, Trail
 from tui_rl.worlds.states import Actor
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class ViewOptions:
+class ViewOptions(Display):
     """The cursor is `following` the agent until it is moved.
 
     With `overview` None, a large map is zoomed out while the agent is too fast to follow, and
@@ -26,8 +27,6 @@ class ViewOptions:
     following: bool = True
     overview: bool | None = None
     with_optimum: bool = False
-    few_colours: bool = False
-    ascii_only: bool = False
 
 
 @dataclass(frozen=True)

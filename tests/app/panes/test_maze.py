@@ -15,9 +15,10 @@ from tui_rl.app.panes.geometry import fit, overview
 from tui_rl.app.panes.legend import maze_legend
 from tui_rl.app.panes.maze_drawing import draw_maze
 from tui_rl.app.panes.views import VIEWS
-from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions, live_scene
-from tui_rl.app.styles import PIXEL_PAIRS, PIXELS, Pixel, Style, contrast, rich_styles
+from tui_rl.app.themes import contrast, rich_styles
+from tui_rl.drawing.picture import Picture
+from tui_rl.drawing.styles import PIXEL_PAIRS, PIXELS, Pixel, Style
 from tui_rl.maps.model import Map, Role
 from tui_rl.session.background import Background
 from tui_rl.session.pace import Pace

@@ -1,7 +1,7 @@
 from tests.app.panes.processes.helpers import random_process, solved
 from tui_rl import from_transitions
 from tui_rl.app.panes.table_layouts import layout_for
-from tui_rl.app.picture import Picture
+from tui_rl.drawing.picture import Picture
 from tui_rl.support.text import number_within
 
 

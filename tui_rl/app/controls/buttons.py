@@ -9,7 +9,7 @@ from textual.reactive import reactive
 from textual.widgets import Button, Label
 
 from tui_rl.app.controls.text import keyed, styled
-from tui_rl.app.styles import Style
+from tui_rl.drawing.styles import Style
 
 
 class Offer(NamedTuple):

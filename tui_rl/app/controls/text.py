@@ -3,7 +3,7 @@
 from textual.content import Content
 from textual.style import Style as ContentStyle
 
-from tui_rl.app.styles import Style
+from tui_rl.drawing.styles import Style
 from tui_rl.support.text import printable
 
 _THEME_STYLES: dict[int, str] = {

@@ -14,7 +14,7 @@ from textual.widgets import OptionList
 from tui_rl.app.controls.footer import Hint
 from tui_rl.app.controls.keys import shown_key
 from tui_rl.app.controls.text import keyed, link, styled
-from tui_rl.app.styles import Style
+from tui_rl.drawing.styles import Style
 
 
 class DismissedOnce(Screen[None]):

@@ -12,7 +12,7 @@ from textual.widgets import Button, Input, Label, Select, Tab, Tabs
 
 from tui_rl.app.controls.text import styled
 from tui_rl.app.dialogs.dialog import Dialog
-from tui_rl.app.styles import Style
+from tui_rl.drawing.styles import Style
 from tui_rl.support.errors import InputError
 
 Values = Mapping[str, str]

@@ -10,7 +10,7 @@ from textual.widgets import Label, Tab, Tabs
 from tui_rl.app.controls.keys import by_description, shown_keys
 from tui_rl.app.controls.text import styled
 from tui_rl.app.dialogs.dialog import Dialog, Text
-from tui_rl.app.styles import Style
+from tui_rl.drawing.styles import Style
 
 
 class Help(Dialog):

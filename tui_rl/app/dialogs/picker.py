@@ -20,8 +20,8 @@ from tui_rl.app.dialogs.dialog import Choices, Dialog
 from tui_rl.app.dialogs.form import Field, Form, Values
 from tui_rl.app.dialogs.preview import Preview, PreviewPane
 from tui_rl.app.dialogs.readings import Readings
-from tui_rl.app.picture import Span
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Span
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.catalogue import SOURCES, is_program, summary_of
 from tui_rl.maps.generating import generate_maze, parse_size
 from tui_rl.maps.model import Map

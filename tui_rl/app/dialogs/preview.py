@@ -7,9 +7,9 @@ from tui_rl.app.panes.bars import draw_status
 from tui_rl.app.panes.geometry import fit, overview
 from tui_rl.app.panes.maze_drawing import draw_maze
 from tui_rl.app.panes.processes.kinds import drawing_of
-from tui_rl.app.picture import Picture, Span
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Picture, Span
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Map
 from tui_rl.worlds.processes import process_world
 from tui_rl.worlds.world import World

@@ -10,7 +10,7 @@ from textual.widgets import OptionList
 from tui_rl.app.controls.text import styled
 from tui_rl.app.dialogs.dialog import Choices, Dialog
 from tui_rl.app.dialogs.preview import Preview, PreviewPane
-from tui_rl.app.styles import Style
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Map
 from tui_rl.maps.readings import Candidate, possible_readings
 from tui_rl.support.errors import InputError

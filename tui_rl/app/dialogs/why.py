@@ -15,7 +15,7 @@ from tui_rl.app.controls.buttons import MouseButton
 from tui_rl.app.controls.text import keyed, styled
 from tui_rl.app.dialogs.dialog import Dialog, Text
 from tui_rl.app.panes.bars import verdict_style
-from tui_rl.app.styles import Style
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.doubts import guess_in_words
 from tui_rl.session.cures import cures_for
 from tui_rl.session.worker import Worker

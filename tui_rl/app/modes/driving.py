@@ -12,9 +12,9 @@ from tui_rl.app.controls.footer import Hint
 from tui_rl.app.modes.mode import Host, Mode
 from tui_rl.app.panes.bars import explanation_lines
 from tui_rl.app.panes.panes import MOVES
-from tui_rl.app.picture import Span, clipped
 from tui_rl.app.scene import Scene
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Span, clipped
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Cell
 from tui_rl.runs.events import Drive
 from tui_rl.support.errors import InputError

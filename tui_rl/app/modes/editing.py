@@ -9,9 +9,9 @@ from tui_rl.app.controls.buttons import Offer
 from tui_rl.app.controls.footer import Hint
 from tui_rl.app.modes.mode import Host, Mode
 from tui_rl.app.panes.bars import live_status
-from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Span
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.session.editing import MapEditor, RunEditor
 lazy from tui_rl.app.dialogs.saving import save_map_form

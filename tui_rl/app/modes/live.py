@@ -8,7 +8,7 @@ from tui_rl.app.controls.buttons import Offer
 from tui_rl.app.controls.footer import Hint
 from tui_rl.app.modes.mode import Mode
 from tui_rl.app.panes.bars import live_status
-from tui_rl.app.picture import Span
+from tui_rl.drawing.picture import Span
 lazy from tui_rl.app.dialogs.moments import jump_form, until_menu
 lazy from tui_rl.app.dialogs.readings import Readings
 lazy from tui_rl.app.dialogs.saving import export_form

@@ -9,8 +9,8 @@ from tui_rl.app.controls.footer import Hint
 from tui_rl.app.controls.tour import Tour
 from tui_rl.app.link import Link
 from tui_rl.app.panes.panes import Panes
-from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene, live_scene
+from tui_rl.drawing.picture import Span
 from tui_rl.maps.model import Cell, Map
 from tui_rl.session.events import Activity
 from tui_rl.session.worker import Worker

@@ -10,9 +10,9 @@ from textual.widget import Widget
 from tui_rl.app.controls.buttons import Offer
 from tui_rl.app.controls.footer import Hint
 from tui_rl.app.modes.playing import Playing
-from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Span
+from tui_rl.drawing.styles import Style
 from tui_rl.session.planning import Frame, PlanChoice, SweepPlayer
 from tui_rl.settings.methods import Method
 from tui_rl.support.errors import InputError

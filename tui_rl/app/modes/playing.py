@@ -7,9 +7,9 @@ from textual.timer import Timer
 
 from tui_rl.app.controls.footer import Hint
 from tui_rl.app.modes.mode import Host, Mode
-from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Span
+from tui_rl.drawing.styles import Style
 from tui_rl.session.playback import END, Player, RoutePlayer
 from tui_rl.session.snapshot import Tables
 from tui_rl.support.errors import InputError

@@ -6,8 +6,8 @@ import time
 from collections.abc import Sequence
 
 from tui_rl.app.panes.figures import figures
-from tui_rl.app.picture import Picture, Span, width_of, wrapped
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Picture, Span, width_of, wrapped
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import LOOP_NOTE
 from tui_rl.session.events import Activity

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.app.panes.plot import Band, Kind, Line, Plot
-from tui_rl.app.panes.scale import round_up
-from tui_rl.app.styles import Style
+from tui_rl.drawing.plot import Band, Kind, Line, Plot
+from tui_rl.drawing.scale import round_up
+from tui_rl.drawing.styles import Style
 from tui_rl.session.snapshot import Curves, Snapshot
 from tui_rl.support.arrays import moving_average
 from tui_rl.support.text import brief, number

@@ -4,12 +4,12 @@ import math
 
 import numpy as np
 
-from tui_rl.app.panes.plot import Band, Line, Plot, draw_plot, plot_notes
-from tui_rl.app.panes.scale import round_up
-from tui_rl.app.picture import Picture, Span, wrapped
 from tui_rl.app.scene import ViewOptions
-from tui_rl.app.styles import SERIES_COUNT, Style
 from tui_rl.comparing.tally import Row, smoothed_curves
+from tui_rl.drawing.picture import Picture, Span, wrapped
+from tui_rl.drawing.plot import Band, Line, Plot, draw_plot, plot_notes
+from tui_rl.drawing.scale import round_up
+from tui_rl.drawing.styles import SERIES_COUNT, Style
 from tui_rl.support.text import brief, number, shortened
 
 # The first episodes are so poor that they would flatten the differences.

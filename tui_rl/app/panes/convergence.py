@@ -4,8 +4,8 @@ import numpy as np
 
 from tui_rl.analysis.planning import Stage, spans_powers
 from tui_rl.analysis.planning_text import optimal_marks
-from tui_rl.app.panes.plot import Line, Mark, Plot
-from tui_rl.app.styles import Style
+from tui_rl.drawing.plot import Line, Mark, Plot
+from tui_rl.drawing.styles import Style
 
 MOST_POINTS = 1000
 

@@ -2,8 +2,8 @@
 
 import math
 
-from tui_rl.app.picture import Span
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Span
+from tui_rl.drawing.styles import Style
 from tui_rl.session.snapshot import Snapshot
 from tui_rl.support.text import apart, brief, number
 

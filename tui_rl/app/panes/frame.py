@@ -1,9 +1,9 @@
 """What surrounds a map's cells: its boundary, the grid between large cells, and the rulers."""
 
 from tui_rl.app.panes.geometry import Axis, Geometry
-from tui_rl.app.panes.scale import round_up
-from tui_rl.app.picture import Picture
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Picture
+from tui_rl.drawing.scale import round_up
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Map
 
 

@@ -7,12 +7,12 @@ import numpy as np
 from rich.cells import cell_len, set_cell_size
 
 from tui_rl.app.canvas import Canvas
-from tui_rl.app.panes.plot import Kind, Line, Plot, draw_plot, plot_notes
 from tui_rl.app.panes.reward import REDRAW_SECONDS
-from tui_rl.app.panes.scale import round_up
-from tui_rl.app.picture import Picture, Span, clipped, width_of, wrapped
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import SERIES_COUNT, Style
+from tui_rl.drawing.picture import Picture, Span, clipped, width_of, wrapped
+from tui_rl.drawing.plot import Kind, Line, Plot, draw_plot, plot_notes
+from tui_rl.drawing.scale import round_up
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Role
 from tui_rl.session.snapshot import Tables
 from tui_rl.session.worker import Worker
@@ -20,6 +20,7 @@ from tui_rl.support.text import brief, number_within
 lazy from tui_rl.analysis.narration import describe_outcomes
 lazy from tui_rl.session.q_history import QCurves, QHistory
 
+MOST_LINES = 6
 LINKS = [("Enter", "close", "panes.inspect"), ("G", "play from here", "screen.play_from_cursor")]
 VALUE_WIDTH, VISITS_WIDTH = 8, 7
 LOWEST_PLOT = 5
@@ -89,7 +90,7 @@ class InspectorPane(Canvas, can_focus=True):
         # Each action of the best few has a colour and a line.
         optimal = tables.optimum_at(state)[0]
         ranked = sorted(actions, key=lambda action: -optimal[action])
-        plotted = [] if scene.sweep or author else sorted(ranked[:SERIES_COUNT])
+        plotted = [] if scene.sweep or author else sorted(ranked[:MOST_LINES])
         among: list[list[Span]] = []
         if len(actions) >= picture.height:
             # They scroll, in an order that stays the same while the agent learns.

@@ -16,9 +16,9 @@ from tui_rl.app.panes.maze_drawing import (
 )
 from tui_rl.app.panes.overview import as_characters
 from tui_rl.app.panes.views import VIEWS, Layer, shown_trail
-from tui_rl.app.picture import Span
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import HEAT_STEPS, Pixel, Style
+from tui_rl.drawing.picture import Span
+from tui_rl.drawing.styles import HEAT_STEPS, Pixel, Style
 from tui_rl.maps.model import DIRECTIONS, PLAIN_TILES, Map, Role, Table
 from tui_rl.maps.symbols import value_of
 from tui_rl.session.snapshot import Tables

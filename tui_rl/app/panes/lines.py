@@ -3,8 +3,8 @@
 import numpy as np
 
 from tui_rl.app.panes.geometry import Geometry
-from tui_rl.app.picture import Picture
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Picture
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import DIRECTIONS, Map
 from tui_rl.support.text import number
 

@@ -12,9 +12,9 @@ from tui_rl.app.panes.geometry import Geometry, fit, overview
 from tui_rl.app.panes.legend import Entry, maze_legend
 from tui_rl.app.panes.maze_drawing import draw_maze
 from tui_rl.app.panes.views import VIEWS, views_of
-from tui_rl.app.picture import Picture, width_of, wrapped
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Picture, width_of, wrapped
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Cell
 from tui_rl.session.snapshot import Tables
 lazy from tui_rl.app.panes.processes.drawing import Drawing

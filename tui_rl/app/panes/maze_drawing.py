@@ -10,9 +10,9 @@ from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.lines import draw_roads, draw_thin_walls, draw_wind
 from tui_rl.app.panes.overview import draw_overview
 from tui_rl.app.panes.views import VIEWS, Layer, arrows_of, exits_at, layer_at, shown_trail
-from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import REVERSED, Style, on_trail
+from tui_rl.drawing.picture import Picture
+from tui_rl.drawing.styles import REVERSED, Style, on_trail
 from tui_rl.maps.model import PLAIN_TILES, Cell, Map, Role
 from tui_rl.maps.symbols import value_of
 from tui_rl.session.snapshot import Tables

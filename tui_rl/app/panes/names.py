@@ -8,8 +8,8 @@ from itertools import cycle, islice
 import numpy as np
 from rich.cells import cell_len
 
-from tui_rl.app.panes.scale import round_up
-from tui_rl.app.picture import clipped
+from tui_rl.drawing.picture import clipped
+from tui_rl.drawing.scale import round_up
 from tui_rl.maps.model import Direction
 from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.world import World

@@ -6,9 +6,9 @@ import numpy as np
 
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.views import Layer, layer_at, shown_trail
-from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import ACTION_COLOURS, HEAT_STEPS, Pixel, Style, pixel_pair
+from tui_rl.drawing.picture import Picture
+from tui_rl.drawing.styles import ACTION_COLOURS, HEAT_STEPS, Pixel, Style, pixel_pair
 from tui_rl.maps.model import Map, Role
 
 GROUNDS = (Pixel.FLOOR, Pixel.MIXED, Pixel.VISITED)

@@ -6,9 +6,9 @@ from textual import events
 from tui_rl.app.canvas import Canvas
 from tui_rl.app.panes.maze import CellChosen
 from tui_rl.app.panes.table_layouts import layout_for
-from tui_rl.app.picture import clipped
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import clipped
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Cell
 
 WHEEL_ROWS = 3

@@ -9,11 +9,11 @@ from textual.message import Message
 
 from tui_rl.app.canvas import Canvas, links_to
 from tui_rl.app.panes.charts import CHARTS, EpisodeAxis, chart_shown, charts_of
-from tui_rl.app.panes.plot import Mark, PlotArea, draw_plot, plot_notes
-from tui_rl.app.panes.scale import round_up
-from tui_rl.app.picture import wrapped
 from tui_rl.app.scene import ViewOptions
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import wrapped
+from tui_rl.drawing.plot import Mark, PlotArea, draw_plot, plot_notes
+from tui_rl.drawing.scale import round_up
+from tui_rl.drawing.styles import Style
 from tui_rl.session.snapshot import Snapshot
 lazy from tui_rl.analysis.planning import Stage
 lazy from tui_rl.analysis.verdict_text import charted_return

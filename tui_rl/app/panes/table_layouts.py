@@ -7,9 +7,9 @@ import numpy as np
 from rich.cells import cell_len
 
 from tui_rl.app.panes.names import name_width
-from tui_rl.app.picture import Picture, clipped
 from tui_rl.app.scene import Scene
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Picture, clipped
+from tui_rl.drawing.styles import Style
 from tui_rl.session.snapshot import Tables
 from tui_rl.support.text import brief, number_within
 

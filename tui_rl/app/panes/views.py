@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import HEAT_STEPS, Style
+from tui_rl.drawing.styles import HEAT_STEPS, Style
 from tui_rl.maps.model import Role
 from tui_rl.session.snapshot import Tables, Trail
 from tui_rl.worlds.dynamics import Flags, Floats, Indices

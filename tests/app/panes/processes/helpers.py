@@ -5,8 +5,8 @@ import numpy as np
 from tui_rl import from_transitions
 from tui_rl.api.training import problem_to_train
 from tui_rl.app.panes.processes.kinds import drawing_of
-from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
+from tui_rl.drawing.picture import Picture
 from tui_rl.session.snapshot import Tables
 
 # Inside the left pane's border, on screens of 80×24 and 120×40.

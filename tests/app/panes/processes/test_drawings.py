@@ -9,7 +9,7 @@ from tests.app.panes.processes.helpers import LARGE, USUAL, Pane, random_process
 from tui_rl import from_transitions
 from tui_rl.app.panes.processes.routing import STEPS
 from tui_rl.app.panes.views import views_of
-from tui_rl.app.styles import Style
+from tui_rl.drawing.styles import Style
 from tui_rl.support.glyphs import to_ascii
 
 ODD_NAMES = [

@@ -22,11 +22,11 @@ from tui_rl.app.panes.processes.drawing import (
     on_trail,
 )
 from tui_rl.app.panes.processes.graph import Graph
-from tui_rl.app.panes.scale import Scale, scale_for
 from tui_rl.app.panes.views import VIEWS
-from tui_rl.app.picture import Picture
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import REVERSED, Style
+from tui_rl.drawing.picture import Picture
+from tui_rl.drawing.scale import Scale, scale_for
+from tui_rl.drawing.styles import REVERSED, Style
 from tui_rl.support.text import number_within
 from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.graph_layout import MOST_IN_GRAPH

@@ -10,7 +10,7 @@ from rich.cells import cell_len
 
 from tui_rl.app.panes.names import marked_action
 from tui_rl.app.panes.processes.routing import DOWN, LEFT, RIGHT, STEPS, UP, Box, Point, Sheet
-from tui_rl.app.picture import clipped
+from tui_rl.drawing.picture import clipped
 from tui_rl.support.text import number
 from tui_rl.worlds.world import World
 

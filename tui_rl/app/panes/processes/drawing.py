@@ -7,9 +7,9 @@ import numpy as np
 
 from tui_rl.app.panes.legend import Entry, colour_bar
 from tui_rl.app.panes.views import VIEWS, Layer
-from tui_rl.app.picture import Picture, clipped, wrapped
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Picture, clipped, wrapped
+from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Direction
 from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats

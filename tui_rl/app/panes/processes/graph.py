@@ -38,9 +38,9 @@ from tui_rl.app.panes.processes.drawing import (
 from tui_rl.app.panes.processes.listing import Listing
 from tui_rl.app.panes.processes.routing import STEPS, Box
 from tui_rl.app.panes.views import VIEWS
-from tui_rl.app.picture import Picture, clipped
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import REVERSED, Style
+from tui_rl.drawing.picture import Picture, clipped
+from tui_rl.drawing.styles import REVERSED, Style
 from tui_rl.maps.model import Direction
 from tui_rl.support.text import number_within
 from tui_rl.worlds.graph_layout import DENSEST

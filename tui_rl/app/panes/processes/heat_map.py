@@ -23,9 +23,9 @@ from tui_rl.app.panes.processes.drawing import (
     on_trail,
     view_entries,
 )
-from tui_rl.app.picture import Picture, clipped
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import ACTION_COLOURS, REVERSED, Pixel, Style
+from tui_rl.drawing.picture import Picture, clipped
+from tui_rl.drawing.styles import ACTION_COLOURS, REVERSED, Pixel, Style
 from tui_rl.support.text import number, number_within
 
 WIDEST_LABEL, WIDEST_CELL, TALLEST_CELL, NARROWEST_NUMBER = 8, 9, 3, 4

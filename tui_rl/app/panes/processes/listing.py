@@ -17,9 +17,9 @@ from tui_rl.app.panes.processes.drawing import (
     view_entries,
 )
 from tui_rl.app.panes.views import VIEWS
-from tui_rl.app.picture import Picture, clipped
 from tui_rl.app.scene import Scene, ViewOptions
-from tui_rl.app.styles import REVERSED, Style
+from tui_rl.drawing.picture import Picture, clipped
+from tui_rl.drawing.styles import REVERSED, Style
 from tui_rl.support.text import number_within
 
 VALUE_WIDTH, WIDEST_ACTION, NARROWEST_BAR = 8, 12, 4

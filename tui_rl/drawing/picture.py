@@ -1,15 +1,15 @@
 """A grid of characters and styles: what every pane draws on."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from rich.cells import cell_len, set_cell_size
 from rich.segment import Segment
 from rich.style import Style as RichStyle
-from textual.strip import Strip
 
-from tui_rl.app.styles import Style
+from tui_rl.drawing.styles import Style
 from tui_rl.support.text import printable
 
 # What a changed character and a change of colour come to on the wire.
@@ -17,6 +17,14 @@ CHARACTER_BYTES, COLOUR_BYTES = 5, 20
 
 Span = tuple[str, int]
 """Text and its style."""
+
+
+@dataclass(kw_only=True)
+class Display:
+    """What the terminal cannot show."""
+
+    few_colours: bool = False
+    ascii_only: bool = False
 
 
 def width_of(spans: Iterable[Span]) -> int:
@@ -101,12 +109,12 @@ class Picture:
         self.chars[late], self.styles[late] = shown.chars[late], shown.styles[late]
         return int(late[0]) if len(late) else first
 
-    def strip(self, y: int, rich: dict[int, RichStyle]) -> Strip:
+    def segments(self, y: int, rich: dict[int, RichStyle]) -> list[Segment]:
         chars, styles = self.chars[y].tolist(), self.styles[y]
         edges = [0, *(np.flatnonzero(styles[1:] != styles[:-1]) + 1).tolist(), self.width]
-        return Strip(
+        return [
             Segment("".join(chars[a:b]), rich[styles.item(a)]) for a, b in pairwise(edges) if a < b
-        )
+        ]
 
     def __str__(self) -> str:
         return "\n".join("".join(line) for line in self.chars.tolist())

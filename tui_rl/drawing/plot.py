@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 lazy import plotext
 
-from tui_rl.app.panes.scale import Scale, round_up, scale_for
-from tui_rl.app.picture import Picture, Span, wrapped
-from tui_rl.app.scene import ViewOptions
-from tui_rl.app.styles import Style, on_band
+from tui_rl.drawing.picture import Display, Picture, Span, wrapped
+from tui_rl.drawing.scale import Scale, round_up, scale_for
+from tui_rl.drawing.styles import Style, on_band
 from tui_rl.support.text import brief, number, shortened
 from tui_rl.worlds.dynamics import Floats
 
@@ -22,7 +21,7 @@ _COLOURED = re.compile(r"\x1b\[38;5;(\d+)m([^\x1b]*)|\x1b\[[\d;]*m|([^\x1b]+)")
 MARGIN = 7
 BAND, BELOW, ABOVE = "░", "↓", "↑"
 # By series, to tell solid lines apart where colour cannot.
-MARKERS = "*+ox#%"
+MARKERS = "*+ox#%@&=$"
 
 
 class Kind(Enum):
@@ -96,7 +95,7 @@ class PlotArea(NamedTuple):
 
 
 def draw_plot(
-    picture: Picture, plot: Plot, last: float, options: ViewOptions, marks: Sequence[Mark] = ()
+    picture: Picture, plot: Plot, last: float, options: Display, marks: Sequence[Mark] = ()
 ) -> PlotArea | None:
     """The horizontal axis runs to `last`. Nothing is drawn where there is no room."""
     # In a low pane the episodes' numbers go on the axis itself, which leaves a line more.
@@ -142,7 +141,7 @@ def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) ->
     return entries + area.left_over if area else entries
 
 
-def _markers(lines: Sequence[Line], options: ViewOptions) -> list[str]:
+def _markers(lines: Sequence[Line], options: Display) -> list[str]:
     """The character that draws each line, or nothing for Braille dots."""
     solid = [line.kind == Kind.SOLID for line in lines]
     marks_solid = options.ascii_only or (options.few_colours and sum(solid) > 1)

@@ -8,11 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tui_rl.app.panes.plot import Band, Kind, Line, Mark, Plot, draw_plot, plot_notes
-from tui_rl.app.panes.scale import scale_for
-from tui_rl.app.picture import Picture
-from tui_rl.app.scene import ViewOptions
-from tui_rl.app.styles import Style
+from tui_rl.drawing.picture import Display, Picture
+from tui_rl.drawing.plot import Band, Kind, Line, Mark, Plot, draw_plot, plot_notes
+from tui_rl.drawing.scale import scale_for
+from tui_rl.drawing.styles import Style
 
 # A Braille character's bits, as (across, down).
 DOTS = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
@@ -26,7 +25,7 @@ def value_of(label):
 class Drawn:
     def __init__(self, plot, last, size=(60, 14), marks=(), **options):
         picture = Picture(*size)
-        area = draw_plot(picture, plot, last, ViewOptions(**options), marks)
+        area = draw_plot(picture, plot, last, Display(**options), marks)
         self.notes = [text for entry in plot_notes(plot, area, marks) for text, _ in entry]
         self.lines = str(picture).split("\n")
         self.rows = [row for row, line in enumerate(self.lines) if re.match("[^└]*[┤│]", line)]
@@ -184,5 +183,5 @@ def test_no_data_can_crash_the_chart(values, low, span, kind):
 @pytest.mark.parametrize("size", [(0, 0), (5, 20), (9, 9), (40, 3)])
 def test_nothing_is_drawn_where_there_is_no_room(size):
     picture = Picture(*size)
-    assert draw_plot(picture, Plot("return", [line([0, 1])], 0, 1), 1, ViewOptions()) is None
+    assert draw_plot(picture, Plot("return", [line([0, 1])], 0, 1), 1, Display()) is None
     assert not str(picture).strip()
