@@ -1,17 +1,18 @@
 """Draws a chart on a Picture: its legend and axes, its bands, and through plotext its lines."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from enum import Enum
 from typing import Any, NamedTuple
 
 import numpy as np
+from rich.cells import cell_len
 lazy import plotext
 
-from tui_rl.drawing.picture import Display, Picture, Span, wrapped
+from tui_rl.drawing.picture import Display, Picture, Span, clipped, width_of, wrapped
 from tui_rl.drawing.scale import Scale, round_up, scale_for
 from tui_rl.drawing.styles import Style, on_band
-from tui_rl.support.text import brief, number, shortened
+from tui_rl.support.text import brief, number
 from tui_rl.worlds.dynamics import Floats
 
 # Styles pass through plotext as colours of its 256, from this one on.
@@ -19,7 +20,8 @@ FIRST_COLOUR = 16
 _COLOURED = re.compile(r"\x1b\[38;5;(\d+)m([^\x1b]*)|\x1b\[[\d;]*m|([^\x1b]+)")
 # For the titles of the axes.
 MARGIN = 7
-BAND, BELOW, ABOVE = "░", "↓", "↑"
+BAND, BELOW, ABOVE, RULE = "░", "↓", "↑", "┆"
+TICK_WIDTH = 8
 # By series, to tell solid lines apart where colour cannot.
 MARKERS = "*+ox#%@&=$"
 
@@ -43,25 +45,33 @@ class Line(NamedTuple):
 
 
 class Band(NamedTuple):
-    """`style` is that of a series."""
+    """`style` is that of a series. It shades each character that it touches.
+
+    One that is `exact` shades those whose middle it covers, and so never looks wider than it is.
+    """
 
     x: np.ndarray
     low: Floats
     high: Floats
     style: int
     label: str = ""
+    exact: bool = False
 
 
 class Mark(NamedTuple):
-    """On the horizontal axis."""
+    """On the horizontal axis, and if it is `ruled` all the way up."""
 
     x: float
     symbol: str
     label: str
+    ruled: bool = False
 
 
 class Plot(NamedTuple):
-    """Later lines cover earlier ones. The scale holds `low` and `high`, and may hold more."""
+    """Later lines cover earlier ones. The scale holds `low` and `high`, and may hold more.
+
+    `x_ticks` replace the round numbers, and `unit` follows each number on the vertical axis.
+    """
 
     title: str
     lines: Sequence[Line]
@@ -69,6 +79,8 @@ class Plot(NamedTuple):
     high: float
     bands: Sequence[Band] = ()
     x_title: str = "episode"
+    x_ticks: Mapping[float, str] | None = None
+    unit: str = ""
 
 
 class PlotArea(NamedTuple):
@@ -90,43 +102,54 @@ class PlotArea(NamedTuple):
         """In columns, from the left edge of the first."""
         return 0.5 + x / self.last * (self.width - 1)
 
+    def column(self, x: float) -> int:
+        return self.left + int(self.position(x))
+
     def x_at(self, column: int) -> float:
         return (column - self.left) / (self.width - 1) * self.last
 
 
 def draw_plot(
-    picture: Picture, plot: Plot, last: float, options: Display, marks: Sequence[Mark] = ()
+    picture: Picture,
+    plot: Plot,
+    last: float,
+    options: Display,
+    marks: Sequence[Mark] = (),
+    legend_lines: int | None = None,
 ) -> PlotArea | None:
     """The horizontal axis runs to `last`. Nothing is drawn where there is no room."""
-    # In a low pane the episodes' numbers go on the axis itself, which leaves a line more.
-    below, most_lines = 1 if picture.height < 12 else 2, 1 + min(picture.height // 12, 2)
     markers = _markers(plot.lines, options)
-    room = picture.width - MARGIN - 1
-    keys = ([(shortened(text, room), style)] for text, style in _keys(plot, markers))
-    all_keys = wrapped(keys, room)
-    legend, left_over = all_keys[:most_lines], all_keys[most_lines:]
-    if (height := picture.height - len(legend) - below) < 2:
+    most_lines = 1 + min(picture.height // 12, 2) if legend_lines is None else legend_lines
+    heading, left_over = _heading(plot, markers, picture.width, most_lines)
+    # In a low pane the episodes' numbers go on the axis itself, which leaves a line more.
+    has_long_title = cell_len(plot.x_title) > MARGIN
+    below = 1 + (picture.height >= 12) + has_long_title
+    if (height := picture.height - len(heading) - below) < 2:
         return None
     scale = scale_for(plot.low, plot.high, height)
-    left = 1 + max([MARGIN, *map(len, scale.ticks().values())])
-    area = PlotArea(left, len(legend), picture.width - left - 1, scale, last, left_over)
+    left = 1 + max([MARGIN, *(len(label + plot.unit) for label in scale.ticks().values())])
+    area = PlotArea(left, len(heading), picture.width - left - 1, scale, last, left_over)
     if area.width < 2:
         return None
 
-    picture.text(0, 0, plot.title.rjust(MARGIN), Style.BOLD)
-    for y, spans in enumerate(legend):
-        picture.spans(MARGIN + 1, y, spans)
-    _draw_axes(picture, area, marks)
-    picture.text(0, picture.height - 1, plot.x_title.rjust(MARGIN), Style.BOLD)
+    for y, spans in enumerate(heading):
+        picture.spans(0, y, spans)
+    _draw_y_axis(picture, area, plot.unit)
+    _draw_x_axis(picture, area, plot, marks, picture.height - 1 - has_long_title)
+    x = left + (area.width - cell_len(plot.x_title)) // 2 if has_long_title else 0
+    picture.text(max(x, 0), picture.height - 1, plot.x_title.rjust(MARGIN), Style.BOLD)
     for band in plot.bands:
         _draw_band(picture, area, band)
+    for column in (area.column(mark.x) for mark in marks if mark.ruled):
+        for y in range(area.top, area.top + height):
+            _put(picture, column, y, RULE, Style.FAINT)
     _draw_lines(picture, area, plot.lines, markers)
     return area
 
 
 def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) -> list[list[Span]]:
     """For the border: how far the data goes off scale, the marks, and the rest of the legend."""
-    edges = [edge for band in plot.bands for edge in (band.low, band.high)]
+    edges = [edge for band in plot.bands if not band.exact for edge in (band.low, band.high)]
     values = np.concatenate([*(line.y for line in plot.lines), *edges, []])
     notes = []
     if area:
@@ -134,7 +157,7 @@ def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) ->
         for arrow, off in ((BELOW, values[rows < 0]), (ABOVE, values[rows >= area.scale.height])):
             if len(off):
                 farthest = off.min() if arrow == BELOW else off.max()
-                reach = f", to {number(farthest, 3)}" if np.isfinite(farthest) else ""
+                reach = f", to {number(farthest, 3)}{plot.unit}" if np.isfinite(farthest) else ""
                 notes.append(f"{arrow} off scale{reach}")
     notes += sorted({f"{mark.symbol} {mark.label}" for mark in marks})
     entries: list[list[Span]] = [[(note, Style.DIM)] for note in notes]
@@ -153,6 +176,24 @@ def _markers(lines: Sequence[Line], options: Display) -> list[str]:
     ]
 
 
+def _heading(
+    plot: Plot, markers: list[str], width: int, most_lines: int
+) -> tuple[list[list[Span]], list[list[Span]]]:
+    """The lines with the title and the legend, and those of the legend that are too many."""
+    room = width - MARGIN - 1
+    keys = [[(clipped(text, room), style)] for text, style in _keys(plot, markers)]
+    legend = wrapped(keys, room) if most_lines else [[]]
+    title: list[Span] = [(plot.title.rjust(MARGIN), Style.BOLD), (" ", Style.PLAIN)]
+    indent: list[Span] = [(" " * (MARGIN + 1), Style.PLAIN)]
+    if (excess := width_of(title) - MARGIN - 1) > 0:
+        # A long title has the legend beside it only if all of it fits there.
+        title.append((" ", Style.PLAIN))
+        if len(legend) > 1 or width_of(legend[0]) + excess >= room:
+            legend, most_lines = [[], *legend], most_lines + 1
+    shown, left_over = legend[: max(most_lines, 1)], legend[max(most_lines, 1) :]
+    return [(indent if y else title) + spans for y, spans in enumerate(shown)], left_over
+
+
 def _keys(plot: Plot, markers: list[str]) -> list[Span]:
     keys: list[Span] = [
         (f"{marker or kind.value} {label}", Style.DIM if style == Style.FAINT else style)
@@ -161,20 +202,31 @@ def _keys(plot: Plot, markers: list[str]) -> list[Span]:
     return keys[::-1] + [(f"{BAND} {band.label}", band.style) for band in plot.bands if band.label]
 
 
-def _draw_axes(picture: Picture, area: PlotArea, marks: Sequence[Mark]) -> None:
-    ticks, axis, numbers = area.scale.ticks(), area.top + area.scale.height, picture.height - 1
+def _draw_y_axis(picture: Picture, area: PlotArea, unit: str) -> None:
+    ticks = {row: label + unit for row, label in area.scale.ticks().items()}
     for row in range(area.scale.height):
         picture.text(0, area.top + row, ticks.get(row, "").rjust(area.left - 1), Style.DIM)
         picture.text(area.left - 1, area.top + row, "┤" if row in ticks else "│", Style.FAINT)
+
+
+def _draw_x_axis(
+    picture: Picture, area: PlotArea, plot: Plot, marks: Sequence[Mark], numbers: int
+) -> None:
+    """`numbers` is the line for the ticks' labels, which may be that of the axis."""
+    axis, free = area.top + area.scale.height, 0
     picture.text(area.left - 1, axis, "└" + "─" * area.width, Style.FAINT)
-    marked = {area.left + int(area.position(mark.x)): mark.symbol for mark in marks}
-    step = max(1.0, round_up(area.last / max(1, area.width // 8)))
-    for tick in np.arange(0, area.last + step / 1000, step).tolist():
-        column, label = area.left + int(area.position(tick)), brief(tick)
-        first = min(column - len(label) // 2, picture.width - len(label))
+    marked = {area.column(mark.x): mark.symbol for mark in marks}
+    step = max(1.0, round_up(area.last / max(1, area.width // TICK_WIDTH)))
+    rounded = np.arange(0, area.last + step / 1000, step).tolist()
+    for tick, label in (plot.x_ticks or {each: brief(each) for each in rounded}).items():
+        column, width = area.column(tick), cell_len(label)
+        first = min(column - width // 2, picture.width - width)
+        if plot.x_ticks and (first := max(first, area.left)) < free:
+            continue
         picture.text(column, axis, "┬", Style.FAINT)
+        free = first + width + 1
         # Half of a number would read as another number.
-        if numbers != axis or marked.keys().isdisjoint(range(first, first + len(label))):
+        if numbers != axis or marked.keys().isdisjoint(range(first, first + width)):
             # The space keeps the axis from reading as a minus sign.
             gap = " " * (tick > 0)
             picture.text(first - len(gap), numbers, gap + label, Style.DIM)
@@ -183,14 +235,15 @@ def _draw_axes(picture: Picture, area: PlotArea, marks: Sequence[Mark]) -> None:
 
 
 def _draw_band(picture: Picture, area: PlotArea, band: Band) -> None:
-    """Shades each character that it touches."""
     low = _by_column(area, band.x, band.low, np.fmin, joined=True)
     high = _by_column(area, band.x, band.high, np.fmax, joined=True)
     bottoms = np.arange(area.scale.height)[::-1, None]
-    is_inside = (high >= bottoms) & (low < bottoms + 1)
+    margin = 0.5 * band.exact
+    is_inside = (high >= bottoms + margin) & (low < bottoms + 1 - margin)
     picture.chars[area.cells][is_inside] = BAND
     picture.styles[area.cells][is_inside] = on_band(band.style, None)
-    _mark_off_scale(picture, area, low, high, Style.FAINT)
+    if not band.exact:
+        _mark_off_scale(picture, area, low, high, Style.FAINT)
 
 
 def _draw_lines(

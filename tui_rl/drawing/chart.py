@@ -1,0 +1,72 @@
+"""What a chart shows, whether it is drawn in the terminal or as a figure."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.support.text import brief, number
+from tui_rl.worlds.dynamics import Floats
+
+
+class Series(NamedTuple):
+    """A named line, with its 95% interval from `low` to `high`.
+
+    A `reference` is what the others aim at, such as the truth. It takes no colour.
+    """
+
+    label: str
+    x: np.ndarray
+    y: Floats
+    low: Floats | None = None
+    high: Floats | None = None
+    dashed: bool = False
+    reference: bool = False
+
+
+class Chart(NamedTuple):
+    """`limits` are those of the vertical axis. By default they hold every finite value.
+
+    `notes` say what was done to the data, and `marks` name places on the horizontal axis. With
+    `points`, only the given x were measured. `x_names` stand for the x of 0, 1, 2 and so on.
+    """
+
+    y_title: str
+    x_title: str
+    series: Sequence[Series]
+    limits: tuple[float, float] | None = None
+    notes: Sequence[str] = ()
+    marks: Sequence[tuple[float, str]] = ()
+    percent: bool = False
+    log_x: bool = False
+    points: bool = False
+    x_names: Sequence[str] = ()
+
+    @property
+    def xs(self) -> Floats:
+        """Each x that any series has, in order."""
+        return np.unique(np.concatenate([[], *(each.x for each in self.series)]))
+
+    @property
+    def y_range(self) -> tuple[float, float]:
+        parts = [part for each in self.series for part in (each.y, each.low, each.high)]
+        return self.limits or finite_range([part for part in parts if part is not None])
+
+    @property
+    def colours(self) -> list[int | None]:
+        """The number of each series' colour."""
+        numbers = iter(range(len(self.series)))
+        return [None if each.reference else next(numbers) for each in self.series]
+
+    def x_ticks(self) -> dict[float, str]:
+        """Where the axis is labelled at the data, and not at round numbers."""
+        if self.x_names:
+            return dict(enumerate(self.x_names))
+        ticks = self.xs.tolist() if self.log_x or len(self.xs) == 1 else []
+        return {x: brief(x) if x >= 10_000 else number(x) for x in ticks}
+
+
+def finite_range(parts: Sequence[Floats]) -> tuple[float, float]:
+    values = np.concatenate([[], *parts])
+    values = values[np.isfinite(values)]
+    return (float(values.min()), float(values.max())) if len(values) else (0.0, 1.0)

@@ -1,0 +1,87 @@
+"""Draws a Chart in characters."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tui_rl.drawing.chart import Chart
+from tui_rl.drawing.picture import Display, Picture, Span, clipped
+from tui_rl.drawing.plot import (
+    BAND,
+    MARGIN,
+    TICK_WIDTH,
+    Band,
+    Kind,
+    Line,
+    Mark,
+    Plot,
+    draw_plot,
+    plot_notes,
+)
+from tui_rl.drawing.scale import round_up
+from tui_rl.drawing.styles import SERIES_COUNT, Style
+from tui_rl.support.text import number
+
+LONGEST_NAME = 12
+
+
+def series_styles(chart: Chart) -> list[int]:
+    return [
+        Style.FAINT if colour is None else Style.SERIES + colour % SERIES_COUNT
+        for colour in chart.colours
+    ]
+
+
+def draw_chart(
+    picture: Picture,
+    chart: Chart,
+    display: Display,
+    legend_lines: int | None = None,
+    on_top: str | None = None,
+) -> list[list[Span]]:
+    """Returns the notes that belong with it. The series called `on_top` covers the others."""
+    if not len(chart.xs):
+        return []
+    across, last, ticks = _x_axis(chart, picture.width)
+    factor, unit = (100, "%") if chart.percent else (1, "")
+    styled = list(zip(chart.series, series_styles(chart), strict=True))[::-1]
+    styled.sort(key=lambda pair: (not pair[0].reference, pair[0].label == on_top))
+    lines, bands = [], []
+    for each, style in styled:
+        x, kind = across(each.x), Kind.DOTTED if each.reference else Kind.SOLID
+        lines.append(Line(x, factor * each.y, style, each.label, kind))
+        if each.low is not None and each.high is not None and not each.reference:
+            bands.append(Band(x, factor * each.low, factor * each.high, style, exact=True))
+    low, high = (factor * limit for limit in chart.y_range)
+    plot = Plot(chart.y_title, lines, low, high, bands, chart.x_title, ticks, unit)
+    marks = [Mark(across(x), "▲", label, ruled=True) for x, label in chart.marks]
+    marks = [mark for mark in marks if 0 <= mark.x <= last]
+    area = draw_plot(picture, plot, last, display, marks, legend_lines)
+    notes = [*chart.notes, *["log axis"] * chart.log_x]
+    if area and bands and (picture.chars[area.cells] == BAND).any():
+        notes.append("shaded: 95% band")
+    return plot_notes(plot, area, marks) + [[(note, Style.DIM)] for note in notes]
+
+
+def _x_axis(chart: Chart, width: int) -> tuple[Callable[[Any], Any], float, dict[float, str]]:
+    """A plot's axis runs from zero. Returns where an x lies on it, its end, and any own ticks."""
+    warp: Callable[[Any], Any] = np.log if chart.log_x else np.asarray
+    first, last = map(float, warp(chart.xs[[0, -1]]))
+    ticks = chart.x_ticks()
+    if first == last:
+        first, last = first - 1, last + 1
+    elif not (ticks or chart.points or first < 0 or last < 1):
+        first = 0.0
+    elif not ticks:
+        step = round_up((last - first) / max(2, (width - MARGIN) // TICK_WIDTH))
+        step = max(step, 1.0) if (chart.xs % 1 == 0).all() else step
+        steps = range(math.floor(first / step + 1e-9), math.floor(last / step + 1e-9) + 1)
+        first, ticks = min(first, steps[0] * step), {step * n: number(step * n, 6) for n in steps}
+
+    def across(x: Any) -> Any:
+        return warp(x) - first
+
+    labels = {float(across(x)): clipped(label, LONGEST_NAME) for x, label in ticks.items()}
+    return across, last - first, labels
