@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from tui_rl.agents.run import AgentRun
 from tui_rl.learning.history import RETURN
 from tui_rl.problems.problem import Problem
-from tui_rl.runs.run import CHECK_EFFORT, Run
+from tui_rl.runs.checks import CHECK_EFFORT
+from tui_rl.runs.run import Run
 from tui_rl.solving.evaluation import Performance, greedy
 from tui_rl.worlds.dynamics import Floats
 

@@ -15,7 +15,8 @@ from tui_rl.gym.tally import Calls, Tally
 from tui_rl.jit.kernels import interpreting
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import LOOP_NOTE
-from tui_rl.runs.run import Check, Run
+from tui_rl.runs.checks import Check
+from tui_rl.runs.run import Run
 from tui_rl.storage.saver import LARGEST_SHARE, Saver
 from tui_rl.storage.summary import FINISHED, TRAINING
 from tui_rl.support.errors import InputError

@@ -20,7 +20,7 @@ SOURCES = {
     "Sutton and Barto": (
         *("recycling-robot", "gridworld", "small-gridworld", "car-rental", "gambler", "blackjack"),
         *("random-walk", "windy", "cliff-walking", "maximization-bias", "random-walk-19"),
-        "dyna-maze",
+        *("dyna-maze", "blocking-maze", "shortcut-maze"),
     ),
     "Berkeley CS188": ("racecar", "book-grid", "bridge-grid", "discount-grid"),
     "Russell and Norvig": ("four-by-three",),

@@ -1,10 +1,11 @@
-"""The header's keys that add to a grid: custom cells, wind, patrols and a second agent."""
+"""The header's keys that add to a grid: custom cells, wind, patrols, a second agent, changes."""
 
 import re
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
+from tui_rl.maps.changes import read_changes
 from tui_rl.maps.header import Header, Key
 from tui_rl.maps.model import STRAIGHT, Cell, Map, Patrol, Role, SecondAgent, Tile, Wind
 from tui_rl.maps.places import find_cell
@@ -50,6 +51,7 @@ def with_features(map: Map, header: Header) -> Map:
         wind=_wind(map, header) if "wind" in header.values else None,
         patrols=_patrols(map, header),
         second_agent=_second_agent(map, header) if "second-agent" in header.values else None,
+        changes=read_changes(map, header),
     )
 
 

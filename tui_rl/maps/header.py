@@ -17,7 +17,7 @@ from tui_rl.support.text import printable
 
 MAX_HEADER_BYTES = 2**20
 ROAD_KEYS = ("roads", "one-way-roads")
-_GRID_KEYS = ("wind", "patrols", "cells", "second-agent")
+_GRID_KEYS = ("wind", "patrols", "cells", "second-agent", "changes")
 DRAWN_KEYS = (*ROAD_KEYS, *_GRID_KEYS)
 ORDER_KEYS = ("states", "actions")
 MAP_KEYS = ("title", "description", *DRAWN_KEYS, *ORDER_KEYS)

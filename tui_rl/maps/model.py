@@ -95,6 +95,14 @@ class SecondAgent(NamedTuple):
     game: str
 
 
+class MapChange(NamedTuple):
+    """After `step` steps of training, `cells` take these roles. `starts` replace the map's own."""
+
+    step: int
+    cells: tuple[tuple[Cell, Role], ...]
+    starts: tuple[Cell, ...] = ()
+
+
 class Reading(NamedTuple):
     """How a file was understood, to show to its owner."""
 
@@ -195,6 +203,9 @@ class Map:
     # Of a grid. Its `starts` are then only where a cliff returns the agent to.
     starts_anywhere: bool = False
     policy: GivenPolicy | None = None
+    # Those that are still to come, in order, and the step of the last one that has been made.
+    changes: tuple[MapChange, ...] = ()
+    changed_at: int = 0
 
     def __repr__(self) -> str:
         size = f"{self.rows}×{self.cols}"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from tui_rl.maps.changes import change_fault
 from tui_rl.maps.features import custom_symbols, with_features
 from tui_rl.maps.header import ORDER_KEYS, Header
 from tui_rl.maps.lattice import is_lattice, read_lattice
@@ -118,7 +119,8 @@ def with_header(map: Map, header: Header, choices: Choices, text: str) -> Map:
         for key, put in (("start", with_starts), ("goal", with_goals)):
             with nullcontext() if key in choices else header.errors_at(key):
                 map = put(map, settings.pop(key, ()))
-        if fault := find_fault(replace(map, settings=settings)):
+        placed = replace(map, settings=settings)
+        if fault := find_fault(placed) or change_fault(placed):
             # A start that is drawn is on floor, so only a goal can have covered it.
             keys = fault.keys if fault.keys[0] in header.values else ("goal",)
             if keys[0] in header.values and keys[0] not in choices:

@@ -7,6 +7,7 @@ import numpy as np
 import tomli_w
 from numpy.typing import NDArray
 
+from tui_rl.maps.changes import change_entries
 from tui_rl.maps.header import MAX_HEADER_BYTES
 from tui_rl.maps.model import DIRECTIONS, PLAIN_TILES, Cell, Map, Patrol, Role, Tile
 from tui_rl.maps.processes.writing import named_entries, write_sections
@@ -109,6 +110,9 @@ def _header(map: Map) -> Iterator[str]:
     for patrol in map.patrols:
         yield "\n[[patrols]]"
         yield from _entries(_patrol(patrol))
+    for change in map.changes:
+        yield "\n[[changes]]"
+        yield from _entries(change_entries(change))
 
 
 def _entries(table: dict[str, Any]) -> list[str]:

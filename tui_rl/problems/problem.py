@@ -1,9 +1,11 @@
 """A map with all that follows from it: the settings in force, the world and its optimum."""
 
 import math
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
+from operator import attrgetter, itemgetter
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from tui_rl.learning.learner import Learner
 from tui_rl.learning.loop import Variant
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.learning.sampling import Sampler
+from tui_rl.maps.changes import after_change, later_maps
 from tui_rl.maps.doubts import unreachable_hint
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import AGENT_BUDGET, Author
@@ -32,6 +35,7 @@ from tui_rl.solving.route import MAX_ROUTE_STEPS, Route, follow
 from tui_rl.solving.search import Graph, Search
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.building import build_world
+from tui_rl.worlds.changes import require_room_for_changes
 from tui_rl.worlds.dynamics import GOAL, Floats, Indices
 from tui_rl.worlds.world import World
 
@@ -44,7 +48,8 @@ class Problem:
     """`shortest` is the safe route from the nearest start to a goal, or with none to any ending.
 
     `distance` counts the moves from the farthest start, which `shortest` takes if it is anywhere.
-    `cut_off` says why there is nothing to learn. Only an edit leaves a world like that.
+    `cut_off` says why there is nothing to learn. Only an edit or a change leaves a world so.
+    `later` is the problem after the map's next change.
     In a `prediction`, `world` is what the policy leaves, and `optimum` has the policy's values.
     """
 
@@ -57,6 +62,33 @@ class Problem:
     cut_off: str = ""
     author: Author | None = None
     prediction: Prediction | None = None
+    later: Problem | None = None
+
+    def phases(self) -> Iterator[Problem]:
+        """Itself, and the problem after each change that is to come."""
+        problem: Problem | None = self
+        while problem:
+            yield problem
+            problem = problem.later
+
+    @property
+    def stays_cut_off(self) -> bool:
+        return bool(self.cut_off) and all(each.cut_off for each in self.phases())
+
+    def changed(self) -> Problem:
+        """`later`, with what has been chosen since it was built."""
+        later = self.later
+        assert later
+        map = replace(later.map, settings=self.map.settings, flags=self.map.flags)
+        settings = replace(self.settings, start=later.settings.start, goal=later.settings.goal)
+        return replace(later, map=map, author=self.author).with_resolved(settings)
+
+    def with_resolved(self, settings: Settings) -> Problem:
+        """With other settings of learning, in the same world."""
+        optimum = self.optimum
+        if optimum.max_steps != settings.max_steps:
+            optimum = replace(optimum, max_steps=settings.max_steps)
+        return replace(self, settings=settings, optimum=optimum)
 
     @property
     def learner(self) -> Learner:
@@ -151,7 +183,22 @@ class Problem:
         )
 
     def resolved_with(self, chosen: Choices) -> Settings:
-        """The settings that would be in force in this same world, had `chosen` been chosen."""
+        """The settings that would be in force in this same world, had `chosen` been chosen.
+
+        A map that changes gets those of its longest route, and episodes long enough for any.
+        """
+        if not self.later:
+            return self._resolved_alone(chosen)
+        phases = [each for each in self.phases() if not each.cut_off] or [self]
+        resolved = [(each.distance, each._resolved_alone(chosen)) for each in phases]
+        return replace(
+            max(resolved, key=itemgetter(0))[1],
+            max_steps=max(settings.max_steps for _, settings in resolved),
+            start=self.settings.start,
+            goal=self.settings.goal,
+        )
+
+    def _resolved_alone(self, chosen: Choices) -> Settings:
         if self.prediction:
             return resolve_prediction(self.map, chosen, self.settings, self.prediction)
         return resolve(self.map, chosen, self.settings, self.optimum, self.distance)
@@ -166,8 +213,43 @@ def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
     """Builds and solves the world of `map`.
 
     A run that is under way is `keeping` its settings, so that neither an edit nor a new release
-    moves a default. Only then may the goal be out of reach.
+    moves a default. Only then, or until a change, may the goal be out of reach.
     """
+    if not map.changes:
+        return _build_alone(map, keeping)
+    require_room_for_changes(map, rules_of(map, vars(keeping) if keeping else map.settings))
+    maps = [map, *later_maps(map)]
+    settings, problem = keeping or _with_lowest_hole_reward(maps), None
+    for each in reversed(maps):
+        problem = replace(_build_phase(each, settings), later=problem)
+    assert problem
+    return problem if keeping else problem.with_resolved(problem.resolved_with(map.settings))
+
+
+def _with_lowest_hole_reward(maps: list[Map]) -> Settings:
+    """One set of rewards serves all of a map's worlds. The last of them must be sound."""
+    found = [_build_phase(maps[-1]).settings]
+    for map in maps[:-1]:
+        with suppress(InputError):
+            found.append(_build_alone(map).settings)
+    return min(found, key=attrgetter("hole_reward"))
+
+
+def _build_phase(map: Map, keeping: Settings | None = None) -> Problem:
+    try:
+        problem = _build_alone(map, keeping)
+    except InputError as error:
+        if not map.changed_at:
+            raise
+        cause = after_change(map, error.cause.removeprefix(f"{map.name}: "))
+        raise type(error)(f"{map.name}: {cause}") from None
+    if problem.cut_off and map.changes:
+        until = f"The map changes at step {map.changes[0].step:,}."
+        return replace(problem, cut_off=problem.cut_off.replace("Open a way.", until))
+    return problem
+
+
+def _build_alone(map: Map, keeping: Settings | None = None) -> Problem:
     chosen = map.settings
     if keeping:
         chosen = {
@@ -232,7 +314,7 @@ def _as_for_control(map: Map, rules: Rules, world: World) -> tuple[Rules, World]
     falls = (world.dynamics.event > GOAL) & world.dynamics.by_outcome(world.playable)
     if world.has_goal and not map.table and falls.any():
         with suppress(InputError):
-            control = build_problem(replace(map, policy=None))
+            control = _build_alone(replace(map, policy=None))
             return control.settings, replace(control.world, map=map)
     return rules, world
 

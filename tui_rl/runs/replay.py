@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tui_rl.learning.position import Position
 from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem, build_problem
-from tui_rl.runs.events import Edit, Logged
+from tui_rl.runs.events import Edit, Logged, Scripted
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.settings.declarations import Settings
 from tui_rl.support.progress import abandonable
@@ -30,9 +30,9 @@ class Script(NamedTuple):
         return cls(run.first_map, run.first_settings, past, run.problem, run.position.steps)
 
     def first_moment[Kind: Run](self, kind: type[Kind]) -> Kind:
-        """With the events still to come. Only an edited world has to be solved again."""
+        """With the events still to come. Only a changed world has to be solved again."""
         problem = self.problem
-        if any(isinstance(logged.event, Edit) for logged in self.events):
+        if any(isinstance(logged.event, Edit | Scripted) for logged in self.events):
             problem = abandonable(partial(build_problem, self.first_map, self.first_settings))
         elif self.events:
             problem = replace(problem, map=self.first_map, settings=self.first_settings)

@@ -3,7 +3,7 @@
 import copy
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,54 +15,28 @@ from tui_rl.analysis.verdict import TrainingRecord, Verdict
 from tui_rl.learning.history import History
 from tui_rl.learning.loop import training_loop
 from tui_rl.learning.parameters import Origins, parameters_of
-from tui_rl.learning.position import NOTHING, LastUpdate, Limits, Position
+from tui_rl.learning.position import NOTHING, LastUpdate, Limits, Position, end_episode
 from tui_rl.learning.schedules import current
 from tui_rl.learning.tables import Tables
 from tui_rl.maps.editing import edit_cell
+from tui_rl.maps.model import Map
 from tui_rl.problems.author import LOOP
 from tui_rl.problems.prediction import Prediction
 from tui_rl.problems.problem import Problem, build_problem
-from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
+from tui_rl.runs.checks import CHECK_EFFORT, Check, Stage
+from tui_rl.runs.events import Change, Drive, Edit, Event, Logged, Scripted, map_after
 from tui_rl.runs.measuring import next_measure
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, public_name
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope, Settings
-from tui_rl.solving.evaluation import MANY_STATES, USUAL_OUTCOMES, Performance, greedy
+from tui_rl.solving.evaluation import MANY_STATES, Performance, greedy
 from tui_rl.support.arrays import copied
 from tui_rl.support.errors import InputError
 from tui_rl.support.progress import abandonable, uninterrupted
+from tui_rl.worlds.dynamics import Event as Ending
 from tui_rl.worlds.dynamics import Floats
 
 NEVER = 2**62
-# `episodes auto` runs at least this many, so that the chart shows the plateau.
-FEWEST_EPISODES = 300
-CHECK_GROWTH = 0.25
-SHORTEST_CHECK_GAP = 50
-# Where actions have many outcomes, the steps between two checks for each that a check adds up.
-STEPS_PER_OUTCOME = 50
-# What a check may spend on honouring max-steps under chance, in states times steps.
-CHECK_EFFORT = 2e5
-
-
-class Check(NamedTuple):
-    """The greedy policy at one moment, as the solver saw it; or a prediction's RMS `error`."""
-
-    steps: int
-    episodes: int
-    expected_return: float
-    optimal: bool
-    error: float | None = None
-
-
-class Stage(NamedTuple):
-    """The stretch since the last edit or change. `ending` is why `episodes auto` has stopped, or
-    `closed` once an author has done.
-    """
-
-    steps: int
-    episodes: int
-    next_check: int
-    ending: str = ""
 
 
 class Run:
@@ -87,7 +61,7 @@ class Run:
         # Of a user's agent: what has ended its run, and the state of its random numbers.
         self.fault: Finding | None = None
         self.agent_luck: dict[str, Any] | None = None
-        self.stage = Stage(0, 0, self._check_gap(0))
+        self.stage = Stage.beginning(problem)
         if problem.author:
             self.tables.position["state"] = world.dynamics.starts[0]
         else:
@@ -126,6 +100,20 @@ class Run:
         return self.settings.episodes is None and self.settings.steps is None
 
     @property
+    def next_change(self) -> int:
+        """The step after which the map next changes by itself, if training goes on."""
+        changes = self.problem.map.changes
+        return changes[0].step if changes else NEVER
+
+    @property
+    def edited_map(self) -> Map:
+        """The map as it begins, with the user's edits and settings: what a restart takes."""
+        if not self.problem.map.changed_at:
+            return self.problem.map
+        past = self.events[: self.applied]
+        return map_after(self.first_map, (e for e in past if not isinstance(e.event, Scripted)))
+
+    @property
     def ending(self) -> str:
         """Why training cannot go on: length, optimal, accurate, budget, cut-off, closed, or a
         fault's code.
@@ -134,7 +122,7 @@ class Run:
             return self.fault.code
         if self.applied < len(self.events):
             return ""
-        if self.problem.cut_off:
+        if self.problem.stays_cut_off:
             return "cut-off"
         at, (steps, episodes) = self.position, self._limits()
         return "length" if at.steps >= steps or at.episodes >= episodes else self.stage.ending
@@ -163,11 +151,13 @@ class Run:
                     at = self.position
                     continue
                 step_limit, episode_limit = self.events[self.applied].steps, NEVER
-            plateau = self.stage.episodes + FEWEST_EPISODES
-            if self.is_open_ended and at.episodes < plateau:
-                episode_limit = plateau
+            elif self.make_due_change():
+                at = self.position
+                continue
+            if self.is_open_ended and at.episodes < self.stage.plateau:
+                episode_limit = self.stage.plateau
             limits = Limits(
-                min(last_step, step_limit, self.stage.next_check),
+                min(last_step, step_limit, self.stage.next_check, self.next_change),
                 min(to_episode, episode_limit),
                 to_goals,
                 watching,
@@ -189,6 +179,19 @@ class Run:
         `edited` is the `problem_after` an edit, if that has been built already.
         """
         self.require_trainable()
+        if isinstance(event, Drive):
+            self._require_drivable_by(event.action)
+            self.make_due_change()
+        self._log(event, edited)
+
+    def make_due_change(self) -> bool:
+        """Comes before a step, so a run that ends at a change is judged in the world it knew."""
+        is_due = self.position.steps >= self.next_change
+        if is_due:
+            self._log(Scripted(self.next_change))
+        return is_due
+
+    def _log(self, event: Event, edited: Problem | None = None) -> None:
         at = self.position
         self._carry_out(event, edited)
         self.events = [*self.events[: self.applied], Logged(at.steps, at.episodes, event)]
@@ -280,9 +283,8 @@ class Run:
         limits = limits._replace(episodes=min(limits.episodes, self.history.room, measure))
         noticed = self._step(limits)
         at = self.position
-        if at.episodes == self.history.room:
-            self.history = self.history.doubled()
-        on_plateau = before < at.episodes == self.stage.episodes + FEWEST_EPISODES
+        self._make_room()
+        on_plateau = before < at.episodes == self.stage.plateau
         is_due = at.steps >= self.stage.next_check or at.episodes == measure
         if is_due or (on_plateau and self.is_open_ended):
             self._check(at)
@@ -295,43 +297,18 @@ class Run:
 
     def _check(self, at: Position) -> None:
         if prediction := self.problem.prediction:
-            check, aim = self._measured(prediction), "accurate"
-            is_met = check.error is not None and check.error <= prediction.tolerance
+            check = self._measured(prediction)
         else:
             with uninterrupted(is_slow=self.problem.world.dynamics.states >= MANY_STATES):
-                performance, is_met = self.assess()
-            check, aim = (
-                Check(at.steps, at.episodes, performance.expected_return, is_met),
-                "optimal",
-            )
+                performance, is_optimal = self.assess()
+            check = Check(at.steps, at.episodes, performance.expected_return, is_optimal)
         self.checks.append(check)
-        began_steps, began_episodes, next_check, ending = self.stage
-        spent = at.steps - began_steps
-        if at.steps >= next_check:
-            next_check = at.steps + self._check_gap(spent)
-        if self.is_open_ended:
-            give_up = began_steps + self.problem.budget
-            if is_met and (at.episodes >= began_episodes + FEWEST_EPISODES or at.steps >= give_up):
-                ending = aim
-            elif at.steps >= give_up:
-                ending = "budget"
-            else:
-                next_check = min(next_check, give_up)
-        self.stage = Stage(began_steps, began_episodes, next_check, ending)
+        may_end = self.is_open_ended and not self.problem.later
+        self.stage = self.stage.checked(self.problem, at, check, may_end)
 
     def _measured(self, prediction: Prediction) -> Check:
         at = self.position
         return Check(at.steps, at.episodes, 0.0, False, prediction.rms_error(self.q))
-
-    def _check_gap(self, spent: int) -> int:
-        """Checks fall on step counts, never on the clock, and far enough apart to cost little."""
-        dynamics = self.problem.world.dynamics
-        relative_cost = 400 if dynamics.is_stochastic or self.problem.world.competing else 16
-        cost = dynamics.states * min(relative_cost, dynamics.states / 8)
-        if dynamics.ragged and not self.problem.prediction:
-            further_outcomes = dynamics.ragged.mean_outcomes - USUAL_OUTCOMES
-            cost = max(cost, STEPS_PER_OUTCOME * dynamics.states * further_outcomes)
-        return int(max(CHECK_GROWTH * spent, min(cost, self.problem.budget), SHORTEST_CHECK_GAP))
 
     def _carry_out(self, event: Event, edited: Problem | None = None) -> None:
         match event:
@@ -342,10 +319,12 @@ class Run:
                 self._move_to(edited or self.problem_after(event))
             case Change(choices):
                 self._change(choices)
+            case Scripted():
+                self._follow_script()
         at = self.position
         only_longer = isinstance(event, Change) and set(event.choices) <= set(LENGTHS)
         if not only_longer or self.stage.ending == "budget":
-            self.stage = Stage(at.steps, at.episodes, at.steps + self._check_gap(0))
+            self.stage = Stage.beginning(self.problem, at.steps, at.episodes)
         else:
             self.stage = self.stage._replace(ending="")
 
@@ -360,10 +339,13 @@ class Run:
                 f"driven. To drive, choose an off-policy learner such as {DEFAULT_ALGORITHM}."
             )
 
-    def _drive(self, action: int) -> None:
+    def _require_drivable_by(self, action: int) -> None:
         self.require_drivable()
         if not self.problem.world.allows(self.position.state, action):
             raise InputError(f"there is no action {action}")
+
+    def _drive(self, action: int) -> None:
+        self._require_drivable_by(action)
         self._train(Limits(self.position.steps + 1, NEVER, NEVER, NOTHING, action))
 
     def _change(self, choices: Choices) -> None:
@@ -372,6 +354,18 @@ class Run:
                 raise InputError(f"{public_name(name)} cannot change in the middle of a run")
         before, self.problem = self.settings, self.problem.with_live(choices)
         self.set_origins(self.origins.after_change(before, self.settings, self.position))
+
+    def _follow_script(self) -> None:
+        """An episode whose cell is taken away is cut short, so that its rewards still count."""
+        problem, at = self.problem.changed(), self.position
+        if at.episode_steps and not problem.world.playable[at.state]:
+            end_episode(self.tables.position[0], self.history, Ending.NONE, self.exploration)
+            self._make_room()
+        self._move_to(problem)
+
+    def _make_room(self) -> None:
+        if self.position.episodes == self.history.room:
+            self.history = self.history.doubled()
 
     def _move_to(self, problem: Problem) -> None:
         """Keeps the Q-table."""
@@ -384,6 +378,6 @@ class Run:
             note = self.tables.last_update[0]
             count = len(problem.world.dynamics.outcomes_of(note["state"], note["action"]).next)
             note["outcome"] = min(note["outcome"], count - 1)
-        if not playable[at.state] or at.episode_steps == 0:
+        if at.episode_steps == 0 or not playable[at.state]:
             self.tables.drop_episode(problem.learner)
             self._train(Limits(0, 0, 0))

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from tui_rl.analysis.findings import Finding
     from tui_rl.learning.position import LastUpdate, Position
     from tui_rl.problems.problem import Problem
+    from tui_rl.runs.checks import Check
     from tui_rl.runs.replay import Script
-    from tui_rl.runs.run import Check
     from tui_rl.session.cures import Cure
     from tui_rl.session.drafts import Draft
     from tui_rl.solving.route import Route

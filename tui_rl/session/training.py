@@ -14,10 +14,11 @@ from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import LastUpdate
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.batches import Batches
+from tui_rl.runs.checks import FEWEST_EPISODES
 from tui_rl.runs.events import Drive, Edit, Event
 from tui_rl.runs.explaining import Explanation, explain
 from tui_rl.runs.replay import Script
-from tui_rl.runs.run import FEWEST_EPISODES, NEVER, Run
+from tui_rl.runs.run import NEVER, Run
 from tui_rl.runs.timeline import Timeline
 from tui_rl.runs.training import share_done
 from tui_rl.session.authoring import WAITING

@@ -13,12 +13,11 @@ import numpy as np
 
 from tui_rl.analysis.findings import Finding
 from tui_rl.learning.parameters import Origins
-from tui_rl.maps.editing import edit_cell
-from tui_rl.maps.model import Map
 from tui_rl.problems.author import KINDS, Author
 from tui_rl.problems.problem import build_problem
-from tui_rl.runs.events import Change, Drive, Edit, Event, Logged
-from tui_rl.runs.run import Check, Run, Stage
+from tui_rl.runs.checks import Check, Stage
+from tui_rl.runs.events import Change, Drive, Edit, Event, Logged, Scripted, map_after
+from tui_rl.runs.run import Run
 from tui_rl.settings.algorithms import ALGORITHMS
 from tui_rl.settings.choices import parse_choices, plain_choices, public_name
 from tui_rl.settings.declarations import SETTINGS, Settings
@@ -105,7 +104,7 @@ def read_run(path: Path, like: Run | None = None) -> Run:
                 like = None
             first_map = like.first_map if like else read_stored_map(contents)
             author = _author(header.get("author"))
-            map = like.problem.map if like else _after(first_map, events)
+            map = like.problem.map if like else map_after(first_map, events)
 
         # Solving and compiling can fail for reasons that are no fault of the file.
         run = Run(like.problem if like else replace(build_problem(map, settings), author=author))
@@ -167,15 +166,6 @@ def _restore_arrays(run: Run, contents: Contents) -> None:
     require((at.steps, at.episodes) == (header["steps"], header["episodes"]), "position")
 
 
-def _after(map: Map, events: list[Logged]) -> Map:
-    for *_, event in events:
-        if isinstance(event, Edit):
-            map = edit_cell(map, *event)
-        elif isinstance(event, Change):
-            map = map.with_settings(event.choices)
-    return map
-
-
 def _arrays(run: Run) -> Iterator[tuple[str, np.ndarray]]:
     yield from named_arrays("tables", run.tables)
     yield from named_arrays("history", run.history)
@@ -192,4 +182,4 @@ def _event(plain: dict[str, Any]) -> Event:
         return Change(parse_choices(plain["settings"]))
     if "cell" in plain:
         return Edit(tuple(plain["cell"]), plain["paint"])
-    return Drive(plain["action"])
+    return Scripted(plain["step"]) if "step" in plain else Drive(plain["action"])

@@ -7,7 +7,7 @@ import numpy as np
 from tui_rl.learning.history import EMPTY_BUCKET, History
 from tui_rl.learning.parameters import tick_of
 from tui_rl.learning.position import NOTHING, LastUpdate, Position
-from tui_rl.runs.events import Change, Drive, Edit
+from tui_rl.runs.events import Change, Drive, Edit, Scripted
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.storage.damage import is_count, require
@@ -40,6 +40,7 @@ def validate_run(run: Run) -> None:
 def _is_valid_position(at: Position, run: Run) -> bool:
     return (
         is_count(at.steps)
+        and at.steps <= run.next_change
         and 0 <= at.goals <= at.episodes <= at.steps - at.episode_steps
         and 0 <= at.episode_steps < run.settings.max_steps
         and 0 <= at.state < len(run.q)
@@ -76,7 +77,8 @@ def _is_valid_history(history: History, episodes: int) -> bool:
 def _are_valid_events(run: Run) -> bool:
     """Rewinding replays them from the first settings, and must arrive at the present ones."""
     may_be_driven = not run.problem.learner.on_policy
-    for *_, event in run.events:
+    script = iter(run.first_map.changes)
+    for steps, _, event in run.events:
         match event:
             case Drive(action):
                 is_valid = may_be_driven and is_count(action) and action < run.q.shape[1]
@@ -84,6 +86,8 @@ def _are_valid_events(run: Run) -> bool:
                 is_valid = all(map(is_count, cell))
             case Change(choices):
                 is_valid = set(choices) <= CHANGEABLE
+            case Scripted(step):
+                is_valid = steps == step == next(script).step
         if not is_valid:
             return False
     return _are_in_order(run.events, run.position) and all(
