@@ -21,7 +21,6 @@ from tui_rl.app.modes.mode import Host
 from tui_rl.app.panes.bars import draw_status
 from tui_rl.app.panes.comparison import draw_curves, draw_intervals, row_styles
 from tui_rl.comparing.limits import DEFAULT_SEEDS
-from tui_rl.comparing.metrics import RETURN, Metric
 from tui_rl.comparing.plan import plan_comparison
 from tui_rl.comparing.presets import PREDICTION_PRESETS, PRESETS, Preset
 from tui_rl.comparing.tally import Row
@@ -29,6 +28,7 @@ from tui_rl.comparing.wording import table_rows
 from tui_rl.drawing.picture import Span
 from tui_rl.drawing.styles import Style
 from tui_rl.problems.problem import Problem
+from tui_rl.runs.metrics import RETURN, Metric
 from tui_rl.session.comparing import ComparisonJob
 from tui_rl.settings.choices import public_name, written_value
 from tui_rl.settings.declarations import LENGTHS, Group, Scope

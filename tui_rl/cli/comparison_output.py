@@ -13,6 +13,7 @@ from tui_rl.agents.supervising import LOG
 from tui_rl.analysis.narration import describe_reading
 from tui_rl.cli.output import ignoring_write_errors, say, show, show_json
 from tui_rl.cli.progress import Progress
+from tui_rl.cli.results import leave_result
 from tui_rl.comparing.cluster import cluster_executor
 from tui_rl.comparing.comparison import Comparison, local_executor
 from tui_rl.comparing.plan import Plan
@@ -70,6 +71,7 @@ def run_and_report(
         if comparison.done < comparison.total:
             say(f"Stopped after {_runs_done(comparison)}.")
         seconds = time.perf_counter() - began
+        leave_result(comparison)
         # The files come first, and the table is printed even if they cannot be written.
         try:
             if comparison.done:

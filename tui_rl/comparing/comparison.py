@@ -19,10 +19,12 @@ from tui_rl.comparing.jobs import (
 )
 from tui_rl.comparing.limits import DEFAULT_JOBS, MOST_JOBS
 from tui_rl.comparing.plan import Plan, checked_count
+from tui_rl.comparing.study import Study, study_of
 from tui_rl.comparing.tally import Row, Tally
 from tui_rl.comparing.trial import Outcome
 from tui_rl.comparing.wording import conclude
 from tui_rl.problems.problem import Problem
+from tui_rl.support.display import Displayable
 from tui_rl.support.errors import InputError
 
 # Runs handed out and not yet tallied. This bounds the memory, and still fills a large cluster.
@@ -41,7 +43,7 @@ def local_executor(jobs: int | None = None) -> Executor:
     return ThreadPoolExecutor(checked_count("jobs", jobs, MOST_JOBS), "comparison")
 
 
-class Comparison:
+class Comparison(Displayable):
     """While one thread is in `run`, others may read the rest. `problems` fills as it starts."""
 
     def __init__(self, plan: Plan) -> None:
@@ -99,6 +101,9 @@ class Comparison:
             rows = [tally.row() for tally in self._tallies if tally.seeds]
         sign = 1 if self.plan.metric.lower_wins else -1
         return sorted(rows, key=lambda row: math.inf if math.isnan(row.score) else sign * row.score)
+
+    def study(self) -> Study | None:
+        return study_of(self.plan, self.rows())
 
     def conclusion(self) -> str:
         return conclude(self.rows(), self.plan.varied)

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tui_rl.comparing.limits import MOST_COMBINATIONS, MOST_SEEDS
-from tui_rl.comparing.metrics import ERROR, RETURN, Metric
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import Author
@@ -15,6 +14,7 @@ from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.given_policy import algorithm_of, for_training
 from tui_rl.problems.prediction import policy_called
 from tui_rl.problems.sources import adjust_map
+from tui_rl.runs.metrics import EPISODE, Metric, default_metric, parse_axis, parse_metric
 from tui_rl.settings.choices import parse_setting, public_name, python_name, written_value
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
 from tui_rl.settings.parsers import whole
@@ -39,12 +39,14 @@ class Plan:
     length_is_default: bool
     # For each map: the user's agent, or None for the learner that its settings name.
     agents: tuple[Author | None, ...]
+    metric: Metric
+    # What the points of a curve are counted in.
+    by: str
+    # The setting that a parameter study is of; and for each map, the line that it is a point of.
+    study: str | None
+    line_labels: tuple[str, ...]
     # Where it has replaced defaults that differed.
     shared_max_steps: int | None = None
-
-    @property
-    def metric(self) -> Metric:
-        return ERROR if self.maps[0].policy else RETURN
 
     def describe(self) -> str:
         chosen = self.maps[0].settings
@@ -69,6 +71,10 @@ def plan_comparison(
     seeds: int,
     agents: Sequence[Author] = (),
     give_policy: Callable[[Map], Map] = lambda map: map,
+    *,
+    metric: str | None = None,
+    by: str | None = None,
+    study: str | None = None,
 ) -> Plan:
     """Each of `lists` is one value, a comma list as text, or a sequence.
 
@@ -82,6 +88,10 @@ def plan_comparison(
     varied = tuple(name for name, each in values.items() if len(each) > 1)
     if (size := math.prod(len(each) for each in values.values())) > MOST_COMBINATIONS:
         raise InputError(f"that is {size:,} combinations, and the limit is {MOST_COMBINATIONS}")
+
+    measured, axis = parse_metric(metric) if metric else None, parse_axis(by or EPISODE)
+    studied = _studied(study, values) if study else None
+    others = tuple(name for name in varied if name != studied)
 
     rows = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]
     authors = [
@@ -110,6 +120,10 @@ def plan_comparison(
         range(first_seed, first_seed + count),
         length_is_default,
         tuple(authors),
+        measured or default_metric(maps[0].policy is not None),
+        axis,
+        studied,
+        tuple(_label(each, others, author) for each, author in zip(maps, authors, strict=True)),
     )
 
 
@@ -118,6 +132,27 @@ def checked_count(name: str, value: Any, most: int) -> int:
         return int(whole(1, most)(value))
     except ValueError as error:
         raise InputError(f"{name} is {str(value)[:60]!r}, but {error}") from None
+
+
+def number_of(value: Any) -> float:
+    """A setting's value as a number, or NaN if it is none."""
+    if isinstance(value, Schedule):
+        return value.start if value.form == "constant" else math.nan
+    return float(value) if type(value) in (int, float) else math.nan
+
+
+def _studied(written: str, values: Mapping[str, list[Any]]) -> str:
+    name = python_name(str(written).strip().removeprefix("--"))
+    flag, listed = public_name(name), values.get(name, [])
+    if name in (*LENGTHS, "seed"):
+        raise InputError(f"{flag} is the same for every combination, so it cannot be studied")
+    if len(listed) < 2:
+        raise InputError(f"a study of {flag} needs a list of at least two values of {flag}")
+    for value in listed:
+        if math.isnan(number_of(value)):
+            shown = value.name if isinstance(value, Author) else written_value(name, value)
+            raise InputError(f"a study needs numbers along its axis, and {flag} {shown} is not one")
+    return name
 
 
 def _values(name: str, given: Any) -> list[Any]:

@@ -5,14 +5,14 @@ import statistics
 from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-from tui_rl.comparing.metrics import RETURN, Metric
 from tui_rl.comparing.trial import Outcome
+from tui_rl.runs.metrics import RETURN, Metric
 from tui_rl.settings.declarations import Settings
 from tui_rl.worlds.dynamics import Floats
 
@@ -21,12 +21,17 @@ MOST_POINTS, FEWEST_POINTS = 64, 4
 
 
 class Curve(NamedTuple):
-    """The metric's mean and 95% band. A return covers the episodes since the point before."""
+    """The metric's mean over the seeds and its 95% band, after `x` episodes or steps."""
 
-    episodes: NDArray[np.int64]
+    x: NDArray[Any]
     mean: Floats
     low: Floats
     high: Floats
+
+    @property
+    def episodes(self) -> NDArray[Any]:
+        """`x`, for a curve by episode."""
+        return self.x
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +66,7 @@ def smoothed_curves(rows: Sequence[Row]) -> tuple[int, list[Curve]]:
     A row with fewer episodes than that has an empty curve.
     """
     drawn = [row for row in rows if row.windows]
-    lengths = [int(row.curve.episodes[-1]) for row in drawn] or [0]
+    lengths = [int(row.curve.x[-1]) for row in drawn] or [0]
     window = max((min(row.windows) for row in drawn), default=1)
     while max(lengths) > MOST_POINTS * window and min(lengths) >= FEWEST_POINTS * 2 * window:
         window *= 2

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Sequence
 
-from tui_rl.comparing.metrics import ERROR, RETURN, Metric
 from tui_rl.comparing.tally import Row
+from tui_rl.runs.metrics import ERROR, RETURN, Metric
 from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.support.text import number
 

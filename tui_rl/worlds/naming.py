@@ -1,0 +1,78 @@
+"""From the names that a user writes to the numbers of a world's states and actions."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tui_rl.support.errors import InputError, suggestion
+from tui_rl.support.text import printable, shortened, some
+from tui_rl.worlds.dynamics import Indices
+from tui_rl.worlds.states import Cells
+from tui_rl.worlds.world import World
+
+LONGEST_QUOTE = 60
+# More names than this take too long to search for a near miss.
+MOST_SUGGESTED = 10_000
+
+
+def find_choice(world: World, written: str) -> tuple[Indices, int]:
+    """Of STATE:ACTION, in which either name may have colons of its own."""
+    names = [action.name for action in world.actions]
+    splits = [
+        (written[:at].strip(), written[at + 1 :].strip())
+        for at, letter in enumerate(written)
+        if letter == ":"
+    ]
+    known = [(state, action) for state, action in splits if action in names]
+    if not known:
+        action = splits[-1][1]
+        raise InputError(
+            f"{world.map.name} has no action {_quoted(action)}. "
+            f"Its actions are {printable(some(names, 9))}."
+        )
+    for state, action in known:
+        if not len(states := find_states(world, state)):
+            continue
+        if not len(states := states[world.playable[states]]):
+            raise InputError(f"the agent never acts in {_quoted(state)} of {world.map.name}")
+        if not any(world.allows(each, names.index(action)) for each in states.tolist()):
+            raise InputError(f"the action {_quoted(action)} is not allowed in {_quoted(state)}")
+        return states, names.index(action)
+    state = known[-1][0]
+    raise InputError(f"{world.map.name} has no state {_quoted(state)}.{_hint(world, state)}")
+
+
+def find_states(world: World, name: str) -> Indices:
+    """The state of that name; or, by the name of a place, all that have the agent there."""
+    space = world.space
+    everywhere = np.arange(space.size, dtype=np.uint32)
+    for place in _places_called(world, name):
+        return everywhere[space.place(everywhere) == place]
+    for place in _places_called(world, name.partition(" (")[0]):
+        there = everywhere[space.place(everywhere) == place]
+        return there[[space.name(state) == name for state in there.tolist()]]
+    return everywhere[:0]
+
+
+def _places_called(world: World, name: str) -> Iterator[int]:
+    places, map = world.space.places, world.map
+    if not isinstance(places, Cells):
+        yield from (place for place in range(places.size) if places.name(place) == name)
+        return
+    yield from (row * map.cols + col for (row, col), own in map.junctions.items() if own == name)
+    row, _, col = (part.strip() for part in name.partition(","))
+    is_cell = all(part.isdecimal() and len(part) < 10 for part in (row, col))
+    if is_cell and int(row) < map.rows and int(col) < map.cols:
+        yield int(row) * map.cols + int(col)
+
+
+def _hint(world: World, name: str) -> str:
+    places, map = world.space.places, world.map
+    if isinstance(places, Cells):
+        return f" Write a cell as ROW,COLUMN, from 0,0 to {map.rows - 1},{map.cols - 1}."
+    names = [places.name(place) for place in range(min(places.size, MOST_SUGGESTED))]
+    return printable(suggestion(name, names) or f" Its states are {some(names)}.")
+
+
+def _quoted(name: str) -> str:
+    return repr(shortened(name, LONGEST_QUOTE))
