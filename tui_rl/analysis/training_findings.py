@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tui_rl.analysis.bonus import describe_misleading_bonus
 from tui_rl.analysis.findings import Finding, finding
 from tui_rl.analysis.shortfall import describe_shortfall
 from tui_rl.analysis.verdict import TrainingRecord, Verdict
@@ -163,6 +164,15 @@ def _on_policy_route(verdict: Verdict, training: TrainingRecord, gap: str) -> Fi
     return finding("on-policy-route", explanation, algorithm=DEFAULT_ALGORITHM, **cure)
 
 
+def _bonus_misleads(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
+    if not (reason := describe_misleading_bonus(verdict, training)):
+        return None
+    cure = _back_to_defaults(verdict.problem, "kappa", *LENGTHS)
+    if cure.get("kappa", math.inf) > verdict.problem.settings.kappa:
+        cure["kappa"] = float(f"{verdict.problem.settings.kappa / 10:.2g}")
+    return finding("bonus-misleads", f"{gap}: {reason}", **cure)
+
+
 def _better_route_untried(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
     problem = verdict.problem
     if training.position.goals < SELDOM:
@@ -250,6 +260,7 @@ CAUSES: list[Callable[[Verdict, TrainingRecord, str], Finding | None]] = [
     _goal_never_reached,
     _no_reason_to_finish,
     _on_policy_route,
+    _bonus_misleads,
     _better_route_untried,
     _alpha_never_settles,
     _maximization_bias,
