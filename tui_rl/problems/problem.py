@@ -83,6 +83,13 @@ class Problem:
         settings = replace(self.settings, start=later.settings.start, goal=later.settings.goal)
         return replace(later, map=map, author=self.author).with_resolved(settings)
 
+    def at_step(self, step: float) -> Problem:
+        """Once the changes up to that step are made."""
+        problem = self
+        while problem.map.changes and problem.map.changes[0].step <= step:
+            problem = problem.changed()
+        return problem
+
     def with_resolved(self, settings: Settings) -> Problem:
         """With other settings of learning, in the same world."""
         optimum = self.optimum
