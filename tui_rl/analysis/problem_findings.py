@@ -188,7 +188,7 @@ def _discount_too_small(problem: Problem) -> Finding | None:
         f"floating point can hold: with it or without it, the start is worth "
         f"{number(problem.optimum.uncapped.value)}."
     )
-    if problem.world.rewards.best_move < 0 and not problem.world.dynamics.is_stochastic:
+    if problem.world.rewards.best_repeated < 0 and not problem.world.dynamics.is_stochastic:
         # This cannot be refused, so there is no need to solve a large map again.
         return finding("discount-too-small", explanation, gamma=1.0)
     near_one = round(1 - 0.1 ** len(str(problem.distance)), 12)

@@ -25,7 +25,10 @@ SOURCES = {
     "Berkeley CS188": ("racecar", "book-grid", "bridge-grid", "discount-grid"),
     "Russell and Norvig": ("four-by-three",),
     "Gymnasium": ("frozen-lake-4x4", "frozen-lake-8x8"),
-    "Our own": ("four-rooms", "patrol", "team", "chase", "labyrinth"),
+    "Our own": (
+        *("four-rooms", "patrol", "keys-and-doors", "coins", "pacman"),
+        *("team", "chase", "labyrinth"),
+    ),
 }
 _SOURCE_OF = {name: source for source, names in SOURCES.items() for name in names}
 

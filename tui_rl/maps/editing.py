@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from tui_rl.maps.model import PLAIN_TILES, STRAIGHT, Cell, Map, Role
+from tui_rl.maps.pickups import other_pickups
 from tui_rl.maps.places import find_fault, is_inside, require_place, with_goals, with_starts
 from tui_rl.support.errors import InputError, suggestion
 
@@ -18,10 +19,11 @@ def place(map: Map, starts: tuple[str, ...], goals: tuple[str, ...]) -> Map:
     return _checked(with_goals(with_starts(map, starts), goals))
 
 
-def edit_cell(map: Map, cell: Cell, paint: str) -> Map:
+def edit_cell(map: Map, cell: Cell, paint: str, keeps_states: bool = True) -> Map:
     """`start` moves the start, `wall-up` and its like toggle an edge, and the rest fill a cell.
 
-    Undoing has three more: `cliff`, `tile SYMBOL` and `starts ROW,COL ROW,COL`.
+    Undoing has three more: `cliff`, `tile SYMBOL` and `starts ROW,COL ROW,COL`. Only a map
+    that has no run yet may do without `keeps_states`.
     """
     kind, _, argument = paint.partition(" ")
     if paint not in (*PAINTS, "cliff") and kind not in ("tile", "starts"):
@@ -40,7 +42,11 @@ def edit_cell(map: Map, cell: Cell, paint: str) -> Map:
         return _checked(_toggle_edge(map, cell, _EDGE_PAINTS[paint]))
     grid = map.grid.copy()
     grid[cell] = _custom_tile(map, argument) if kind == "tile" else Role[paint.upper()]
-    return _checked(replace(map, grid=grid))
+    edited = replace(map, grid=grid)
+    all_goals = bool(map.settings.get("all_goals"))
+    if keeps_states and (cause := other_pickups(map, edited, all_goals)):
+        raise InputError(f"{cause}. Change the map's picture instead, and train again.")
+    return _checked(edited)
 
 
 def undoing_paint(map: Map, cell: Cell, paint: str) -> str:

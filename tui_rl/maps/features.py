@@ -16,9 +16,11 @@ from tui_rl.support.text import cell_name
 
 GAMES = ("team", "chase")
 MAX_WIND = 2048
+MAX_ITEMS, MAX_ITEM_NAME = 10, 24
 MAX_PATROLS = 16
 MAX_PATROL_STEPS = 10_000
 _CELL_EXAMPLE = 'M = { reward = -5, ends = true } or T = { teleport = "0,2" }, below [cells]'
+_ITEM = re.compile(r"\w+(?:[ -]\w+)*")
 _SYMBOL = re.compile(rf"[^\s,;|`=()\[\]{{}}{QUOTES}]{{1,{MAX_SYMBOL_LENGTH}}}")
 
 
@@ -44,10 +46,12 @@ def custom_symbols(header: Header) -> tuple[str, ...]:
 def with_features(map: Map, header: Header) -> Map:
     """`map`, whose custom tiles are still mere symbols, with all that the header adds."""
     cells = header.values.get("cells", {})
-    tiles = (_tile(map, header, t.symbol) if t.symbol in cells else t for t in map.tiles)
+    tiles = tuple(_tile(map, header, t.symbol) if t.symbol in cells else t for t in map.tiles)
+    if len({tile.item for tile in tiles if tile.item}) > MAX_ITEMS:
+        raise header.error(f"a map may have at most {MAX_ITEMS} different items", "cells")
     return replace(
         map,
-        tiles=tuple(tiles),
+        tiles=tiles,
         wind=_wind(map, header) if "wind" in header.values else None,
         patrols=_patrols(map, header),
         second_agent=_second_agent(map, header) if "second-agent" in header.values else None,
@@ -75,17 +79,43 @@ def _reward(header: Header, entry: dict[str, Any], *keys: Key) -> float | None:
 
 def _tile(map: Map, header: Header, symbol: str) -> Tile:
     keys = ("cells", symbol)
-    known = ("reward", "ends", "teleport")
+    known = ("reward", "ends", "teleport", "item", "needs", "once")
     entry = header.table(header.values["cells"][symbol], _CELL_EXAMPLE, *keys, known=known)
     reward = _reward(header, entry, *keys)
-    if header.parsed(parsers.switch, entry.get("ends", False), *keys, "ends"):
-        if "teleport" in entry:
-            raise header.error(f"{symbol} cannot both end the episode and teleport", *keys)
-        return Tile(symbol, Role.GOAL if reward is not None and reward > 0 else Role.HOLE, reward)
+    ends, once = (
+        header.parsed(parsers.switch, entry.get(key, False), *keys, key) for key in ("ends", "once")
+    )
+    item, needs = (
+        header.parsed(_item_name, entry[key], *keys, key) if key in entry else ""
+        for key in ("item", "needs")
+    )
+    effects = {
+        "end the episode": ends,
+        "teleport": "teleport" in entry,
+        "hold an item" if item else "pay once": item or once,
+    }
+    if len(done := [effect for effect in effects if effects[effect]]) > 1:
+        raise header.error(f"{symbol} cannot both {done[0]} and {done[1]}", *keys)
+    if once and not item and reward is None:
+        cause = f"{symbol} pays once, so it needs a reward, like {{ reward = 5, once = true }}"
+        raise header.error(cause, *keys)
+    tile = Tile(symbol, Role.FLOOR, reward, item=item, needs=needs, once=once and not item)
+    if ends:
+        return tile._replace(role=Role.GOAL if reward is not None and reward > 0 else Role.HOLE)
     if "teleport" not in entry:
-        return Tile(symbol, Role.FLOOR, reward)
+        return tile
     target = _one_cell(map, header, entry["teleport"], "the target", *keys, "teleport")
-    return Tile(symbol, Role.FLOOR, reward, target)
+    return tile._replace(teleport=target)
+
+
+def _item_name(value: Any) -> str:
+    """It becomes part of the names of states, which people type."""
+    if not (isinstance(value, str) and len(value) <= MAX_ITEM_NAME and _ITEM.fullmatch(value)):
+        raise ValueError(
+            f'must be one name in quotes, such as "red key", of up to {MAX_ITEM_NAME} letters and '
+            "digits"
+        )
+    return value
 
 
 def _wind(map: Map, header: Header) -> Wind:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from tui_rl.settings import parsers
 from tui_rl.settings.choices import Choices, overlay
+from tui_rl.support.display import Displayable
 from tui_rl.support.text import cell_name, counted
 
 MAX_CELLS = 2048 * 2048
@@ -52,12 +53,19 @@ class Role(IntEnum):
 
 
 class Tile(NamedTuple):
-    """A kind of cell. Entering it pays `reward`, or with None what its role pays."""
+    """A kind of cell. Entering it pays `reward`, or with None what its role pays.
+
+    An `item` is picked up there. A cell that `needs` one is a door: a wall until the item is held.
+    A prize pays only `once`, as does an item.
+    """
 
     symbol: str
     role: Role
     reward: float | None = None
     teleport: Cell | None = None
+    item: str = ""
+    needs: str = ""
+    once: bool = False
 
 
 # Every map's tiles begin with these, so a Role is also the index of its plain tile.
@@ -174,7 +182,7 @@ class GivenPolicy(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Map:
+class Map(Displayable):
     """`grid` indexes `tiles`. Bit n of a cell in `thin_walls` closes its edge in direction n.
 
     `settings` never holds start, goal or legend: reading has applied those. `flags` is all that

@@ -9,11 +9,13 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.maps.model import ANYWHERE, STRAIGHT, Cell, Map, Role
+from tui_rl.maps.pickups import Pickups, tiles_in_use
 from tui_rl.maps.source import quoted
 from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.text import cell_name
 
 _EDGE_BY_STEP = {(each.down, each.right): 1 << side for side, each in enumerate(STRAIGHT)}
+_NO_TARGETS = ("wall", "cliff", "teleport", "door")
 
 
 class Fault(NamedTuple):
@@ -86,12 +88,18 @@ def require_place(map: Map, cell: Cell, subject: str) -> None:
 
 
 def find_fault(map: Map) -> Fault | None:
-    return next(chain(_start_faults(map), _teleport_faults(map), _patrol_faults(map)), None)
+    checks = (_start_faults, _teleport_faults, _patrol_faults, _door_faults)
+    return next(chain.from_iterable(check(map) for check in checks), None)
 
 
 def _kind_at(map: Map, cell: Cell) -> str:
     tile = map.tiles[map.grid[cell]]
-    return "teleport" if tile.teleport else tile.role.name.lower()
+    kinds = {"door": tile.needs, "teleport": tile.teleport, "item": tile.item, "prize": tile.once}
+    return next((kind for kind in kinds if kinds[kind]), tile.role.name.lower())
+
+
+def _on(kind: str) -> str:
+    return f"on {'an' if kind == 'item' else 'a'} {kind}"
 
 
 def _has_cliffs(map: Map) -> bool:
@@ -104,30 +112,43 @@ def _start_faults(map: Map) -> Iterator[Fault]:
         yield Fault(cause, ("start",))
     stays = map.settings.get("rewards_on") == "leaving"
     can_stand = np.array(
-        [tile.role == Role.FLOOR and (stays or not tile.teleport) for tile in map.tiles]
+        [
+            tile.role == Role.FLOOR
+            and not tile.needs
+            and (stays or not (tile.teleport or tile.item or tile.once))
+            for tile in map.tiles
+        ]
     )
     rows, cols = np.array(map.starts, np.intp).reshape(-1, 2).T
     for index in np.flatnonzero(~can_stand[map.grid[rows, cols]]):
         cell = map.starts[index]
         name = map.place_name(cell)
-        yield Fault(f"the start at {name} cannot be on a {_kind_at(map, cell)}", ("start",))
+        yield Fault(f"the start at {name} cannot be {_on(_kind_at(map, cell))}", ("start",))
     if map.second_agent:
         cell, keys = map.second_agent.start, ("second-agent", "start")
         if cell in map.starts:
             yield Fault(f"both agents cannot start at {cell_name(cell)}", keys)
         if (kind := _kind_at(map, cell)) != "floor":
-            yield Fault(f"the second agent at {cell_name(cell)} cannot start on a {kind}", keys)
+            yield Fault(f"the second agent at {cell_name(cell)} cannot start {_on(kind)}", keys)
 
 
 def _teleport_faults(map: Map) -> Iterator[Fault]:
     for tile in map.tiles:
-        if tile.teleport and (kind := _kind_at(map, tile.teleport)) in (
-            "wall",
-            "cliff",
-            "teleport",
-        ):
+        if tile.teleport and (kind := _kind_at(map, tile.teleport)) in _NO_TARGETS:
             cause = f"the target of {tile.symbol}, {cell_name(tile.teleport)}, cannot be a {kind}"
             yield Fault(cause, ("cells", tile.symbol, "teleport"))
+
+
+def _door_faults(map: Map) -> Iterator[Fault]:
+    items = Pickups.of(map, all_goals=False).items
+    for door in tiles_in_use(map, lambda tile: tile.needs and tile.needs not in items):
+        cause = f"the door {door.symbol} needs {quoted(door.needs)}, which is nowhere on the map."
+        if unused := [tile.symbol for tile in map.tiles if tile.item == door.needs]:
+            hint = f" Draw {unused[0]} in the picture."
+        else:
+            hint = suggestion(door.needs, items)
+            hint = hint or f' Add a cell such as K = {{ item = "{door.needs}" }}, and draw it.'
+        yield Fault(cause + hint, ("cells", door.symbol, "needs"))
 
 
 def _patrol_faults(map: Map) -> Iterator[Fault]:

@@ -161,6 +161,9 @@ def _tile(tile: Tile) -> dict[str, Any]:
         "reward": tile.reward,
         "ends": True if tile.role != Role.FLOOR else None,
         "teleport": cell_name(tile.teleport) if tile.teleport else None,
+        "item": tile.item or None,
+        "needs": tile.needs or None,
+        "once": tile.once or None,
     }
 
 

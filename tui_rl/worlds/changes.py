@@ -4,6 +4,7 @@ import math
 
 from tui_rl.maps.changes import after_change, change_fault, later_maps
 from tui_rl.maps.model import Map
+from tui_rl.maps.pickups import other_pickups
 from tui_rl.settings.declarations import Rules
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.building import world_shape
@@ -21,6 +22,8 @@ def require_room_for_changes(map: Map, rules: Rules) -> None:
     if fault := change_fault(map):
         raise InputError(fault.cause)
     for later in later_maps(map):
+        if cause := other_pickups(map, later, rules.all_goals):
+            raise InputError(f"{map.name}: in the change at step {later.changed_at:,}, {cause}")
         if world_shape(later, rules) != shape:
             cause = "the world has other states, so the Q-table would not fit it"
             raise InputError(f"{map.name}: {after_change(later, cause)}")

@@ -1,29 +1,36 @@
 """The world of a map: one agent's moves, then each further axis of the state, then chance."""
 
+import math
+
 import numpy as np
 
 from tui_rl.maps.doubts import require_endpoints
 from tui_rl.maps.model import Direction, Map
 from tui_rl.settings.declarations import Rules
 from tui_rl.support.errors import InputError
+from tui_rl.support.text import sentence
 from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Indices
+from tui_rl.worlds.holdings import Holdings
 from tui_rl.worlds.moves import GridAxis, action_set, cell_moves, exit_cells, gusts_of, road_lengths
 from tui_rl.worlds.patrols import PatrolPhase
 from tui_rl.worlds.second_agent import OtherAgent, is_competition
 from tui_rl.worlds.states import Cells, StateSpace
 from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES, World, close_unplayable
 
-# Each extends the moves of those before it. The other agent is last, to give each agent a block.
-AXES: tuple[type[GridAxis], ...] = (PatrolPhase, OtherAgent)
+# Each extends the moves of those before it. Holdings are first, since doors change where a move
+# leads. The other agent is last, to give each agent a block.
+AXES: tuple[type[GridAxis], ...] = (Holdings, PatrolPhase, OtherAgent)
 
 
 def grid_shape(map: Map, rules: Rules) -> tuple[int, int, int]:
     axes, actions = _axes(map, rules), len(action_set(map, rules))
     states, outcomes = _space(map, axes).size, len(_chances(map, rules))
+    most = min(MAX_STATES, MAX_OUTCOMES // (actions * outcomes))
+    if states > most and axes and isinstance(axes[0], Holdings):
+        raise _too_many_pickups(axes[0], axes[1:], most)
     if states > MAX_STATES:
-        factors = "".join(f" × {axis.size:,} {axis.counts}" for axis in axes)
         raise InputError(
-            f"{map.name} has {states:,} states ({map.grid.size:,} cells{factors}), "
+            f"{map.name} has {states:,} states ({_factors(map, axes)}), "
             f"and the limit is {MAX_STATES:,}"
         )
     if (size := states * actions * outcomes) > MAX_OUTCOMES:
@@ -32,6 +39,25 @@ def grid_shape(map: Map, rules: Rules) -> tuple[int, int, int]:
             f"{outcomes}), and the limit is {MAX_OUTCOMES:,}"
         )
     return states, actions, outcomes
+
+
+def _factors(map: Map, axes: list[GridAxis]) -> str:
+    return " × ".join([f"{map.grid.size:,} cells", *(f"{a.size:,} {a.counts}" for a in axes)])
+
+
+def _too_many_pickups(holdings: Holdings, others: list[GridAxis], most: int) -> InputError:
+    map, pickups = holdings.map, holdings.pickups
+    rest = _space(map, others).size
+    digits = pickups.bits * math.log10(2) + math.log10(rest)
+    count = f"{holdings.size * rest:,}" if digits < 15 else f"about 10^{digits:.0f}"
+    room = (most // rest).bit_length() - 1
+    cures = [f"keep at most {room} of them" if room > 0 else "make the map smaller"]
+    cures += ["turn all-goals off, so that any goal ends the episode"] * bool(len(pickups.goals))
+    return InputError(
+        f"{map.name} has {count} states (2^{pickups.bits} × {_factors(map, others)}), and the "
+        f"limit is {most:,}. The map has {pickups.describe()}. Each doubles the count, because a "
+        f"state says whether it has been taken. {sentence(', or '.join(cures))}"
+    )
 
 
 def grid_world(map: Map, rules: Rules) -> World:
@@ -45,6 +71,11 @@ def grid_world(map: Map, rules: Rules) -> World:
     for axis in axes:
         first += axis.first * len(moves.next)
         moves = axis.extend(moves)
+    states = len(moves.next)
+    # With all-goals, a goal is an exit only in the states in which it is the last.
+    exits = np.resize(exit_cells(map, rules), states)
+    if rules.rewards_on == "leaving":
+        exits |= moves.event[:, 0] == Event.GOAL
     if rules.continuing:
         moves.event[np.isin(moves.event, (Event.GOAL, Event.HOLE))] = Event.END
     close_unplayable(moves.reward, moves.event, moves.playable)
@@ -60,9 +91,12 @@ def grid_world(map: Map, rules: Rules) -> World:
 
     following, reward, event = (by_outcome(part) for part in moves[:3])
     chance = np.tile(list(chances.values()), (1, len(turns), 1))
-    if len(chances) > 1 and (exits := exit_cells(map, rules)).any():
-        is_exit = np.resize(exits, len(following))[:, None, None]
-        chance = np.where(is_exit, np.arange(len(chances)) == 0, chance)
+    if len(chances) > 1 and exits.any():
+        chance = np.where(exits[:, None, None], np.arange(len(chances)) == 0, chance)
+    lengths = None
+    if map.junctions:
+        lengths = np.resize(road_lengths(map, rules), moves.next.shape).take(turns, axis=1)
+        lengths[exits] = 0.0
     start_chance = np.full(len(starts), 1 / len(starts))
     return World(
         map,
@@ -74,7 +108,7 @@ def grid_world(map: Map, rules: Rules) -> World:
         competing=is_competition(map),
         turns=turns,
         gusts=gusts if gusts.any() else None,
-        lengths=np.take(road_lengths(map, rules), turns, axis=1) if map.junctions else None,
+        lengths=lengths,
     )
 
 
@@ -85,7 +119,8 @@ def _start_cells(map: Map, playable: Flags) -> Indices:
         # Reading has checked them, but perhaps under another value of rewards-on.
         if not playable[cells].all():
             raise InputError(
-                f"{map.name}: a start can be on a teleport only with rewards-on leaving"
+                f"{map.name}: a start can be on a teleport, an item or a prize only with "
+                "rewards-on leaving"
             )
         return cells
     if not playable.any():
@@ -94,7 +129,14 @@ def _start_cells(map: Map, playable: Flags) -> Indices:
 
 
 def _axes(map: Map, rules: Rules) -> list[GridAxis]:
-    return [kind(map, rules) for kind in AXES if kind.is_needed(map, rules)]
+    axes = [kind(map, rules) for kind in AXES if kind.is_needed(map, rules)]
+    if map.second_agent and isinstance(axes[0], Holdings):
+        what = "all-goals" if len(axes[0].pickups.goals) else "items and prizes"
+        raise InputError(
+            f"{map.name}: {what} cannot be combined with a second agent, "
+            "since a state does not say which agent has taken what"
+        )
+    return axes
 
 
 def _space(map: Map, axes: list[GridAxis]) -> StateSpace:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.maps.model import DIRECTIONS, STRAIGHT, Direction, Map, Role, Tile, Wind
+from tui_rl.maps.pickups import Pickups
 from tui_rl.settings.declarations import Rules
 from tui_rl.worlds.dynamics import ENDS, Event, Flags, Floats, Indices
 from tui_rl.worlds.states import Axis
@@ -83,19 +84,20 @@ def action_set(map: Map, rules: Rules) -> tuple[Direction, ...]:
 
 
 def road_lengths(map: Map, rules: Rules) -> Floats:
-    """By cell and action. Staying put counts as 1, and leaving by a goal as 0."""
+    """By cell and action. Staying put counts as 1."""
     lengths = np.ones((map.grid.size, len(action_set(map, rules))))
     for road in map.roads:
         lengths[map.index(road.origin), road.direction] = road.length
-    lengths[exit_cells(map, rules)] = 0.0
     return lengths
 
 
 def exit_cells(map: Map, rules: Rules) -> Flags:
     """By cell: whether the agent acts in it, and yet every action does the same."""
     leaving = rules.rewards_on == "leaving"
-    exits = [leaving and bool(tile.teleport or tile.role in ROLE_EVENTS) for tile in map.tiles]
-    return np.array(exits)[map.grid.ravel()]
+    by_tile = [leaving and bool(tile.teleport or tile.role in ROLE_EVENTS) for tile in map.tiles]
+    exits: Flags = np.array(by_tile)[map.grid.ravel()]
+    exits[Pickups.of(map, rules.all_goals).goals] = False
+    return exits
 
 
 def gusts_of(map: Map, rules: Rules) -> tuple[int, ...]:

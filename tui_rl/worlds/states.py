@@ -96,8 +96,11 @@ class StateSpace:
 
     def with_place[Index: (int, NDArray[Any])](self, state: int, place: Index) -> Index:
         """The state that is `state` in all but the place."""
-        moved: Index = (place - self.place(state)) * self.strides[self.places] + state
-        return moved
+        return self.with_value(self.places, state, place)
+
+    def with_value[Index: (int, NDArray[Any])](self, axis: Axis, state: int, value: Index) -> Index:
+        changed: Index = (value - self.value(axis, state)) * self.strides[axis] + state
+        return changed
 
     def landing[Index: (int, NDArray[Any])](self, next_state: Index) -> Index:
         """Where the agent that has just moved is."""
@@ -117,8 +120,9 @@ class StateSpace:
         return self.places.name(self.landing(next_state))
 
     def situation(self, state: int) -> str:
+        """Empty where there is only the place, and while nothing has been taken."""
         others = (axis for axis in self.axes if axis is not self.places)
-        return ", ".join(axis.name(self.value(axis, state)) for axis in others)
+        return ", ".join(filter(None, (axis.name(self.value(axis, state)) for axis in others)))
 
     def name(self, state: int) -> str:
         place, situation = self.place_name(state), self.situation(state)

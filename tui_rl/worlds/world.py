@@ -8,6 +8,7 @@ import numpy as np
 from tui_rl.maps.model import DIRECTIONS, Direction, Map
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Floats, Indices
+from tui_rl.worlds.holdings import Holding, Holdings
 from tui_rl.worlds.layout import Layout
 from tui_rl.worlds.reward_range import RewardRange
 from tui_rl.worlds.states import StateSpace
@@ -44,7 +45,27 @@ class World:
 
     @cached_property
     def rewards(self) -> RewardRange:
-        return RewardRange.of(self.dynamics, self.playable)
+        rewards = RewardRange.of(self.dynamics, self.playable)
+        if not (holdings := self.holdings):
+            return rewards
+        held = self.space.value(holdings, np.arange(self.space.size, dtype=np.uint32))
+        repeats = held[self.dynamics.next] == self.dynamics.by_outcome(held)
+        return rewards.with_pickups(self.dynamics, repeats, holdings.most_paid)
+
+    @cached_property
+    def holdings(self) -> Holdings | None:
+        """The axis that says which items, prizes and goals have been taken."""
+        return next((axis for axis in self.space.axes if isinstance(axis, Holdings)), None)
+
+    @property
+    def needs_all_goals(self) -> bool:
+        """Whether reaching "the goal" means visiting several."""
+        return self.has_goal and self.holdings is not None and len(self.holdings.pickups.goals) > 0
+
+    def holding(self, state: int) -> Holding:
+        """It is empty in a world with nothing to take."""
+        axis = self.holdings
+        return axis.holding(self.space.value(axis, state)) if axis else Holding()
 
     @cached_property
     def layout(self) -> Layout:
