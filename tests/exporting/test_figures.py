@@ -6,9 +6,10 @@ from matplotlib.patches import Rectangle
 from matplotlib.quiver import Quiver
 
 from tui_rl import compare, solve, train
-from tui_rl.exporting.figures import comparison_figure, run_figure
+from tui_rl.exporting.figures import comparison_figure
 from tui_rl.exporting.policy_map import ROUTE_COLOUR
 from tui_rl.exporting.process_map import _Detour, draw_values
+from tui_rl.exporting.run_figure import run_figure
 
 
 def arrows(axes):

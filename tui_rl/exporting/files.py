@@ -16,8 +16,9 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.extras import require_extra
 from tui_rl.support.files import Writer, require_free, user_path, write_files
 from tui_rl.support.progress import abandonable, report
-lazy from tui_rl.exporting.figures import comparison_figure, rendered, run_figure
+lazy from tui_rl.exporting.figures import comparison_figure, rendered
 lazy from tui_rl.exporting.prediction_figure import prediction_figure
+lazy from tui_rl.exporting.run_figure import run_figure
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

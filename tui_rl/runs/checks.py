@@ -20,13 +20,17 @@ CHECK_EFFORT = 2e5
 
 
 class Check(NamedTuple):
-    """The greedy policy at one moment, as the solver saw it; or a prediction's RMS `error`."""
+    """The greedy policy at one moment, as the solver saw it; or a prediction's RMS `error`.
+
+    A run that cannot be replayed keeps its table's `error` and `start_value` too.
+    """
 
     steps: int
     episodes: int
     expected_return: float
     optimal: bool
     error: float | None = None
+    start_value: float | None = None
 
 
 class Stage(NamedTuple):

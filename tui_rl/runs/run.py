@@ -26,6 +26,7 @@ from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.runs.checks import CHECK_EFFORT, Check, Stage
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged, Scripted, map_after
 from tui_rl.runs.measuring import next_measure
+from tui_rl.runs.optima import Expected, PastWorld
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, public_name
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope, Settings
@@ -55,6 +56,7 @@ class Run:
         self.tables = Tables.around(world.masked(q), problem.learner, outcomes, self._parameters)
         self.history = History.blank()
         self.checks: list[Check] = []
+        self.past_worlds: tuple[PastWorld, ...] = ()
         # After a rewind, the events from `applied` on are still to come again.
         self.events: list[Logged] = []
         self.applied = 0
@@ -370,6 +372,9 @@ class Run:
     def _move_to(self, problem: Problem) -> None:
         """Keeps the Q-table."""
         at, playable = self.position, problem.world.playable
+        if at.steps > (self.past_worlds[-1].steps if self.past_worlds else 0):
+            with uninterrupted(is_slow=False):
+                self.past_worlds += (PastWorld(at.steps, at.episodes, Expected.of(self.problem)),)
         opened = playable & ~self.problem.world.playable
         self.tables.open_states(problem.learner, opened, self.settings.initial_q)
         self.problem = problem

@@ -17,6 +17,7 @@ from tui_rl.problems.author import KINDS, Author
 from tui_rl.problems.problem import build_problem
 from tui_rl.runs.checks import Check, Stage
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged, Scripted, map_after
+from tui_rl.runs.optima import Expected, PastWorld
 from tui_rl.runs.run import Run
 from tui_rl.settings.algorithms import ALGORITHMS
 from tui_rl.settings.choices import parse_choices, plain_choices, public_name
@@ -53,6 +54,7 @@ def write_run(file: BinaryIO, run: Run, run_id: str, status: str) -> None:
         "settings": plain_choices(vars(run.settings)),
         "events": [[steps, episodes, _plain_event(event)] for steps, episodes, event in past],
         "checks": run.checks,
+        "past_worlds": run.past_worlds,
         "stage": run.stage,
         "origins": run.origins,
         "history_shift": run.history.shift,
@@ -112,6 +114,10 @@ def read_run(path: Path, like: Run | None = None) -> Run:
             run.first_map, run.first_settings = first_map, first_settings
             run.events, run.applied = events, len(events)
             run.checks = [Check(*check) for check in header["checks"]]
+            run.past_worlds = tuple(
+                PastWorld(steps, episodes, Expected(*(float(each) for each in expected)))
+                for steps, episodes, expected in header.get("past_worlds", ())
+            )
             run.stage = Stage(*header["stage"])
             run.set_origins(Origins(*header["origins"]))
             _restore_arrays(run, contents)

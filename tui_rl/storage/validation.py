@@ -1,5 +1,6 @@
 """Refuses a saved run that training could not have produced. The compiled loop checks no bounds."""
 
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -102,6 +103,7 @@ def _are_valid_checks(run: Run) -> bool:
         and all(isinstance(check.optimal, bool) for check in run.checks)
         and _have_errors(run)
         and _are_in_order(run.checks, run.position)
+        and _are_in_order([*run.past_worlds], run.position)
         and _are_in_order([stage], run.position)
         and isinstance(stage.next_check, int)
         and 0 <= stage.next_check <= NEVER
@@ -113,7 +115,8 @@ def _have_errors(run: Run) -> bool:
     """The checks of a prediction, which begin with its first moment."""
     errors = [check.error for check in run.checks]
     if not run.problem.prediction:
-        return all(error is None for error in errors)
+        kept = float | None if run.problem.author else NoneType
+        return all(isinstance(each, kept) for each in errors + [c.start_value for c in run.checks])
     return bool(errors) and all(isinstance(e, float) and 0 <= e <= LARGEST_VALUE for e in errors)
 
 
