@@ -8,6 +8,7 @@ from tui_rl.bundled import blackjack, car_rental, gambler
 from tui_rl import api
 from tui_rl.maps.catalogue import PACKAGE, bundled_names, bundled_text, is_program, summary_of
 from tui_rl.maps.loading import load_map
+from tui_rl.maps.model import NAMED_NOTE
 
 MANUAL = Path(__file__).parents[2] / "docs" / "maps.md"
 
@@ -22,7 +23,8 @@ def test_every_file_is_listed():
 def test_a_bundled_map_is_complete_and_as_its_summary_says(name):
     map, summary = load_map(name), summary_of(name)
     assert all((map.title, map.description, map.is_complete))
-    assert (map.name, map.path, map.reading.notes) == (name, None, ())
+    assert (map.name, map.path) == (name, None)
+    assert set(map.reading.notes) <= {NAMED_NOTE}
     assert (summary.title, summary.description) == (map.title, map.description)
     if rows := map.transitions:
         assert summary.states == len(rows.states)

@@ -85,7 +85,9 @@ def test_a_start_may_be_on_a_teleport_only_where_the_agent_acts_in_it():
     assert api.solve("gridworld", start="0,1").value == pytest.approx(24.4194, abs=5e-5)
     with pytest.raises(InputError, match="cannot be on a teleport"):
         api.load("gridworld", start="0,1", rewards_on="entering")
-    with pytest.raises(InputError, match="teleport only with rewards-on leaving"):
+    with pytest.raises(
+        InputError, match="teleport, an item or a prize only with rewards-on leaving"
+    ):
         api.solve(api.load("gridworld", start="0,1"), rewards_on="entering")
 
 

@@ -6,12 +6,11 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
-lazy from scipy.sparse import csr_array
-lazy from scipy.sparse.csgraph import breadth_first_order
 
 from tui_rl.problems.problem import Problem
 from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
+from tui_rl.worlds.reach import reached_from
 from tui_rl.worlds.world import World
 
 
@@ -69,15 +68,7 @@ def per_world[Result](function: Callable[[World], Result]) -> Callable[[World], 
 @per_world
 def reachable(world: World) -> Flags:
     """The states in which some policy can come to act."""
-    dynamics, states = world.dynamics, world.dynamics.states
-    # One more node leads to every start, and an ending leads back to it.
-    onward = np.append(np.where(dynamics.goes_on, dynamics.next, states), dynamics.starts)
-    first = np.append(dynamics.entry(np.arange(states), 0), (dynamics.next.size, len(onward)))
-    edges = (np.ones(len(onward)), onward.astype(np.int32), first.astype(np.int32))
-    graph = csr_array(edges, shape=(states + 1, states + 1))
-    reached = np.zeros(states + 1, bool)
-    reached[breadth_first_order(graph, states, return_predecessors=False)] = True
-    return reached[:states] & world.playable
+    return reached_from(world.dynamics, world.dynamics.starts) & world.playable
 
 
 @per_world

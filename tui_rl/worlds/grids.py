@@ -9,10 +9,11 @@ from tui_rl.maps.model import Direction, Map
 from tui_rl.settings.declarations import Rules
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import sentence
-from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Indices
+from tui_rl.worlds.dynamics import Dynamics, Event, Flags, Floats, Indices
 from tui_rl.worlds.holdings import Holdings
 from tui_rl.worlds.moves import GridAxis, action_set, cell_moves, exit_cells, gusts_of, road_lengths
 from tui_rl.worlds.patrols import PatrolPhase
+from tui_rl.worlds.reach import leads_to_goal
 from tui_rl.worlds.second_agent import OtherAgent, is_competition
 from tui_rl.worlds.states import Cells, StateSpace
 from tui_rl.worlds.world import MAX_OUTCOMES, MAX_STATES, World, close_unplayable
@@ -97,10 +98,13 @@ def grid_world(map: Map, rules: Rules) -> World:
     if map.junctions:
         lengths = np.resize(road_lengths(map, rules), moves.next.shape).take(turns, axis=1)
         lengths[exits] = 0.0
-    start_chance = np.full(len(starts), 1 / len(starts))
+    dynamics = Dynamics(following, reward, event, chance, *_evenly(starts))
+    if map.starts_anywhere and axes and isinstance(axes[0], Holdings):
+        starts = _not_locked_in(dynamics, axes[0])
+        dynamics = Dynamics(following, reward, event, chance, *_evenly(starts))
     return World(
         map,
-        Dynamics(following, reward, event, chance, starts, start_chance, start_chance.cumsum()),
+        dynamics,
         _space(map, axes),
         actions,
         moves.playable,
@@ -110,6 +114,22 @@ def grid_world(map: Map, rules: Rules) -> World:
         gusts=gusts if gusts.any() else None,
         lengths=lengths,
     )
+
+
+def _evenly(starts: Indices) -> tuple[Indices, Floats, Floats]:
+    chance = np.full(len(starts), 1 / len(starts))
+    return starts, chance, chance.cumsum()
+
+
+def _not_locked_in(dynamics: Dynamics, holdings: Holdings) -> Indices:
+    """The starts, without those from which only an agent that began with keys could finish."""
+    starts = dynamics.starts
+    if not holdings.all_items:
+        return starts
+    finishes = leads_to_goal(dynamics)
+    with_keys = starts + holdings.all_items * holdings.map.grid.size
+    free: Indices = starts[finishes[starts] | ~finishes[with_keys]]
+    return free if finishes[starts].any() else starts
 
 
 def _start_cells(map: Map, playable: Flags) -> Indices:

@@ -52,6 +52,15 @@ class Holdings(GridAxis):
                 words.append(f"{digits.count('1')} of {len(digits)} {noun}{plural} {verb}")
         return ", ".join(words)
 
+    def taking(self, state: int, next_state: int) -> str:
+        """What a move between these states takes, in words. It is empty if there is nothing."""
+        # Only the cell changes faster than this axis.
+        before, after = (each // self.map.grid.size % self.size for each in (state, next_state))
+        items, prizes, goals = self._split(after & ~before)
+        if items:
+            return f"took {items[0]}"
+        return "took a prize" if "1" in prizes else "visited a goal" if "1" in goals else ""
+
     def holding(self, value: int) -> Holding:
         def cells(indices: np.ndarray) -> frozenset[Cell]:
             return frozenset(divmod(index, self.map.cols) for index in indices.tolist())
@@ -72,7 +81,7 @@ class Holdings(GridAxis):
     def masks(self) -> Indices:
         """By cell: the bit of what lies there, or 0."""
         items, prizes, goals = self.pickups
-        by_tile = [self._bit(tile.item) for tile in self.map.tiles]
+        by_tile = [self.bit(tile.item) for tile in self.map.tiles]
         masks: Indices = np.array(by_tile, np.uint32)[self.map.grid.ravel()]
         masks[np.append(prizes, goals)] = 1 << np.arange(len(items), self.pickups.bits)
         return masks
@@ -94,7 +103,12 @@ class Holdings(GridAxis):
         cells = (self.masks == 1 << bit for bit in range(self.pickups.bits))
         return sum(float(np.fmax.reduce(self.pays[each], initial=0.0)) for each in cells)
 
-    def _bit(self, item: str) -> int:
+    @property
+    def all_items(self) -> int:
+        """The value with every item, and nothing else."""
+        return (1 << len(self.pickups.items)) - 1
+
+    def bit(self, item: str) -> int:
         return 1 << self.pickups.items.index(item) if item in self.pickups.items else 0
 
     def ground(self, map: Map) -> Map:
@@ -131,7 +145,7 @@ class Holdings(GridAxis):
 
         A key that is `in_reach` is taken with the move, and so opens its doors for that move.
         """
-        keys = sum({self._bit(door.needs) for door in tiles_in_use(self.map, lambda t: t.needs)})
+        keys = sum({self.bit(door.needs) for door in tiles_in_use(self.map, lambda t: t.needs)})
         sets = np.unique(held & keys)
         each = [self._with_keys(some) for some in sets[:-1].tolist()] + [all_open]
         following, reward, event, playable = map(np.stack, zip(*each, strict=True))
@@ -142,7 +156,7 @@ class Holdings(GridAxis):
     def _with_keys(self, keys: int) -> Moves:
         ground = self.ground(self.map)
         tiles = (
-            ground.tiles[Role.WALL] if self._bit(drawn.needs) & ~keys else tile
+            ground.tiles[Role.WALL] if self.bit(drawn.needs) & ~keys else tile
             for drawn, tile in zip(self.map.tiles, ground.tiles, strict=True)
         )
         return cell_moves(replace(ground, tiles=tuple(tiles)), self.rules)
