@@ -34,6 +34,9 @@ actions_option = click.option(
 policy_option = click.option(
     "--policy", metavar="random|FILE", help="A policy whose state values are to be found."
 )
+at_step_option = click.option(
+    "--at-step", metavar="N", help="On a map with changes, take the world as it is from this step."
+)
 transposed_option = click.option(
     "--transposed", is_flag=True, help="The table counts states column by column, as Q[x][y] does."
 )
