@@ -29,7 +29,7 @@ BLOCKING = ("goal-cut-off", "discount-too-small", "rewards-too-far-apart")
 SELDOM, OFTEN = 10, 200
 LONGER = 10
 NAMED_STATES = 4
-UNBIASED = "double-q"
+UNBIASED, FOR_CHANGES = "double-q", "dyna-q-plus"
 FADING_EPSILON = "exp:0.1:0:0.99"
 
 
@@ -127,6 +127,8 @@ def _goal_never_reached(verdict: Verdict, training: TrainingRecord, gap: str) ->
         return None
     effect = "nothing leads there yet" if verdict.q.any() else "the Q-table is still all zero"
     explanation = f"No goal was seen in {_so_far(training.position)}, so {effect}."
+    if problem.world.needs_all_goals:
+        explanation = f"No episode visited every goal in {_so_far(training.position)}."
     return finding("goal-never-reached", explanation, **_fresh_start(problem, training))
 
 
@@ -181,13 +183,18 @@ def _better_route_untried(verdict: Verdict, training: TrainingRecord, gap: str) 
     tries = training.visits[best.states[:-1], best.actions]
     neglected = best.move(int(tries.argmin()))
     optimism = _back_to_defaults(problem, "initial_q", "ties")
-    if tries.min() >= SELDOM or not optimism:
+    if tries.min() >= SELDOM or not (optimism or problem.map.changed_at):
         return None
     untried = (
         f"A better route goes {best.world.actions[neglected.action].name} from "
         f"{best.world.space.name(neglected.state)}, which was tried "
         f"{counted(int(tries.min()), 'time')}."
     )
+    if problem.map.changed_at:
+        # Optimism is no cure, since it has worn off by the time of a change.
+        cure = _for_changes(problem) | _back_to_defaults(problem, *LENGTHS)
+        why = " Dyna-Q+ goes back to moves that it has not tried lately." * ("algorithm" in cure)
+        return finding("better-route-untried", f"{gap}. {untried}{why}", **cure)
     cure = optimism | _back_to_defaults(problem, *LENGTHS)
     schedule = problem.settings.exploration
     if schedule.end >= schedule.start or training.exploration > schedule.end:
@@ -198,6 +205,11 @@ def _better_route_untried(verdict: Verdict, training: TrainingRecord, gap: str) 
         f"{symbol} reached its floor of {schedule.end:g} at {schedule.clock} {floor_at:,.0f}."
     )
     return finding("exploration-ended-early", f"{explanation} {untried}", **cure)
+
+
+def _for_changes(problem: Problem) -> dict[str, Any]:
+    is_needed = problem.map.changed_at and problem.settings.algorithm != FOR_CHANGES
+    return {"algorithm": FOR_CHANGES} if is_needed else {}
 
 
 def _alpha_never_settles(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
@@ -285,7 +297,7 @@ def _is_risky(route: Route) -> bool:
 def _gamma_if_idle(problem: Problem) -> tuple[str, ...]:
     """The setting to mend where nothing gives a reason to finish."""
     world = problem.world
-    if problem.settings.gamma < 1 or world.rewards.best_move < 0:
+    if problem.settings.gamma < 1 or world.rewards.best_repeated < 0:
         return ()
     if world.has_goal:
         return ("gamma",)
@@ -304,11 +316,14 @@ def _fresh_start(problem: Problem, training: TrainingRecord) -> dict[str, Any]:
     """The defaults; or where those have failed, the surest learner; or else more time, once."""
     is_spent = _has_spent_budget(problem, training)
     lengths = () if is_spent else LENGTHS
+    if is_spent and (cure := _for_changes(problem)):
+        return cure | _back_to_defaults(problem, *LENGTHS)
     defaults = _back_to_defaults(problem, *_gamma_if_idle(problem), *LEARNING, *lengths)
     if defaults or not is_spent:
         return defaults
     algorithm = problem.settings.algorithm
-    if algorithm != DEFAULT_ALGORITHM and not (algorithm == UNBIASED and _is_noisy(problem.world)):
+    is_surest = problem.map.changed_at or (algorithm == UNBIASED and _is_noisy(problem.world))
+    if algorithm != DEFAULT_ALGORITHM and not is_surest:
         return {"algorithm": DEFAULT_ALGORITHM}
     longer = LONGER * problem.budget
     return {"steps": training.changed_at + longer} if training.position.steps < longer else {}

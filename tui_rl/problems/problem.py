@@ -20,6 +20,7 @@ from tui_rl.maps.model import Map
 from tui_rl.problems.author import AGENT_BUDGET, Author
 from tui_rl.problems.defaults import gamma_of, resolve, rules_of, step_budget
 from tui_rl.problems.hole_reward import lower_hole_reward
+from tui_rl.problems.obstacles import why_unreachable
 from tui_rl.problems.prediction import Prediction
 from tui_rl.problems.prediction_defaults import resolve_prediction
 from tui_rl.problems.traps import trap_on_the_way
@@ -278,11 +279,11 @@ def _build_alone(map: Map, keeping: Settings | None = None) -> Problem:
     nearest, farthest = int(starts[costs.argmin()]), int(starts[costs.argmax()])
     cut_off = ""
     if world.has_goal and math.isinf(costs.max()):
-        start = world.space.name(farthest)
+        start, why = world.space.name(farthest), why_unreachable(world, farthest)
         if not keeping:
             cause = f"{map.name}: the goal cannot be reached from the start at {start}."
-            raise InputError(f"{cause} {unreachable_hint(map)}".strip())
-        cut_off = f"The goal cannot be reached from {start}. Open a way."
+            raise InputError(f"{cause} {why or unreachable_hint(map)}".strip())
+        cut_off = f"The goal cannot be reached from {start}. {why}".strip() + " Open a way."
 
     optimum = find_optimum(world, graph, search.policy, gamma_of(chosen, world))
     if not keeping:
