@@ -1,12 +1,12 @@
 """Maps, routes and tables as lines of plain text."""
 
 from collections import ChainMap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import numpy as np
 
 from tui_rl.analysis import narration
-from tui_rl.analysis.accuracy import has_choice, has_one_policy
+from tui_rl.analysis.accuracy import has_one_policy
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import (
@@ -16,24 +16,23 @@ from tui_rl.analysis.verdict_text import (
     describe_verdict,
 )
 from tui_rl.api import Solution
+from tui_rl.cli.route_pictures import cleared, picture, route_pictures
 from tui_rl.cli.value_tables import value_lines
 from tui_rl.maps.doubts import guessed_legend
-from tui_rl.maps.model import Cell, Map
+from tui_rl.maps.model import Cell
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.settings.choices import public_name, written_value
 from tui_rl.solving.route import Route
-from tui_rl.support.text import brief, counted, number
+from tui_rl.support.text import brief, counted, number, sentence
 from tui_rl.worlds.dynamics import Indices
 from tui_rl.worlds.states import AGENTS
 from tui_rl.worlds.world import World
 
-# Larger pictures and tables would only scroll past. `--json` and `export` have everything.
-WIDEST_PICTURE = 60
+# Longer routes and rows would only scroll past. `--json` and `export` have everything.
 LONGEST_ROUTE = 60
 EXCERPT = 20
 LONGEST_ROW = 12
-CLOSED_RIGHT, CLOSED_BELOW = 1 << 1, 1 << 2
 
 
 def heading(problem: Problem) -> list[str]:
@@ -80,63 +79,12 @@ def effort_lines(run: Run, seconds: float) -> list[str]:
     return lines
 
 
-def picture(map: Map, marks: Mapping[Cell, str], around: Cell | None = None) -> list[str]:
-    """The map with `marks` on it. A large one is left out, or cut to the part `around` a cell."""
-    if not map.has_picture or (max(map.grid.shape) > WIDEST_PICTURE and around is None):
-        return []
-    centre_row, centre_col = around or (0, 0)
-    rows, cols = _window(map.rows, centre_row), _window(map.cols, centre_col)
-    starts = set(map.starts)
-
-    def symbol(cell: Cell) -> str:
-        if map.junctions:
-            return map.junctions.get(cell, "") + marks.get(cell, "")
-        return marks.get(cell) or ("S" if cell in starts else map.tiles[map.grid[cell]].symbol)
-
-    symbols = [[symbol((row, col)) for col in cols] for row in rows]
-    width = max(len(text) for line in symbols for text in line)
-    lines = []
-    for row, line in zip(rows, symbols, strict=True):
-        cells = [text.rjust(width) for text in line]
-        if map.thin_walls is None:
-            lines.append(" ".join(cells))
-        else:
-            lines += _with_thin_walls(cells, map.thin_walls[row, cols].tolist())
-    return [f"  {line}".rstrip() for line in lines] + [""]
-
-
-def _window(size: int, centre: int) -> range:
-    if size <= WIDEST_PICTURE:
-        return range(size)
-    return range(max(0, centre - EXCERPT // 2), min(size, centre + EXCERPT // 2 + 1))
-
-
-def _with_thin_walls(cells: list[str], walls: list[int]) -> tuple[str, str]:
-    """A row of cells, and the line below it."""
-    beside = below = ""
-    for cell, edges in zip(cells, walls, strict=True):
-        beside += cell + (" | " if edges & CLOSED_RIGHT else "   ")
-        below += ("-" if edges & CLOSED_BELOW else " ") * len(cell) + " + "
-    return beside, below
-
-
 def route_lines(route: Route, policy: Indices) -> list[str]:
     world = route.world
     label = "One sample" if world.dynamics.is_stochastic else "Route"
     if not world.map.has_picture:
         return [f"{label}: {_named_route(route)}"]
-    layout, cells, shown = world.layout, route.cells, route.states[:-1]
-    is_spread = world.dynamics.is_stochastic or world.map.starts_anywhere
-    if is_spread and world.dynamics.states == world.map.grid.size:
-        # Chance can lead anywhere, so the whole policy matters.
-        shown = np.flatnonzero(world.playable).tolist()
-    marks = {
-        layout.cell(state): world.actions[policy[state]].arrow
-        for state in shown[: WIDEST_PICTURE**2]
-        if has_choice(world)[state]
-    }
-    if not (world.map.junctions or world.map.starts_anywhere):
-        marks.pop(cells[0], None)
+    cells = route.cells
     start, *landings = map(world.space.places.name, route.places[:LONGEST_ROUTE].tolist())
     if route.steps and narration.is_exit(world, route.move(route.steps - 1)):
         landings[route.steps - 1 :] = ["exit"] * (len(cells) <= LONGEST_ROUTE)
@@ -144,7 +92,8 @@ def route_lines(route: Route, policy: Indices) -> list[str]:
         landings = [AGENTS[turn % 2].value + name for turn, name in enumerate(landings)]
     if len(cells) > LONGEST_ROUTE:
         landings += ["…", world.space.landing_name(route.states[-1])]
-    return [*picture(world.map, marks), f"{label}: {start} {' '.join(landings + _going_on(route))}"]
+    way = " ".join([start, *landings, *_going_on(route)])
+    return [*route_pictures(route, policy), f"{label}: {way}"]
 
 
 def _named_route(route: Route) -> str:
@@ -220,8 +169,10 @@ def frames(route: Route, q: np.ndarray) -> Iterator[list[str]]:
             yield lines
             continue
         here = world.layout.cell(state)
+        if world.holdings:
+            lines.append(sentence(world.holding(state).words))
         actors = {cell: actor.value for cell, actor in world.layout.actors(state)}
-        yield lines + picture(world.map, ChainMap(actors, trail), here)
+        yield lines + picture(world.map, ChainMap(actors, trail, cleared(world, state)), here)
         if frame < route.steps and len(world.actions) > 1:
             trail[here] = world.actions[route.actions[frame]].arrow
     yield [f"End: {narration.describe_ending(route)}."]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.analysis.accuracy import has_choice
+from tui_rl.analysis.accuracy import has_choice, reachable
 from tui_rl.support.text import columns, number, shortened
 from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.placement import Placement, Shape
@@ -118,6 +118,11 @@ def _name(text: str) -> str:
     return shortened(text, LONGEST_NAME)
 
 
+def _state_name(world: World, state: int) -> str:
+    """Those of a grid differ at their ends, and have a limit already."""
+    return world.space.name(state) if world.map.has_picture else _name(world.space.name(state))
+
+
 def _brief(world: World, state: int, best: Flags) -> str:
     if world.map.has_picture and not has_choice(world)[state]:
         return world.map.tiles[world.map.grid.flat[state]].symbol
@@ -153,10 +158,12 @@ def _panels(world: World, title: str, text: Callable[[int], str]) -> list[str]:
 
 def _table(shown: Shown, q: Floats | None, route: Sequence[int]) -> list[str]:
     world = shown.world
-    states, note = np.flatnonzero(world.playable), []
+    # Doors and the order of a corridor's prizes rule out many holdings.
+    states, note = np.flatnonzero(reachable(world) if world.holdings else world.playable), []
     if len(states) > LONGEST_TABLE:
         which = "begin the route" if route else "are the first"
-        note = [f"These {which}, out of {len(states):,} states. `--json` has them all."]
+        among = f"{len(states):,} states{' that can be reached' * bool(world.holdings)}"
+        note = [f"These {which}, out of {among}. `--json` has them all."]
         states = np.array(list(dict.fromkeys(route[:EXCERPT]))) if route else states[:EXCERPT]
     elif not world.map.has_picture and world.placement.kind == Shape.CHAIN:
         states = states[world.placement.cells[states, 1].argsort(kind="stable")]
@@ -180,7 +187,7 @@ def _rows(shown: Shown, states: np.ndarray, q: Floats | None) -> list[str]:
     listed = states.tolist()
     numbers = [each[states].ravel() for each in (values, q) if each is not None]
     form = _form(np.concatenate([*numbers, []]))
-    table = [["state", *(_name(world.space.name(state)) for state in listed)]]
+    table = [["state", *(_state_name(world, state) for state in listed)]]
     if values is not None:
         table.append([title, *(_entry(world, values[state], form) for state in listed)])
     for action, (name, *_) in enumerate(() if q is None else world.actions):

@@ -17,8 +17,10 @@ from tui_rl.support.text import cell_name, counted
 
 MAX_CELLS = 2048 * 2048
 ANYWHERE = "anywhere"
+PACMAN = "Pacman"
 GIVEN_NOTE = "the legend sets "
 NAMED_NOTE = "the layout names this dialect, so no symbol is guessed"
+DOTS_NOTE = "the first dot ends the episode; to eat them all, add --all-goals"
 
 Cell = tuple[int, int]
 
@@ -279,4 +281,14 @@ class Map(Displayable):
 
     def with_settings(self, choices: Choices) -> Map:
         settings, flags = overlay(self.settings, choices), overlay(self.flags, choices)
-        return replace(self, settings=settings, flags=flags)
+        map = replace(self, settings=settings, flags=flags)
+        return map.noting_dots() if "all_goals" in choices else map
+
+    def noting_dots(self) -> Map:
+        """With DOTS_NOTE if it is a Pacman board whose dots are read as so many exits."""
+        if self.reading.dialect != PACMAN:
+            return self
+        is_due = (self.roles == Role.GOAL).sum() > 1 and not self.settings.get("all_goals")
+        notes = [note for note in self.reading.notes if note != DOTS_NOTE]
+        reading = self.reading._replace(notes=(*[DOTS_NOTE] * bool(is_due), *notes))
+        return replace(self, reading=reading)

@@ -21,7 +21,7 @@ def read_map(text: str, name: str = "map", choices: Choices = NO_CHOICES) -> Map
     try:
         document = parse_document(text, name, choices)
         map = read_layout(document)
-        return with_header(map, document.header, choices, text)
+        return with_header(map, document.header, choices, text).noting_dots()
     except AmbiguityError as error:
         raise InputError(advised(error, read, len(text)), error.place) from None
     except MisplacedError as error:
@@ -34,4 +34,4 @@ def read_with(text: str, name: str, choices: Choices, legend: Legend) -> Map:
     """The map as the flag for `legend` would read it, with no advice in a refusal."""
     choices = {**choices, **parse_choices({"legend": legend_text(legend)})}
     document = parse_document(text, name, choices)
-    return with_header(read_layout(document), document.header, choices, text)
+    return with_header(read_layout(document), document.header, choices, text).noting_dots()

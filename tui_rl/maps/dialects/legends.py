@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from tui_rl.maps.dialects.spelling import is_signed
+from tui_rl.maps.model import PACMAN
 from tui_rl.maps.symbols import Legend, spelt_out, value_of
 from tui_rl.settings.choices import written_value
 from tui_rl.settings.parsers import LEGEND_ROLES
@@ -61,7 +62,7 @@ NUMBERS = Dialect("numbers", "1", "0", "2", "3", "4", needs=("2", "3"))
 DIALECTS = (
     OURS,
     Dialect("FrozenLake", "", "F", "S", "G", "H"),
-    Dialect("Pacman", "%", " GO", "P", ".", needs=("%",), remarks=_GHOSTS),
+    Dialect(PACMAN, "%", " GO", "P", ".", needs=("%",), remarks=_GHOSTS),
     Dialect("CS50", "#█", " .", "A", "B", needs=("AB",), one_each=True),
     Dialect("simple_rl", "W", "-", "A", "G", "L", needs=("WAL",), remarks=_LAVA),
     Dialect("MushroomRL", "#", ".", "S", "G", "*", needs=("#", "*", ".")),
@@ -70,7 +71,7 @@ DIALECTS = (
     Dialect("numbers", "1", "0", "", "2", needs=("012",)),
     Dialect("reward grid", "X#", "0", "S", "G", "H", "C", needs=("SX#",), rewards="all"),
     # Below the dialects of numbers, whose digits these must not claim.
-    Dialect("Pacman", "%", " GO1234", "P", ".", needs=("%", "P."), remarks=_GHOSTS),
+    Dialect(PACMAN, "%", " GO1234", "P", ".", needs=("%", "P."), remarks=_GHOSTS),
 )
 THIN_WALLS = Dialect("thin walls", "X#", " .", "S", "GE", "H", "C", rewards="signed")
 # What looks like thin walls may be a frame around walls that fill whole cells.
