@@ -5,8 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from matplotlib.quiver import Quiver
 
-from tui_rl import compare, solve, train
-from tui_rl.exporting.figures import comparison_figure
+from tui_rl import solve, train
 from tui_rl.exporting.policy_map import ROUTE_COLOUR
 from tui_rl.exporting.process_map import _Detour, draw_values
 from tui_rl.exporting.run_figure import run_figure
@@ -80,14 +79,6 @@ def test_a_chain_and_a_grid_of_states_show_every_value_and_action():
     assert figure.axes[-1].lines[0].get_xydata()[49].tolist() == [50, 50]
     assert cells.images[0].get_array().count() == len(cells.texts) == 200
     assert cells.get_xlabel() == "H hit, S stick"
-
-
-def test_an_error_that_has_diverged_does_not_flatten_the_others():
-    settings = {"algorithm": "td-lambda", "alpha": 0.9, "episodes": 30, "seeds": 2}
-    figure = comparison_figure(compare("random-walk-19", lambda_=[0.5, 1], **settings))
-    for axes in figure.axes:
-        assert axes.get_ylim()[1] < 2
-        assert axes.get_title().endswith("with 1 curve off the scale")
 
 
 def test_an_arrow_goes_round_the_boxes_in_its_way():

@@ -1,7 +1,7 @@
 """What a chart shows, whether it is drawn in the terminal or as a figure."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,7 +12,8 @@ from tui_rl.worlds.dynamics import Floats
 class Series(NamedTuple):
     """A named line, with its 95% interval from `low` to `high`.
 
-    A `reference` is what the others aim at, such as the truth. It takes no colour.
+    A `reference` is what the others aim at, such as the truth. It takes no colour. One that is
+    not `joined` is dots alone, and may have several at one x.
     """
 
     label: str
@@ -22,6 +23,17 @@ class Series(NamedTuple):
     high: Floats | None = None
     dashed: bool = False
     reference: bool = False
+    joined: bool = True
+
+    def up_to(self, end: float) -> Series:
+        """It ends exactly there."""
+        x = np.append(self.x[self.x < end], end)
+
+        def cut(values: Floats) -> Floats:
+            return np.interp(x, self.x, values)
+
+        low, high = (None if edge is None else cut(edge) for edge in (self.low, self.high))
+        return self._replace(x=x, y=cut(self.y), low=low, high=high)
 
 
 class Chart(NamedTuple):
@@ -58,12 +70,32 @@ class Chart(NamedTuple):
         numbers = iter(range(len(self.series)))
         return [None if each.reference else next(numbers) for each in self.series]
 
+    def band(self, series: Series) -> tuple[Floats, Floats] | None:
+        """It closes where its line is off the scale, or one that has diverged would shade all."""
+        if series.low is None or series.high is None or series.reference:
+            return None
+        least, most = self.y_range
+        shows = (series.y >= least) & (series.y <= most)
+        return np.where(shows, series.low, series.y), np.where(shows, series.high, series.y)
+
+    def placed(self, x: Any) -> Any:
+        """A log axis has no zero, so that is put one usual step before the least other value."""
+        if not self.log_x or self.xs[0] > 0:
+            return x
+        positive = self.xs[self.xs > 0]
+        step = (positive[-1] / positive[0]) ** (1 / max(len(positive) - 1, 1))
+        return np.maximum(x, positive[0] / step)
+
     def x_ticks(self) -> dict[float, str]:
         """Where the axis is labelled at the data, and not at round numbers."""
         if self.x_names:
             return dict(enumerate(self.x_names))
         ticks = self.xs.tolist() if self.log_x or len(self.xs) == 1 else []
-        return {x: brief(x) if x >= 10_000 else number(x) for x in ticks}
+        return {x: tick_label(x) for x in ticks}
+
+
+def tick_label(x: float) -> str:
+    return brief(x) if x >= 100_000 and float(f"{x:.3g}") == x else number(x, 6 if x < 1000 else 4)
 
 
 def finite_range(parts: Sequence[Floats]) -> tuple[float, float]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_rl.drawing.chart import Chart
+from tui_rl.drawing.chart import Chart, tick_label
 from tui_rl.drawing.picture import Display, Picture, Span, clipped
 from tui_rl.drawing.plot import (
     BAND,
@@ -22,7 +22,6 @@ from tui_rl.drawing.plot import (
 )
 from tui_rl.drawing.scale import round_up
 from tui_rl.drawing.styles import SERIES_COUNT, Style
-from tui_rl.support.text import number
 
 LONGEST_NAME = 12
 
@@ -51,9 +50,10 @@ def draw_chart(
     lines, bands = [], []
     for each, style in styled:
         x, kind = across(each.x), Kind.DOTTED if each.reference else Kind.SOLID
+        kind = kind if each.joined else Kind.POINTS
         lines.append(Line(x, factor * each.y, style, each.label, kind))
-        if each.low is not None and each.high is not None and not each.reference:
-            bands.append(Band(x, factor * each.low, factor * each.high, style, exact=True))
+        if band := chart.band(each):
+            bands.append(Band(x, factor * band[0], factor * band[1], style, exact=True))
     low, high = (factor * limit for limit in chart.y_range)
     plot = Plot(chart.y_title, lines, low, high, bands, chart.x_title, ticks, unit)
     marks = [Mark(across(x), "▲", label, ruled=True) for x, label in chart.marks]
@@ -67,7 +67,10 @@ def draw_chart(
 
 def _x_axis(chart: Chart, width: int) -> tuple[Callable[[Any], Any], float, dict[float, str]]:
     """A plot's axis runs from zero. Returns where an x lies on it, its end, and any own ticks."""
-    warp: Callable[[Any], Any] = np.log if chart.log_x else np.asarray
+
+    def warp(x: Any) -> Any:
+        return np.log(chart.placed(x)) if chart.log_x else x
+
     first, last = map(float, warp(chart.xs[[0, -1]]))
     ticks = chart.x_ticks()
     if first == last:
@@ -78,7 +81,7 @@ def _x_axis(chart: Chart, width: int) -> tuple[Callable[[Any], Any], float, dict
         step = round_up((last - first) / max(2, (width - MARGIN) // TICK_WIDTH))
         step = max(step, 1.0) if (chart.xs % 1 == 0).all() else step
         steps = range(math.floor(first / step + 1e-9), math.floor(last / step + 1e-9) + 1)
-        first, ticks = min(first, steps[0] * step), {step * n: number(step * n, 6) for n in steps}
+        first, ticks = min(first, steps[0] * step), {step * n: tick_label(step * n) for n in steps}
 
     def across(x: Any) -> Any:
         return warp(x) - first

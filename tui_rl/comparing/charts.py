@@ -1,0 +1,239 @@
+"""Comparisons as a Chart: their curves, or their parameter study."""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from tui_rl.comparing import framing
+from tui_rl.comparing.comparison import Comparison
+from tui_rl.comparing.study import study_of
+from tui_rl.comparing.tally import Curve, Row
+from tui_rl.drawing.chart import Chart, Series
+from tui_rl.drawing.styles import SERIES_COUNT
+from tui_rl.problems.problem import Problem
+from tui_rl.runs.metrics import ERROR, STEP, Metric
+from tui_rl.settings.choices import public_name, written_value
+from tui_rl.support.errors import InputError
+from tui_rl.support.text import counted, some
+from tui_rl.worlds.dynamics import Floats
+
+# Smoothing ends once the jitter is this share of the scale, or at so few points.
+JITTER, FEWEST_POINTS = 0.025, 64
+# Near the start, a window is at most this many times smaller than all that came before it.
+WINDOWS_BEFORE = 4
+# As multiples of the calmest error, and of the largest true value.
+DIVERGED_ERROR, DIVERGED_VALUE = 3, 10
+LEAST_LOG_RATIO = 8
+
+
+class _Line(NamedTuple):
+    """One row, or in a study one for each value of the setting. `rank` is that of its best."""
+
+    label: str
+    rows: Sequence[Row]
+    curve: Curve
+    rank: int
+    dashed: bool
+
+
+def chart_of(
+    *comparisons: Comparison, most: int = SERIES_COUNT, keep: str = "", curves: bool = False
+) -> Chart:
+    """Several are overlaid, every other one dashed. With `curves`, a study shows its rows' curves.
+
+    Of more than `most` lines it has the best, and always the one called `keep`.
+    """
+    plans = [each.plan for each in comparisons]
+    if len({(plan.metric.written, plan.by, plan.study) for plan in plans}) > 1:
+        raise InputError("comparisons share a chart only if metric, by and study are the same")
+    metric, study = plans[0].metric, None if curves else plans[0].study
+    lines = [
+        line._replace(label=", ".join(dict.fromkeys([*prefix, line.label])), dashed=place % 2 == 1)
+        for place, (each, prefix) in enumerate(
+            zip(comparisons, _prefixes(comparisons), strict=True)
+        )
+        for line in _lines(each, bool(study))
+    ]
+    best = sorted(lines, key=lambda line: (line.label != keep, line.rank))[:most]
+    shown = [line for line in lines if any(line is each for each in best)]
+    which = "the best " * bool(metric.best)
+    notes = [f"{which}{most} of {len(lines):,} lines"] * (len(lines) > most)
+    if study:
+        chart = _study_chart(shown, metric, public_name(study))
+    else:
+        problems = [problem for each in comparisons for problem in each.problems]
+        chart = _curves_chart(shown, metric, plans[0].by, problems)
+    return chart._replace(notes=[*notes, *chart.notes], percent=metric.name == "action-share")
+
+
+def _lines(comparison: Comparison, is_study: bool) -> list[_Line]:
+    """In the order of the plan, so that a line keeps its colour however the ranking changes."""
+    rows = comparison.rows()
+    if is_study and (study := study_of(comparison.plan, rows)):
+        return [
+            _Line(label, own, curve, min(map(rows.index, own)), False)
+            for label, curve, own in study.lines
+        ]
+    ranked = sorted(enumerate(rows), key=lambda pair: pair[1].index)
+    return [
+        _Line(row.label, [row], row.curve, rank, False) for rank, row in ranked if len(row.curve.x)
+    ]
+
+
+def _prefixes(comparisons: Sequence[Comparison]) -> list[list[str]]:
+    """For each comparison, what is the same in all of its rows but not in the others'."""
+
+    def constants(comparison: Comparison) -> dict[str, str]:
+        map, varied = comparison.plan.maps[0], comparison.plan.varied
+        named = {"map": map.name}
+        if comparison.problems:
+            problem = comparison.problems[0]
+            named["algorithm"] = problem.author.name if problem.author else problem.learner.title
+        for name, value in map.settings.items():
+            named.setdefault(name, f"{public_name(name)} {written_value(name, value)}")
+        return {name: words for name, words in named.items() if name not in varied}
+
+    every = list(map(constants, comparisons))
+    return [
+        [words for name, words in own.items() if any(words != each.get(name) for each in every)]
+        for own in every
+    ]
+
+
+def _series(line: _Line, curve: Curve) -> Series:
+    band = (curve.low, curve.high) if any(row.seeds > 1 for row in line.rows) else (None, None)
+    return Series(line.label, curve.x, curve.mean, *band, dashed=line.dashed)
+
+
+def _study_chart(lines: Sequence[_Line], metric: Metric, setting: str) -> Chart:
+    series = [_series(line, line.curve) for line in lines]
+    chart = Chart(metric.score, setting, series, points=True)
+    if not series:
+        return chart
+    limits = framing.near_the_best(series, metric.lower_wins) if metric.best else None
+    return chart._replace(limits=limits, log_x=_suits_log_axis(chart.xs))
+
+
+def _suits_log_axis(x: Floats) -> bool:
+    """Whether the values above zero span a wide range, and would leave smaller gaps on one."""
+    positive = x[x > 0]
+    if x[0] < 0 or len(positive) < 3 or positive[-1] < LEAST_LOG_RATIO * positive[0]:
+        return False
+    linear, logarithmic = (np.diff(at).max() / np.ptp(at) for at in (positive, np.log(positive)))
+    return bool(logarithmic < linear)
+
+
+def _curves_chart(
+    lines: Sequence[_Line], metric: Metric, by: str, problems: Sequence[Problem]
+) -> Chart:
+    title = "RMS error" if metric == ERROR else metric.noun
+    if not lines:
+        return Chart(title, by, [])
+    series, notes = [_series(line, line.curve) for line in lines], []
+    if metric.is_mean:
+        series, notes = _smoothed(lines, metric, by)
+    last = max(float(each.x[-1]) for each in series)
+    series += _optimum(problems, metric, by, last)
+    steps = [change.step for change in problems[0].map.changes]
+    marks = [(float(step), "the world changes") for step in steps if by == STEP and step < last]
+    if steps and by != STEP:
+        notes.append(f"the world changes at step {some([f'{step:,}' for step in steps], 3)}")
+    limits = _limits(series, metric, problems)
+    if not steps and (end := framing.end_of_interest(series, limits)):
+        series = [each.up_to(end) for each in series]
+        last = max(float(line.curve.x[-1]) for line in lines)
+        notes.append(f"flat from here to {by} {last:,.0f}")
+    return Chart(title, by, series, limits, notes, marks)
+
+
+def _limits(
+    series: Sequence[Series], metric: Metric, problems: Sequence[Problem] = ()
+) -> framing.Limits:
+    if metric.name == "action-share":
+        return 0.0, 1.0
+    if metric == ERROR:
+        peaks = (float(each.y.max()) for each in series)
+        bound = DIVERGED_ERROR * min(filter(None, peaks), default=0.0)
+        return 0.0, framing.short_of_divergence(series, bound)[1]
+    if metric.name == "start-value":
+        sizes = [
+            np.abs(each.optimum.values[np.isfinite(each.optimum.values)]).max(initial=0)
+            for each in problems
+        ]
+        sizes += [abs(each.settings.initial_q) for each in problems]
+        return framing.short_of_divergence(series, DIVERGED_VALUE * max(sizes))
+    if metric.is_mean or metric.reads_q:
+        return framing.past_the_opening(series, metric.lower_wins)
+    return framing.whole_range(series)
+
+
+def _smoothed(lines: Sequence[_Line], metric: Metric, by: str) -> tuple[list[Series], list[str]]:
+    """Over the narrowest window that calms the jitter, and a note that says how wide it is."""
+    rows = [line.rows[0] for line in lines]
+    shared = sorted(set.intersection(*(set(row.windows) for row in rows)))
+    longest, shortest = (each(row.curve.x[-1] for row in rows) for each in (max, min))
+    windows = [
+        window
+        for window in shared
+        if window == shared[0]
+        or (longest > FEWEST_POINTS * window / 2 and shortest >= 2 * WINDOWS_BEFORE * window)
+    ]
+
+    def up_to(count: int) -> list[Series]:
+        return [_series(line, _widening(line.rows[0], windows[:count])) for line in lines]
+
+    if not windows or not all(len(each.x) > 1 for each in up_to(len(windows))):
+        spans = {int(row.curve.x[0]) for row in rows}
+        return [_series(line, line.curve) for line in lines], _means_note(spans, by)
+    low, high = _limits(up_to(len(windows)), metric)
+    for count, window in enumerate(windows, 1):  # noqa: B007
+        if max(_jitter(_means_over(row, window).mean) for row in rows) <= JITTER * (high - low):
+            break
+    return up_to(count), _means_note({windows[0], window}, by)
+
+
+def _means_note(windows: set[int], by: str) -> list[str]:
+    least, most = min(windows), max(windows)
+    return [f"means of {f'{least:,} to ' * (least < most)}{counted(most, by)}"] * (most > 1)
+
+
+def _means_over(row: Row, window: int) -> Curve:
+    """Each x is the end of a window."""
+    means = row.windows[window]
+    return means.curve(window * np.arange(1, len(means.mean) + 1))
+
+
+def _widening(row: Row, windows: Sequence[int]) -> Curve:
+    """The windows begin narrow, as learning is quickest at first. Each x is a window's middle."""
+    parts, start = [], 0.0
+    for window in windows:
+        end = 2 * WINDOWS_BEFORE * window if window != windows[-1] else math.inf
+        x, *values = _means_over(row, window)
+        parts.append(np.array([x - (window - 1) / 2, *values])[:, (x > start) & (x <= end)])
+        start = end
+    return Curve(*np.hstack(parts))
+
+
+def _jitter(y: Floats) -> float:
+    """How far a point usually lies from the middle of its neighbours."""
+    return float(np.quantile(np.abs(np.diff(y, 2)), 0.75)) / 2 if len(y) > 2 else 0.0
+
+
+def _optimum(problems: Sequence[Problem], metric: Metric, by: str, last: float) -> list[Series]:
+    """The level that the metric has for the optimum, if that is the same in every row."""
+
+    def level(problem: Problem) -> float:
+        best = problem.optimum.performance
+        return best.value if metric.name == "start-value" else best.expected_return
+
+    changes = [change.step for change in problems[0].map.changes]
+    if metric.name not in ("greedy-return", "start-value") or (changes and by != STEP):
+        return []
+    levels, *others = {tuple(map(level, problem.phases())) for problem in problems}
+    if others or not np.isfinite(levels).all():
+        return []
+    edges = np.array([0, *(step for step in changes if step < last), last])
+    x, y = edges.repeat(2)[1:-1], np.repeat(levels[: len(edges) - 1], 2)
+    return [Series("true value" if problems[0].prediction else "optimal", x, y, reference=True)]
