@@ -4,6 +4,7 @@ import io
 import re
 import textwrap
 import warnings
+from itertools import compress
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -69,13 +70,9 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
     _draw_axes(axes, chart)
     for x, _ in chart.marks:
         axes.axvline(x, color="0.5", ls=(0, (4, 4)), lw=0.8, zorder=1)
-    named = [
-        (line, _with_symbols(each.label))
-        for line, each in zip(lines, chart.series, strict=True)
-        if each.label
-    ]
-    if named:
-        label_lines(axes, *zip(*named, strict=True))
+    labels = [_with_symbols(printable(each.label)) for each in chart.series]
+    if any(labels):
+        label_lines(axes, list(compress(lines, labels)), list(filter(None, labels)))
     inches = axes.bbox.width / axes.figure.dpi
     notes = textwrap.fill(" ".join(map(sentence, _notes(axes, chart))), int(inches * 15))
     axes.annotate(
@@ -110,10 +107,8 @@ def _draw_axes(axes: Axes, chart: Chart) -> None:
     axes.spines[["top", "right"]].set_visible(False)
     axes.set_ylabel(printable(_capitalised(chart.y_title)), **AS_TYPED)
     is_setting = chart.x_title in map(public_name, SETTINGS)
-    x_title = (
-        SYMBOLS.get(chart.x_title, chart.x_title) if is_setting else _capitalised(chart.x_title)
-    )
-    axes.set_xlabel(printable(x_title), **AS_TYPED)
+    x_title = chart.x_title if is_setting else _capitalised(chart.x_title)
+    axes.set_xlabel(printable(SYMBOLS.get(x_title, x_title)), **AS_TYPED)
     low, high = map(float, _bounded(np.array(chart.y_range)))
     margin = MARGIN * (high - low) or abs(high) / 10 or 1.0
     axes.set_ylim(low - margin * (low != 0 or high == 0), high + margin)
