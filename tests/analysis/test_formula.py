@@ -4,9 +4,9 @@ import pytest
 
 import tui_rl
 from tests.helpers import new_run
-from tui_rl.analysis.formula import formula_lines
 from tui_rl.analysis.verdict_text import describe_context
 from tui_rl.learning.registry import CONTROLLERS
+from tui_rl.runs.explaining import explain
 
 
 @pytest.mark.parametrize(
@@ -17,16 +17,23 @@ def test_the_numbers_stand_under_their_symbols_and_add_up(map, algorithm):
     run, shown = new_run(map, algorithm=algorithm, max_steps=9), 0
     for _ in range(300):
         run.advance(1)
-        if not (lines := formula_lines(run.problem, update := run.last_update)):
-            assert update.new == update.old
+        step = run.last_update
+        _, lines, state, action = explain(run, step)
+        if not lines:
+            assert step.new == step.old
             continue
+        credit = next(iter(run.problem.learner.credits(run.tables.memory, step)))
+        update = credit.update
+        assert (state, action) == credit[:2]
         symbols, numbers = lines
+        numbers = numbers.partition(" to ")[0]
         new, arithmetic = numbers.translate(str.maketrans("[]×−", "()*-", ",")).split("←")
         assert eval(arithmetic.replace(" (", " * (", 1)) == pytest.approx(
             update.new, rel=0.01, abs=0.002
         )
         assert float(new) == pytest.approx(update.new, rel=0.001)
-        for symbol, value in (("α", update.alpha), ("R", update.reward)):
+        first = ("G", update.target) if credit.from_return else ("R", credit.rewards[0])
+        for symbol, value in (("α", update.alpha), first):
             under = re.match(r"[-\d.e]+", numbers[symbols.index(symbol) :])[0]
             assert float(under) == pytest.approx(value, rel=0.001)
         shown += 1
@@ -50,13 +57,13 @@ def test_exploring_is_not_blamed_where_there_was_hardly_any():
     assert (result.optimal, describe_context(result.verdict)) == (True, "")
 
 
-@pytest.mark.parametrize("algorithm", ["monte-carlo", "dyna-q", "q-learning", "double-q"])
+@pytest.mark.parametrize("algorithm", ["n-step-sarsa", "dyna-q", "q-learning", "double-q"])
 def test_an_entry_that_moves_again_within_the_step_is_shown_as_the_table_has_it(algorithm):
     run, again = new_run("tutorial-5x5", algorithm=algorithm, max_steps=12, alpha=0.5), 0
     for _ in range(300):
         run.advance(1)
-        update = run.last_update
-        lines, held = formula_lines(run.problem, update, run.q), run.q[update.state, update.action]
+        _, lines, *entry = explain(run, run.last_update)
+        held = run.q[*entry]
         if lines and lines[0].endswith("updated again"):
             assert float(lines[1].split(" to ")[1]) == pytest.approx(held, rel=0.001)
             again += 1

@@ -4,12 +4,13 @@ from tests.helpers import DOWN, LEFT, RIGHT, UP, drawn, new_run
 from tui_rl import api
 from tui_rl.analysis import narration
 from tui_rl.runs.events import Drive
+from tui_rl.runs.explaining import explain
 from tui_rl.solving.route import Move
 from tui_rl.worlds.dynamics import Event
 
 
 def latest_update(run):
-    return narration.describe_update(run.problem, run.last_update, run.position.steps)
+    return explain(run, run.last_update).words
 
 
 def test_an_update_shows_its_arithmetic():

@@ -27,11 +27,12 @@ def schedule(text, origin=0):
 class ByHand:
     """Three states and two actions, with α 0.5, γ 0.9 and λ 0.5."""
 
-    def __init__(self, algorithm, rows=((0, 0),) * 3, planning_steps=0, policy=EPSILON_GREEDY):
+    def __init__(self, algorithm, rows=((0, 0),) * 3, policy=EPSILON_GREEDY, **own):
         self.q, self.policy, self.steps = np.array(rows, float), policy, 0
         self.rule = LEARNERS[algorithm].update
-        settings = {"alpha": schedule("0.5"), "lambda_": 0.5, "planning_steps": planning_steps}
-        self.memory = LEARNERS[algorithm].memory.blank(self.q, 2 * self.q.size, {"max_steps": 10})
+        settings = {"alpha": schedule("0.5"), "lambda_": 0.5, "planning_steps": 0}
+        settings |= {"max_steps": 10, "n_steps": 1, "visits": 0, "kappa": 0} | own
+        self.memory = LEARNERS[algorithm].memory.blank(self.q, 2 * self.q.size, settings)
         visits = np.zeros(self.q.shape, np.int64)
         self.agent = Agent(self.q, visits, self.memory, settings, 0.9, (0, 1), None, 2, None)
 

@@ -120,7 +120,7 @@ def test_what_is_not_allowed_cannot_be_driven():
     with pytest.raises(tui_rl.InputError, match="no action"):
         run.apply(Drive(RECHARGE))
     run.apply(Drive(WAIT))
-    moved, *_ = narration.describe_update(run.problem, run.last_update, 1)
+    moved = narration.describe_step(run.problem, run.last_update, 1)
     assert moved == "Step 1, driven: high wait → high, reward 1"
 
 

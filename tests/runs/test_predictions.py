@@ -74,14 +74,14 @@ def explained(steps, world=LINE, **settings):
 def test_an_n_step_update_names_the_earlier_state_and_each_reward():
     two = {"algorithm": "n-step-td", "n_steps": 2}
     assert explained(1, **two).words[1:] == ("no target until there are 2 rewards", "V(a) stays 8")
-    words, formula, state = explained(2, **two)
+    words, formula, state, _ = explained(2, **two)
     assert words[1:] == (
         "target 4 = 1 + 0.5 × 2 + 0.25 × 8 [V(c)]",
         "V(a) 8 → 6, by α 0.5 × error -4",
     )
     assert formula == (
-        "V(a) ← V(a) + α   [R₁ + γ R₂    + γ² V(S′) − V(a)]",
-        "6    ← 8    + 0.5 [1  + 0.5 × 2 + 0.25 × 8 − 8]",
+        "V(a) ← V(a) + α   [R₁ + γ R₂    + γ²     V(S′) − V(a)]",
+        "6    ← 8    + 0.5 [1  + 0.5 × 2 + 0.25 × 8     − 8]",
     )
     assert state == 0
     assert explained(3, **two).words[1] == "target 4 = 2 + 0.5 × 4, as the episode ended"
@@ -89,7 +89,7 @@ def test_an_n_step_update_names_the_earlier_state_and_each_reward():
 
 def test_a_trace_is_shown_with_its_error():
     ring = "start = 'a'\n[transitions]\na go b 1 1\nb go a 1 2\n"
-    words, formula, _ = explained(3, ring, algorithm="td-lambda", lambda_=1)
+    words, formula, *_ = explained(3, ring, algorithm="td-lambda", lambda_=1)
     assert "by α 0.5 × error -1.5 × trace 1.25; earlier states share" in words[2]
     assert formula[1].endswith("× 1.25")
 

@@ -16,9 +16,9 @@ import numpy as np
 
 from tests.helpers import new_run
 from tui_rl import api
-from tui_rl.analysis import narration
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.runs.events import Change, Edit
+from tui_rl.runs.explaining import trace_lines
 from tui_rl.runs.timeline import Timeline
 from tui_rl.storage.archive import read_run, write_run
 from tui_rl.storage.summary import HEADER, TRAINING
@@ -91,7 +91,7 @@ def edit_a_value(nest, draws):
 
 def use(run):
     if run.last_update:
-        narration.describe_update(run.problem, run.last_update, run.position.steps)
+        trace_lines(run, run.last_update)
     json.dumps(api.Result(run.judge(), run).report(), allow_nan=False)
     list(islice(Timeline(run).seek(steps=100), 5))
     run.advance(300)

@@ -4,14 +4,13 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import LastUpdate
 from tui_rl.maps.model import Map, Table, Transitions
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.prediction import FOLLOW
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.route import Move, Route
-from tui_rl.support.text import apart, bracketed, counted, number, sentence, shortened
+from tui_rl.support.text import apart, counted, number, sentence, shortened
 from tui_rl.worlds.dynamics import ENDS, Event
 from tui_rl.worlds.states import AGENTS
 from tui_rl.worlds.world import World
@@ -212,32 +211,50 @@ def describe_frame(route: Route, frame: int) -> str:
     return f"{describe_move(world, move)}, {reward}, {so_far}"
 
 
-def describe_update(problem: Problem, update: LastUpdate, steps: int) -> tuple[str, str, str]:
-    """The move, its target, and the change in value. Every number is the loop's own."""
-    world, learner = problem.world, problem.learner
-    moved = f"Step {steps:,}, {_describe_choice(problem, update)}"
-    entry = entry_name(world, world.space.place_name(update.state), update.action)
-    if problem.author:
-        terminated = update.event >= ENDS
-        call = (
-            f"learn({update.state}, {update.action}, {number(update.reward)}, {update.next_state}, "
-            f"terminated={terminated}, truncated={bool(update.last) and not terminated})"
-        )
-        old, new = apart(update.old, update.new)
-        return (
-            moved,
-            call,
-            f"{entry} {f'{old} → {new}' if update.old != update.new else f'stays {old}'}",
-        )
-    if learner.waits_for_return and not update.last:
-        return moved, "no target until the episode ends", f"{entry} stays {number(update.old)}"
-    old, new = apart(update.old, update.new)
-    error = update.target - update.old
-    change = f"{old} → {new}" if old != new else f"stays near {old}" if error else f"stays {old}"
-    changed = f"{entry} {change}, by α {number(update.alpha)} × error {number(error)}"
-    if learner.afterwards:
-        changed += f"; {learner.afterwards}"
-    return moved, _describe_target(problem, update), changed
+def describe_step(problem: Problem, update: LastUpdate, steps: int) -> str:
+    if not (prediction := problem.prediction):
+        return f"Step {steps:,}, {_describe_choice(problem, update)}{_cut(update)}"
+    choice = prediction.choice(update.state, update.outcome)
+    move = Move(update.state, *choice, update.reward, update.next_state, Event(update.event))
+    moved = describe_move(prediction.world, move)
+    return f"Step {steps:,}: {moved}, reward {number(update.reward)}{_cut(update)}"
+
+
+def updated_entry(problem: Problem, state: int, action: int) -> str:
+    space = problem.world.space
+    if problem.prediction:
+        return f"V({space.name(state)})"
+    return entry_name(problem.world, space.place_name(state), action)
+
+
+def describe_change(old: float, new: float, is_meant: bool) -> str:
+    """A change that `is_meant` may be too small to show."""
+    before, after = apart(old, new)
+    return f"{before} → {after}" if before != after else f"stays {'near ' * is_meant}{before}"
+
+
+def describe_call(problem: Problem, update: LastUpdate) -> tuple[str, str]:
+    """What a user's agent was told, and what its entry did."""
+    terminated = update.event >= ENDS
+    call = (
+        f"learn({update.state}, {update.action}, {number(update.reward)}, {update.next_state}, "
+        f"terminated={terminated}, truncated={bool(update.last) and not terminated})"
+    )
+    change = describe_change(update.old, update.new, update.old != update.new)
+    return call, f"{updated_entry(problem, update.state, update.action)} {change}"
+
+
+def describe_waiting(problem: Problem, update: LastUpdate) -> tuple[str, str]:
+    """For a step that has updated nothing."""
+    wait = "the episode ends"
+    if not problem.learner.waits_for_return:
+        wait = f"there are {problem.settings.n_steps:,} rewards"
+    entry = updated_entry(problem, update.state, update.action)
+    return f"no target until {wait}", f"{entry} stays {number(update.old)}"
+
+
+def _cut(update: LastUpdate) -> str:
+    return ", cut short" if update.last and update.event < ENDS else ""
 
 
 def _describe_choice(problem: Problem, update: LastUpdate) -> str:
@@ -245,26 +262,14 @@ def _describe_choice(problem: Problem, update: LastUpdate) -> str:
     move = Move(*entry, update.reward, update.next_state, Event(update.event))
     manner = "driven" if update.forced else "explored" if update.explored else "exploited"
     manner = "by act" if problem.author else manner
-    cut = ", cut short" if update.last and update.event < ENDS else ""
     reward = number(update.reward)
     if deviation := _deviation(problem.world, move):
         dynamics = problem.world.dynamics
         mean = number(dynamics.reward.item(dynamics.entry(*entry)))
         reward += f" (normal, with mean {mean} and deviation {number(deviation)})"
-    return f"{manner}: {describe_move(problem.world, move)}, reward {reward}{cut}"
+    return f"{manner}: {describe_move(problem.world, move)}, reward {reward}"
 
 
 def _deviation(world: World, move: Move) -> float:
     deviation = world.dynamics.deviation
     return 0.0 if deviation is None else deviation.item(world.dynamics.entry(*move[:3]))
-
-
-def _describe_target(problem: Problem, update: LastUpdate) -> str:
-    if update.event >= ENDS:
-        return f"target {number(update.target)} = the reward, as the episode ended"
-    source = problem.learner.estimate.caption
-    if problem.learner.estimate.looks_at == LooksAt.NEXT_ACTION:
-        source += f", {problem.world.actions[update.next_action].name}"
-    discount, ahead = (bracketed(number(each)) for each in (update.discount, update.ahead))
-    arithmetic = f"{number(update.reward)} + {discount} × {ahead}"
-    return f"target {number(update.target)} = {arithmetic} [{source}]"

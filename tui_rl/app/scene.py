@@ -90,7 +90,7 @@ def live_scene(snapshot: Snapshot) -> Scene:
     marks: dict[tuple[int, int], int] = {}
     if update and snapshot.explanation:
         marks = {(update.next_state, action): Style.LOOKED_AT for action in snapshot.looked_at}
-        marks[snapshot.updated, update.action] = Style.UPDATED
+        marks[snapshot.updated] = Style.UPDATED
     if update and update.last and snapshot.is_slow and not snapshot.ending:
         # Otherwise the agent would never be seen to arrive.
         state = update.next_state

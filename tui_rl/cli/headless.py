@@ -12,7 +12,6 @@ from tui_rl.agents.run import AgentRun, new_run, require_no_error, taken_over
 from tui_rl.agents.supervising import LOG
 from tui_rl.analysis.findings import Finding, unused_settings
 from tui_rl.analysis.judging import known_before_training
-from tui_rl.analysis.reports import finite
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_discount
 from tui_rl.api.training import problem_to_train, result_of
@@ -22,7 +21,7 @@ from tui_rl.cli.predicting import estimate_lines, estimating_line
 from tui_rl.cli.progress import Progress
 from tui_rl.learning.position import LastUpdate
 from tui_rl.problems.problem import Problem
-from tui_rl.runs.explaining import as_taken, explain
+from tui_rl.runs.explaining import trace_lines, trace_record
 from tui_rl.runs.precompile import is_compiled
 from tui_rl.runs.run import Run
 from tui_rl.runs.training import extend, share_done, train_to_end
@@ -151,13 +150,10 @@ def _updates(run: Run, steps: int, saver: Saver | None, caught: list[int]) -> It
 
 def _show_trace(run: Run, updates: Iterator[LastUpdate], as_json: bool) -> None:
     if as_json:
-        taken = (as_taken(run, update) for update in updates)
-        plain = (zip(update._fields, map(finite, update), strict=True) for update in taken)
-        begin_json("trace", map(dict, plain))
+        begin_json("trace", (trace_record(run, update) for update in updates))
         return
     for update in updates:
-        moved, target, change = explain(run, update).words
-        show(moved, f"    {target}", f"    {change}")
+        show(*trace_lines(run, update))
 
 
 def _train_with_progress(run: Run, saver: Saver | None, caught: list[int]) -> float:

@@ -1,6 +1,6 @@
 """The spec of a learner: all that the rest of the program knows about one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any, NamedTuple
@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_rl.learning.agent import Agent, Step, Update
+from tui_rl.learning.credit import Credit, own_credit
 from tui_rl.learning.defaults import Traits
 from tui_rl.learning.position import LastUpdate, Position
 from tui_rl.settings.choices import Choices
@@ -57,26 +58,10 @@ class Memory[Kept]:
 NO_MEMORY = Memory(lambda q, outcomes, settings: None, lambda kept, q, at: True)
 
 
-class Credit(NamedTuple):
-    """The state whose value a step's own update moved, and the rewards that were in its target.
-
-    With `others`, the step may have moved other states too.
-    """
-
-    state: int
-    rewards: list[float]
-    others: bool = False
-    trace: float | None = None
-
-
 @dataclass(frozen=True, kw_only=True)
 class Predictor:
     """How a learner estimates the state values of a given policy."""
 
-    # From its memory after a step. None where the step has updated nothing.
-    credit: Callable[[Any, LastUpdate], Credit | None] = lambda kept, update: Credit(
-        update.state, [update.reward]
-    )
     # About how many rewards go into a target.
     reach: Callable[[Settings], float] = lambda settings: 1
     # Whether an update can move a value by more than α times its error.
@@ -94,6 +79,10 @@ class Learner:
     # For an explained update: the table that is updated, and what more the learner then does.
     table_symbol: str = "Q"
     afterwards: str = ""
+    # From its memory after a step: the updates with a target of their own, from the earliest move.
+    credits: Callable[[Any, LastUpdate], Iterable[Credit]] = lambda kept, step: [
+        own_credit(step, others=True)
+    ]
 
     # Whether it learns the value of its own exploring policy, and so cannot be driven by hand.
     on_policy: bool = False
@@ -120,9 +109,13 @@ class Learner:
 
 def are_moves(moves: np.ndarray, used: int, q: Floats, at: Position) -> bool:
     """For `is_valid`: whether a memory of this episode has at most one entry of Q for each step."""
+    return len(moves) == used <= at.episode_steps and are_entries(moves, q)
+
+
+def are_entries(moves: np.ndarray, q: Floats) -> bool:
+    """Whether each has a state, and an action that is allowed in it."""
     return (
-        len(moves) == used <= at.episode_steps
-        and are_below(moves["state"], q.shape[0])
+        are_below(moves["state"], q.shape[0])
         and are_below(moves["action"], q.shape[1])
         and bool(np.isfinite(q[moves["state"], moves["action"]]).all())
     )

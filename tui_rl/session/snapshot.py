@@ -185,7 +185,7 @@ class Snapshot:
     draft: Draft
     rms_error: float | None = None
     # The state that `explanation` is about. Under n-step TD it is an earlier one than the move's.
-    updated: int = 0
+    updated: tuple[int, int] = (0, 0)
     is_held: bool = False
 
     @property

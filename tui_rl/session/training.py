@@ -215,7 +215,7 @@ class Training:
             save_error=save_error,
             script=Script.of(run),
             draft=self.draft,
-            updated=explained.state,
+            updated=(explained.state, explained.action),
             rms_error=problem.prediction.rms_error(run.q) if problem.prediction else None,
         )
 

@@ -13,6 +13,7 @@ TEACHING_ORDER = (
     "sarsa",
     "expected-sarsa",
     "double-q",
+    "n-step-sarsa",
     "sarsa-lambda",
     "q-lambda",
     "dyna-q",

@@ -7,6 +7,7 @@ stay as it is, because listing the runs migrates none.
 
 from collections.abc import Callable
 
+lazy from tui_rl.learning.learners.monte_carlo import blank_results
 lazy from tui_rl.learning.model import SEEN
 lazy from tui_rl.storage.contents import Contents
 lazy from tui_rl.worlds.world import MAX_OUTCOMES
@@ -26,6 +27,9 @@ def _from_format_2(contents: Contents) -> None:
     for name in ("tables.memory.seen", "tables.memory.model.seen"):
         if contents.has_array(name):
             contents.migrated[name] = contents.array(name, SEEN.itemsize * MAX_OUTCOMES).ravel()
+    if contents.has_array("tables.memory.moves"):
+        # Monte Carlo's memory has only the episode in hand.
+        contents.migrated |= {f"tables.memory.{k}": v for k, v in blank_results().items()}
     for unused in ("states", "allowed"):
         contents.header.get("table", {}).pop(unused, None)
 

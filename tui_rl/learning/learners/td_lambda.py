@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from tui_rl.jit.kernels import inlined
 from tui_rl.learning.agent import Agent, Step, Update, step_size
-from tui_rl.learning.learner import Credit, Learner, Predictor
+from tui_rl.learning.credit import Credit, own_credit
+from tui_rl.learning.learner import Learner, Predictor
 from tui_rl.learning.position import LastUpdate, Position
 from tui_rl.learning.prediction import NEXT_V, value
 from tui_rl.learning.traces import SMALLEST_TRACE, TRACES, Traces
@@ -50,10 +51,10 @@ def _are_valid(traces: Traces, q: Floats, at: Position) -> bool:
     return traces._replace(entries=by_step).is_valid(q, at)
 
 
-def _credit(traces: Traces, update: LastUpdate) -> Credit:
+def _credits(traces: Traces, update: LastUpdate) -> list[Credit]:
     # The step's own trace is the last of those that were alive.
     own = int((traces.entries["state"] == update.state).argmax())
-    return Credit(update.state, [update.reward], own > 0, float(traces.entries["weight"][own]))
+    return [own_credit(update, own > 0)._replace(trace=float(traces.entries["weight"][own]))]
 
 
 LEARNER = Learner(
@@ -63,11 +64,11 @@ LEARNER = Learner(
     update=td_lambda,
     estimate=NEXT_V,
     afterwards="earlier states share the error",
+    credits=_credits,
     on_policy=True,
     updates_others=True,
     controls=False,
     predictor=Predictor(
-        credit=_credit,
         reach=lambda settings: 1 / max(1 - settings.gamma * settings.lambda_, 1e-12),
         accumulates=True,
     ),
