@@ -42,6 +42,8 @@ class Arithmetic(NamedTuple):
 
     def change(self) -> str:
         _, target, old, new, alpha = self.credit.update
+        if self.credit.is_repeat:
+            return f"{self.entry} stays {number(old)}, as this was not its first visit"
         change = describe_change(old, new, is_meant=target != old)
         words = f"{self.entry} {change}, by α {number(alpha)} × error {number(target - old)}"
         trace = self.credit.trace

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from tui_rl.analysis.changes import describe_changes
 from tui_rl.learning.position import LastUpdate
-from tui_rl.maps.model import Map, Table, Transitions
+from tui_rl.maps.model import STRAIGHT, Map, Table, Transitions
 from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.prediction import FOLLOW
 from tui_rl.problems.problem import Problem
@@ -50,6 +51,8 @@ def _grid_facts(map: Map) -> str:
         _listed("start", map.starts, map.place_name),
         _listed("goal", map.goals, map.place_name),
     )
+    if map.settings.get("all_goals") and len(map.goals) > 1:
+        goals = f"all of the {goals}"
     if map.starts_anywhere:
         starts = "start anywhere"
     elif isinstance(map.table, Table) and not map.starts:
@@ -70,14 +73,28 @@ def _process_facts(rows: Transitions) -> str:
 
 
 def describe_shortest(problem: Problem) -> str:
-    if not problem.world.has_goal:
-        return ""
-    route, sentence = problem.shortest, "No route to a goal is certain."
+    route = _describe_shortest_route(problem) if problem.world.has_goal else ""
+    return f"{route} {describe_changes(problem)}".strip()
+
+
+def _describe_shortest_route(problem: Problem) -> str:
+    through = f" through all {len(problem.map.goals):,} goals" * has_many_to_visit(problem.world)
+    route, sentence = problem.shortest, f"No route{through or ' to a goal'} is certain."
     if problem.shortest_steps is not None:
         length = f", length {number(route.length)}" if problem.map.junctions else ""
         origin = " from the farthest start" * problem.map.starts_anywhere
-        sentence = f"Shortest route{origin}: {counted(route.steps, 'step')}{length}."
+        sentence = f"Shortest route{origin}{through}: {counted(route.steps, 'step')}{length}."
     return f"{sentence} {_describe_unusual_reward(problem)}".strip()
+
+
+def has_many_to_visit(world: World) -> bool:
+    return world.needs_all_goals and len(world.map.goals) > 1
+
+
+def winning(world: World, one_goal: str = "reaches a goal") -> str:
+    """What a policy does to win, in the person of `one_goal`."""
+    verb = "visits" if one_goal.startswith("reaches") else "visit"
+    return f"{verb} every goal" if has_many_to_visit(world) else one_goal
 
 
 def _describe_unusual_reward(problem: Problem) -> str:
@@ -109,6 +126,10 @@ def describe_move(world: World, move: Move) -> str:
         row, col = world.layout.cell(move.state)
         if world.layout.landing(move.next_state) != (row + happened.down, col + happened.right):
             notes.append("blown by the wind")
+    if gust := _gust(world, move):
+        notes.append("in a gust" if gust > 0 else "in a lull")
+    if world.holdings and (taken := world.holdings.taking(move.state, move.next_state)):
+        notes.append(taken)
     if move.event in EVENTS:
         notes.append(EVENTS[move.event])
     who = f"{AGENTS[space.mover(move.state)].value} " if space.agents > 1 else ""
@@ -117,6 +138,15 @@ def describe_move(world: World, move: Move) -> str:
     # A policy that is followed is its world's only action.
     label = "" if chosen == FOLLOW else f" {action_label(world, move.action)}"
     return f"{who}{origin}{label} → {landing}{remarks}"
+
+
+def _gust(world: World, move: Move) -> int:
+    """What it has added to the wind, where any blows."""
+    if world.gusts is None or not (wind := world.map.wind):
+        return 0
+    row, col = world.layout.cell(move.state)
+    blows = wind.strengths[col if STRAIGHT[wind.direction].down else row]
+    return int(world.gusts[move.outcome]) if blows else 0
 
 
 def is_exit(world: World, move: Move) -> bool:

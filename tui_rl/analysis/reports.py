@@ -3,6 +3,7 @@
 import math
 from typing import Any
 
+from tui_rl.analysis.changes import changes_report
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.maps.doubts import guessed_legend
@@ -54,19 +55,23 @@ def findings_report(findings: list[Finding]) -> list[Report]:
 
 def reading_report(problem: Problem) -> Report:
     map, rows = problem.map, problem.map.transitions
-    return {
-        "map": map.name,
-        "reading": map.reading._asdict(),
-        "guessed": guessed_legend(map),
-        "rows": map.rows,
-        "cols": map.cols,
-        "starts": [rows.states[state] for state in rows.starts] if rows else map.starts,
-        "starts_anywhere": not rows.starts if rows else map.starts_anywhere,
-        "goals": [rows.states[state] for state in rows.goals] if rows else map.goals,
-        "states": problem.world.dynamics.states,
-        "shortest_steps": problem.shortest_steps,
-        "settings": settings_report(problem.settings),
-    } | ({"agent": problem.author.name} if problem.author else {})
+    return (
+        {
+            "map": map.name,
+            "reading": map.reading._asdict(),
+            "guessed": guessed_legend(map),
+            "rows": map.rows,
+            "cols": map.cols,
+            "starts": [rows.states[state] for state in rows.starts] if rows else map.starts,
+            "starts_anywhere": not rows.starts if rows else map.starts_anywhere,
+            "goals": [rows.states[state] for state in rows.goals] if rows else map.goals,
+            "states": problem.world.dynamics.states,
+            "shortest_steps": problem.shortest_steps,
+            "settings": settings_report(problem.settings),
+        }
+        | ({"agent": problem.author.name} if problem.author else {})
+        | changes_report(problem)
+    )
 
 
 def verdict_report(verdict: Verdict) -> Report:

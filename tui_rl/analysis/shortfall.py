@@ -2,6 +2,7 @@
 
 import math
 
+from tui_rl.analysis.narration import winning
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.optimality import Assessment
 from tui_rl.support.text import apart, number, percent
@@ -29,7 +30,7 @@ def describe_shortfall(problem: Problem, found: Assessment) -> str:
     if world.has_goal and world.dynamics.is_stochastic and found.regret <= problem.judge.margin:
         ours, theirs = (percent(each.uncapped_goal_chance) for each in (performance, best))
         if ours != theirs:
-            return f"with no cap it reaches a goal {ours} of the time, against {theirs}"
+            return f"with no cap it {winning(world)} {ours} of the time, against {theirs}"
     ours, theirs = apart(performance.value, best.value)
     if ours != theirs and performance.value < best.value:
         return f"value {ours} against {theirs}"

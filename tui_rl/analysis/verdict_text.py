@@ -3,8 +3,9 @@
 import math
 
 from tui_rl.analysis.accuracy import has_one_policy, measure_accuracy
+from tui_rl.analysis.changes import in_which_world
 from tui_rl.analysis.estimates import describe_estimates, describe_stopping
-from tui_rl.analysis.narration import describe_route
+from tui_rl.analysis.narration import describe_route, winning
 from tui_rl.analysis.shortfall import describe_shortfall
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.problems.problem import Problem
@@ -19,6 +20,10 @@ MANY_MOVES = 20
 
 
 def describe_verdict(verdict: Verdict) -> str:
+    return in_which_world(_describe_verdict(verdict), verdict.problem.map)
+
+
+def _describe_verdict(verdict: Verdict) -> str:
     problem, dynamics = verdict.problem, verdict.problem.world.dynamics
     if problem.prediction:
         return describe_estimates(problem.prediction, verdict.q)
@@ -30,7 +35,7 @@ def describe_verdict(verdict: Verdict) -> str:
         return f"{judgement}{_whence(problem) * ('value' in judgement)}.{_near_misses(verdict)}"
     if dynamics.is_stochastic:
         reach, cap = percent(verdict.performance.goal_chance), _cap(problem, verdict.performance)
-        subject = f"Greedy policy: {reach} reach the goal{cap}"
+        subject = f"Greedy policy: {reach} {winning(problem.world, 'reach the goal')}{cap}"
     else:
         subject = f"Greedy route{_origin(problem)}: {describe_route(verdict.route)}"
     return f"{subject}. {_judgement(verdict)}.{_rarity(problem)}"
@@ -119,7 +124,8 @@ def describe_optimum(problem: Problem) -> list[str]:
         sample = f"That sample: {route}."
     else:
         sample = f"Optimal route{_origin(problem)}: {route}."
-    value += f" It reaches the goal {percent(best.goal_chance)} of the time."
+    wins = winning(problem.world, "reaches the goal")
+    value += f" It {wins} {percent(best.goal_chance)} of the time."
     if _cap(problem, best):
         value += (
             f" That is within {problem.settings.max_steps:,} steps; with no cap it is "
@@ -236,6 +242,6 @@ def _rarity(problem: Problem) -> str:
     if best.goal_chance >= RARELY or world.competing or problem.cut_off:
         return ""
     if best.uncapped_goal_chance == 0:
-        return " The optimal policy itself never reaches a goal."
+        return f" The optimal policy itself never {winning(world)}."
     often = "under 0.1%" if best.goal_chance < 0.001 else f"only {percent(best.goal_chance)}"
-    return f" The optimal policy itself reaches a goal{_cap(problem, best)} {often} of the time."
+    return f" The optimal policy itself {winning(world)}{_cap(problem, best)} {often} of the time."

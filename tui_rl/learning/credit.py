@@ -21,7 +21,8 @@ class Credit(NamedTuple):
     """One update, to the entry of the move of `back` steps ago. Its target began with `rewards`.
 
     With `others`, the step has moved other entries too. With `from_return`, what followed the
-    rewards was the return of the next move, and no estimate.
+    rewards was the return of the next move, and no estimate. A visit that `is_repeat` does not
+    count, and has moved nothing.
     """
 
     state: int
@@ -32,6 +33,7 @@ class Credit(NamedTuple):
     others: bool = False
     trace: float | None = None
     from_return: bool = False
+    is_repeat: bool = False
 
 
 def own_credit(step: LastUpdate, others: bool = False) -> Credit:

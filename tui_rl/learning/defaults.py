@@ -33,7 +33,7 @@ class Traits(NamedTuple):
         """About what one loses at the start: its own cost, and the delay of the best reward."""
         rewards = self.world.rewards
         delay = (1 - self.gamma) * self.gamma**self.distance * abs(rewards.best)
-        return abs(rewards.best_move) + delay or rewards.unit
+        return abs(rewards.best_repeated) + delay or rewards.unit
 
 
 def usual_defaults(traits: Traits, on_policy: bool) -> dict[str, Any]:
@@ -74,6 +74,10 @@ def _usual_epsilon(traits: Traits) -> float:
 
 def _off_policy_epsilon(traits: Traits) -> Schedule:
     dynamics, epsilon = traits.world.dynamics, _usual_epsilon(traits)
+    map = traits.world.map
+    if (map.changes or map.changed_at) and not traits.world.rewards.has_danger:
+        # Optimism has worn off by the time of a change.
+        return Schedule.constant(0.5)
     if dynamics.is_stochastic and not traits.world.has_goal:
         # Each action needs many tries before its mean is known.
         return Schedule.constant(0.3)

@@ -63,7 +63,7 @@ def gamma_of(chosen: Choices, world: World) -> float:
         is_gymnasiums = isinstance(world.map.table, Table)
         return 1.0 if not is_gymnasiums and every_policy_ends(world.dynamics) else 0.9
     # Where a move is free, only a discount gives a reason to finish.
-    return 1.0 if world.rewards.best_move < 0 else 0.99
+    return 1.0 if world.rewards.best_repeated < 0 else 0.99
 
 
 def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance: int) -> Settings:
@@ -104,12 +104,12 @@ def _initial_q(world: World, gamma: float, ceiling: float) -> float:
 def _ceiling(world: World, gamma: float) -> float:
     """A value that no action is likely to beat."""
     rewards, dynamics = world.rewards, world.dynamics
-    best, best_move = rewards.best, rewards.best_move
+    best, best_move = rewards.best, rewards.best_repeated
     if dynamics.ragged and gamma < 1:
         # Where there are many outcomes, the luckiest is far above any mean.
         best = best_move = float(dynamics.mean(dynamics.reward).max())
     for_ever = best_move / (1 - gamma) if gamma < 1 else best
-    ceiling = min(max(best, for_ever), LARGEST_REWARD)
+    ceiling = min(max(best, for_ever) + rewards.once, LARGEST_REWARD)
     return ceiling if world.has_goal else float(f"{ceiling:.6g}")
 
 

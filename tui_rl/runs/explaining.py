@@ -6,7 +6,6 @@ from typing import Any, NamedTuple
 from tui_rl.analysis.formula import Arithmetic
 from tui_rl.analysis.narration import describe_call, describe_step, describe_waiting
 from tui_rl.analysis.reports import finite
-from tui_rl.learning.credit import KEPT_UPDATES
 from tui_rl.learning.position import LastUpdate
 from tui_rl.runs.run import Run
 from tui_rl.support.text import counted
@@ -51,12 +50,7 @@ def trace_lines(run: Run, step: LastUpdate) -> list[str]:
             taken = run.position.steps - made.credit.back
             lines += [f"for step {taken:,}: {made.target()}", f"    {made.change()}"]
         if left := earliest + 1 - len(updates):
-            is_long = earliest > KEPT_UPDATES
-            lines.append(
-                f"after the episode's first {KEPT_UPDATES:,} moves, only its last is written out"
-                if is_long
-                else f"no update for {counted(left, 'visit')} after a first"
-            )
+            lines.insert(2, f"the updates of {counted(left, 'step')} before it are not written out")
     return [moved, *(f"    {line}" for line in lines)]
 
 
@@ -66,6 +60,7 @@ def trace_record(run: Run, step: LastUpdate) -> dict[str, Any]:
         {"state": credit.state, "action": None if run.problem.prediction else credit.action}
         | _plain(credit.update._asdict())
         for *_, credit in _in_order(run, step)
+        if not credit.is_repeat
     ]
     return _plain(_as_taken(run, step)._asdict()) | {"updates": updates}
 

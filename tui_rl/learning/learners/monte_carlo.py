@@ -132,13 +132,16 @@ def _credits(episode: Episode, step: LastUpdate) -> Iterator[Credit]:
     if not step.last:
         return
     earlier, firsts = int(episode.earlier[0]), episode.firsts["move"]
+
+    def marked(credit: Credit) -> Credit:
+        is_repeat = firsts.size > 0 and firsts[credit.state, credit.action] < earlier - credit.back
+        return credit._replace(is_repeat=bool(is_repeat))
+
     for index in range(min(earlier, KEPT_UPDATES)):
         state, action, reward = episode.moves[index].item()
-        if not firsts.size or firsts[state, action] == index:
-            made, back = update_in(episode.updates[index]), earlier - index
-            yield Credit(state, action, made, np.array([reward]), back, True, from_return=True)
-    if not firsts.size or firsts[step.state, step.action] == earlier:
-        yield own_credit(step)
+        made, back = update_in(episode.updates[index]), earlier - index
+        yield marked(Credit(state, action, made, np.array([reward]), back, True, from_return=True))
+    yield marked(own_credit(step))
 
 
 def _defaults(traits: Traits) -> Choices:
