@@ -8,6 +8,7 @@ import numpy as np
 from tui_rl.maps.dialects import advice
 from tui_rl.maps.dialects.layouts import stated_dialect
 from tui_rl.maps.dialects.legends import legend_flag
+from tui_rl.maps.dialects.reward_matrix import digits_hint
 from tui_rl.maps.loading import text_again
 from tui_rl.maps.model import Cell, Map, Role
 from tui_rl.maps.reading import read_with
@@ -70,8 +71,12 @@ def unreachable_hint(map: Map) -> str:
 
 def require_endpoints(map: Map) -> None:
     if map.missing:
+        hint = endpoint_hint(map)
+        if len(map.missing) > 1 and (matrix := digits_hint(text_again(map), map.flags)):
+            # The hint's flags come last, where no full stop is copied along with them.
+            hint = f"{matrix.strip()} Otherwise, {hint[:1].lower()}{hint[1:]}"
         raise InputError(
-            f"the map marks no {' and no '.join(map.missing)}. {endpoint_hint(map)}",
+            f"the map marks no {' and no '.join(map.missing)}. {hint}",
             Place(map.path.name if map.path else map.name),
         )
 

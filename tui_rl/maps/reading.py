@@ -6,6 +6,7 @@ from tui_rl.maps.dialects.advice import advised, misplaced_hint
 from tui_rl.maps.dialects.document import AmbiguityError, parse_document
 from tui_rl.maps.dialects.layouts import read_layout
 from tui_rl.maps.dialects.legends import legend_text
+from tui_rl.maps.dialects.reward_matrix import digits_hint
 from tui_rl.maps.model import Map
 from tui_rl.maps.native import MisplacedError, with_header
 from tui_rl.maps.symbols import Legend
@@ -23,7 +24,8 @@ def read_map(text: str, name: str = "map", choices: Choices = NO_CHOICES) -> Map
         map = read_layout(document)
         return with_header(map, document.header, choices, text).noting_dots()
     except AmbiguityError as error:
-        raise InputError(advised(error, read, len(text)), error.place) from None
+        cause = advised(error, read, len(text)) + digits_hint(text, choices)
+        raise InputError(cause, error.place) from None
     except MisplacedError as error:
         hint = misplaced_hint(map, read)
         cause = f"{error.cause.removesuffix('.')}. {hint}" if hint else error.cause

@@ -52,7 +52,8 @@ def _too_many_pickups(holdings: Holdings, others: list[GridAxis], most: int) -> 
     digits = pickups.bits * math.log10(2) + math.log10(rest)
     count = f"{holdings.size * rest:,}" if digits < 15 else f"about 10^{digits:.0f}"
     room = (most // rest).bit_length() - 1
-    cures = [f"keep at most {room} of them" if room > 0 else "make the map smaller"]
+    how = ", such as with --goal" * (len(pickups.goals) == pickups.bits)
+    cures = [f"keep at most {room} of them{how}" if room > 1 else "make the map smaller"]
     cures += ["turn all-goals off, so that any goal ends the episode"] * bool(len(pickups.goals))
     return InputError(
         f"{map.name} has {count} states (2^{pickups.bits} × {_factors(map, others)}), and the "

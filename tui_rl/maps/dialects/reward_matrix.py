@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.maps.dialects.decimals import DecimalMarks
-from tui_rl.maps.dialects.document import Document
+from tui_rl.maps.dialects.document import Document, parse_document
 from tui_rl.maps.dialects.headings import meaning_of
 from tui_rl.maps.dialects.literals import without_comments
 from tui_rl.maps.dialects.prose import refuse_settings, skipped
@@ -22,6 +22,8 @@ from tui_rl.maps.processes.names import listed_names, whole_names
 from tui_rl.maps.processes.reading import stated_order
 from tui_rl.maps.processes.rows import Field, number_of
 from tui_rl.maps.source import Row, Source, quoted
+from tui_rl.settings.choices import Choices
+from tui_rl.settings.layouts import GUESS
 from tui_rl.support.errors import InputError, Place
 from tui_rl.support.progress import report
 from tui_rl.support.text import counted
@@ -42,6 +44,7 @@ _FOR_CHANCES = (
     "For a Markov chain, write a row for each move under the headings state, next, chance and "
     "reward, or give the matrix and each state's reward to tui_rl.from_arrays(P, R)."
 )
+_HINT = " If it is a reward matrix and not a maze, add --layout reward-matrix."
 
 
 class MatrixError(InputError):
@@ -128,6 +131,18 @@ def refuse(file: Document) -> None:
         "--layout tui-rl if each is a cell's reward.",
         Place(file.source.name),
     )
+
+
+def digits_hint(text: str, choices: Choices) -> str:
+    """To follow the refusal of a maze that is a square of digits, and so may be none."""
+    try:
+        file = parse_document(text, "", choices)
+        if file.layout != GUESS or file.given:
+            return ""
+        rewards = _matrix(file, is_trial=True).rewards
+    except InputError:
+        return ""
+    return _HINT * (len(rewards) > 1 and bool(np.isin(rewards, range(10)).all()))
 
 
 def _summing_to_one(entries: NDArray[np.float64]) -> str:
