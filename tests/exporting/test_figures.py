@@ -54,7 +54,7 @@ def test_each_of_two_agents_has_a_map():
 def test_a_large_map_has_its_route_and_no_arrows():
     result = train("labyrinth")
     _, policy = run_figure(result.run).axes
-    assert (arrows(policy), len(policy.lines[0].get_xdata())) == ({}, result.route.steps + 1)
+    assert (arrows(policy), len(policy.lines[-1].get_xdata())) == ({}, result.route.steps + 1)
 
 
 def test_a_title_is_not_mathtext_and_an_untrained_run_can_be_drawn(tmp_path):
@@ -77,7 +77,8 @@ def test_a_chain_and_a_grid_of_states_show_every_value_and_action():
         draw_values(axes, best.problem.world, best.values, best.policy)
     assert line.lines[0].get_xydata()[50] == pytest.approx([50, 0.4])
     assert figure.axes[-1].lines[0].get_xydata()[49].tolist() == [50, 50]
-    assert cells.images[0].get_array().count() == len(cells.texts) == 200
+    marks = sum(len(each.get_offsets()) for each in cells.collections)
+    assert cells.images[0].get_array().count() == marks == 200
     assert cells.get_xlabel() == "H hit, S stick"
 
 

@@ -96,11 +96,12 @@ class Result(Judgement):
         q_table: str | Path | None = None,
         episodes: str | Path | None = None,
         chart: str | Path | None = None,
+        animation: str | Path | None = None,
         actions: Order | None = None,
         force: bool = False,
     ) -> None:
         """As `tui-rl export`: each file's extension picks its format."""
-        named = {"q_table": q_table, "episodes": episodes, "chart": chart}
+        named = {"q_table": q_table, "episodes": episodes, "chart": chart, "animation": animation}
         paths = {name: Path(path) for name, path in named.items() if path}
         export_run(self.run, paths, force, actions)
 

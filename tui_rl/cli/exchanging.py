@@ -10,7 +10,6 @@ from tui_rl.cli.output import say, show, show_json
 from tui_rl.support.errors import InputError
 lazy from tui_rl import api
 lazy from tui_rl.cli import marks, printing
-lazy from tui_rl.exporting.episodes import episodes_note
 lazy from tui_rl.exporting.files import check_run_destinations, export_run
 lazy from tui_rl.exporting.marking import Marker, check_marks_destination, export_marks
 lazy from tui_rl.storage.archive import read_run
@@ -26,6 +25,9 @@ lazy from tui_rl.storage.store import find_run
 @click.option(
     "--chart", type=options.FILE, metavar="FILE", help="Returns and policy: .png, .svg or .pdf."
 )
+@click.option(
+    "--animation", type=options.FILE, metavar="FILE", help="The learning, then the route: .gif."
+)
 @options.actions_option
 @options.force_option
 @options.json_option
@@ -33,14 +35,15 @@ lazy from tui_rl.storage.store import find_run
 def export(
     name: str | None, actions: str | None, force: bool, as_json: bool, **named: Path | None
 ) -> None:
-    """Write a saved run's Q-table, episodes or chart."""
+    """Write a saved run's Q-table, episodes, chart or animation."""
     paths = {kind: path for kind, path in named.items() if path}
     if not paths:
-        raise InputError("name what to write: --q-table FILE, --episodes FILE or --chart FILE")
+        raise InputError(
+            "name what to write: --q-table FILE, --episodes FILE, --chart FILE or --animation FILE"
+        )
     check_run_destinations(paths, force)
     run = read_run(source := find_run(name))
-    export_run(run, paths, force, actions)
-    if "episodes" in paths and (note := episodes_note(run)):
+    for note in export_run(run, paths, force, actions):
         say(f"Note: {note}")
     if as_json:
         show_json({"run": str(source)} | {kind: str(path) for kind, path in paths.items()})

@@ -9,13 +9,14 @@ from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.exporting.actions import Order, parse_order
 from tui_rl.exporting.comparisons import write_curves, write_ranking
-from tui_rl.exporting.episodes import write_episodes
+from tui_rl.exporting.episodes import episodes_note, write_episodes
 from tui_rl.exporting.q_tables import QTable, write_q_csv, write_q_json, write_q_npy
 from tui_rl.runs.run import Run
 from tui_rl.support.errors import InputError
 from tui_rl.support.extras import require_extra
 from tui_rl.support.files import Writer, require_free, user_path, write_files
 from tui_rl.support.progress import abandonable, report
+lazy from tui_rl.exporting.animation import Animation
 lazy from tui_rl.exporting.figures import comparison_figure, rendered
 lazy from tui_rl.exporting.prediction_figure import prediction_figure
 lazy from tui_rl.exporting.run_figure import run_figure
@@ -36,6 +37,7 @@ Q_TABLE = Kind("a Q-table", tuple(Q_WRITERS))
 EPISODES = Kind("a table of episodes", (".csv",))
 COMPARISON = Kind("a comparison", (".csv",))
 CHART = Kind("a chart", (".png", ".svg", ".pdf"), "plots")
+ANIMATION = Kind("an animation", (".gif",), "plots")
 
 
 def check_destinations(wanted: Iterable[tuple[Kind, Path]], force: bool) -> None:
@@ -54,7 +56,7 @@ def check_destinations(wanted: Iterable[tuple[Kind, Path]], force: bool) -> None
             require_extra(kind.extra)
 
 
-RUN_EXPORTS = {"q_table": Q_TABLE, "episodes": EPISODES, "chart": CHART}
+RUN_EXPORTS = {"q_table": Q_TABLE, "episodes": EPISODES, "chart": CHART, "animation": ANIMATION}
 
 
 def check_run_destinations(paths: Mapping[str, Path], force: bool) -> None:
@@ -63,8 +65,11 @@ def check_run_destinations(paths: Mapping[str, Path], force: bool) -> None:
 
 def export_run(
     run: Run, paths: Mapping[str, Path], force: bool = False, actions: Order | None = None
-) -> None:
-    """`paths` has some of the keys of RUN_EXPORTS. If one cannot be written, none is."""
+) -> list[str]:
+    """`paths` has some of the keys of RUN_EXPORTS. If one cannot be written, none is.
+
+    Returns notes on what the files leave out.
+    """
     if actions is not None and "q_table" not in paths:
         raise InputError("--actions orders the columns of a Q-table, so add --q-table FILE")
     if actions is not None and run.problem.prediction:
@@ -80,7 +85,11 @@ def export_run(
     if path := paths.get("chart"):
         figure = prediction_figure if run.problem.prediction else run_figure
         writers[path] = chart_writer(path, lambda: figure(run))
+    notes = [note] if "episodes" in paths and (note := episodes_note(run)) else []
+    if path := paths.get("animation"):
+        writers[path] = Animation(run, notes).write
     write_files(writers)
+    return notes
 
 
 def comparison_destinations(out: Path | None, chart: Path | None) -> list[tuple[Kind, Path]]:

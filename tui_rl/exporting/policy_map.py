@@ -1,25 +1,29 @@
-"""Draws a map with a run's values, greedy actions and route on it."""
+"""Draws a grid with values, actions and a route on it."""
 
 import textwrap
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
-from matplotlib.collections import LineCollection
-from matplotlib.colors import ListedColormap, to_rgba_array
+from matplotlib.collections import LineCollection, PathCollection
+from matplotlib.colors import ListedColormap, Normalize, to_rgba_array
+from matplotlib.font_manager import FontProperties
 from matplotlib.text import Text
+from matplotlib.textpath import TextPath
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Affine2D, IdentityTransform
 
-from tui_rl.analysis.accuracy import has_choice
+from tui_rl.exporting.grid_views import LARGEST_WITH_ARROWS, GridView, Panel, by_block, table_view
 from tui_rl.maps.model import STRAIGHT, Cell, Map, Role
-from tui_rl.runs.run import Run
-from tui_rl.solving.evaluation import greedy
 from tui_rl.solving.route import Route
 from tui_rl.support.text import number, printable
-from tui_rl.worlds.states import AGENTS
-from tui_rl.worlds.world import World
+from tui_rl.worlds.dynamics import Flags, Floats
 
 # Users' text is neither mathtext nor TeX.
 AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
@@ -30,59 +34,107 @@ ROLE_COLOURS = {
     Role.HOLE: "#b9a0c9",
     Role.CLIFF: "#c9a88e",
 }
-ROUTE_COLOUR = "#e4572e"
+DOOR_COLOUR = "#b9854f"
+ROUTE_COLOUR, AGENT_COLOUR = "#e4572e", "#1d4fa3"
 # The light part of the scale, on which dark arrows can be read.
 VALUE_COLOURS = ListedColormap(colormaps["GnBu"](np.linspace(0.05, 0.7, 256)))
-# Past this many cells a side, arrows and letters would be specks.
-LARGEST_WITH_ARROWS = 45
-MOST_MARKERS = 100
+MOST_MARKERS, MOST_ROUTE_POINTS, SITUATION_WIDTH = 100, 50_000, 44
+# What lies on the route is drawn above this.
+ROUTE_LAYER = 2
+
+Limits = tuple[float, float]
 
 
-def draw_policy(axes: Axes, run: Run, route: Route, agent: int) -> None:
-    """Where a state is more than a cell, the rest stays as at this agent's first move."""
-    world = run.problem.world
-    map = world.map
-    first = route.states[min(agent, route.steps)]
-    states = world.space.with_place(first, np.arange(map.grid.size))
-    open_cells = world.playable[states].reshape(map.grid.shape)
-    side = max(map.grid.shape)
-    letter_size = min(13.0, 170 / side)
+def draw_policy(axes: Axes, q: Floats, route: Route, panel: Panel) -> None:
+    """A table's values, its greedy actions and their route."""
+    view = table_view(route.world, route.states[panel.first], q, route)
+    draw_grid(axes, view, "max Q")
+    draw_stretch(axes, route, panel)
+    shown = "Greedy route" if view.chosen is None else "Greedy policy and route"
+    axes.set_title(f"{shown}\n{situation_of(view)}".strip(), fontsize=10, **AS_TYPED)
 
-    _draw_cells(axes, map, np.ma.masked_where(~open_cells, _by_cell(map, run.q[states].max(1))))
-    _draw_thin_walls(axes, map, min(2.5, 60 / side))
-    _draw_route(axes, route, agent, max(1.4, min(5.0, 70 / side)))
-    if side <= LARGEST_WITH_ARROWS:
-        choosing = _by_cell(map, has_choice(world)[states])
-        _draw_actions(axes, world, _by_cell(map, greedy(run.q[states])), choosing, letter_size)
-        _draw_roads(axes, map, letter_size)
-        _draw_letters(axes, world, first, letter_size)
-    else:
-        for cells, marker in ((map.starts, "o"), (map.goals, "*")):
-            rows, cols = np.reshape(cells[:MOST_MARKERS], (-1, 2)).T
-            colour = ROLE_COLOURS[Role.GOAL]
-            axes.plot(cols, rows, marker, ms=9, mfc=colour, mec="black", clip_on=False, zorder=5)
 
-    situation = world.space.situation(first)
-    shown = "Greedy policy and route" if side <= LARGEST_WITH_ARROWS else "Greedy route"
-    axes.set_title(f"{shown}\n{situation}".strip(), fontsize=10, **AS_TYPED)
-    axes.set(xlim=(-0.5, map.cols - 0.5), ylim=(map.rows - 0.5, -0.5))
+@contextmanager
+def missing_glyphs_unreported() -> Iterator[None]:
+    """The box drawn in a letter's place says as much, and a warning would land on the app."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def situation_of(view: GridView) -> str:
+    return textwrap.fill(printable(view.situation), SITUATION_WIDTH, max_lines=2, placeholder="…")
+
+
+def limits_of(values: Iterable[Floats | None]) -> Limits:
+    """The lowest and the highest that are finite, and never the same."""
+    finite = [part for each in values if each is not None if (part := each[np.isfinite(each)]).size]
+    low = float(min((each.min() for each in finite), default=0))
+    high = float(max((each.max() for each in finite), default=0))
+    return (low, high) if high - low > 1e-12 * abs(high) else (low, low + (abs(low) or 1))
+
+
+def draw_grid(axes: Axes, view: GridView, label: str, limits: Limits | None = None) -> None:
+    """`label` says what the values are, and `limits` are the ends of their scale."""
+    limits = limits or limits_of([view.values])
+    draw_cells(axes, view, limits)
+    frame_grid(axes, view.map)
+    if view.values is not None:
+        add_scale(axes, ScalarMappable(Normalize(*limits), VALUE_COLOURS), label)
+
+
+def frame_grid(axes: Axes, map: Map) -> None:
+    axes.set(xlim=(-0.5, map.cols - 0.5), ylim=(map.rows - 0.5, -0.5), aspect=_aspect(map))
     for axis in (axes.xaxis, axes.yaxis):
         axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axes.tick_params(length=0, labelsize=8, labelleft=not map.junctions)
     axes.tick_params(labelbottom=not map.junctions)
 
 
-def _by_cell(map: Map, values: np.ndarray) -> np.ndarray:
-    return values.reshape(map.grid.shape)
+def draw_cells(axes: Axes, view: GridView, limits: Limits) -> None:
+    """All that lies inside the frame."""
+    map, side = view.map, max(view.map.grid.shape)
+    _draw_colours(axes, view, limits)
+    if view.block == 1:
+        _draw_thin_walls(axes, map, min(2.5, 60 / side))
+    if side <= LARGEST_WITH_ARROWS:
+        if view.chosen is not None:
+            _draw_actions(axes, view, view.chosen)
+        _draw_roads(axes, map, _letter_size(axes, map))
+        _draw_letters(axes, view)
+        return
+    for cells, marker in ((map.starts, "o"), (map.goals, "*")):
+        rows, cols = np.reshape(cells[:MOST_MARKERS], (-1, 2)).T
+        colour = ROLE_COLOURS[Role.GOAL]
+        axes.plot(cols, rows, marker, ms=9, mfc=colour, mec="black", clip_on=False, zorder=5)
 
 
-def _draw_cells(axes: Axes, map: Map, values: np.ndarray) -> None:
-    colours = to_rgba_array([ROLE_COLOURS[role] for role in Role])
+def cell_size(axes: Axes, map: Map) -> float:
+    """In points."""
+    width, height = axes.get_position(original=True).size * axes.figure.bbox.size
+    return float(72 / axes.figure.dpi * min(width / map.cols, height / map.rows))
+
+
+def _letter_size(axes: Axes, map: Map) -> float:
+    return min(13.0, 0.56 * cell_size(axes, map))
+
+
+def _aspect(map: Map) -> Any:
+    return "equal" if max(map.grid.shape) <= 20 * min(map.grid.shape) else "auto"
+
+
+def _draw_colours(axes: Axes, view: GridView, limits: Limits) -> None:
+    map, block = view.map, view.block
+    names = [DOOR_COLOUR if tile.needs else ROLE_COLOURS[tile.role] for tile in map.tiles]
+    colours = (to_rgba_array(names) * 255).round().astype(np.uint8)
     if map.junctions:
         colours[Role.WALL] = colours[Role.FLOOR]
-    aspect: Any = "equal" if max(map.grid.shape) <= 20 * min(map.grid.shape) else "auto"
-    axes.imshow((colours * 255).astype(np.uint8)[map.roles], aspect=aspect)
-    add_scale(axes, axes.imshow(values, cmap=VALUE_COLOURS, aspect=aspect), "max Q")
+    image = colours[map.grid if block == 1 else by_block(np.minimum, map.grid, block)]
+    if view.values is not None:
+        has_value = ~np.isnan(view.values)
+        image[has_value] = VALUE_COLOURS(Normalize(*limits)(view.values[has_value]), bytes=True)
+    rows, cols = np.multiply(image.shape[:2], block) - 0.5
+    axes.imshow(image[..., :3], aspect=_aspect(map), extent=(-0.5, cols, rows, -0.5))
 
 
 def add_scale(axes: Axes, colours: ScalarMappable, label: str) -> None:
@@ -103,41 +155,57 @@ def _draw_thin_walls(axes: Axes, map: Map, width: float) -> None:
         axes.plot(xs.ravel(), ys.ravel(), color=colour, lw=width, rasterized=len(rows) > 20_000)
 
 
-def _draw_route(axes: Axes, route: Route, agent: int, width: float) -> None:
-    world = route.world
-    start = world.space.place(route.states[min(agent, route.steps)])
-    cells = np.append(start, route.places[1 + agent :: world.space.agents])
+def draw_stretch(axes: Axes, route: Route, panel: Panel) -> None:
+    """The rest of the route follows another situation's arrows, so it is faint."""
+    draw_route(axes, route, panel)
+    if route.world.holdings and route.world.space.agents == 1:
+        draw_route(axes, route, Panel(0, 0, route.steps), alpha=0.2)
+
+
+def draw_route(axes: Axes, route: Route, panel: Panel, alpha: float = 0.8) -> None:
+    """The panel's agent's moves, from its first step to its last."""
+    world, side = route.world, max(route.world.map.grid.shape)
+    start = world.space.place(route.states[panel.first])
+    cells = np.append(start, route.places[1 + panel.first : 1 + panel.last : world.space.agents])
+    if len(cells) > MOST_ROUTE_POINTS:
+        cells = cells[np.linspace(0, len(cells) - 1, MOST_ROUTE_POINTS).astype(int)]
     rows, cols = np.divmod(cells, world.map.cols)
-    axes.plot(cols, rows, color=ROUTE_COLOUR, lw=width, alpha=0.8, solid_capstyle="round", zorder=2)
+    style: dict[str, Any] = {"alpha": alpha, "solid_capstyle": "round", "zorder": ROUTE_LAYER}
+    axes.plot(cols, rows, color=ROUTE_COLOUR, lw=max(2.0, min(5.0, 70 / side)), **style)
 
 
-def _draw_actions(
-    axes: Axes, world: World, policy: np.ndarray, open_cells: np.ndarray, letter_size: float
-) -> None:
-    for index, action in enumerate(world.actions):
-        rows, cols = np.nonzero(open_cells & (policy == index))
-        if not (action.down or action.right):
-            for cell in zip(rows.tolist(), cols.tolist(), strict=True):
-                write(axes, cell, action.arrow, letter_size)
-        elif len(rows):
-            # A junction's name has the middle of its cell, so the arrow leaves from there.
+def _draw_actions(axes: Axes, view: GridView, chosen: Flags) -> None:
+    # A junction's name has the middle of its cell, so arrows leave from there, as tied ones do.
+    on_roads = bool(view.map.junctions)
+    radiates = (chosen.sum(axis=2, keepdims=True) > 1) | on_roads
+    rows, cols, taken = np.nonzero(chosen)
+    steps = np.array([(action.down, action.right) for action in view.actions])[taken]
+    moves = steps.any(axis=1)
+    for action in np.unique(taken[~moves]).tolist():
+        cells, size = np.argwhere(chosen[..., action]), _letter_size(axes, view.map)
+        stamp(axes, cells, printable(view.actions[action].arrow), size)
+    for pivot, length, cells in (("middle", 0.5, ~radiates), ("tail", 0.4, radiates)):
+        if (drawn := moves & cells[rows, cols, 0]).any():
+            down, right = (steps[drawn] / np.hypot(*steps[drawn].T)[:, None]).T
             axes.quiver(
-                cols,
-                rows,
-                np.full(len(rows), action.right),
-                np.full(len(rows), action.down),
+                cols[drawn],
+                rows[drawn],
+                right,
+                down,
                 angles="xy",
                 units="xy",
                 scale_units="xy",
-                scale=np.hypot(action.down, action.right) / (0.4 if world.map.junctions else 0.5),
-                width=0.025 if world.map.junctions else 0.045,
+                scale=1 / length,
+                width=0.025 if on_roads else 0.045 if pivot == "middle" else 0.035,
                 headwidth=4.5,
-                pivot="tail" if world.map.junctions else "middle",
+                pivot=pivot,
                 zorder=3,
             )
 
 
 def _draw_roads(axes: Axes, map: Map, letter_size: float) -> None:
+    if not map.junctions:
+        return
     lengths: dict[tuple[Cell, ...], dict[float, None]] = {}
     for road in map.roads:
         lengths.setdefault(tuple(sorted((road.origin, road.destination))), {})[road.length] = None
@@ -153,29 +221,50 @@ def _draw_roads(axes: Axes, map: Map, letter_size: float) -> None:
         write(axes, cell, shown, size, bbox={"boxstyle": "round", "fc": "white", "lw": 0.8})
 
 
-def _draw_letters(axes: Axes, world: World, state: int, letter_size: float) -> None:
+def _draw_letters(axes: Axes, view: GridView) -> None:
     """Special tiles are named, and a corner shows the starts and whatever else moves."""
-    map = world.map
-    corners: dict[tuple[float, float], str] = {}
-    if world.space.agents == 1 and not map.starts_anywhere:
-        corners = dict.fromkeys(
-            map.starts or [world.layout.cell(state)], "start" if map.junctions else "S"
-        )
-    for cell, actor in world.layout.actors(state):
-        if world.space.agents > 1 or actor not in AGENTS:
-            corners[cell] = corners.get(cell, "") + actor.value
-    for (row, col), tile_index in np.ndenumerate(map.grid):
-        tile = map.tiles[tile_index]
-        if tile.role == Role.WALL or tile_index == Role.FLOOR:
-            continue
+    map, size = view.map, _letter_size(axes, view.map)
+    corners: dict[Cell, str] = dict.fromkeys(view.starts, "start" if map.junctions else "S")
+    for cell, actor in view.actors:
+        corners[cell] = corners.get(cell, "") + actor.value
+    places: dict[tuple[str, float], list[tuple[float, float]]] = defaultdict(list)
+    for row, col in np.argwhere((map.grid != Role.FLOOR) & (map.roles != Role.WALL)).tolist():
+        tile = map.tiles[map.grid[row, col]]
+        has_arrow = view.values is not None and not np.isnan(view.values[row, col])
         if map.junctions:
             corners[row, col] = tile.role.name.lower()
-        elif tile.role == Role.FLOOR or world.space.situation(state):
+        elif has_arrow or (row, col) in corners:
             corners[row, col] = printable(tile.symbol) + corners.get((row, col), "")
         else:
-            write(axes, (row, col), printable(tile.symbol), letter_size, weight="bold")
+            places[printable(tile.symbol), size].append((row, col))
     for (down, right), text in corners.items():
-        write(axes, (down - 0.3, right - 0.27), text, letter_size * 0.75, weight="bold")
+        if view.values is None and not map.junctions:
+            places[text, size].append((down, right))
+        else:
+            places[text, size * 0.75].append((down - 0.3, right - 0.27))
+    for (text, points), cells in places.items():
+        stamp(axes, np.array(cells), text, points, "bold")
+
+
+def stamp(axes: Axes, cells: np.ndarray, text: str, size: float, weight: str = "normal") -> None:
+    """Writes one text in many cells, far more quickly than `write` would."""
+    if not text.strip():
+        return
+    font = FontProperties(weight=weight)
+    outline = TextPath((0, 0), text.replace("$", r"\$"), size, font)
+    middle = (outline.vertices.min(axis=0) + outline.vertices.max(axis=0)) / 2
+    letters = PathCollection(
+        [outline.transformed(Affine2D().translate(*-middle))],
+        sizes=[1],
+        offsets=cells[:, ::-1],
+        offset_transform=axes.transData,
+        transform=IdentityTransform(),
+        facecolors="black",
+        linewidths=0,
+        zorder=4,
+        label=f"_{text}",
+    )
+    axes.add_collection(letters, autolim=False)
 
 
 def write(axes: Axes, at: tuple[float, float], text: str, size: float, **style: Any) -> Text:

@@ -1,18 +1,27 @@
 """Draws the values and the policy of a world with named states, as its placement suggests."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
-from matplotlib.patches import ConnectionStyle, FancyArrowPatch
+from matplotlib.patches import ConnectionStyle, FancyArrowPatch, Rectangle
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
 from tui_rl.analysis.narration import action_label
 from tui_rl.exporting.names import whole_number
-from tui_rl.exporting.policy_map import AS_TYPED, ROUTE_COLOUR, VALUE_COLOURS, add_scale, write
+from tui_rl.exporting.policy_map import (
+    AGENT_COLOUR,
+    AS_TYPED,
+    ROUTE_COLOUR,
+    VALUE_COLOURS,
+    Limits,
+    add_scale,
+    stamp,
+    write,
+)
 from tui_rl.support.text import number, shortened
 from tui_rl.worlds.dynamics import Floats, Indices
 from tui_rl.worlds.placement import Shape, moves
@@ -28,13 +37,49 @@ CLEARANCE = 1.15
 STAYS = "↻"
 
 
+class Scale(NamedTuple):
+    label: str
+    limits: Limits | None
+
+
 def draw_values(
-    axes: Axes, world: World, values: Floats, policy: Indices | None = None, label: str = "value"
+    axes: Axes,
+    world: World,
+    values: Floats,
+    policy: Indices | None = None,
+    label: str = "value",
+    limits: Limits | None = None,
 ) -> None:
-    """`label` says what the values are."""
+    """`label` says what the values are, and `limits` are the ends of their scale."""
     shown = np.where(world.playable & np.isfinite(values), values, np.nan)
     chosen = policy if len(world.actions) > 1 else None
-    DRAWINGS[world.placement.kind](axes, world, shown, chosen, label)
+    DRAWINGS[world.placement.kind](axes, world, shown, chosen, Scale(label, limits))
+
+
+def mark_state(axes: Axes, world: World, values: Floats, state: int) -> None:
+    """Shows where the agent is, once `draw_values` is drawn. A state may have no place there."""
+    kind, (row, col) = world.placement.kind, world.placement.cells[state].tolist()
+    if kind == Shape.GRAPH:
+        box: Any = axes.texts[state].get_bbox_patch()
+        x, y, width, height = box.get_window_extent().padded(2).bounds
+        style: dict[str, Any] = {"fill": False, "ec": AGENT_COLOUR, "lw": 3.5, "clip_on": False}
+        axes.add_artist(Rectangle((x, y), width, height, transform=None, **style))
+        return
+    at = (col, row)
+    if kind == Shape.CHAIN:
+        at = (col, np.clip(values[state] if world.playable[state] else 0, *axes.get_ylim()))
+    elif kind == Shape.LIST:
+        bars = np.flatnonzero(world.playable & np.isfinite(values)).tolist()
+        at = (values[state], bars.index(state) if state in bars[:MOST_BARS] else -1)
+        row = at[1] if len(bars) <= MOST_BARS else -1
+    if row >= 0:
+        ring: dict[str, Any] = {"ms": 16, "mfc": "none", "mec": AGENT_COLOUR, "mew": 3}
+        axes.plot(*at, "o", clip_on=False, scalex=False, scaley=False, **ring)
+
+
+def _padded(limits: Limits) -> Limits:
+    margin = 0.05 * (limits[1] - limits[0])
+    return limits[0] - margin, limits[1] + margin
 
 
 def _name(world: World, state: int) -> str:
@@ -61,10 +106,10 @@ class _Detour(ConnectionStyle.Arc3):
         return min((ConnectionStyle.Arc3(bend).connect(*ends) for bend in BENDS), key=crossings)
 
 
-def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, label: str) -> None:
+def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, scale: Scale) -> None:
     cells, (rows, cols) = world.placement.cells, world.placement.places.shape
-    scale = ScalarMappable(Normalize(), VALUE_COLOURS)
-    scale.norm.autoscale(values[~np.isnan(values)])
+    colours = ScalarMappable(Normalize(*scale.limits or ()), VALUE_COLOURS)
+    colours.norm.autoscale_None(values[~np.isnan(values)])
     boxes, size = [], min(10.0, 40 / cols)
     for state, (row, col) in enumerate(cells.tolist()):
         lines, colour = [_name(world, state)], ENDING_COLOUR
@@ -73,7 +118,7 @@ def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, lab
             if policy is not None:
                 lines += [shortened(action_label(world, policy[state]), LONGEST_NAME)]
             lines[-1] += f" {STAYS}" * _may_lead(world, policy, state, state)
-            colour = scale.to_rgba(values[state])  # type: ignore[assignment]
+            colour = colours.to_rgba(values[state])  # type: ignore[assignment]
         box = {"boxstyle": "round,pad=0.5", "fc": colour, "lw": 0.8}
         boxes.append(write(axes, (row, col), "\n".join(lines), size, bbox=box).get_bbox_patch())
     for state, following in moves(world.dynamics).tolist():
@@ -93,7 +138,7 @@ def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, lab
         )
         axes.add_artist(arrow).set_in_layout(False)
     axes.set(xlim=(-0.5, cols - 0.5), ylim=(rows - 0.5, -0.5), xticks=[], yticks=[])
-    add_scale(axes, scale, label)
+    add_scale(axes, colours, scale.label)
 
 
 def _may_lead(world: World, policy: Indices | None, state: int, following: int) -> bool:
@@ -101,14 +146,16 @@ def _may_lead(world: World, policy: Indices | None, state: int, following: int) 
     return any(following in world.dynamics.outcomes_of(state, action).next for action in actions)
 
 
-def _chain(axes: Axes, world: World, values: Floats, policy: Indices | None, label: str) -> None:
+def _chain(axes: Axes, world: World, values: Floats, policy: Indices | None, scale: Scale) -> None:
     states = world.placement.places[0]
     places, acts = np.arange(len(states)), world.playable[states]
     axes.plot(places, values[states], marker="o" * (len(states) <= MOST_LABELS), ms=4, color="C0")
     step = next(n for n in (1, 2, 5, 10, 20, 50, 100, 200) if len(states) <= n * 11)
     names = [_name(world, state) for state in states[::step]]
     axes.set_xticks(places[::step], names, fontsize=8, **AS_TYPED)
-    axes.set(xlabel="State", ylabel=label)
+    axes.set(xlabel="State", ylabel=scale.label)
+    if scale.limits:
+        axes.set_ylim(_padded(scale.limits))
     axes.yaxis.label.set_color("C0")
     axes.grid(alpha=0.25)
     if policy is None:
@@ -118,6 +165,8 @@ def _chain(axes: Axes, world: World, values: Floats, policy: Indices | None, lab
     heights = np.arange(len(numbers)) if None in numbers else np.array(numbers)
     twin.plot(places[acts], heights[policy[states[acts]]], ".", ms=5, color=ROUTE_COLOUR)
     twin.set_ylabel("Action", color=ROUTE_COLOUR)
+    if scale.limits:
+        twin.set_ylim(_padded((heights.min(), heights.max())))
     if None in numbers:
         used = np.unique(policy[states[acts]])[:MOST_LABELS]
         twin.set_yticks(used, [_action(world, action) for action in used], fontsize=8, **AS_TYPED)
@@ -125,15 +174,17 @@ def _chain(axes: Axes, world: World, values: Floats, policy: Indices | None, lab
         twin.yaxis.set_major_locator(MaxNLocator(integer=True))
 
 
-def _grid(axes: Axes, world: World, values: Floats, policy: Indices | None, label: str) -> None:
+def _grid(axes: Axes, world: World, values: Floats, policy: Indices | None, scale: Scale) -> None:
     places, panels = world.placement.places, world.placement.panels
     by_cell = np.where(places >= 0, values[places], np.nan)
-    add_scale(axes, axes.imshow(by_cell, cmap=VALUE_COLOURS), label)
+    image = axes.imshow(by_cell, cmap=VALUE_COLOURS, norm=Normalize(*scale.limits or ()))
+    add_scale(axes, image, scale.label)
     if policy is not None and max(places.shape) <= LARGEST_WITH_ACTIONS:
         marks = _marks(world)
-        for row, col in np.argwhere(~np.isnan(by_cell)).tolist():
-            mark = marks[policy[places[row, col]]]
-            write(axes, (row, col), mark, min(11.0, 140 / max(places.shape)))
+        chosen = np.where(np.isnan(by_cell), -1, policy[places].astype(int))
+        for action in np.unique(chosen[chosen >= 0]).tolist():
+            size = min(11.0, 160 / max(places.shape))
+            stamp(axes, np.argwhere(chosen == action), marks[action], size)
         key = ", ".join(
             f"{marks[action]} {_action(world, action)}"
             for action in np.unique(policy[world.playable])[:MOST_LABELS]
@@ -162,11 +213,11 @@ def _marks(world: World) -> list[str]:
     return arrows if len(set(arrows)) == len(arrows) else list(map(str, range(len(names))))
 
 
-def _list(axes: Axes, world: World, values: Floats, policy: Indices | None, label: str) -> None:
+def _list(axes: Axes, world: World, values: Floats, policy: Indices | None, scale: Scale) -> None:
     states = np.flatnonzero(~np.isnan(values))
     if len(states) > MOST_BARS:
-        axes.hist(values[states], bins=40, color="C0")
-        axes.set(xlabel=label, ylabel="Number of states")
+        axes.hist(values[states], bins=40, range=scale.limits, color="C0")
+        axes.set(xlabel=scale.label, ylabel="Number of states")
         return
     bars = axes.barh(range(len(states)), values[states], color=VALUE_COLOURS(0.7))
     size = min(9.0, 230 / max(len(states), 1))
@@ -175,7 +226,10 @@ def _list(axes: Axes, world: World, values: Floats, policy: Indices | None, labe
     if policy is not None:
         actions = [_action(world, action) for action in policy[states]]
         axes.bar_label(bars, actions, fontsize=size, padding=2, **AS_TYPED)
-    axes.set(xlabel=label, ylim=(len(states) - 0.5, -0.5), xmargin=0.15)
+    axes.set(xlabel=scale.label, ylim=(len(states) - 0.5, -0.5), xmargin=0.15)
+    if scale.limits:
+        axes.update_datalim([(limit, 0) for limit in scale.limits])
+        axes.autoscale_view(scaley=False)
 
 
 DRAWINGS = {Shape.GRAPH: _graph, Shape.CHAIN: _chain, Shape.GRID: _grid, Shape.LIST: _list}

@@ -129,6 +129,6 @@ def _state_columns(world: World, states: np.ndarray) -> dict[str, list[Any]]:
     if map.junctions:
         cells = zip(rows, cols, strict=True)
         columns["junction"] = [as_text(map.junctions.get(cell, "")) for cell in cells]
-    if space.situation(0):
+    if len(space.axes) > 1:
         columns["situation"] = [as_text(space.situation(state)) for state in states.tolist()]
     return columns

@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict_text import charted_return, describe_discount, describe_verdict
 from tui_rl.exporting.figures import caption, label_episodes
+from tui_rl.exporting.grid_views import arrangement, panels_of
 from tui_rl.exporting.policy_map import draw_policy
 from tui_rl.exporting.process_map import draw_values
 from tui_rl.learning.history import HIGHEST, LOWEST, RETURN
@@ -20,13 +21,18 @@ AVERAGED_EPISODES = 100
 
 
 def run_figure(run: Run) -> Figure:
-    """The returns, and beside them a map of the policy for each agent."""
-    map, settings, agents = run.problem.map, run.settings, run.problem.world.space.agents
+    """The returns, and beside them the policy: of each agent, or for each thing that is held."""
+    map, settings = run.problem.map, run.settings
     verdict = judge_table(run.problem, run.q, known=[])
+    panels = panels_of(verdict.route)
+    rows, cols = arrangement(len(panels))
     map_width = min(max(4.2 * map.cols / map.rows, 3.5), 7.0) + 0.8 if map.has_picture else 6.0
-    size = (6 + agents * map_width, 5)
-    figure = Figure(figsize=size, layout="compressed" if map.has_picture else "constrained")
-    returns, *policies = figure.subplots(1, 1 + agents, width_ratios=[6] + [map_width] * agents)
+    map_width = min(map_width, 5.5) if rows > 1 else map_width
+    size = (6 + cols * map_width, 2 + 3 * rows)
+    is_compressed = map.has_picture and rows == 1
+    figure = Figure(figsize=size, layout="compressed" if is_compressed else "constrained")
+    places = figure.add_gridspec(rows, 1 + cols, width_ratios=[6] + [map_width] * cols)
+    returns = figure.add_subplot(places[:, 0])
     exploring = "temperature" if settings.explore == "softmax" else "epsilon"
     values = ", ".join(
         f"{name} {written_value(name, getattr(settings, name))}"
@@ -36,9 +42,10 @@ def run_figure(run: Run) -> Figure:
     footer = " ".join([describe_verdict(verdict), *describe_discount(verdict)])
     caption(figure, map.title or map.name, learner, footer)
     _draw_returns(returns, run)
-    for agent, axes in enumerate(policies):
+    for index, panel in enumerate(panels):
+        axes = figure.add_subplot(places[index // cols, 1 + index % cols])
         if map.has_picture:
-            draw_policy(axes, run, verdict.route, agent)
+            draw_policy(axes, run.q, verdict.route, panel)
         else:
             draw_values(axes, run.problem.world, run.q.max(axis=1), verdict.policy, "max Q")
             axes.set_title("Values and greedy policy", fontsize=10)

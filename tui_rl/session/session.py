@@ -35,7 +35,6 @@ from tui_rl.storage.store import describe, saved_paths
 from tui_rl.storage.summary import INTERRUPTED, Summary
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import describe_os_error, write_text
-lazy from tui_rl.exporting.episodes import episodes_note
 lazy from tui_rl.exporting.files import export_run
 lazy from tui_rl.exporting.given_policies import with_policy
 
@@ -254,8 +253,7 @@ class Session:
     def export(self, paths: Mapping[str, Path], force: bool) -> str:
         """Returns a note for the user, or nothing."""
         with self.writing("Exporting"):
-            export_run(self.training.run, paths, force)
-        return episodes_note(self.training.run) if "episodes" in paths else ""
+            return " ".join(export_run(self.training.run, paths, force))
 
     def close(self, interrupted: bool) -> None:
         if self._training:

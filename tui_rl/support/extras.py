@@ -10,7 +10,7 @@ from tui_rl.support.errors import InputError
 EXTRAS = {
     "cluster": ("distributed", "distributed>=2027.1", "a Dask cluster"),
     "gym": ("gymnasium", "gymnasium>=1.4", "a Gymnasium environment"),
-    "plots": ("matplotlib", "matplotlib>=3.11", "a chart"),
+    "plots": ("matplotlib", "matplotlib>=3.11", "a chart or an animation"),
 }
 
 

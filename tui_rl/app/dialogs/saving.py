@@ -28,6 +28,7 @@ EXPORTS = {
     "q-table": ("{}-q.csv", "The Q-table with its policy: .csv, .json or .npy."),
     "episodes": ("{}-episodes.csv", "Each episode's return, steps and ε: .csv."),
     "chart": ("", "A figure of the returns and the policy: .png, .svg or .pdf."),
+    "animation": ("", "The learning, and then the greedy route: .gif."),
 }
 
 
