@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import VerticalGroup
@@ -13,39 +14,39 @@ from tui_rl.app.canvas import Canvas
 from tui_rl.app.controls.footer import HintedScreen, footer
 from tui_rl.app.controls.tabs import TAB_BINDINGS, ModeTabs
 from tui_rl.app.controls.text import keyed, styled
+from tui_rl.app.dialogs.comparing import lists_form, measure_form
 from tui_rl.app.dialogs.dialog import Choices, DismissedOnce
-from tui_rl.app.dialogs.form import Field, Form, Values
 from tui_rl.app.dialogs.saving import comparison_form
-from tui_rl.app.dialogs.settings import settings_for, used_by_learner
 from tui_rl.app.modes.mode import Host
 from tui_rl.app.panes.bars import draw_status
-from tui_rl.app.panes.comparison import draw_curves, draw_intervals, row_styles
+from tui_rl.app.panes.comparison import CURVES, Drawn, chart_names, draw_comparison
 from tui_rl.comparing.limits import DEFAULT_SEEDS
-from tui_rl.comparing.plan import plan_comparison
 from tui_rl.comparing.presets import PREDICTION_PRESETS, PRESETS, Preset
 from tui_rl.comparing.tally import Row
 from tui_rl.comparing.wording import table_rows
-from tui_rl.drawing.picture import Span
+from tui_rl.drawing.picture import Span, clipped
 from tui_rl.drawing.styles import Style
+from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem
-from tui_rl.runs.metrics import RETURN, Metric
-from tui_rl.session.comparing import ComparisonJob
-from tui_rl.settings.choices import public_name, written_value
-from tui_rl.settings.declarations import LENGTHS, Group, Scope
+from tui_rl.session.comparing import ComparisonJob, plan_typed
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import columns, counted
 
 REDRAW_SECONDS = 0.5
 LINES_BESIDE_PRESETS = 10
-CHARTS = {"": draw_curves, " · intervals": draw_intervals}
+# The ranking takes a third of the lines that the bars and borders leave.
+LINES_BESIDE_RANKING = 12
+LEAST_LABEL = 24
 COMPARE_BINDINGS = [
     *(
         Binding(str(number), f"start_preset({number - 1})", f"Compare {preset.description}")
         for number, preset in enumerate(PRESETS.values(), 1)
     ),
     Binding("s", "ask_for_lists", "Compare values of your own"),
+    Binding("m", "ask_for_measure", "Compare again by another metric, or as a study"),
     Binding("n", "start_over", "Choose another comparison"),
-    Binding("c", "next_chart", "Show the curves, or the intervals"),
+    Binding("c", "next_chart", "Next chart: any study, the curves, the intervals"),
+    Binding("f", "fill_screen", "Fill the screen with the chart, and back"),
     Binding("enter", "open_row", "Open the chosen row's first seed in the panes"),
     Binding("x", "export", "Export the ranking, the curves or a figure"),
     Binding("escape", "go_back", "Stop the comparison, or go back to training"),
@@ -53,14 +54,24 @@ COMPARE_BINDINGS = [
 
 
 class CompareScreen(HintedScreen, DismissedOnce):
-    """It takes over the results of the one `before` it, if they are still about this run."""
+    """It takes over the results of the one `before` it, if they are still about this run.
+
+    `map` is the run's as it begins. With flags that are `typed`, it starts comparing at once.
+    """
 
     AUTO_FOCUS = "#presets"
     BINDINGS: ClassVar[list[BindingType]] = [*COMPARE_BINDINGS, *TAB_BINDINGS]
 
-    def __init__(self, problem: Problem, host: Host, before: CompareScreen | None) -> None:
+    def __init__(
+        self,
+        problem: Problem,
+        host: Host,
+        before: CompareScreen | None,
+        map: Map | None = None,
+        typed: Mapping[str, str] | None = None,
+    ) -> None:
         super().__init__()
-        self._problem, self._host = problem, host
+        self._problem, self._host, self._map = problem, host, map or problem.map
         self._canvases = [Canvas(id) for id in ("header", "curves", "status")]
         self._tabs, self._heading = ModeTabs("compare"), Label()
         self._offered = list((PREDICTION_PRESETS if problem.prediction else PRESETS).values())
@@ -68,18 +79,18 @@ class CompareScreen(HintedScreen, DismissedOnce):
         self._presets = Choices(*options, id="presets")
         self._ranking = Choices(id="rows", compact=True)
         self._job: ComparisonJob | None = None
-        self._lists: Mapping[str, str] = {}
+        self._typed: Mapping[str, str] = typed or {}
         self._seeds = DEFAULT_SEEDS
         self._remark: Span = ("", Style.PLAIN)
         self._rows: list[Row] = []
         self._shown: list[Content] = []
-        self._chart = next(iter(CHARTS))
-        self._shows_progress = False
-        if before and before._job:
+        self._chart = CURVES
+        self._shows_progress = self._is_filled = False
+        if before and before._job and not typed:
             rows = before._job.comparison.plan.maps
-            if before._problem is problem or problem.map in rows:
-                self._problem, self._job = before._problem, before._job
-                self._lists, self._seeds = before._lists, before._seeds
+            if before._map is self._map or self._map in rows:
+                self._problem, self._map, self._job = before._problem, before._map, before._job
+                self._typed, self._seeds, self._chart = before._typed, before._seeds, before._chart
 
     def compose(self) -> ComposeResult:
         header, curves, status = self._canvases
@@ -89,12 +100,17 @@ class CompareScreen(HintedScreen, DismissedOnce):
 
     def on_mount(self) -> None:
         self._show_job()
+        if self._typed and not self._job:
+            self._try_to_start(self._typed)
         self.set_interval(REDRAW_SECONDS, self._redraw_if_comparing)
         self.app.theme_changed_signal.subscribe(self, lambda theme: self._draw())
 
     def on_unmount(self) -> None:
         if self._job:
             self._job.close()
+
+    def on_resize(self) -> None:
+        self._size_ranking()
 
     def on_canvas_resized(self) -> None:
         self._draw()
@@ -115,7 +131,9 @@ class CompareScreen(HintedScreen, DismissedOnce):
             return parameters[0] in self._host.possible_tabs
         if action == "start_preset":
             return parameters[0] in range(len(self._offered))
-        return bool(self._rows) or action not in ("next_chart", "open_row", "export")
+        if action == "ask_for_measure":
+            return self._job is not None
+        return bool(self._rows) or action not in ("next_chart", "fill_screen", "open_row", "export")
 
     def action_open_tab(self, tab: str) -> None:
         if tab != "compare" and self.is_active:
@@ -123,26 +141,30 @@ class CompareScreen(HintedScreen, DismissedOnce):
             self.app.call_later(self.app.run_action, f"screen.open_tab({tab!r})")
 
     def action_start_preset(self, index: int) -> None:
-        try:
-            self._start(self._offered[index].lists, self._seeds)
-        except InputError as error:
-            self._say(str(error), Style.BAD)
+        preset = self._offered[index]
+        metric = {"metric": preset.metric} if getattr(preset, "metric", None) else {}
+        self._try_to_start({**preset.lists, **metric, "seeds": str(self._seeds)})
 
     def action_ask_for_lists(self) -> None:
-        def submit(values: Values) -> None:
-            lists = {name: text for name, text in values.items() if text and name != "seeds"}
-            self._start(lists, values["seeds"] or DEFAULT_SEEDS)
+        self.app.push_screen(lists_form(self._problem, self._typed, self._start))
 
-        fields = _list_fields(self._problem, self._lists, self._seeds)
-        applies = used_by_learner(self._problem)
-        self.app.push_screen(Form("Compare", "compare", fields, submit, applies))
+    def action_ask_for_measure(self) -> None:
+        if self._job:
+            plan = self._job.comparison.plan
+            self.app.push_screen(measure_form(self._problem, plan, self._typed, self._start))
 
     def action_start_over(self) -> None:
         self._replace_job(None)
 
     def action_next_chart(self) -> None:
-        self._chart = next(title for title in CHARTS if title != self._chart)
-        self._draw()
+        if self._job:
+            names = chart_names(self._job.comparison)
+            self._chart = names[(names.index(self._chart) + 1) % len(names)]
+            self._draw()
+
+    def action_fill_screen(self) -> None:
+        self._is_filled = not self._is_filled
+        self._size_ranking()
 
     def action_open_row(self) -> None:
         if self._job and self.is_active:
@@ -166,33 +188,40 @@ class CompareScreen(HintedScreen, DismissedOnce):
             self.dismiss()
 
     @property
-    def _metric(self) -> Metric:
-        return self._job.comparison.plan.metric if self._job else RETURN
-
-    @property
     def _chosen(self) -> int:
         return min(self._ranking.highlighted or 0, len(self._rows) - 1)
 
-    def _start(self, lists: Mapping[str, str], seeds: int | str) -> None:
-        author = self._problem.author
-        agents = [author] if author and author.code else []
-        plan = plan_comparison(self._problem.map, lists, seeds, agents)  # type: ignore[arg-type]
-        self._lists, self._seeds = lists, len(plan.seeds)
+    def _try_to_start(self, typed: Mapping[str, str]) -> None:
+        try:
+            self._start(typed)
+        except InputError as error:
+            self._say(str(error), Style.BAD)
+
+    def _start(self, typed: Mapping[str, str]) -> None:
+        plan = plan_typed(self._map, typed, self._problem.author)
+        self._typed, self._seeds = typed, len(plan.seeds)
         self._replace_job(ComparisonJob(plan, on_finish=lambda: self.call_later(self._say, "")))
 
     def _replace_job(self, job: ComparisonJob | None) -> None:
         if self._job:
             self._job.close()
         self._job, self._ranking.highlighted = job, None
+        self._chart = chart_names(job.comparison)[0] if job else CURVES
         self._show_job()
         self._say("")
 
     def _show_job(self) -> None:
-        count = len(self._job.comparison.plan.maps) if self._job else 0
-        self.query_one("#ranking").border_title = f"Ranking of {count:,}"
-        self._ranking.styles.height = min(count, max(1, (self.app.size.height - 12) // 2))
+        self._size_ranking()
         self.set_class(self._job is not None, "comparing")
         self.set_focus(self._ranking if self._job else self._presets)
+
+    def _size_ranking(self) -> None:
+        """Beside a chart that fills the screen, it is the chosen row alone."""
+        count = len(self._job.comparison.plan.maps) if self._job else 0
+        most = 1 if self._is_filled else (self.app.size.height - LINES_BESIDE_RANKING) // 3
+        self.query_one("#ranking").border_title = f"Ranking of {count:,}"
+        self._ranking.styles.height = min(count, max(1, most))
+        self.call_after_refresh(self._ranking.scroll_to_highlight)
 
     def _say(self, remark: str, style: int = Style.KEY) -> None:
         self._remark = remark, style
@@ -225,31 +254,48 @@ class CompareScreen(HintedScreen, DismissedOnce):
             progress = f"{comparison.done:,}/{counted(comparison.total, 'run')}"
             text, style = (progress, Style.ARROW) if is_running else (progress + ending, Style.GOOD)
             header.text(header.width - len(text) - 1, 0, text, style)
-        options, draw = self._host.panes.options, CHARTS[self._chart]
-        caption = draw(chart, self._rows, self._chosen, options) if self._rows else []
-        title = self._metric.title + self._chart
-        self._canvases[1].label(title, caption, [("c", "other chart", "screen.next_chart")])
+        drawn, options = Drawn([], {}), self._host.panes.options
+        if comparison and self._rows:
+            chosen = self._rows[self._chosen]
+            drawn = draw_comparison(chart, self._chart, comparison, self._rows, chosen, options)
+        title = f"{comparison.plan.metric.title} · {self._chart}" if comparison else ""
+        links = [("c", "other chart", "screen.next_chart"), ("f", "fill", "screen.fill_screen")]
+        self._canvases[1].label(title, drawn.caption, links)
         draw_status(status, self._status())
         for canvas, picture in zip(self._canvases, pictures, strict=True):
             canvas.show(picture)
-        self._show_ranking()
+        self._show_ranking(drawn.keys)
         self._tabs.show_tabs("compare", self._host.possible_tabs, self.usable_bindings)
         results = [("enter", "open row"), ("x", "export")] * bool(self._rows)
-        others = [("n", "new")] * bool(comparison) + [("s", "own values")]
+        others = [("m", "metric"), ("n", "new")] * bool(comparison) + [("s", "own values")]
         self.hint([("escape", "stop" if is_running else "back"), *others, *results])
 
-    def _show_ranking(self) -> None:
-        heading, *lines = columns(table_rows(self._rows, self._metric))
-        styles, chart = row_styles(self._rows, self._chosen) if lines else {}, self._canvases[1]
+    def _show_ranking(self, keys: Mapping[Row, Span]) -> None:
+        if not self._job:
+            return
+        table, chart = table_rows(self._rows, self._job.comparison.plan.metric), self._canvases[1]
+        (heading, *lines), count = _fitted(table, self.size.width - 4)
         shown = [
-            chart.content([("● ", styles[row]) if row in styles else ("  ", Style.PLAIN)])
-            + styled(line)
+            chart.content([keys[row]]) + styled(f" {line}")
             for row, line in zip(self._rows, lines, strict=True)
         ]
+        # The border has the chosen row's cells from the columns that found no room.
+        rest = list(zip(table[0], table[1 + self._chosen], strict=True))[count:] if lines else []
+        self.query_one("#ranking").border_subtitle = styled("  ".join(map(" ".join, rest)))
         if [(each, each.spans) for each in shown] != [(each, each.spans) for each in self._shown]:
             self._shown, chosen = shown, self._chosen
             self._heading.update(styled(f"  {heading}", Style.BOLD))
             self._ranking.set_options(shown).highlighted = chosen if shown else None
+
+
+def _fitted(table: list[list[str]], width: int) -> tuple[list[str], int]:
+    """The lines, with as many whole columns as fit, and how many those are."""
+    table = [[clipped(label, max(LEAST_LABEL, width // 2)), *cells] for label, *cells in table]
+    for count in range(len(table[0]), 0, -1):
+        lines = columns([cells[:count] for cells in table])
+        if max(map(cell_len, lines)) <= width:
+            break
+    return lines, count
 
 
 def _preset_options(offered: list[Preset], height: int) -> list[Content]:
@@ -261,27 +307,3 @@ def _preset_options(offered: list[Preset], height: int) -> list[Content]:
         keyed(key, f" {question}", Style.BOLD) + Content("\n   ") + styled(description)
         for key, question, description in [*presets, own]
     ]
-
-
-def _list_fields(problem: Problem, lists: Mapping[str, str], seeds: int) -> list[Field]:
-    fields = []
-    for name, setting in settings_for(problem.map).items():
-        if setting.scope in (Scope.READING, Scope.DISPLAY):
-            continue
-        listed = f" Of {', '.join(setting.options)}." * bool(setting.options)
-        is_single = name in (*LENGTHS, "seed")
-        note = "One value for all." if is_single else "Values to compare have commas: 0.1,0.5."
-        now = written_value(name, getattr(problem.settings, name))
-        fields.append(
-            Field(
-                public_name(name),
-                lists.get(public_name(name), ""),
-                setting.help + listed,
-                f"{now} (as now)" if name in problem.map.settings else "the default",
-                group=setting.group.value,
-                note=f"{note} An empty field stays as it is.",
-            )
-        )
-    help = "How many runs each combination gets. All get the same seeds."
-    fields.append(Field("seeds", str(seeds), help, group=Group.RUN.value))
-    return sorted(fields, key=lambda field: list(Group).index(Group(field.group)))

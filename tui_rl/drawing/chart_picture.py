@@ -18,6 +18,7 @@ from tui_rl.drawing.plot import (
     Mark,
     Plot,
     draw_plot,
+    line_markers,
     plot_notes,
 )
 from tui_rl.drawing.scale import round_up
@@ -26,10 +27,25 @@ from tui_rl.drawing.styles import SERIES_COUNT, Style
 LONGEST_NAME = 12
 
 
-def series_styles(chart: Chart) -> list[int]:
+def series_keys(chart: Chart, display: Display) -> dict[str, Span]:
+    """By label, the symbol and the style that stand for each series."""
+    lines = _lines(chart)
+    return {
+        line.label: (marker or "●", line.style)
+        for line, marker in zip(lines, line_markers(lines, display), strict=True)
+    }
+
+
+def _lines(chart: Chart) -> list[Line]:
     return [
-        Style.FAINT if colour is None else Style.SERIES + colour % SERIES_COUNT
-        for colour in chart.colours
+        Line(
+            each.x,
+            each.y,
+            Style.FAINT if colour is None else Style.SERIES + colour % SERIES_COUNT,
+            each.label,
+            Kind.POINTS if not each.joined else Kind.DOTTED if each.reference else Kind.SOLID,
+        )
+        for each, colour in zip(chart.series, chart.colours, strict=True)
     ]
 
 
@@ -45,15 +61,13 @@ def draw_chart(
         return []
     across, last, ticks = _x_axis(chart, picture.width)
     factor, unit = (100, "%") if chart.percent else (1, "")
-    styled = list(zip(chart.series, series_styles(chart), strict=True))[::-1]
+    styled = list(zip(chart.series, _lines(chart), strict=True))[::-1]
     styled.sort(key=lambda pair: (not pair[0].reference, pair[0].label == on_top))
     lines, bands = [], []
-    for each, style in styled:
-        x, kind = across(each.x), Kind.DOTTED if each.reference else Kind.SOLID
-        kind = kind if each.joined else Kind.POINTS
-        lines.append(Line(x, factor * each.y, style, each.label, kind))
+    for each, line in styled:
+        lines.append(line._replace(x=(x := across(each.x)), y=factor * each.y))
         if band := chart.band(each):
-            bands.append(Band(x, factor * band[0], factor * band[1], style, exact=True))
+            bands.append(Band(x, factor * band[0], factor * band[1], line.style, exact=True))
     low, high = (factor * limit for limit in chart.y_range)
     plot = Plot(chart.y_title, lines, low, high, bands, chart.x_title, ticks, unit)
     marks = [Mark(across(x), "▲", label, ruled=True) for x, label in chart.marks]

@@ -118,7 +118,7 @@ def draw_plot(
     legend_lines: int | None = None,
 ) -> PlotArea | None:
     """The horizontal axis runs to `last`. Nothing is drawn where there is no room."""
-    markers = _markers(plot.lines, options)
+    markers = line_markers(plot.lines, options)
     most_lines = 1 + min(picture.height // 12, 2) if legend_lines is None else legend_lines
     heading, left_over = _heading(plot, markers, picture.width, most_lines)
     # In a low pane the episodes' numbers go on the axis itself, which leaves a line more.
@@ -164,7 +164,7 @@ def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) ->
     return entries + area.left_over if area else entries
 
 
-def _markers(lines: Sequence[Line], options: Display) -> list[str]:
+def line_markers(lines: Sequence[Line], options: Display) -> list[str]:
     """The character that draws each line, or nothing for Braille dots."""
     solid = [line.kind == Kind.SOLID for line in lines]
     marks_solid = options.ascii_only or (options.few_colours and sum(solid) > 1)

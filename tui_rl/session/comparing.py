@@ -1,12 +1,31 @@
 """A comparison that runs on a thread of its own, beside the session's run."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from tui_rl.comparing.comparison import Comparison, local_executor
-from tui_rl.comparing.plan import Plan
+from tui_rl.comparing.limits import DEFAULT_SEEDS, MOST_SEEDS
+from tui_rl.comparing.plan import Plan, checked_count, plan_comparison
+from tui_rl.exporting.given_policies import with_policy
+from tui_rl.maps.model import Map
+from tui_rl.problems.author import Author
 from tui_rl.session.compiling import Compiler
+from tui_rl.session.session import Session
 from tui_rl.support.errors import InputError
+
+
+def open_for_comparison(session: Session, map: Map, typed: Mapping[str, str]) -> None:
+    """Starts a run on the map, with any policy that the flags name and with no agent."""
+    session.open_combination(with_policy(map, typed.get("policy")), None)
+
+
+def plan_typed(map: Map, typed: Mapping[str, str], author: Author | None) -> Plan:
+    """From the flags of `compare`, without their dashes. The map has any policy already."""
+    lists = {name: text for name, text in typed.items() if name != "policy"}
+    metric, by, study = (lists.pop(name, None) for name in ("metric", "by", "study"))
+    seeds = checked_count("seeds", lists.pop("seeds", DEFAULT_SEEDS), MOST_SEEDS)
+    agents = [author] if author and author.code else []
+    return plan_comparison(map, lists, seeds, agents, metric=metric, by=by, study=study)
 
 
 class ComparisonJob:

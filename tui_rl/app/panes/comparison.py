@@ -1,69 +1,75 @@
-"""A comparison's charts: the learning curves, and the scores with their intervals."""
+"""A comparison's charts: its curves or its study, and the scores with their intervals."""
 
 import math
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.app.scene import ViewOptions
-from tui_rl.comparing.tally import Row, smoothed_curves
-from tui_rl.drawing.picture import Picture, Span, wrapped
-from tui_rl.drawing.plot import Band, Line, Plot, draw_plot, plot_notes
+from tui_rl.comparing.charts import chart_of
+from tui_rl.comparing.comparison import Comparison
+from tui_rl.comparing.tally import Row
+from tui_rl.drawing.chart_picture import draw_chart, series_keys
+from tui_rl.drawing.picture import Display, Picture, Span, clipped, width_of, wrapped
 from tui_rl.drawing.scale import round_up
-from tui_rl.drawing.styles import SERIES_COUNT, Style
-from tui_rl.support.text import brief, number, shortened
+from tui_rl.drawing.styles import Style
+from tui_rl.support.text import number
 
-# The first episodes are so poor that they would flatten the differences.
-OUTLIERS = 0.05
-DIVERGED = 3
+STUDY, CURVES, INTERVALS = "study", "curves", "intervals"
 TICK_WIDTH = 12
+LOWEST_WITH_NOTES = 8
+NO_KEY: Span = (" ", Style.PLAIN)
 
 
-def row_styles(rows: list[Row], chosen: int) -> dict[Row, int]:
-    """Of the rows that are drawn: the best few, and last the chosen one. No two are alike."""
-    shown = [
-        *[row for row in rows if row is not rows[chosen]][: SERIES_COUNT - 1][::-1],
-        rows[chosen],
-    ]
-    # Among a few, a row keeps its colour however the ranking changes.
-    is_few = all(row.index < SERIES_COUNT for row in rows)
-    in_order = sorted(shown, key=lambda row: row.index)
-    return {row: Style.SERIES + (row.index if is_few else in_order.index(row)) for row in shown}
+class Drawn(NamedTuple):
+    """`caption` says what the chart is. Each row has the key of the line that it is drawn on."""
+
+    caption: list[Span]
+    keys: Mapping[Row, Span]
 
 
-def draw_curves(picture: Picture, rows: list[Row], chosen: int, options: ViewOptions) -> list[Span]:
-    """Returns what the curves are."""
-    shown = row_styles(rows, chosen)
-    _, curves = smoothed_curves(list(shown))
-    if any(len(curve.episodes) < 2 for curve in curves):
-        curves = [row.curve for row in shown]
-    bands, lines = [], []
-    for (row, style), (x, mean, low, high) in zip(shown.items(), curves, strict=True):
-        lines += [Line(x, mean, style, row.label)] * bool(len(x))
-        bands += [Band(x, low, high, style)] * (len(x) > 0 and row.seeds > 1)
-    if not lines:
-        return []
-    last = max(float(line.x[-1]) for line in lines)
-    values = np.concatenate([line.y for line in lines])
-    least = min(float(np.quantile(values, OUTLIERS)), *(float(line.y[-1]) for line in lines))
-    most = max(float(each.max()) for each in [values, *(band.high for band in bands)])
-    metric = rows[0].metric
-    if metric.lower_wins:
-        # A run that has diverged must not flatten the rest.
-        least, most = 0.0, min(most, DIVERGED * min(float(line.y.max()) for line in lines) or most)
-    plot = Plot(metric.noun, lines, least, most, bands)
-    area = draw_plot(picture, plot, last, options)
-    spans = " or ".join(map(brief, sorted({int(line.x[0]) for line in lines})))
-    notes = [f"means of {spans} episodes"] * (spans != "1") + ["shaded: 95% band"] * bool(bands)
-    entries: list[list[Span]] = [[(note, Style.DIM)] for note in notes]
-    return wrapped(entries + plot_notes(plot, area), picture.width - 4)[0]
+def chart_names(comparison: Comparison) -> list[str]:
+    return [STUDY] * bool(comparison.plan.study) + [CURVES, INTERVALS]
+
+
+def draw_comparison(
+    picture: Picture,
+    name: str,
+    comparison: Comparison,
+    rows: Sequence[Row],
+    chosen: Row,
+    display: Display,
+) -> Drawn:
+    """Of more lines than there are colours it draws the best, and that of the `chosen` row."""
+    labels = comparison.plan.line_labels if name == STUDY else comparison.plan.labels
+    chart = chart_of(comparison, keep=labels[chosen.index], curves=name != STUDY)
+    by_label = series_keys(chart, display)
+    keys = {row: by_label.get(labels[row.index], NO_KEY) for row in rows}
+    if name == INTERVALS:
+        return Drawn(draw_intervals(picture, rows, chosen, keys), keys)
+    notes = draw_chart(picture, chart, display, on_top=labels[chosen.index])
+    first, *more = wrapped(notes, picture.width - 4)
+    if more and picture.height > LOWEST_WITH_NOTES:
+        # The border holds one line, and smoothing and cutting must not go unsaid.
+        upper = Picture(picture.width, picture.height - len(more))
+        *above, first = wrapped(
+            draw_chart(upper, chart, display, on_top=labels[chosen.index]), picture.width - 4
+        )
+        picture.paste(0, 0, Picture(picture.width, picture.height))
+        picture.paste(0, 0, upper)
+        for y, spans in enumerate(above, upper.height):
+            picture.spans(picture.width - 2 - width_of(spans), y, spans)
+    return Drawn(first, keys)
 
 
 def draw_intervals(
-    picture: Picture, rows: list[Row], chosen: int, options: ViewOptions
+    picture: Picture, rows: Sequence[Row], chosen: Row, keys: Mapping[Row, Span]
 ) -> list[Span]:
-    """A line for each row, on one axis. Returns what they are."""
-    styles = row_styles(rows, chosen)
-    shown = [row for row in rows if row in styles and math.isfinite(row.score)]
+    """A line for each row that has room, on one axis. Returns what they are."""
+    styles = {row: style for row, (_, style) in keys.items()}
+    finite = [row for row in rows if np.isfinite(row.score_ci).all()]
+    best = sorted(finite, key=lambda row: row is not chosen)[: max(picture.height - 2, 0)]
+    shown = [row for row in finite if row in best]
     if not shown:
         return []
     low = min(row.score_ci[0] for row in shown)
@@ -80,12 +86,12 @@ def draw_intervals(
     top = max(0, (picture.height - gap * len(shown) - 2) // 2)
     for y, row in zip(range(top, picture.height - 2, gap), shown, strict=False):
         first, last = map(column, row.score_ci)
-        picture.text(0, y, shortened(row.label, left - 2).rjust(left - 2), styles[row])
+        picture.text(0, y, clipped(row.label, left - 2).rjust(left - 2), styles[row])
         picture.text(first, y, f"├{'─' * (last - first - 1)}┤" if last > first else "", styles[row])
         picture.text(column(row.score), y, "●", styles[row])
     axis = min(top + gap * len(shown), picture.height - 2)
     picture.text(left, axis, "─" * width, Style.FAINT)
-    picture.text(0, axis, shortened(shown[0].metric.noun, left - 2).rjust(left - 2), Style.BOLD)
+    picture.text(0, axis, clipped(shown[0].metric.noun, left - 2).rjust(left - 2), Style.BOLD)
     digits = 2 + max(0, math.ceil(math.log10(np.abs(ticks).max() / step)))
     for tick in ticks.tolist():
         picture.text(column(tick), axis, "┬", Style.FAINT)
