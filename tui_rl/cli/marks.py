@@ -5,6 +5,7 @@ import numpy as np
 from tui_rl.analysis.accuracy import has_one_policy
 from tui_rl.analysis.reports import Report
 from tui_rl.cli import printing
+from tui_rl.cli.route_pictures import WIDEST_PICTURE, picture
 from tui_rl.exporting.marking import Marked, finding_codes
 from tui_rl.support.text import columns, counted, number
 
@@ -36,11 +37,11 @@ def _wrong_states(marked: Marked) -> list[str]:
     if verdict.optimal:
         cost = "nothing" if verdict.assessment.exact else "less than the margin"
         sentence += f" From the start, that costs {cost}."
-    if not world.map.has_picture or max(world.map.grid.shape) > printing.WIDEST_PICTURE:
+    if not world.map.has_picture or max(world.map.grid.shape) > WIDEST_PICTURE:
         return [sentence]
     places = np.unique(world.space.place(wrong)).tolist()
     marks = {divmod(place, world.map.cols): WRONG for place in places}
-    return [sentence, "", *printing.picture(world.map, marks)[:-1]]
+    return [sentence, "", *picture(world.map, marks)[:-1]]
 
 
 def summary_lines(reports: list[Report]) -> list[str]:
