@@ -1,6 +1,7 @@
 """From a problem and any Q-table to the verdict, with its findings."""
 
 from collections.abc import Callable
+from functools import cache, partial
 
 from tui_rl.analysis.estimates import judge_estimates
 from tui_rl.analysis.findings import Finding
@@ -8,6 +9,7 @@ from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.analysis.training_findings import diagnose, misleading_returns
 from tui_rl.analysis.verdict import TrainingRecord, Verdict
 from tui_rl.problems.problem import Problem
+from tui_rl.solving.returns import episode_returns
 from tui_rl.worlds.dynamics import Floats
 
 # Each sees the findings of the problem itself, and of the checks before it.
@@ -31,7 +33,11 @@ def judge_table(
     policy = problem.greedy_policy(q)
     findings = check_problem(problem) if known is None else known.copy()
     assessment, route = problem.assess(policy), problem.route(policy)
-    verdict = Verdict(problem, q, policy, assessment, route, findings, training)
+    dynamics, discount = problem.world.dynamics, problem.optimum.discount
+    returns = cache(
+        partial(episode_returns, dynamics, policy, discount, problem.settings.max_steps)
+    )
+    verdict = Verdict(problem, q, policy, assessment, route, findings, training, returns)
     for check in TABLE_CHECKS:
         findings += check(verdict)
     return verdict

@@ -81,6 +81,8 @@ def verdict_report(verdict: Verdict) -> Report:
         "certain": verdict.assessment.certain,
         "regret": finite(verdict.assessment.regret) if is_known else None,
         "greedy_value": finite(verdict.performance.value) if is_known else None,
+        "greedy_return": verdict.returns and verdict.returns.mean,
+        "greedy_return_deviation": verdict.returns and verdict.returns.deviation,
         "optimal_value": finite(verdict.problem.optimum.uncapped.value),
         "route": route_report(verdict.route, verdict.performance),
         "diagnosis": findings_report(verdict.findings),

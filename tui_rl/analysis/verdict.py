@@ -1,5 +1,6 @@
 """The exact solver's judgement of a Q-table."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ from tui_rl.learning.position import Position
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.evaluation import Performance
 from tui_rl.solving.optimality import Assessment
+from tui_rl.solving.returns import Returns
 from tui_rl.solving.route import Route
 from tui_rl.worlds.dynamics import Floats, Indices
 
@@ -45,6 +47,12 @@ class Verdict(NamedTuple):
     route: Route
     findings: list[Finding]
     training: TrainingRecord | None
+    find_returns: Callable[[], Returns | None] = lambda: None
+
+    @property
+    def returns(self) -> Returns | None:
+        """Those of the policy's episodes, which are worked out when first asked for."""
+        return self.find_returns()
 
     @property
     def optimal(self) -> bool:

@@ -11,6 +11,7 @@ from tui_rl.analysis.verdict import Verdict
 from tui_rl.problems.problem import Problem
 from tui_rl.solving.evaluation import Performance
 from tui_rl.support.text import apart, counted, number, percent
+from tui_rl.worlds.states import AGENTS
 
 RARELY = 0.5
 # A share of the optimal return.
@@ -69,7 +70,19 @@ def describe_context(verdict: Verdict) -> str:
     has_values = not problem.author or problem.author.holds == "q"
     if verdict.optimal and has_values and _values_are_off(verdict):
         sentences.append("Q is still far from Q*, but it ranks the actions well enough.")
-    return " ".join(sentences + _beside_chart(verdict))
+    return " ".join(sentences + describe_spread(verdict) + _beside_chart(verdict))
+
+
+def describe_spread(verdict: Verdict) -> list[str]:
+    """What trying the policy out would estimate, where its episodes differ."""
+    returns, problem = verdict.returns, verdict.problem
+    if not (returns and returns.deviation):
+        return []
+    notes = ["undiscounted"] * (problem.settings.gamma < 1)
+    notes += [f"within {counted(problem.settings.max_steps, 'step')}"] * returns.depends_on_cap
+    notes += [f"for {AGENTS[0].value}"] * problem.world.competing
+    figures = f"mean {number(returns.mean)}, standard deviation {number(returns.deviation)}"
+    return [f"Greedy return{f' ({", ".join(notes)})' * bool(notes)}: {figures}."]
 
 
 def describe_value_errors(verdict: Verdict) -> list[str]:

@@ -48,6 +48,16 @@ class Judgement(Named):
         return self.verdict.performance.value
 
     @property
+    def greedy_return(self) -> float | None:
+        """The exact mean of an episode's undiscounted return, or None if that is too costly."""
+        return returns.mean if (returns := self.verdict.returns) else None
+
+    @property
+    def greedy_return_deviation(self) -> float | None:
+        """The exact standard deviation of that return."""
+        return returns.deviation if (returns := self.verdict.returns) else None
+
+    @property
     def route(self) -> Route:
         return self.verdict.route
 

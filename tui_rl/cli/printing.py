@@ -12,6 +12,7 @@ from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import (
     describe_check,
     describe_optimum,
+    describe_spread,
     describe_value_errors,
     describe_verdict,
 )
@@ -130,6 +131,7 @@ def verdict_lines(verdict: Verdict, has_q: bool = True) -> list[str]:
         *_greedy_lines(verdict, has_q),
         *route_lines(verdict.route, verdict.policy),
         judgement,
+        *describe_spread(verdict),
         *describe_value_errors(verdict),
         *describe_check(verdict),
         *remarks(verdict.problem, verdict.findings),
