@@ -2,6 +2,7 @@
 
 # Lazy, so that `tui-rl --help` and the app's first frame need no Numba.
 lazy from tui_rl.api import (
+    ExampleResult,
     Judgement,
     Plan,
     Result,
@@ -12,10 +13,12 @@ lazy from tui_rl.api import (
     load,
     open_run,
     plan,
+    run_example,
     solve,
     train,
 )
 lazy from tui_rl.comparing.comparison import Comparison
+lazy from tui_rl.examples.catalogue import list_examples
 lazy from tui_rl.maps.arrays import from_arrays
 lazy from tui_rl.maps.model import Map
 lazy from tui_rl.maps.transitions import from_transitions
@@ -23,6 +26,7 @@ lazy from tui_rl.support.errors import InputError
 
 __all__ = [
     "Comparison",
+    "ExampleResult",
     "InputError",
     "Judgement",
     "Map",
@@ -34,9 +38,11 @@ __all__ = [
     "from_transitions",
     "judge",
     "judge_all",
+    "list_examples",
     "load",
     "open_run",
     "plan",
+    "run_example",
     "solve",
     "train",
 ]

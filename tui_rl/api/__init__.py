@@ -4,6 +4,7 @@ Each part is imported on use, so that plain training never waits for comparing o
 """
 
 lazy from tui_rl.api.comparing import compare, comparison_plan
+lazy from tui_rl.api.examples import ExampleResult, run_example
 lazy from tui_rl.api.judging import Judgement, TableJudgement, judge, judge_all
 lazy from tui_rl.api.loading import load
 lazy from tui_rl.api.planning import Plan, plan
@@ -11,6 +12,7 @@ lazy from tui_rl.api.solving import Solution, solve
 lazy from tui_rl.api.training import Result, open_run, train
 
 __all__ = [
+    "ExampleResult",
     "Judgement",
     "Plan",
     "Result",
@@ -23,6 +25,7 @@ __all__ = [
     "load",
     "open_run",
     "plan",
+    "run_example",
     "solve",
     "train",
 ]

@@ -133,12 +133,16 @@ class Plan(Named):
         *,
         q_table: str | Path | None = None,
         chart: str | Path | None = None,
+        show: Any = None,
         force: bool = False,
     ) -> None:
-        """Each file's extension picks its format."""
+        """Each file's extension picks its format.
+
+        The chart is of the convergence, or of what `show` lists, such as [1, 2, "values"].
+        """
         named = {"q_table": q_table, "chart": chart}
         paths = {name: Path(path) for name, path in named.items() if path}
-        export_stage(self.stage, paths, force)
+        export_stage(self.stage, paths, force, show)
 
     @property
     def _world(self) -> World:

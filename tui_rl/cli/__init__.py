@@ -19,6 +19,7 @@ DEFAULT_COMMAND = "open"
 LATE_COMMANDS = {
     "plan": "planning",
     "compare": "comparing",
+    "examples": "examples",
     "export": "exchanging",
     "judge": "exchanging",
 }

@@ -7,7 +7,10 @@ from tui_rl.analysis.backup_text import Backup
 from tui_rl.analysis.narration import describe_reading
 from tui_rl.analysis.planning import Stage
 from tui_rl.api.planning import Plan
+from tui_rl.cli.output import show
 from tui_rl.cli.value_tables import value_lines
+from tui_rl.cli.view_output import show_views, wrapped
+from tui_rl.exporting.views import View
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.support.text import columns, counted, number
 
@@ -17,29 +20,43 @@ MOST_RESIDUALS = 12
 
 
 def plan_lines(plan: Plan, backup: Backup | None) -> list[str]:
-    stage, sweeps = plan.stage, plan.stage.sweeps
-    map = sweeps.world.map
+    stage = plan.stage
     parts = [
-        [
-            f"{map.name}: {map.title}" if map.title else map.name,
-            describe_reading(map),
-            planning_text.describe_method(sweeps),
-        ],
+        _heading(stage),
         *(_earlier_values(stage) if stage.policy_changes is None else _rounds(stage)),
         _last_values(stage),
         (backup or _backup(plan)).lines() if plan.sweeps else [],
-        [
-            *_residual_lines(stage),
-            *planning_text.describe_improvements(stage),
-            *planning_text.describe_unfinished(stage),
-            f"{planning_text.describe_stop(stage)} {planning_text.describe_error(stage)}",
-            planning_text.describe_standing(stage),
-            *planning_text.describe_context(stage),
-            guessed_legend(map),
-        ],
+        [*_residual_lines(stage), *_conclusion(stage)],
     ]
-    parts[-1] = [line for line in parts[-1] if line]
     return [line for part in parts if part for line in ("", *part)][1:]
+
+
+def show_briefly(plan: Plan, views: list[View], backup: Backup | None) -> None:
+    """With the views in place of the sweeps, and only a backup that was asked for."""
+    show(*_heading(plan.stage))
+    show_views(views)
+    show(*(["", *backup.lines()] if backup else []), "", *wrapped(*_conclusion(plan.stage)))
+
+
+def _heading(stage: Stage) -> list[str]:
+    map = stage.sweeps.world.map
+    return [
+        f"{map.name}: {map.title}" if map.title else map.name,
+        describe_reading(map),
+        planning_text.describe_method(stage.sweeps),
+    ]
+
+
+def _conclusion(stage: Stage) -> list[str]:
+    lines = [
+        *planning_text.describe_improvements(stage),
+        *planning_text.describe_unfinished(stage),
+        f"{planning_text.describe_stop(stage)} {planning_text.describe_error(stage)}",
+        planning_text.describe_standing(stage),
+        *planning_text.describe_context(stage),
+        guessed_legend(stage.sweeps.world.map),
+    ]
+    return [line for line in lines if line]
 
 
 def _earlier_values(stage: Stage) -> list[list[str]]:

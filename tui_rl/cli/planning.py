@@ -8,13 +8,15 @@ import click
 from tui_rl.cli import options
 from tui_rl.cli.output import say, show, show_json
 from tui_rl.cli.progress import Progress
+from tui_rl.cli.results import leave_result
 from tui_rl.settings.methods import PLAN_SETTINGS, Method
 from tui_rl.support.signals import noting_signals
 from tui_rl.support.text import counted, number
 lazy from tui_rl.analysis.planning import sweep_limit
 lazy from tui_rl.api.planning import Planner, acting_state
-lazy from tui_rl.cli.plan_output import plan_lines
+lazy from tui_rl.cli.plan_output import plan_lines, show_briefly
 lazy from tui_rl.exporting.files import check_run_destinations
+lazy from tui_rl.exporting.views import plan_views, read_wanted
 
 
 @click.command()
@@ -33,9 +35,18 @@ lazy from tui_rl.exporting.files import check_run_destinations
     "--policy", metavar="random|FILE", help="The policy to evaluate, or to start from (random)."
 )
 @click.option("--state", metavar="NAME", help="Write out this state's backup, such as 0,2.")
+@click.option(
+    "--show",
+    "shown",
+    metavar="LIST",
+    help="Print and draw only these: sweeps by number, values, policy, policies or truth.",
+)
 @click.option("--q-table", type=options.FILE, metavar="FILE", help="Write Q: .csv, .json or .npy.")
 @click.option(
-    "--chart", type=options.FILE, metavar="FILE", help="Draw the convergence: .png, .svg or .pdf."
+    "--chart",
+    type=options.FILE,
+    metavar="FILE",
+    help="Draw the convergence, or what --show names: .png, .svg or .pdf.",
 )
 @options.setting_options(*PLAN_SETTINGS)
 @options.force_option
@@ -44,6 +55,7 @@ lazy from tui_rl.exporting.files import check_run_destinations
 def plan(
     source: str,
     state: str | None,
+    shown: str | None,
     q_table: Path | None,
     chart: Path | None,
     force: bool,
@@ -53,6 +65,7 @@ def plan(
     """Do value iteration, policy iteration or policy evaluation."""
     paths = {name: path for name, path in (("q_table", q_table), ("chart", chart)) if path}
     check_run_destinations(paths, force)
+    wanted = None if shown is None else read_wanted(shown)
     chosen = [flags.pop(name) for name in ("method", "sweeps", "tolerance", "in_place", "policy")]
     planner = Planner(source, options.given(flags), *chosen)
     if state is not None:
@@ -63,13 +76,17 @@ def plan(
             planner.sweep(lambda: not caught)
         found = planner.plan
     backup = None if state is None else found.backup(state)
-    found.export(force=force, **paths)
+    views = None if wanted is None else plan_views(found.stage, wanted)
+    found.export(force=force, show=wanted, **paths)
+    leave_result(found)
     for path in paths.values():
         say(f"Wrote {path}.")
     if as_json:
         show_json(found.report() | ({"backup": backup.report()} if backup else {}))
-    else:
+    elif views is None:
         show(*plan_lines(found, backup))
+    else:
+        show_briefly(found, views, backup)
     return 128 + caught[0] if caught else 0
 
 

@@ -36,9 +36,11 @@ def estimate_lines(prediction: Prediction, verdict: Verdict) -> list[str]:
     else:
         assert verdict.training
         values = _table(prediction, estimates, verdict.training.visits[:, 0])
+    return [*values, "", *error_lines(prediction, verdict)]
+
+
+def error_lines(prediction: Prediction, verdict: Verdict) -> list[str]:
     return [
-        *values,
-        "",
         describe_estimates(prediction, verdict.q),
         *filter(None, [describe_stopping(prediction, verdict)]),
         *remarks(verdict.problem, verdict.findings),

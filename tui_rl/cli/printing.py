@@ -126,11 +126,16 @@ def _greedy_lines(verdict: Verdict, with_values: bool) -> list[str]:
 
 
 def verdict_lines(verdict: Verdict, has_q: bool = True) -> list[str]:
-    judgement = describe_verdict(verdict)
     return [
         *_greedy_lines(verdict, has_q),
         *route_lines(verdict.route, verdict.policy),
-        judgement,
+        *judgement_lines(verdict),
+    ]
+
+
+def judgement_lines(verdict: Verdict) -> list[str]:
+    return [
+        describe_verdict(verdict),
         *describe_spread(verdict),
         *describe_value_errors(verdict),
         *describe_check(verdict),

@@ -9,6 +9,7 @@ class Preset(NamedTuple):
     question: str
     description: str
     lists: dict[str, str]
+    metric: str | None = None
 
 
 PRESETS = {
@@ -34,6 +35,7 @@ PRESETS = {
         "Does planning help?",
         "Dyna-Q with 0, 5 and 50 planning steps",
         {"algorithm": "dyna-q", "planning-steps": "0,5,50"},
+        "steps",
     ),
 }
 

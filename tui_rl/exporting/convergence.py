@@ -1,4 +1,4 @@
-"""The figure of how dynamic programming converges."""
+"""Figures of dynamic programming: how it converges, and its values and policies."""
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -7,19 +7,30 @@ from matplotlib.ticker import MaxNLocator
 from tui_rl.analysis import planning_text
 from tui_rl.analysis.planning import Stage, spans_powers
 from tui_rl.exporting.figures import caption
+from tui_rl.exporting.view_figure import AxisTitles, panel_figure, view_columns
+from tui_rl.exporting.views import View
 
 # Up to so many sweeps each get a dot.
 FEW_SWEEPS = 40
 MOST_IMPROVEMENTS = 30
 
 
+def views_figure(stage: Stage, views: list[View]) -> Figure:
+    return panel_figure(view_columns(views, AxisTitles()), *_captions(stage))
+
+
+def _captions(stage: Stage) -> tuple[str, str, str]:
+    map = stage.sweeps.world.map
+    footer = f"{planning_text.describe_error(stage)} {planning_text.describe_standing(stage)}"
+    return map.title or map.name, planning_text.describe_method(stage.sweeps), footer
+
+
 def convergence_figure(stage: Stage) -> Figure:
     """Its scale is logarithmic where the changes shrink by powers of ten, and still shows a 0."""
-    sweeps, map = stage.sweeps, stage.sweeps.world.map
+    sweeps = stage.sweeps
     figure = Figure(figsize=(10, 5), layout="constrained")
     axes = figure.subplots()
-    footer = f"{planning_text.describe_error(stage)} {planning_text.describe_standing(stage)}"
-    caption(figure, map.title or map.name, planning_text.describe_method(sweeps), footer)
+    caption(figure, *_captions(stage))
 
     curves = {"largest change in the sweep": stage.residuals}
     if stage.errors is not None:

@@ -8,13 +8,14 @@ from tui_rl.analysis.planning import Stage
 from tui_rl.exporting.files import chart_writer, check_run_destinations, q_writer
 from tui_rl.exporting.policies import RANDOM, policy_from
 from tui_rl.exporting.q_tables import QTable
+from tui_rl.exporting.views import plan_views, read_wanted
 from tui_rl.settings import parsers
-from tui_rl.settings.methods import Method
+from tui_rl.settings.methods import Method, usual_method
 from tui_rl.solving.sweeps import Procedure
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import Writer, user_path, write_files
 from tui_rl.worlds.world import World
-lazy from tui_rl.exporting.convergence import convergence_figure
+lazy from tui_rl.exporting.convergence import convergence_figure, views_figure
 
 TOLERANCE = parsers.real(0, parsers.LARGEST_REWARD)
 
@@ -31,7 +32,7 @@ def read_procedure(
     world: World, method: Any, policy: Any, in_place: Any, tolerance: Any
 ) -> Procedure:
     """With no `method`, a `policy` is evaluated, and with neither it is value iteration."""
-    usual = Method.VALUE_ITERATION if policy is None else Method.POLICY_EVALUATION
+    usual = usual_method(policy is not None)
     chosen = Method(parse_option("method", parsers.one_of([*Method]), method) or usual)
     source = RANDOM if policy is None else policy
     needs_policy = chosen != Method.VALUE_ITERATION
@@ -50,7 +51,7 @@ def read_procedure(
     )
 
 
-def export_stage(stage: Stage, paths: Mapping[str, Path], force: bool) -> None:
+def export_stage(stage: Stage, paths: Mapping[str, Path], force: bool, show: Any = None) -> None:
     """`paths` may have "q_table" and "chart". If one cannot be written, none is."""
     paths = {name: user_path(path) for name, path in paths.items()}
     check_run_destinations(paths, force)
@@ -63,6 +64,9 @@ def export_stage(stage: Stage, paths: Mapping[str, Path], force: bool) -> None:
             "sweeps": stage.sweep.number,
         }
         writers[path] = q_writer(path, QTable(sweeps.world, sweeps.world.masked(stage.q), facts))
-    if path := paths.get("chart"):
+    if (path := paths.get("chart")) and show is not None:
+        views = plan_views(stage, read_wanted(show))
+        writers[path] = chart_writer(path, lambda: views_figure(stage, views))
+    elif path:
         writers[path] = chart_writer(path, lambda: convergence_figure(stage))
     write_files(writers)

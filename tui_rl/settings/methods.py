@@ -18,3 +18,7 @@ class Method(StrEnum):
     @property
     def words(self) -> str:
         return self.replace("-", " ")
+
+
+def usual_method(has_policy: bool) -> Method:
+    return Method.POLICY_EVALUATION if has_policy else Method.VALUE_ITERATION

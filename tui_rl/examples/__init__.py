@@ -1,0 +1,1 @@
+"""The figures and exercises of a course, each a file of words and ordinary commands."""
