@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tui_rl.settings.choices import Choices
 from tui_rl.settings.parsers import LARGEST_REWARD
 from tui_rl.settings.schedules import Schedule
 from tui_rl.worlds.world import World
@@ -27,6 +28,7 @@ class Traits(NamedTuple):
     optimistic: bool
     softmax: bool
     gamma: float
+    chosen: Choices
 
     @property
     def wasted_step(self) -> float:

@@ -74,7 +74,7 @@ def resolve(map: Map, chosen: Choices, rules: Rules, optimum: Optimum, distance:
     initial_q = chosen["initial_q"] if "initial_q" in chosen else _initial_q(world, gamma, ceiling)
     optimistic = initial_q >= ceiling and not world.competing
     explore, horizon = explore_of(chosen), _horizon(optimum, gamma, distance)
-    traits = Traits(world, distance, horizon, optimistic, explore == "softmax", gamma)
+    traits = Traits(world, distance, horizon, optimistic, explore == "softmax", gamma, chosen)
     learning = {**usual_defaults(traits, learner.on_policy), **learner.defaults(traits)}
     if not world.has_goal and math.isinf(optimum.length):
         learning["max_steps"] = _continuing_cap(world, horizon)

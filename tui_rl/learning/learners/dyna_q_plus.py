@@ -28,8 +28,8 @@ from tui_rl.worlds.dynamics import Floats, Indices
 KNOWN, NOW = range(2)
 # By default, the bonus outweighs a wasted step once τ is this many steps for each entry of Q.
 STEPS_PER_ENTRY = 100
-# Under chance, actions differ by a small part of a step's cost.
-SHARE_UNDER_CHANCE = 0.01
+# Under chance, or with no goal, actions may differ by this part of a step's reward.
+SMALL_PART = 0.01
 
 
 class TimedModel(NamedTuple):
@@ -102,8 +102,8 @@ def _defaults(traits: Traits) -> Choices:
     world = traits.world
     entries = int(world.playable.sum()) * world.dynamics.actions
     kappa = traits.wasted_step / math.sqrt(STEPS_PER_ENTRY * max(entries, 1))
-    if world.dynamics.is_stochastic:
-        kappa *= SHARE_UNDER_CHANCE
+    if world.dynamics.is_stochastic or not world.has_goal:
+        kappa *= SMALL_PART
     return {"kappa": rounded(min(kappa, LARGEST_REWARD))}
 
 

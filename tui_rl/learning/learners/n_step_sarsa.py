@@ -1,8 +1,15 @@
 """n-step SARSA: look ahead n rewards, and then to the action that will be taken after them."""
 
+from tui_rl.learning.defaults import Traits
 from tui_rl.learning.learner import NEXT_Q, Learner
-from tui_rl.learning.learners.sarsa import sarsa_defaults
+from tui_rl.learning.learners.sarsa import multi_step_defaults, sarsa_defaults
 from tui_rl.learning.n_steps import WINDOW, n_step_cost, n_step_credits, n_step_update
+from tui_rl.settings.choices import Choices
+
+
+def _defaults(traits: Traits) -> Choices:
+    return (sarsa_defaults if traits.chosen.get("n_steps") == 1 else multi_step_defaults)(traits)
+
 
 LEARNER = Learner(
     title="n-step SARSA",
@@ -16,6 +23,6 @@ LEARNER = Learner(
     updates_others=True,
     memory=WINDOW,
     settings=("n_steps",),
-    defaults=sarsa_defaults,
+    defaults=_defaults,
     step_cost=n_step_cost,
 )
