@@ -36,7 +36,9 @@ from tui_rl.support.text import counted, printable
 lazy from tui_rl.app.dialogs.help import Help
 lazy from tui_rl.app.dialogs.menu import Choice, Menu
 lazy from tui_rl.app.dialogs.palette import Palette
+lazy from tui_rl.app.examples import open_example
 lazy from tui_rl.app.key_sections import BY_TAB, key_sections, keys_without_grid
+lazy from tui_rl.examples.catalogue import list_examples, load_example
 lazy from tui_rl.storage.summary import Summary
 
 ERROR_SECONDS = 10
@@ -121,6 +123,9 @@ class TrainerApp(TypeaheadApp):
                 for name, choice in self.panes.choices(option).items():
                     run = partial(self.run_action, f"panes.choose({option!r}, {name!r})")
                     yield SystemCommand(f"{option.title()}: {name}", choice.help, run)
+            for example in list_examples():
+                run = partial(self.run_action, f"open_example({example.name!r})")
+                yield SystemCommand(f"Example: {example.name}", example.title, run)
         yield SystemCommand("Theme", "Choose among all the themes", self.action_change_theme)
 
     async def run_action(
@@ -147,6 +152,9 @@ class TrainerApp(TypeaheadApp):
         has_grid = tab == "edit" or self.main.shown_map.has_picture
         sections = key_sections if has_grid else keys_without_grid
         self.push_screen(Help(sections(TrainerApp), BY_TAB[tab]))
+
+    def action_open_example(self, name: str) -> None:
+        open_example(self.main, load_example(name))
 
     def action_switch_theme(self) -> None:
         theme = self.current_theme

@@ -17,8 +17,9 @@ from tui_rl.analysis.verdict_text import describe_discount
 from tui_rl.api.training import problem_to_train, result_of
 from tui_rl.cli import printing
 from tui_rl.cli.output import begin_json, end_json, ignoring_write_errors, say, show, show_json
-from tui_rl.cli.predicting import estimate_lines, estimating_line
+from tui_rl.cli.predicting import error_lines, estimate_lines, estimating_line
 from tui_rl.cli.progress import Progress
+from tui_rl.cli.results import leave_result
 from tui_rl.learning.position import LastUpdate
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.explaining import trace_lines, trace_record
@@ -32,19 +33,29 @@ from tui_rl.storage.saving import Saving
 from tui_rl.storage.summary import TRAINING
 from tui_rl.support.signals import noting_signals
 from tui_rl.support.text import brief, number
+lazy from tui_rl.cli.view_output import show_views
+lazy from tui_rl.exporting.views import Wanted, run_views, wanted_of_run
 
 
-def train_new(source: str, flags: dict[str, Any], saving: Saving, trace: int, as_json: bool) -> int:
+def train_new(
+    source: str,
+    flags: dict[str, Any],
+    saving: Saving,
+    trace: int,
+    as_json: bool,
+    shown: str | None = None,
+) -> int:
     saving.check()
     author = optional_agent(flags.pop("agent", None), flags.pop("check", None), _always)
     problem = problem_to_train(source, author, **flags)
+    wanted = None if shown is None else wanted_of_run(shown, problem)
     for sentence in unused_settings(problem, flags):
         say(f"Note: {sentence}")
     if not author and not is_compiled(problem.variant):
         say("Compiling the learner. This happens once.")
     run, known = new_run(problem, _always), known_before_training(problem)
     with _closing(saving.saver(run.problem.map.name)) as saver:
-        return _train(run, known, saver, trace, as_json)
+        return _train(run, known, saver, trace, as_json, wanted)
 
 
 def train_saved(
@@ -79,7 +90,14 @@ def _closing(saver: Saver | None) -> Iterator[Saver | None]:
             saver.close()
 
 
-def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_json: bool) -> int:
+def _train(
+    run: Run,
+    known: list[Finding],
+    saver: Saver | None,
+    trace: int,
+    as_json: bool,
+    wanted: Wanted | None = None,
+) -> int:
     """Returns the exit status."""
     with noting_signals() as caught:
         if isinstance(run, AgentRun):
@@ -108,7 +126,7 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
         raise unwritten[0]
 
     judging = time.perf_counter()
-    result = result_of(run, known)
+    leave_result(result := result_of(run, known))
     seconds += time.perf_counter() - judging
     # After a hangup there is no terminal to report to.
     with ignoring_write_errors(sys.stdout) if caught else nullcontext():
@@ -116,7 +134,10 @@ def _train(run: Run, known: list[Finding], saver: Saver | None, trace: int, as_j
             extras = {"train_seconds": seconds, "run": str(saved.path) if saved else None}
             (end_json if trace else show_json)(result.report() | extras)
         else:
-            show(*printing.effort_lines(run, seconds), "", *_verdict_lines(result.verdict))
+            show(*printing.effort_lines(run, seconds))
+            if wanted:
+                show_views(run_views(run, wanted))
+            show("", *_verdict_lines(result.verdict, is_brief=bool(wanted)))
             if saved:
                 show(f"Saved as {saved.id}: {saved.path}")
     if not caught:
@@ -130,10 +151,10 @@ def _task_line(problem: Problem) -> str:
     return printing.learning_line(problem)
 
 
-def _verdict_lines(verdict: Verdict) -> list[str]:
+def _verdict_lines(verdict: Verdict, is_brief: bool) -> list[str]:
     if prediction := verdict.problem.prediction:
-        return estimate_lines(prediction, verdict)
-    lines = printing.verdict_lines(verdict)
+        return (error_lines if is_brief else estimate_lines)(prediction, verdict)
+    lines = (printing.judgement_lines if is_brief else printing.verdict_lines)(verdict)
     return lines if verdict.problem.world.has_goal else lines + describe_discount(verdict)
 
 

@@ -26,6 +26,12 @@ lazy from tui_rl.storage.store import find_run
 @click.option(
     "--trace", type=click.IntRange(0), default=0, metavar="N", help="Print the first N updates."
 )
+@click.option(
+    "--show",
+    "shown",
+    metavar="LIST",
+    help="Print these in place of the route: episodes by number, values, policy or truth.",
+)
 @options.json_option
 @options.ascii_option
 def train(
@@ -34,6 +40,7 @@ def train(
     no_save: bool,
     force: bool,
     trace: int,
+    shown: str | None,
     as_json: bool,
     **flags: Any,
 ) -> int:
@@ -42,7 +49,8 @@ def train(
     With --policy, or in a world of one action, estimate that policy's state values and give their
     error. `--episodes auto` then stops at an RMS error of 1% of the largest true value.
     """
-    return train_new(source, options.given(flags), Saving(out, no_save, force), trace, as_json)
+    saving = Saving(out, no_save, force)
+    return train_new(source, options.given(flags), saving, trace, as_json, shown)
 
 
 @click.command()

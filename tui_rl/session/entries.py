@@ -5,13 +5,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from tui_rl.examples.catalogue import example_names
 from tui_rl.maps.catalogue import SOURCES
 from tui_rl.problems.sources import GYM_PREFIX
 from tui_rl.session.typed_paths import as_typed, typed_path
 from tui_rl.storage.store import RUN_SUFFIX, describe, saved_paths
 from tui_rl.support.errors import InputError
 
-MAP, RUN, FOLDER, MAZE = "map", "run", "folder", "maze"
+MAP, RUN, FOLDER, MAZE, EXAMPLE = "map", "run", "folder", "maze", "example"
 ENVIRONMENT = "Gymnasium environment"
 LISTED_RUNS = 30
 LISTED_FILES = 2000
@@ -39,7 +40,8 @@ def entries_for(typed: str, runs: list[Entry]) -> list[Entry]:
     found = _files_in(folder, hidden=name.startswith("."))
     if not folder:
         bundled = [Entry(MAP, each, source, each) for source in SOURCES for each in SOURCES[source]]
-        found = [*bundled, Entry(MAZE, "generate a maze", "New", ""), *found, *runs]
+        examples = [Entry(EXAMPLE, each, "Examples", each) for each in example_names()]
+        found = [*bundled, Entry(MAZE, "generate a maze", "New", ""), *found, *runs, *examples]
     wanted = name.lower()
     matching = [entry for entry in found if wanted in entry.label.lower()]
     matching = matching or [entry for entry in found if wanted in entry.group.lower()]

@@ -1,4 +1,4 @@
-"""Opens a bundled map, a file, a saved run or a new maze, with a preview."""
+"""Opens a bundled map, a file, a saved run, a new maze or an example, with a preview."""
 
 import random
 import time
@@ -22,12 +22,14 @@ from tui_rl.app.dialogs.preview import Preview, PreviewPane
 from tui_rl.app.dialogs.readings import Readings
 from tui_rl.drawing.picture import Span
 from tui_rl.drawing.styles import Style
+from tui_rl.examples.catalogue import load_example
 from tui_rl.maps.catalogue import SOURCES, is_program, summary_of
 from tui_rl.maps.generating import generate_maze, parse_size
 from tui_rl.maps.model import Map
 from tui_rl.problems.sources import open_map
 from tui_rl.session.entries import (
     ENVIRONMENT,
+    EXAMPLE,
     FOLDER,
     MAP,
     MAZE,
@@ -119,6 +121,9 @@ class Picker(Dialog):
             self._search.cursor_position = len(str(source))
         elif kind == MAP:
             self._read_entry(opens=True)
+        elif kind == EXAMPLE:
+            self.dismiss()
+            self.app.call_later(self.app.run_action, f"open_example({source!r})")
         elif kind == RUN:
             self.dismiss()
             self._worker.ask(lambda session: session.open_run(Path(source)))
@@ -182,6 +187,11 @@ def _preview_of(entry: Entry, legend: str, opens: bool) -> Preview:
                 (f"Saved {when}, {brief(run.size)}B", Style.DIM),
             ]
         )
+    if entry.kind == EXAMPLE:
+        example = load_example(entry.label)
+        notes = [example.differences, *(f"$ {part.command}" for part in example.parts)]
+        words = [(example.title, Style.BOLD), (example.lesson, Style.PLAIN)]
+        return Preview([*words, *((note, Style.DIM) for note in notes)])
     if entry.kind != MAP or (entry.group == ENVIRONMENT and not opens):
         doing = {MAZE: "asks for a size and a seed", FOLDER: "lists this folder"}.get(
             entry.kind, "opens it"

@@ -37,7 +37,7 @@ class PreviewPane(Canvas):
         if preview.error:
             _draw_error(picture, preview)
         else:
-            words = Picture(picture.width, self._words_height)
+            words = Picture(picture.width, self._words_height if preview.map else picture.height)
             drawing = Picture(picture.width, picture.height - words.height)
             draw_status(words, preview.words)
             if (world := preview.world) and drawing.chars.size:
