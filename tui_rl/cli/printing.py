@@ -182,6 +182,9 @@ def frames(route: Route, q: np.ndarray) -> Iterator[list[str]]:
         yield lines + picture(world.map, ChainMap(actors, trail, cleared(world, state)), here)
         if frame < route.steps and len(world.actions) > 1:
             trail[here] = world.actions[route.actions[frame]].arrow
+            if world.holdings and world.holdings.taking(state, route.states[frame + 1]):
+                # The route may now go back over it.
+                trail.clear()
     yield [f"End: {narration.describe_ending(route)}."]
 
 

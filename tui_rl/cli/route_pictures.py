@@ -103,7 +103,8 @@ def _with_arrows(route: Route, policy: Indices, first: int, end: int) -> list[st
         for state in islice(shown, WIDEST_PICTURE**2)
         if has_choice(world)[state]
     }
-    if not (first or map.junctions or map.starts_anywhere):
+    is_only_arrow = world.holdings is not None and end == 1
+    if not (first or is_only_arrow or map.junctions or map.starts_anywhere):
         marks.pop(world.layout.cell(route.states[0]), None)
     return picture(map, marks)
 
