@@ -12,7 +12,7 @@ from tui_rl import InputError, api, compare, train
 from tui_rl.comparing import comparison as comparing
 from tui_rl.comparing import jobs
 from tui_rl.comparing.comparison import Comparison, local_executor
-from tui_rl.comparing.tally import smoothed_curves
+from tui_rl.comparing.trial import Trial
 from tui_rl.comparing.wording import table_rows
 
 
@@ -29,6 +29,11 @@ class Backwards(Executor):
                 if index != self.withheld:
                     job.set_result(work(*args))
         return self.held[-1][0]
+
+
+@pytest.fixture
+def small_jobs(monkeypatch):
+    monkeypatch.setattr(jobs, "MOST_SEEDS_PER_JOB", 10)
 
 
 def in_plan_order(comparison):
@@ -82,7 +87,7 @@ def test_a_row_sums_up_the_runs_that_train_gives(map, lists):
 
 
 @pytest.mark.parametrize("length", [{"episodes": 100}, {"steps": 3000}])
-def test_results_depend_on_neither_threads_nor_order(length):
+def test_results_depend_on_neither_threads_nor_order(length, small_jobs):
     def run(**how):
         return everything(compare("tutorial-5x5", alpha="0.1,0.5", seeds=30, **length, **how))
 
@@ -116,7 +121,7 @@ def test_runs_that_finish_no_episode_have_no_mean():
     assert table_rows(comparison.rows())[1][2] == "none"
 
 
-def test_memory_does_not_grow_with_the_seeds(monkeypatch):
+def test_memory_does_not_grow_with_the_seeds(monkeypatch, small_jobs):
     monkeypatch.setattr(comparing, "MOST_RUNS_UNDER_WAY", 20)
 
     def peak(seeds):
@@ -132,15 +137,15 @@ def test_memory_does_not_grow_with_the_seeds(monkeypatch):
 
 
 def test_a_stop_reaches_into_endless_runs(monkeypatch):
-    training, train_to_end = threading.Event(), jobs.train_to_end
-    monkeypatch.setattr(jobs, "train_to_end", lambda *args: (training.set(), train_to_end(*args)))
+    training, go_on = threading.Event(), Trial.go_on
+    monkeypatch.setattr(Trial, "go_on", lambda *args: training.set() or go_on(*args))
     comparison = Comparison(api.comparison_plan("tutorial-5x5", steps=10**14, seeds=50))
     with local_executor(2) as executor:
         comparison.run(executor, lambda: not training.is_set())
     assert (comparison.done, comparison.rows()) == (0, [])
 
 
-def test_a_stop_keeps_runs_that_were_waiting_for_an_earlier_seed():
+def test_a_stop_keeps_runs_that_were_waiting_for_an_earlier_seed(small_jobs):
     comparison = Comparison(api.comparison_plan("tutorial-5x5", episodes=50, seeds=30))
     comparison.run(Backwards(3, withheld=0), lambda: comparison.done < 10)
     later_seeds = compare("tutorial-5x5", episodes=50, seeds=20, seed=10)
@@ -177,7 +182,7 @@ def test_the_coarse_curve_has_the_interval_of_each_seeds_own_means():
     (row,) = compare("cliff-walking", episodes=207, seeds=6).rows()
     returns = [train("cliff-walking", episodes=207, seed=seed).returns for seed in range(6)]
     means = np.array(returns)[:, :204].reshape(6, -1, 4).mean(axis=2)
-    episodes, mean, low, high = smoothed_curves([row])[1][0]
+    episodes, mean, low, high = row.curves.curve(4)
     assert episodes.tolist() == list(range(4, 205, 4))
     assert mean == pytest.approx(means.mean(axis=0))
     # Student's t for five degrees of freedom.

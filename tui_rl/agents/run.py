@@ -70,9 +70,12 @@ class AgentRun(Run):
         if stretch.last_update:
             self.tables.last_update[0] = tuple(stretch.last_update)
         if stretch.episodes:
-            self.history = self.history.extended(at.episodes, *np.array(stretch.episodes).T)
+            self._keep_episodes(at.episodes, np.array(stretch.episodes))
         self._take_table()
         return bool(stretch.noticed)
+
+    def _keep_episodes(self, before: int, episodes: np.ndarray) -> None:
+        self.history = self.history.extended(before, *episodes.T)
 
     def copy(self, sharing: Run | None = None, spare: Tables | None = None) -> Run:
         twin = cast(AgentRun, super().copy(sharing, spare))

@@ -16,7 +16,15 @@ from tui_rl.settings.choices import python_name
 from tui_rl.settings.declarations import SETTINGS, Scope
 
 
-def comparison_plan(map: MapSource, *, seeds: int | None = None, **lists: Any) -> Plan:
+def comparison_plan(
+    map: MapSource,
+    *,
+    seeds: int | None = None,
+    metric: str | None = None,
+    by: str | None = None,
+    study: str | None = None,
+    **lists: Any,
+) -> Plan:
     """What `compare` would run."""
     agents = listed_agents(lists.pop("agent", None), lists.pop("check", None))
     give_policy = partial(with_policy, source=lists.pop("policy", None))
@@ -24,22 +32,30 @@ def comparison_plan(map: MapSource, *, seeds: int | None = None, **lists: Any) -
         key: lists.pop(key) for key in [*lists] if SETTINGS[python_name(key)].scope == Scope.READING
     }
     count = DEFAULT_SEEDS if seeds is None else seeds
-    return plan_comparison(load(map, **reading), lists, count, agents, give_policy)
+    return plan_comparison(
+        load(map, **reading), lists, count, agents, give_policy, metric=metric, by=by, study=study
+    )
 
 
 def compare(
     map: MapSource,
     *,
     seeds: int | None = None,
+    metric: str | None = None,
+    by: str | None = None,
+    study: str | None = None,
     jobs: int | None = None,
     executor: Executor | None = None,
     **lists: Any,
 ) -> Comparison:
     """Any setting, or `agent`, may be a list. The runs go to `executor`, or to `jobs` threads.
 
-    With a `policy`, as for `train`, they estimate its values and are ranked by their error.
+    They are ranked by the `metric`, whose curves go `by` episode or step. It is the return, or with
+    a `policy`, as for `train`, the error. A `study` has the score against that setting.
     """
-    comparison = Comparison(comparison_plan(map, seeds=seeds, **lists))
+    comparison = Comparison(
+        comparison_plan(map, seeds=seeds, metric=metric, by=by, study=study, **lists)
+    )
     with nullcontext(executor) if executor else local_executor(jobs) as workers:
         comparison.run(workers)
     return comparison

@@ -1,13 +1,19 @@
 """A comparison from the command line: what is printed and written before, during and after."""
 
+import itertools
 import logging
+import math
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
 from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
+
+from rich.cells import cell_len
 
 from tui_rl.agents.supervising import LOG
 from tui_rl.analysis.narration import describe_reading
@@ -17,12 +23,23 @@ from tui_rl.cli.results import leave_result
 from tui_rl.comparing.cluster import cluster_executor
 from tui_rl.comparing.comparison import Comparison, local_executor
 from tui_rl.comparing.plan import Plan
-from tui_rl.comparing.wording import table_rows
+from tui_rl.comparing.wording import (
+    MARGIN,
+    cells,
+    column_groups,
+    describe_study,
+    study_rows,
+    table_rows,
+)
 from tui_rl.exporting import files
 from tui_rl.maps.doubts import guessed_legend
-from tui_rl.runs.precompile import is_compiled
+from tui_rl.runs.precompile import Recording, is_compiled
 from tui_rl.support.signals import noting_signals
 from tui_rl.support.text import columns, counted
+lazy from tui_rl.cli.plotting import show_chart
+lazy from tui_rl.comparing.charts import chart_of
+
+PIPE_WIDTH = 80
 
 
 class Destinations(NamedTuple):
@@ -41,7 +58,12 @@ class Destinations(NamedTuple):
 
 
 def run_and_report(
-    plan: Plan, jobs: int | None, scheduler: str | None, destinations: Destinations, as_json: bool
+    plan: Plan,
+    jobs: int | None,
+    scheduler: str | None,
+    destinations: Destinations,
+    as_json: bool,
+    plots: bool,
 ) -> int:
     comparison, began = Comparison(plan), time.perf_counter()
     comparison.prepare()
@@ -54,7 +76,7 @@ def run_and_report(
     if unwritten and not destinations.each():
         raise unwritten[0]
     if scheduler is None and not all(
-        each.author or is_compiled(each.variant) for each in comparison.problems
+        each.author or is_compiled(Recording(each.variant)) for each in comparison.problems
     ):
         say("Compiling the learners. This happens once.")
 
@@ -78,7 +100,7 @@ def run_and_report(
                 destinations.write(comparison)
         finally:
             with ignoring_write_errors(sys.stdout) as unreported:
-                _report(comparison, seconds, as_json)
+                _report(comparison, seconds, as_json, plots)
     if comparison.done:
         for _, path in destinations.each():
             say(f"Wrote {path}.")
@@ -91,14 +113,48 @@ def run_and_report(
     return 128 + caught[0] if caught else 0
 
 
-def _report(comparison: Comparison, seconds: float, as_json: bool) -> None:
+def _report(comparison: Comparison, seconds: float, as_json: bool, plots: bool) -> None:
     if as_json:
         show_json(comparison.report() | {"compare_seconds": seconds})
     elif comparison.done:
-        table = columns(table_rows(comparison.rows(), comparison.plan.metric))
-        show("", *table, "", comparison.conclusion())
+        if plots:
+            show_chart(chart_of(comparison))
+        show(*_tables(comparison), "", comparison.conclusion())
         if guess := guessed_legend(comparison.plan.maps[0]):
             show(guess)
+
+
+def _tables(comparison: Comparison) -> Iterator[str]:
+    """What is too wide for the terminal goes on in another table, with the same first column."""
+    rows, metric, study = comparison.rows(), comparison.plan.metric, comparison.study()
+    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPE_WIDTH
+    if study and len(study.lines) > 1:
+        yield from ("", *textwrap.wrap(describe_study(study, metric), width))
+        tables = [study_rows(study, metric)]
+    elif _width(table := table_rows(rows, metric)) <= width:
+        tables = [table]
+    else:
+        tables = [cells(rows, group) for group in column_groups(rows, metric)]
+    for table in tables:
+        for part in _split(table, width):
+            yield from ("", *columns(part))
+
+
+def _split(table: list[list[str]], width: int) -> Iterator[list[list[str]]]:
+    """Into the fewest tables that fit, with about as many columns in each."""
+    count, heading = len(table[0]) - 1, table[0]
+    # A margin stays beside its mean.
+    starts = [at for at in range(1, count + 1) if heading[at] != MARGIN]
+    for pieces in range(1, len(starts) + 1):
+        edges = [*starts[:: math.ceil(len(starts) / pieces)], count + 1]
+        parts = [[[row[0], *row[a:b]] for row in table] for a, b in itertools.pairwise(edges)]
+        if max(map(_width, parts)) <= width:
+            return iter(parts)
+    return iter([table])
+
+
+def _width(table: list[list[str]]) -> int:
+    return max(map(cell_len, columns(table)))
 
 
 def _runs_done(comparison: Comparison) -> str:

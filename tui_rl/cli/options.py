@@ -69,6 +69,19 @@ def agent_options[Command: Callable[..., Any]](command: Command) -> Command:
     return agent(check(command))
 
 
+def metric_options[Command: Callable[..., Any]](command: Command) -> Command:
+    metric = click.option(
+        "--metric",
+        metavar="NAME",
+        help="What to measure: return (the default, or with --policy error), steps, episodes, "
+        "total-reward, greedy-return, error, start-value or action-share:STATE:ACTION.",
+    )
+    by = click.option(
+        "--by", metavar="episode|step", help="What a curve is counted in. By default, episodes."
+    )
+    return metric(by(command))
+
+
 def setting_options[Command: Callable[..., Any]](*names: str) -> Callable[[Command], Command]:
     """Flags for these settings; by default for all but those of the display."""
     names = names or tuple(name for name, each in SETTINGS.items() if each.scope != Scope.DISPLAY)

@@ -8,8 +8,9 @@ import numpy as np
 
 from tui_rl.comparing import framing
 from tui_rl.comparing.comparison import Comparison
+from tui_rl.comparing.curves import Curve
 from tui_rl.comparing.study import study_of
-from tui_rl.comparing.tally import Curve, Row
+from tui_rl.comparing.tally import Row
 from tui_rl.drawing.chart import Chart, Series
 from tui_rl.drawing.styles import SERIES_COUNT
 from tui_rl.problems.problem import Problem
@@ -172,7 +173,7 @@ def _limits(
 def _smoothed(lines: Sequence[_Line], metric: Metric, by: str) -> tuple[list[Series], list[str]]:
     """Over the narrowest window that calms the jitter, and a note that says how wide it is."""
     rows = [line.rows[0] for line in lines]
-    shared = sorted(set.intersection(*(set(row.windows) for row in rows)))
+    shared = sorted(set.intersection(*(set(row.curves.windows) for row in rows)))
     longest, shortest = (each(row.curve.x[-1] for row in rows) for each in (max, min))
     windows = [
         window
@@ -201,8 +202,7 @@ def _means_note(windows: set[int], by: str) -> list[str]:
 
 def _means_over(row: Row, window: int) -> Curve:
     """Each x is the end of a window."""
-    means = row.windows[window]
-    return means.curve(window * np.arange(1, len(means.mean) + 1))
+    return row.curves.curve(window)
 
 
 def _widening(row: Row, windows: Sequence[int]) -> Curve:

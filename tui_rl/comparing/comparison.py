@@ -1,5 +1,7 @@
 """Runs a plan on any executor, and ranks what has come back."""
 
+import heapq
+import itertools
 import math
 import os
 import queue
@@ -10,6 +12,7 @@ from dataclasses import replace
 
 from tui_rl.analysis.findings import unused_settings
 from tui_rl.analysis.reports import Report, finite, settings_report
+from tui_rl.comparing.conclusion import conclude, winner_of
 from tui_rl.comparing.jobs import (
     Combination,
     build_problems,
@@ -18,11 +21,12 @@ from tui_rl.comparing.jobs import (
     seeds_per_job,
 )
 from tui_rl.comparing.limits import DEFAULT_JOBS, MOST_JOBS
+from tui_rl.comparing.pairs import Pairs
 from tui_rl.comparing.plan import Plan, checked_count
+from tui_rl.comparing.setup import Setup
 from tui_rl.comparing.study import Study, study_of
 from tui_rl.comparing.tally import Row, Tally
 from tui_rl.comparing.trial import Outcome
-from tui_rl.comparing.wording import conclude
 from tui_rl.problems.problem import Problem
 from tui_rl.support.display import Displayable
 from tui_rl.support.errors import InputError
@@ -52,7 +56,9 @@ class Comparison(Displayable):
         self.done = 0
         self.problems: list[Problem] = []
         self._tallies: list[Tally] = []
-        self._early: dict[tuple[int, int], Outcome] = {}
+        self._pairs = Pairs(len(plan.maps))
+        # By combination and first seed.
+        self._early: dict[tuple[int, int], list[Outcome]] = {}
         self._lock = threading.Lock()
 
     def prepare(self, carry_on: Callable[[], bool] = lambda: True) -> None:
@@ -61,7 +67,9 @@ class Comparison(Displayable):
         while len(self.problems) < len(self.plan.maps) and carry_on():
             try:
                 author = self.plan.agents[len(self.problems)]
-                self.problems.append(replace(next(building), author=author))
+                problem = replace(next(building), author=author)
+                self.plan.metric.gauge(problem)
+                self.problems.append(problem)
             except InputError as error:
                 label = f"with {self.plan.labels[len(self.problems)]}: " * bool(self.plan.varied)
                 raise InputError(label + error.cause, error.place) from None
@@ -73,16 +81,22 @@ class Comparison(Displayable):
         self.prepare(carry_on)
         if len(self.problems) < len(self.plan.maps):
             return
+        metric, by = self.plan.metric, self.plan.by
+        setups = [Setup.of(problem, metric, by) for problem in self.problems]
         with self._lock:
-            self.done = 0
+            self.done, self._pairs = 0, Pairs(len(setups))
             self._tallies = [
-                Tally(index, self.plan.labels[index], problem.settings, self.plan.metric)
-                for index, problem in enumerate(self.problems)
+                Tally(
+                    index, self.plan.labels[index], each.problem.settings, metric, by, each.points
+                )
+                for index, each in enumerate(setups)
             ]
         stop = threading.Event()
         under_way: dict[Job, tuple[int, range]] = {}
         try:
-            self._hand_out(executor, under_way, stop, carry_on)
+            self._hand_out(
+                executor, [Combination(each, stop) for each in setups], under_way, carry_on
+            )
         finally:
             stop.set()
             self._collect_finished(under_way)
@@ -97,10 +111,14 @@ class Comparison(Displayable):
 
     def rows(self) -> list[Row]:
         """The combinations that have finished a run, the best score first."""
-        with self._lock:
-            rows = [tally.row() for tally in self._tallies if tally.seeds]
         sign = 1 if self.plan.metric.lower_wins else -1
-        return sorted(rows, key=lambda row: math.inf if math.isnan(row.score) else sign * row.score)
+        with self._lock:
+            scores = {index: each.score for index, each in enumerate(self._tallies) if each.seeds}
+            ranked = [index for index, score in scores.items() if not math.isnan(score)]
+            ranked.sort(key=lambda index: sign * scores[index])
+            ranked += [index for index, score in scores.items() if math.isnan(score)]
+            differences = self._pairs.against(ranked[0]) if ranked else []
+            return [self._tallies[index].row(differences[index]) for index in ranked]
 
     def study(self) -> Study | None:
         return study_of(self.plan, self.rows())
@@ -110,6 +128,8 @@ class Comparison(Displayable):
 
     def report(self) -> Report:
         """What `tui-rl compare --json` prints. The results are in the order of the plan."""
+        rows = self.rows()
+        winner, study = winner_of(rows), study_of(self.plan, rows)
         results = [
             {
                 "label": row.label,
@@ -119,13 +139,16 @@ class Comparison(Displayable):
                 "seeds": row.seeds,
                 **_figures(row),
             }
-            for rank, row in sorted(enumerate(self.rows(), 1), key=lambda each: each[1].index)
+            for rank, row in sorted(enumerate(rows, 1), key=lambda each: each[1].index)
         ]
         return {
             "map": self.plan.maps[0].name,
-            "metric": self.plan.metric.name,
+            "metric": self.plan.metric.written,
+            "by": self.plan.by,
             "results": results,
-            "conclusion": self.conclusion(),
+            "study": study.report() if study else None,
+            "winner": winner.label if winner else None,
+            "conclusion": conclude(rows, self.plan.varied),
             "runs_done": self.done,
             "runs_planned": self.total,
         }
@@ -145,23 +168,25 @@ class Comparison(Displayable):
 
     def _shares(self) -> Iterator[tuple[int, range]]:
         """Seed by seed, so that all the curves fill in together."""
-        size, seeds = min(map(seeds_per_job, self.problems)), self.plan.seeds
-        for first in range(0, len(seeds), size):
-            for index in range(len(self.problems)):
-                yield index, seeds[first : first + size]
+        seeds = self.plan.seeds
+
+        def of_one(index: int, size: int) -> Iterator[tuple[int, range]]:
+            return ((index, seeds[first : first + size]) for first in range(0, len(seeds), size))
+
+        each = itertools.starmap(of_one, enumerate(map(seeds_per_job, self.problems)))
+        return heapq.merge(*each, key=lambda share: share[1][0])
 
     def _hand_out(
         self,
         executor: Executor,
+        combinations: list[Combination],
         under_way: dict[Job, tuple[int, range]],
-        stop: threading.Event,
         carry_on: Callable[[], bool],
     ) -> None:
-        combinations = [Combination(problem.map, problem, stop) for problem in self.problems]
         finished: queue.SimpleQueue[Job] = queue.SimpleQueue()
         shares, handed_out = self._shares(), 0
         while self.done < self.total and carry_on():
-            untallied = handed_out - self.done + len(self._early)
+            untallied = handed_out - self.done + sum(map(len, self._early.values()))
             if untallied < MOST_RUNS_UNDER_WAY and (share := next(shares, None)):
                 index, seeds = share
                 job = executor.submit(run_seeds, combinations[index], seeds)
@@ -179,10 +204,16 @@ class Comparison(Displayable):
         """An outcome waits for those of earlier seeds, so that who finishes first never matters."""
         tally, first_seed = self._tallies[index], self.plan.seeds[0]
         with self._lock:
-            self._early.update(zip(((index, seed) for seed in seeds), outcomes, strict=False))
-            while outcome := self._early.pop((index, first_seed + tally.seeds), None):
-                tally.add(outcome)
+            if outcomes:
+                self._early[index, seeds[0]] = outcomes
+            while (index, first_seed + tally.seeds) in self._early:
+                self._tally(index, first_seed + tally.seeds)
             self.done += len(outcomes)
+
+    def _tally(self, index: int, seed: int) -> None:
+        outcomes = self._early.pop((index, seed))
+        self._tallies[index].add(outcomes)
+        self._pairs.add(index, itertools.count(seed), [each.figures.score for each in outcomes])
 
     def _collect_finished(self, under_way: dict[Job, tuple[int, range]]) -> None:
         """After a stop, tallies every run that did finish."""
@@ -192,25 +223,24 @@ class Comparison(Displayable):
                 self._receive(*under_way[job], job.result())
         with self._lock:
             for index, seed in sorted(self._early):
-                self._tallies[index].add(self._early.pop((index, seed)))
+                self._tally(index, seed)
+            self._pairs.close()
 
 
 def _figures(row: Row) -> Report:
-    figures: Report = {
-        "score": finite(row.score),
-        "score_ci": [finite(bound) for bound in row.score_ci],
-        "mean_return": finite(row.mean_return),
-        "mean_return_ci": [finite(bound) for bound in row.mean_return_ci],
-        "mean_return_last_100": finite(row.mean_return_last_100),
-    }
-    if row.rms_error_ci:
-        curve = zip(("x", "mean", "low", "high"), row.curve, strict=True)
-        return figures | {
-            "rms_error": row.rms_error,
-            "rms_error_ci": list(row.rms_error_ci),
-            "curve": {name: column.tolist() for name, column in curve},
+    figures: Report = {"scored_seeds": row.scored}
+    for name in ("score", "difference", "final", "mean_return"):
+        figures[name] = finite(getattr(row, name))
+        figures[f"{name}_ci"] = [finite(bound) for bound in getattr(row, f"{name}_ci")]
+    figures["mean_return_last_100"] = finite(row.mean_return_last_100)
+    if row.rms_error is not None and row.rms_error_ci:
+        figures["rms_error"] = finite(row.rms_error)
+        figures["rms_error_ci"] = [finite(bound) for bound in row.rms_error_ci]
+    elif row.greedy_return is not None and row.greedy_return_sd is not None:
+        figures |= {
+            "greedy_return": finite(row.greedy_return),
+            "greedy_return_sd": finite(row.greedy_return_sd),
+            "optimal_share": row.optimal_share,
+            "episodes_to_optimal": row.episodes_to_optimal,
         }
-    return figures | {
-        "optimal_share": row.optimal_share,
-        "episodes_to_optimal": row.episodes_to_optimal,
-    }
+    return figures | {"curve": row.curve.report()}

@@ -5,36 +5,38 @@ import os
 import pickle
 import socket
 import threading
-import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, cast
 
-from tui_rl.comparing.trial import AgentTrial, Outcome, Trial
+from tui_rl.comparing.setup import Setup, likely_updates
+from tui_rl.comparing.trial import AgentTrial, MeasuredRun, Outcome, Trial
 from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.runs.batches import Batches
+from tui_rl.runs.metrics import parse_metric
 from tui_rl.runs.run import NEVER
-from tui_rl.runs.training import train_to_end
+from tui_rl.runs.training import BATCH_SECONDS
 from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.support.errors import InputError
 
-UPDATES_PER_JOB = 100_000
-MOST_SEEDS_PER_JOB = 10
-# A run opens with many checks and little compiled work. Threads that do that side by side spend
-# their time handing the GIL to each other, so they take turns.
-OPENING_SECONDS = 0.002
-_opening_turn = threading.Lock()
+UPDATES_PER_JOB = 500_000
+MOST_SEEDS_PER_JOB = 100
+# A run this short is mostly Python. Threads that do that side by side spend their time handing the
+# GIL to each other, so they take turns.
+SHORT_RUN = 2000
+_short_runs_turn = threading.Lock()
 
 still_wanted: ContextVar[Callable[[], bool]] = ContextVar("still_wanted", default=lambda: True)
 """How a job in another process, which the `stop` event cannot reach, learns of being cancelled."""
 
 Packed = tuple[str, bytes]
-"""The sender's source digest, and a pickled map that only the same code may open."""
+"""The sender's source digest, and a pickled map, metric and axis for the same code to open."""
 
 
 class OtherCodeError(InputError):
@@ -67,21 +69,21 @@ def describe_other_code(worker: str) -> str:
 class Combination:
     """A combination. Only its map travels, since a world is far larger and quick to rebuild."""
 
-    map: Map | Packed = field(compare=False)
-    built: Problem | None = field(default=None, compare=False)
+    source: Setup | Packed = field(compare=False)
     stop: threading.Event = field(default_factory=threading.Event, compare=False)
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        if self.built and self.built.author:
+        if not isinstance(source := self.source, Setup):
+            return _arrived, (source, self.key)
+        if source.problem.author:
             raise InputError("your own agent runs only in this process, and not on other workers")
-        map = self.map
-        packed = (source_digest(), pickle.dumps(map)) if isinstance(map, Map) else map
-        return _arrived, (packed, self.key)
+        pickled = pickle.dumps((source.problem.map, source.metric.written, source.by))
+        return _arrived, ((source_digest(), pickled), self.key)
 
     @property
-    def problem(self) -> Problem:
-        return self.built or _built_here(self)
+    def setup(self) -> Setup:
+        return self.source if isinstance(self.source, Setup) else _built_here(self)
 
 
 def _arrived(packed: Packed, key: str) -> Combination:
@@ -90,12 +92,13 @@ def _arrived(packed: Packed, key: str) -> Combination:
 
 
 @lru_cache(maxsize=16)
-def _built_here(combination: Combination) -> Problem:
-    digest, pickled = cast(Packed, combination.map)
+def _built_here(combination: Combination) -> Setup:
+    digest, pickled = cast(Packed, combination.source)
     if digest != source_digest():
         worker = f"the worker with process id {os.getpid()} on {socket.gethostname()}"
         raise OtherCodeError(describe_other_code(worker))
-    return build_problem(pickle.loads(pickled))
+    map, metric, by = pickle.loads(pickled)
+    return Setup.of(build_problem(map), parse_metric(metric), by)
 
 
 def build_problems(maps: Iterable[Map]) -> Iterator[Problem]:
@@ -113,55 +116,54 @@ def build_problems(maps: Iterable[Map]) -> Iterator[Problem]:
 
 def in_same_world(like: Problem, map: Map) -> Problem:
     """`map` differs from that of `like` only in settings that shape no world."""
-    settings = like.resolved_with(map.settings)
-    optimum = replace(like.optimum, max_steps=settings.max_steps)
-    return replace(like, map=map, settings=settings, optimum=optimum)
+    return replace(like, map=map).with_resolved(like.resolved_with(map.settings))
 
 
 def seeds_per_job(problem: Problem) -> int:
     """Short runs go several to a job, so that handing jobs out costs little beside them."""
-    settings = problem.settings
-    steps = settings.steps or (settings.episodes or 0) * problem.distance
-    updates = steps * problem.learner.step_cost(settings) + problem.world.dynamics.states
-    return max(1, min(MOST_SEEDS_PER_JOB, UPDATES_PER_JOB // updates))
+    most = MOST_SEEDS_PER_JOB // 10 if problem.author else MOST_SEEDS_PER_JOB
+    return max(1, min(most, UPDATES_PER_JOB // likely_updates(problem)))
 
 
 def run_seeds(combination: Combination, seeds: range) -> list[Outcome]:
     """The outcomes in order of seed. A job that is stopped returns those that it had finished."""
-    problem, wanted, opening = combination.problem, still_wanted.get(), Batches(OPENING_SECONDS)
+    setup, wanted = combination.setup, still_wanted.get()
 
     def carry_on() -> bool:
         return not combination.stop.is_set() and wanted()
 
-    outcomes = []
+    if setup.problem.author:
+        return list(_agents_outcomes(setup, seeds, carry_on))
+    with _short_runs_turn if likely_updates(setup.problem) < SHORT_RUN else nullcontext():
+        return list(_outcomes(setup, seeds, carry_on)) if carry_on() else []
+
+
+def _outcomes(setup: Setup, seeds: range, carry_on: Callable[[], bool]) -> Iterator[Outcome]:
+    trial, batches = Trial(setup), Batches(BATCH_SECONDS)
     for seed in seeds:
-        if problem.author:
-            if not (outcome := _agents_outcome(problem.with_live({"seed": seed}), carry_on)):
-                break
-            outcomes.append(outcome)
-            continue
-        with _opening_turn:
-            if not carry_on():
-                break
-            run = Trial(problem.with_live({"seed": seed}))
-            until = time.perf_counter() + OPENING_SECONDS
-            while not run.ending and time.perf_counter() < until:
-                opening.run(run.advance, NEVER)
-            if run.ending:
-                outcomes.append(run.outcome())
-                continue
-        train_to_end(run, carry_on)
-        if not run.ending:
-            break
-        outcomes.append(run.outcome())
-    return outcomes
+        trial.restart(seed)
+        if not _finish(trial, batches, carry_on):
+            return
+        yield trial.outcome()
 
 
-def _agents_outcome(problem: Problem, carry_on: Callable[[], bool]) -> Outcome | None:
+def _agents_outcomes(setup: Setup, seeds: range, carry_on: Callable[[], bool]) -> Iterator[Outcome]:
     """A run that a fault has cut short would spoil the means, so that ends the comparison."""
-    run = AgentTrial(problem, carry_on)
-    train_to_end(run, carry_on)
-    if run.fault and carry_on():
-        who = f"{problem.learner.title} with seed {problem.settings.seed}"
-        raise InputError(f"{who}: {run.fault.message}")
-    return run.outcome() if run.ending and not run.fault else None
+    for seed in seeds:
+        trial = AgentTrial(setup, seed, carry_on)
+        has_ended = _finish(trial, Batches(BATCH_SECONDS), carry_on)
+        if trial.fault and carry_on():
+            raise InputError(
+                f"{trial.problem.learner.title} with seed {seed}: {trial.fault.message}"
+            )
+        if trial.fault or not has_ended:
+            return
+        yield trial.outcome()
+
+
+def _finish(run: MeasuredRun, batches: Batches, carry_on: Callable[[], bool]) -> bool:
+    """Returns whether the run has ended."""
+    while carry_on():
+        if batches.run(run.go_on, NEVER):
+            return True
+    return False

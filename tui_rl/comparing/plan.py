@@ -89,8 +89,11 @@ def plan_comparison(
     if (size := math.prod(len(each) for each in values.values())) > MOST_COMBINATIONS:
         raise InputError(f"that is {size:,} combinations, and the limit is {MOST_COMBINATIONS}")
 
-    measured, axis = parse_metric(metric) if metric else None, parse_axis(by or EPISODE)
-    studied = _studied(study, values) if study else None
+    measured, axis = (
+        None if metric is None else parse_metric(metric),
+        EPISODE if by is None else parse_axis(by),
+    )
+    studied = None if study is None else _studied(study, values)
     others = tuple(name for name in varied if name != studied)
 
     rows = [dict(zip(values, each, strict=True)) for each in itertools.product(*values.values())]

@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.analysis.reports import Report, finite
+from tui_rl.analysis.reports import Report
+from tui_rl.comparing.curves import Curve
 from tui_rl.comparing.plan import Plan, number_of
-from tui_rl.comparing.tally import Curve, Row
+from tui_rl.comparing.tally import Row
 from tui_rl.settings.choices import public_name
 
 
@@ -27,14 +28,7 @@ class Study(NamedTuple):
     lines: tuple[Line, ...]
 
     def report(self) -> Report:
-        lines = [
-            {"label": line.label}
-            | {
-                name: list(map(finite, column.tolist()))
-                for name, column in line.curve._asdict().items()
-            }
-            for line in self.lines
-        ]
+        lines = [{"label": line.label} | line.curve.report() for line in self.lines]
         return {"setting": self.setting, "lines": lines}
 
 

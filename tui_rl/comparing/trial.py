@@ -1,91 +1,213 @@
 """One run of a comparison, and the little that is kept of it."""
 
 import math
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tui_rl.agents.faults import FaultError
 from tui_rl.agents.run import AgentRun
-from tui_rl.learning.history import RETURN
+from tui_rl.agents.supervising import CarryOn
+from tui_rl.comparing.recorder import Recorder
+from tui_rl.comparing.setup import Setup
+from tui_rl.learning.history import LOWEST, History
+from tui_rl.learning.loop import training_loop
+from tui_rl.learning.parameters import Parameters
+from tui_rl.learning.position import NOTHING, Limits, has_reached
+from tui_rl.learning.recording import Log, record, recording_loop
+from tui_rl.learning.tables import Tables
 from tui_rl.problems.problem import Problem
-from tui_rl.runs.checks import CHECK_EFFORT
-from tui_rl.runs.run import Run
-from tui_rl.solving.evaluation import Performance, greedy
+from tui_rl.runs.metrics import ERROR, RETURN, STEP
+from tui_rl.runs.run import NEVER, Run
+from tui_rl.support.arrays import named_arrays
 from tui_rl.worlds.dynamics import Floats
 
-UNJUDGED = Performance(math.nan, math.nan, math.nan, loops=False)
+NOWHERE = Limits(0, 0, 0)
 
 
-class Outcome(NamedTuple):
-    """`values` are the metric's, and `score` is its mean over the run.
+class Figures(NamedTuple):
+    """Of a whole run, with NaN for any that it lacks. `final` is the metric at its end."""
 
-    A return is the mean of the episodes since the one before in `ends`. An error is the one left
-    after that episode, and `rms_error` the one at the end.
-    """
-
-    ends: NDArray[np.int64]
-    values: Floats
     score: float
-    mean_return: float
-    mean_return_last_100: float
-    episodes_to_optimal: int | None = None
+    final: float = math.nan
+    mean_return: float = math.nan
+    mean_return_last_100: float = math.nan
+    mean_steps: float = math.nan
+    greedy_return: float = math.nan
     rms_error: float = math.nan
 
 
-class Trial(Run):
-    """A run of fixed length, which no check steers.
+class Outcome(NamedTuple):
+    """The gauge's `values` and `counts` at each point after 0 that the run reached."""
 
-    Judging takes longer than a small run's training. So a check only notes the greedy policy,
-    and at the end these are judged backwards, as far as the first that is not optimal.
-    """
+    values: Floats
+    counts: Floats | None
+    figures: Figures
+    episodes_to_optimal: int | None = None
 
-    def __init__(self, problem: Problem, *more: Any) -> None:
-        self._noted: list[tuple[int, bytes]] = []
-        self._action_type = np.min_scalar_type(problem.world.dynamics.actions)
+
+class MeasuredRun(Run):
+    """A run of fixed length, which no check steers. It is trained by `go_on`."""
+
+    def __init__(self, setup: Setup, problem: Problem, *more: Any) -> None:
         super().__init__(problem, *more)
+        self._setup, self._recorder, self._lengths = setup, Recorder(setup), self._limits()
+        self.history = History.summed()
 
-    def assess(self, effort: float = CHECK_EFFORT) -> tuple[Performance, bool]:
-        self._note_policy()
-        return UNJUDGED, False
+    def go_on(self, steps: int) -> bool:
+        """Trains for up to so many steps. Returns whether the run has ended."""
+        if self.problem.later:
+            self.make_due_change()
+        (most_steps, most_episodes), at = self._lengths, self.tables.position
+        stop = min(at.item()[0] + steps, most_steps, self.next_change)
+        self._record(Limits(stop, most_episodes, NEVER), self._recorder.log)
+        self._recorder.make_room()
+        steps, episodes, *_ = at.item()
+        return steps >= most_steps or episodes >= most_episodes or self.fault is not None
 
     def outcome(self) -> Outcome:
-        count = self.position.episodes
-        ends, buckets = self.history.summary(count)
-        lately = self.history.mean_of_last(count)
-        mean = float(self.history.buckets[: len(ends), RETURN].sum()) / count if count else math.nan
-        returns = (mean, math.nan if lately is None else lately)
+        setup, recorder, at = self._setup, self._recorder, self.position
+        if last_log := recorder.last_log():
+            self._record(NOWHERE, last_log)
+            recorder.make_room()
+        values, counts = recorder.measured()
+        length = at.steps if setup.by == STEP else at.episodes
+        reached = int(setup.points.at.searchsorted(length, "right"))
+        mean_return = lately = mean_steps = final = math.nan
+        if at.episodes:
+            mean_return = recorder.finished_return / at.episodes
+            lately = self.history.mean_of_last(at.episodes) or 0.0
+            mean_steps = (at.steps - at.episode_steps) / at.episodes
+        if counts is None:
+            score = _mean_over_run(setup.points.at[:reached], values, length)
+            final = float(values[-1])
+        else:
+            score = mean_return if setup.metric == RETURN else _ratio(values, counts)
+            counts = counts[1:reached]
+        figures = (score, final, mean_return, lately, mean_steps)
         if prediction := self.problem.prediction:
-            ends, errors = self.error_curve()
-            ends, errors = ends[1:], errors[1:]
-            score = _mean_over_episodes(ends, errors)
-            return Outcome(ends, errors, score, *returns, None, prediction.rms_error(self.q))
-        return Outcome(ends, buckets[:, RETURN].copy(), mean, *returns, self._optimal_since())
+            error = final if setup.metric == ERROR else prediction.rms_error(self.q)
+            return Outcome(values[1:reached], counts, Figures(*figures, rms_error=error))
+        greedy_return, since = recorder.judged(self.q, at.episodes)
+        return Outcome(values[1:reached], counts, Figures(*figures, greedy_return), since)
 
-    def _note_policy(self) -> None:
-        policy = greedy(self.q).astype(self._action_type).tobytes()
-        if not self._noted or policy != self._noted[-1][1]:
-            self._noted.append((self.position.episodes, policy))
+    def _record(self, limits: Limits, log: Log) -> None:
+        raise NotImplementedError
 
-    def _optimal_since(self) -> int | None:
-        """The episode of the first check from which the greedy policy stayed optimal."""
-        self._note_policy()
-        since = None
-        for episodes, noted in reversed(self._noted):
-            policy = np.frombuffer(noted, self._action_type).astype(np.uint32)
-            if not self.problem.assess(policy, effort=0).optimal:
-                break
-            since = episodes
-        return since
+    def _train(self, limits: Limits) -> bool:
+        """`Run` calls this only to find where an episode starts."""
+        return self._step(limits)
+
+    def _move_to(self, problem: Problem) -> None:
+        self._recorder.change_world()
+        super()._move_to(problem)
 
 
-class AgentTrial(Trial, AgentRun):
-    pass
+class Trial(MeasuredRun):
+    """Making a run takes longer than a small one's training, so this one can `restart`."""
+
+    def __init__(self, setup: Setup) -> None:
+        super().__init__(setup, setup.problem)
+        variant, self._environment = self.problem.variant, self.problem.environment
+        arguments = (self._environment, self.tables, self._parameters, self.history, NOWHERE)
+        self._loop, self._recording = (
+            training_loop(variant).address(*arguments),
+            recording_loop(variant),
+        )
+        self.tables.position["state"] = NOTHING
+        arrays = [array for _, array in named_arrays("", self.tables)]
+        # As bytes, since records are slow to copy. Most are zeros, which need no copy kept.
+        self._blanks = [
+            (each, each.copy() if each.any() else 0)
+            for each in (array.reshape(-1).view(np.uint8) for array in arrays)
+        ]
+
+    def restart(self, seed: int) -> None:
+        """Only the learner gets the seed: `settings` keeps the first."""
+        if self.events:
+            self.problem, self.events, self.applied = self._setup.problem, [], 0
+            self._environment = self.problem.environment
+        for array, blank in self._blanks:
+            array[:] = blank
+        self._parameters["seed"] = seed
+        self._recorder.begin()
+
+    def _record(self, limits: Limits, log: Log) -> None:
+        self._recording(
+            self._loop, self._environment, self.tables, self._parameters, self.history, limits, log
+        )
+
+    def _move_to(self, problem: Problem) -> None:
+        self._environment = problem.environment
+        super()._move_to(problem)
 
 
-def _mean_over_episodes(ends: NDArray[np.int64], values: Floats) -> float:
-    """An episode that was not measured lies on the line between its neighbours that were."""
-    if not len(ends):
+class AgentTrial(MeasuredRun, AgentRun):
+    """Each call of an agent's loop costs as much as a hundred of its steps.
+
+    So where the episodes tell all that the metric needs, it runs ahead to the next check, and
+    they are then counted as if it had stopped at each point.
+    """
+
+    def __init__(self, setup: Setup, seed: int, carry_on: CarryOn) -> None:
+        gauge = setup.phases[0].gauge
+        self._runs_ahead = setup.by != STEP and not len(gauge.q_states) + len(gauge.choice_states)
+        self._ahead = np.zeros((0, 3))
+        super().__init__(setup, setup.problem.with_live({"seed": seed}), carry_on)
+
+    def _record(self, limits: Limits, log: Log) -> None:
+        tables, loop = self.tables, self._pause_at
+        if self._runs_ahead:
+            tables, loop = tables._replace(position=tables.position.copy()), self._count_ahead
+        with suppress(FaultError):
+            while True:
+                record(loop, None, tables, self._parameters, self.history, limits, log)
+                if has_reached(tables.position[0], limits):
+                    return
+                self._recorder.make_room()
+
+    def _pause_at(self, *arguments: Any) -> None:
+        self._step(arguments[-1])
+        if self.fault:
+            raise FaultError(self.fault)
+
+    def _count_ahead(
+        self, world: None, counted: Tables, parameters: Parameters, history: History, stop: Limits
+    ) -> None:
+        at = counted.position[0]
+        if at.item() == self.tables.position.item():
+            self._pause_at(stop._replace(episodes=self._lengths[1]))
+        if count := min(len(self._ahead), stop.episodes - at["episodes"]):
+            history.buckets[0, :LOWEST] += self._ahead[:count].sum(axis=0)
+            at["episodes"], at["episode_return"] = at["episodes"] + count, 0.0
+            self._ahead = self._ahead[count:]
+        else:
+            counted.position[:] = self.tables.position
+
+    def _keep_episodes(self, before: int, episodes: Floats) -> None:
+        history = self.history
+        if self._runs_ahead:
+            self._ahead, history = episodes, history._replace(buckets=history.buckets.copy())
+        history.extended(before, *episodes.T)
+
+
+def _ratio(values: Floats, counts: Floats) -> float:
+    return float(values.sum() / total) if (total := counts.sum()) else math.nan
+
+
+def _mean_over_run(points: NDArray[np.int64], values: Floats, length: int) -> float:
+    """After each episode or step. One that was not measured lies on the line between two that were.
+
+    `values` has one more than `points` where the run went on past the last of those.
+    """
+    if not length:
         return math.nan
-    gaps, before = np.diff(ends, prepend=0), np.append(values[0], values[:-1])
-    return float((values * (gaps + 1) + before * (gaps - 1)).sum() / 2 / ends[-1])
+    if len(points) == length + 1:
+        return float(values[1 : length + 1].sum() / length)
+    if points[-1] < length:
+        points = np.append(points, length)
+    gaps, values = np.diff(points), values[: len(points)]
+    weights = np.append(gaps - 1, 0) + np.append(0, gaps + 1)
+    return float((values * weights)[weights > 0].sum() / 2 / length)

@@ -1,72 +1,118 @@
-"""A comparison's rows as a table and as a sentence, the same for every front end."""
+"""A comparison's rows as a table, the same for every front end."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
-from tui_rl.comparing.tally import Row
+import numpy as np
+
+from tui_rl.comparing.study import Study
+from tui_rl.comparing.tally import Interval, Row
 from tui_rl.runs.metrics import ERROR, RETURN, Metric
-from tui_rl.settings.declarations import SETTINGS, Scope
 from tui_rl.support.text import number
 
-FOR_CONTROL = (RETURN.score, "±95%", "last 100", "optimal", "by episode")
-FOR_PREDICTION = ("mean error", "±95%", "final error", "±95%")
+MARGIN = "±95%"
+STUDY_DIGITS = 3
+
+
+class Column(NamedTuple):
+    heading: str
+    cell: Callable[[Row], str]
+
+
+def column_groups(rows: Sequence[Row], metric: Metric) -> tuple[list[Column], list[Column]]:
+    """Those about the whole of the runs, and those about how they ended."""
+    heading = "share" if metric.is_share else "mean error" if metric == ERROR else metric.score
+    whole = [
+        Column("seeds", lambda row: f"{row.seeds:,}"),
+        *_with_margin(heading, lambda row: (row.score, row.score_ci, row.scored)),
+    ]
+    if len(rows) != 1:
+        whole += _with_margin(
+            "vs best" if metric.best else "vs first",
+            lambda row: (row.difference, row.difference_ci, row.versus_best.seeds),
+            lambda row: row is rows[0],
+        )
+    final = f"final {'error' if metric == ERROR else metric.noun.split()[0]}"
+    finals = _with_margin(final, lambda row: (row.final, row.final_ci, row.seeds))
+    if any(row.rms_error_ci for row in rows):
+        errors = _with_margin("final error", _final_error)
+        return whole, errors if metric.is_mean or metric == ERROR else finals + errors
+    ended = [
+        Column("optimal", _optimal_share),
+        Column("by episode", _episodes_to_optimal),
+        Column("greedy return", lambda row: number(row.greedy_return or 0.0)),
+        Column("sd", lambda row: number(row.greedy_return_sd or 0.0, 2) if row.seeds > 1 else "-"),
+    ]
+    if metric == RETURN:
+        ended.append(Column("last 100", lambda row: number(row.mean_return_last_100)))
+    elif not metric.is_mean and metric.name != "greedy-return":
+        ended.append(finals[0])
+    return whole, ended
 
 
 def table_rows(rows: Sequence[Row], metric: Metric = RETURN) -> list[list[str]]:
-    """The heading, and then a line for each row."""
-    rest = FOR_PREDICTION if metric == ERROR else FOR_CONTROL
-    return [["settings", "seeds", *rest], *map(_cells, rows)]
+    """The heading, and then a line for each row. The most important columns come first."""
+    whole, ended = column_groups(rows, metric)
+    return cells(rows, whole + ended)
 
 
-def _cells(row: Row) -> list[str]:
-    def with_margin(mean: float, interval: tuple[float, float]) -> list[str]:
-        return [number(mean), number(interval[1] - mean, 2) if row.seeds > 1 else "-"]
+def cells(rows: Sequence[Row], columns: Sequence[Column]) -> list[list[str]]:
+    heading = ["settings", *(column.heading for column in columns)]
+    return [heading, *([row.label, *(column.cell(row) for column in columns)] for row in rows)]
 
-    cells = [row.label, f"{row.seeds:,}", *with_margin(row.score, row.score_ci)]
-    if row.rms_error is not None and row.rms_error_ci:
-        return cells + with_margin(row.rms_error, row.rms_error_ci)
+
+def study_rows(study: Study, metric: Metric) -> list[list[str]]:
+    """A heading with the setting's values, and each line's scores, with a star on its best."""
+    values = sorted({value for line in study.lines for value in line.curve.x.tolist()})
+    table = [[study.setting, *(f"{value:.10g} " for value in values)]]
+    for label, (x, mean, *_), _ in study.lines:
+        scores = dict(zip(x.tolist(), mean.tolist(), strict=True))
+        best = (min if metric.lower_wins else max)(scores.values()) if metric.best else None
+        shown = {at: number(each, STUDY_DIGITS) + " *"[each == best] for at, each in scores.items()}
+        table.append([label, *(shown.get(value, "- ") for value in values)])
+    return table
+
+
+def describe_study(study: Study, metric: Metric) -> str:
+    """What `study_rows` holds."""
+    rows = [row for line in study.lines for row in line.rows]
+    margins = [row.score_ci[1] - row.score for row in rows if row.scored > 1]
+    finite = [margin for margin in margins if math.isfinite(margin)]
+    star = f", with * on the {metric.best} of each line" * bool(metric.best)
+    typical = (
+        f" A typical 95% interval is ±{number(float(np.median(finite)), 2)}." if finite else ""
+    )
+    return f"{metric.title} by {study.setting}{star}.{typical}"
+
+
+def _with_margin(
+    heading: str,
+    figures: Callable[[Row], tuple[float, Interval, int]],
+    is_blank: Callable[[Row], bool] = lambda row: False,
+) -> list[Column]:
+    """`figures` are a mean, its interval, and the number of seeds."""
+
+    def margin(row: Row) -> str:
+        mean, (_, high), seeds = figures(row)
+        is_known = seeds > 1 and math.isfinite(mean) and not is_blank(row)
+        return number(high - mean, 2) if is_known else "-"
+
+    mean = Column(heading, lambda row: "-" if is_blank(row) else number(figures(row)[0]))
+    return [mean, Column(MARGIN, margin)]
+
+
+def _final_error(row: Row) -> tuple[float, Interval, int]:
+    assert row.rms_error is not None
+    assert row.rms_error_ci
+    return row.rms_error, row.rms_error_ci, row.seeds
+
+
+def _optimal_share(row: Row) -> str:
     share = row.optimal_share or 0.0
     # Rounding must not pass a few seeds off as none, or most as all.
-    shown_share = min(max(share, 0.01), 0.99) if 0 < share < 1 else share
-    return [
-        *cells,
-        number(row.mean_return_last_100),
-        f"{shown_share:.0%}",
-        "-" if row.episodes_to_optimal is None else f"{row.episodes_to_optimal:,.0f}",
-    ]
+    return f"{min(max(share, 0.01), 0.99) if 0 < share < 1 else share:.0%}"
 
 
-def conclude(rows: Sequence[Row], varied: Sequence[str]) -> str:
-    """`rows` are ranked. A winner's interval lies wholly clear of those of all the others."""
-    rows = [row for row in rows if not math.isnan(row.score)]
-    if not rows:
-        return "No run has finished an episode."
-    best, *others = rows
-    metric, (low, high) = best.metric, best.score_ci
-    if not others:
-        return f"{best.label} has a {metric.score} of {number(best.score)}, and no rival."
-    if any(row.seeds < 2 for row in rows):
-        return "No winner: one seed cannot tell a difference from luck."
-    rivals = [row for row in others if row.score_ci[1] >= low and row.score_ci[0] <= high]
-    if rivals:
-        named = rivals[0].label if len(rivals) == 1 else f"{len(rivals)} others"
-        return f"No clear winner: the 95% interval of {best.label} overlaps with {named}."
-    return (
-        f"{best.label} has the {metric.best} {metric.score}, {number(best.score)}, "
-        f"with a 95% interval clear of the rest{_caveat(best, others, varied)}."
-    )
-
-
-def _caveat(best: Row, others: Sequence[Row], varied: Sequence[str]) -> str:
-    """Where the rows were not set the same task, or the score hides how they ended."""
-    if best.metric == ERROR and any(SETTINGS[name].scope == Scope.WORLD for name in varied):
-        return ", but the true values themselves differ"
-    if any(name.endswith("_reward") for name in varied):
-        return ", but the rewards themselves differ"
-    if "max_steps" in varied:
-        return ", but max-steps cuts their episodes at different lengths"
-    if best.metric == ERROR and best.rms_error_ci:
-        last = min(others, key=lambda row: row.rms_error or 0.0)
-        if last.rms_error_ci and last.rms_error_ci[1] < best.rms_error_ci[0]:
-            return f", but {last.label} ends with a lower error"
-    return ""
+def _episodes_to_optimal(row: Row) -> str:
+    return "-" if row.episodes_to_optimal is None else f"{row.episodes_to_optimal:,.0f}"

@@ -4,39 +4,54 @@ from typing import BinaryIO
 
 from tui_rl.analysis.reports import finite
 from tui_rl.comparing.comparison import Comparison
+from tui_rl.comparing.study import study_of
 from tui_rl.comparing.tally import Row
 from tui_rl.exporting.spreadsheet import as_text, write_csv
 from tui_rl.settings.choices import plain_value, public_name
 
-FOR_PREDICTION = (
-    "seeds",
-    *(f"{name}{part}" for name in ("score", "rms_error") for part in ("", "_low", "_high")),
-)
+# Each is a row's attribute. With "±", its interval follows it in two more columns.
+FOR_PREDICTION = ("seeds", "score±", "rms_error±", "difference±", "final±")
 FOR_CONTROL = (
     "seeds",
-    "mean_return",
-    "mean_return_low",
-    "mean_return_high",
+    "mean_return±",
     "mean_return_last_100",
     "optimal_share",
     "episodes_to_optimal",
+    "greedy_return",
+    "greedy_return_sd",
+    "score±",
+    "difference±",
+    "final±",
 )
 
 
 def write_ranking(file: BinaryIO, comparison: Comparison) -> None:
-    def figures(row: Row) -> list[float | None]:
-        if row.rms_error_ci:
-            scores = map(finite, (row.score, *row.score_ci))
-            return [row.seeds, *scores, row.rms_error, *row.rms_error_ci]
-        returns = map(finite, (row.mean_return, *row.mean_return_ci, row.mean_return_last_100))
-        return [row.seeds, *returns, row.optimal_share, row.episodes_to_optimal]
+    """A study is written line by line, so that a spreadsheet can draw it as it stands."""
+    plan, rows = comparison.plan, comparison.rows()
+    ranks = {row: rank for rank, row in enumerate(rows, 1)}
+    if study := study_of(plan, rows):
+        rows = list(dict.fromkeys([*(row for line in study.lines for row in line.rows), *rows]))
+    names = FOR_PREDICTION if plan.maps[0].policy else FOR_CONTROL
+    heading = [
+        name.removesuffix("±") + part
+        for name in names
+        for part in (("", "_low", "_high") if name.endswith("±") else ("",))
+    ]
 
-    rows = (
-        [rank, *_identity(comparison, row), *figures(row)]
-        for rank, row in enumerate(comparison.rows(), 1)
+    def figures(row: Row, name: str) -> list[float | None]:
+        bounds = getattr(row, name.replace("±", "_ci")) if name.endswith("±") else ()
+        values = (getattr(row, name.removesuffix("±")), *bounds)
+        return [None if value is None else finite(value) for value in values]
+
+    lines = (
+        [
+            ranks[row],
+            *_identity(comparison, row),
+            *(x for name in names for x in figures(row, name)),
+        ]
+        for row in rows
     )
-    names = FOR_PREDICTION if comparison.plan.maps[0].policy else FOR_CONTROL
-    write_csv(file, ["rank", *_identity_heading(comparison), *names], rows)
+    write_csv(file, ["rank", *_identity_heading(comparison), *heading], lines)
 
 
 def write_curves(file: BinaryIO, comparison: Comparison) -> None:
@@ -44,9 +59,11 @@ def write_curves(file: BinaryIO, comparison: Comparison) -> None:
     rows = (
         [*identity, *point]
         for identity, curve in identities
-        for point in zip(*(column.tolist() for column in curve), strict=True)
+        for point in zip(*curve.report().values(), strict=True)
     )
-    write_csv(file, [*_identity_heading(comparison), "episode", "mean", "low", "high"], rows)
+    write_csv(
+        file, [*_identity_heading(comparison), comparison.plan.by, "mean", "low", "high"], rows
+    )
 
 
 def _identity_heading(comparison: Comparison) -> list[str]:

@@ -11,10 +11,11 @@ from typing import Any, cast
 import numba
 from llvmlite import ir
 from numba.core.caching import FunctionCache
+from numba.core.cgutils import unpack_tuple
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload, register_jitable
 
-from tui_rl.jit.primitives import FLOOR, entry, fixed, prefetch, width
+from tui_rl.jit.primitives import FLOOR, call, entry, fixed, prefetch, width
 
 # Reordering and fused multiplies are left out: they make results differ between processors.
 FINITE_MATH = {"nnan", "ninf", "nsz"}
@@ -52,6 +53,14 @@ def is_cached(compiled: Any) -> bool:
     return bool(compiled.signatures or (folder and any(Path(folder).glob(index))))
 
 
+def address(compiled: Any, arguments: tuple[Any, ...]) -> int:
+    signature = tuple(map(compiled.typeof_pyval, arguments))
+    if signature not in compiled.overloads:
+        compiled.compile(signature)
+    code = compiled.overloads[signature]
+    return int(code.library.get_pointer_to_function(code.fndesc.llvm_func_name))
+
+
 def _compiled_fixed(values: Any, indices: Any, floor: Any) -> Any:
     if indices == numba.none:
         # In a tuple, since code that counts no references may not return a bare array.
@@ -86,6 +95,23 @@ def _prefetch_instruction(context: Any, array: Any) -> Any:
     return numba.void(array), generate
 
 
+def _call_instruction(context: Any, kernel: Any, arguments: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        convention, kinds = context.call_conv, tuple(arguments)
+        kind = convention.get_function_type(numba.boolean, kinds).as_pointer()
+        function, unpacked = builder.inttoptr(values[0], kind), unpack_tuple(builder, values[1])
+        status, result = convention.call_function(builder, function, numba.boolean, kinds, unpacked)
+        with builder.if_then(status.is_error, likely=False):
+            convention.return_status_propagate(builder, status)
+        return result
+
+    return numba.boolean(kernel, arguments), generate
+
+
+_call = cast(Any, intrinsic)(_call_instruction)
+cast(Any, overload)(call, jit_options=_INLINE, strict=False)(
+    lambda kernel, arguments: lambda kernel, arguments: _call(kernel, arguments)
+)
 _prefetch = cast(Any, intrinsic)(_prefetch_instruction)
 cast(Any, overload)(fixed, jit_options=_INLINE, strict=False)(_compiled_fixed)
 cast(Any, overload)(entry, jit_options=_INLINE, strict=False)(_compiled_entry)

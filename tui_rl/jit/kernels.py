@@ -53,6 +53,10 @@ class Kernel[**Arguments, Result]:
         result: Result = (self._compiled or self.compiled())(*arguments, **keywords)
         return result
 
+    def address(self, *arguments: Arguments.args, **keywords: Arguments.kwargs) -> Any:
+        """What `primitives.call` takes, in a kernel that passes arguments of these same types."""
+        return self if _interpreting.get() else compiler.address(self.compiled(), arguments)
+
     def compiled(self) -> Any:
         """Numba's dispatcher. This is where Numba is first imported."""
         with _loading:

@@ -29,5 +29,10 @@ def width(row: tuple[float, ...]) -> int:
     return len(row)
 
 
+def call(kernel: Any, arguments: tuple[Any, ...]) -> bool:
+    """Calls a kernel that returns a bool, by its `address`. Its code is not compiled again."""
+    return bool(kernel(*arguments))
+
+
 def prefetch(array: Any, index: Any) -> None:
     """Asks the processor to begin loading `array[index]`. It changes no result."""

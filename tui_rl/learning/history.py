@@ -35,6 +35,11 @@ class History(NamedTuple):
         buckets[:] = EMPTY_BUCKET
         return cls(np.zeros(BUCKETS, EPISODE), np.zeros(RECENT), buckets, 0)
 
+    @classmethod
+    def summed(cls) -> History:
+        """It keeps no episode by itself, and adds them all into one bucket."""
+        return cls(np.zeros(0, EPISODE), np.zeros(RECENT), np.array([EMPTY_BUCKET]), 62)
+
     @property
     def room(self) -> int:
         """The number of episodes at which it must be `doubled`."""
@@ -58,7 +63,7 @@ class History(NamedTuple):
         history, numbers = self, count + np.arange(len(returns))
         while history.room <= count + len(returns):
             history = history.doubled()
-        is_kept = numbers < KEPT_EPISODES
+        is_kept = numbers < len(history.episodes)
         for name, values in (("return", returns), ("steps", steps), ("epsilon", epsilons)):
             history.episodes[name][numbers[is_kept]] = values[is_kept]
         history.recent[numbers[-RECENT:] % RECENT] = returns[-RECENT:]
@@ -80,13 +85,14 @@ class History(NamedTuple):
     def mean_of_last(self, count: int, last: int = 100) -> float | None:
         if count == 0:
             return None
-        return float(self.recent[np.arange(max(0, count - last), count) % RECENT].mean())
+        size = min(count, last)
+        return float(self.recent.take(np.arange(count - size, count) % RECENT).sum() / size)
 
 
 @inlined
 def record(history: History, episode: int, total: float, steps: int, epsilon: float) -> None:
     index = np.uint64(episode)
-    if episode < KEPT_EPISODES:
+    if episode < len(history.episodes):
         row = history.episodes[index]
         row["return"], row["steps"], row["epsilon"] = total, steps, epsilon
     history.recent[index % np.uint64(RECENT)] = total

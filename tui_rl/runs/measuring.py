@@ -1,10 +1,51 @@
-"""When a prediction's error is measured: after each early episode, and then ever more seldom."""
+"""When a run is measured: after how many episodes, or steps."""
 
-# Every episode up to 2 ** this, and then half as many for each doubling.
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+# A prediction's error: every episode up to 2 ** this, and then half as many for each doubling.
 DENSE_BITS = 7
+MOST_POINTS = 2048
+# Past the end of any run.
+UNMET = 2**62
 
 
 def next_measure(episodes: int) -> int:
-    """The first count of episodes after this one at which it is."""
+    """The first count of episodes after this one at which a prediction's error is measured."""
     stride = 1 << max(0, episodes.bit_length() - DENSE_BITS)
     return (episodes // stride + 1) * stride
+
+
+class Points(NamedTuple):
+    """Where a comparison's runs are measured. `at` begins with 0, and ends with UNMET.
+
+    A curve has the `most` or fewer that are a power of two apart. Where the `length` is not known
+    beforehand, those of every length are among them.
+    """
+
+    at: NDArray[np.int64]
+    most: int
+    length: int | None
+
+    def stride(self, length: int) -> int:
+        """Of the curve of runs that went so far."""
+        return _stride(self.length or length, self.most)
+
+
+@cache
+def points_for(length: int | None, most: int = MOST_POINTS) -> Points:
+    """`most` is a power of two."""
+    if length is None:
+        later = np.arange(most // 2 + 1, most + 1)
+        doublings = range(1, (UNMET // most).bit_length() - 1)
+        parts = [np.arange(most + 1), *(later << each for each in doublings), [UNMET]]
+    else:
+        parts = [np.arange(0, length, _stride(length, most)), [length, UNMET]]
+    return Points(np.concatenate(parts), most, length)
+
+
+def _stride(length: int, most: int) -> int:
+    return 1 << (max(length - 1, 0) // most).bit_length()

@@ -11,39 +11,45 @@ from tui_rl.problems.problem import Problem
 from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.text import printable, shortened
 from tui_rl.worlds.dynamics import Floats, Indices, best_of
-from tui_rl.worlds.naming import find_choice
+from tui_rl.worlds.naming import find_choice, require_choice
 lazy from tui_rl.solving.capped import capped_returns
 
 EPISODE, STEP = AXES = ("episode", "step")
 HIGHEST, LOWEST = "highest", "lowest"
 NO_STATES = np.zeros(0, np.uint32)
 NOT_READ = np.zeros(0)
+# Most policies end their episodes early, or act as the one before did.
+OUTCOMES_PER_Q_VALUE = 16
 
 
 class Readings(NamedTuple):
     """A run at some points. Each array has an entry for each point.
 
-    The first four are sums since the point before: the episodes that ended, their returns and their
-    steps, and how often each action was chosen in a gauge's `choice_states`. The others are as they
-    stood at the point. `q` has the rows of a gauge's `q_states`.
+    The first three are sums over the episodes that ended since the point before. `choices` counts
+    each action since then, in a gauge's `choice_states`. The others are as they stood at the point,
+    and `q` has the rows of a gauge's `q_states`.
     """
 
     ended: Floats = NOT_READ
     returns: Floats = NOT_READ
     lengths: Floats = NOT_READ
-    choices: Floats = NOT_READ
     episodes: Floats = NOT_READ
     total_reward: Floats = NOT_READ
+    choices: Floats = NOT_READ
     q: Floats = NOT_READ
 
 
 class Gauge(NamedTuple):
-    """A metric in one problem. Where it has `counts`, the metric is `values` divided by those."""
+    """A metric in one problem. Where it has `counts`, the metric is `values` divided by those.
+
+    `further_effort` is what a value costs besides reading Q, in as many Q-values read.
+    """
 
     values: Callable[[Readings], Floats]
     counts: Callable[[Readings], Floats] | None = None
     q_states: Indices = NO_STATES
     choice_states: Indices = NO_STATES
+    further_effort: int = 0
 
     def of_table(self, q: Floats) -> float:
         """For a metric that `reads_q`."""
@@ -63,6 +69,7 @@ class Metric(NamedTuple):
     best: str
     function: Callable[[Problem, str], Gauge]
     is_mean: bool = False
+    is_share: bool = False
     reads_q: bool = False
     # What follows the first colon: in `METRICS` its form, and otherwise as the user wrote it.
     argument: str = ""
@@ -103,9 +110,13 @@ def total_reward(problem: Problem, argument: str) -> Gauge:
 
 def greedy_return(problem: Problem, argument: str) -> Gauge:
     _require_control(problem, "greedy-return")
-    optimum, states = problem.optimum, np.arange(problem.world.dynamics.states, dtype=np.uint32)
+    optimum, dynamics = problem.optimum, problem.world.dynamics
+    # Under chance, each step of an episode may go through every outcome of the policy's actions.
+    outcomes = dynamics.next.size // dynamics.actions * dynamics.is_stochastic
     return Gauge(
-        lambda at: capped_returns(optimum, at.q.argmax(axis=2).astype(np.uint32)), q_states=states
+        lambda at: capped_returns(optimum, at.q.argmax(axis=2).astype(np.uint32)),
+        q_states=np.arange(dynamics.states, dtype=np.uint32),
+        further_effort=outcomes * optimum.max_steps // OUTCOMES_PER_Q_VALUE,
     )
 
 
@@ -116,12 +127,12 @@ def rms_error(problem: Problem, argument: str) -> Gauge:
     else:
         states = np.flatnonzero(reachable(problem.world)).astype(np.uint32)
         truth = problem.optimum.q[states].ravel()
-    finite = np.isfinite(truth)
-    counted = slice(None) if finite.all() else np.flatnonzero(finite)
+    counted = np.flatnonzero(np.isfinite(truth))
     truth = truth[counted]
 
     def values(at: Readings) -> Floats:
-        gaps = at.q.reshape(len(at.q), -1)[:, counted] - truth
+        gaps = at.q.reshape(len(at.q), -1).take(counted, axis=1)
+        gaps -= truth
         # The squares of a table that has diverged may overflow.
         with np.errstate(over="ignore"):
             errors: Floats = np.sqrt(np.square(gaps, out=gaps).sum(axis=1) / max(len(truth), 1))
@@ -140,6 +151,9 @@ def start_value(problem: Problem, argument: str) -> Gauge:
 def action_share(problem: Problem, argument: str) -> Gauge:
     _require_control(problem, "action-share")
     states, action = find_choice(problem.world, argument)
+    # A cell may be open in only some of a map's worlds.
+    if not problem.map.changed_at:
+        require_choice([each.world for each in problem.phases()], states, action)
     return Gauge(
         lambda at: at.choices[:, action], lambda at: at.choices.sum(axis=1), choice_states=states
     )
@@ -168,7 +182,7 @@ METRICS = {
         Metric("start-value", "start value", "mean start value", "", start_value, reads_q=True),
         Metric(
             "action-share", "share", "share", "", action_share,
-            is_mean=True, argument="STATE:ACTION",
+            is_mean=True, is_share=True, argument="STATE:ACTION",
         ),
     )
 }  # fmt: skip

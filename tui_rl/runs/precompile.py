@@ -5,7 +5,7 @@ Compiling holds the GIL, so the app has it done by `python -m tui_rl.runs.precom
 
 import json
 import sys
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,19 +14,30 @@ from tui_rl.learning.history import History
 from tui_rl.learning.loop import Variant, training_loop
 from tui_rl.learning.parameters import parameters_type
 from tui_rl.learning.position import Limits
+from tui_rl.learning.recording import Log, recording_loop
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.learning.tables import Tables
 from tui_rl.maps.model import Map
 from tui_rl.problems.defaults import explore_of, rules_of
+from tui_rl.runs.measuring import UNMET
+from tui_rl.runs.metrics import NO_STATES
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.solving import kernels
+from tui_rl.solving.capped import returns_within, where_reached
 from tui_rl.solving.evaluation import evaluate
 from tui_rl.solving.search import Graph
 from tui_rl.worlds.building import world_shape
 from tui_rl.worlds.dynamics import GOAL, RAGGED, Dynamics
 from tui_rl.worlds.processes import allows_everything
 
-Job = int | Variant
+
+class Recording(NamedTuple):
+    """All that a comparison needs for one variant of the loop."""
+
+    variant: Variant
+
+
+Job = int | Variant | Recording
 """The solver for actions with that many outcomes, or one variant of the loop."""
 
 
@@ -42,6 +53,8 @@ def likely_jobs(map: Map) -> list[Job]:
 
 
 def is_compiled(job: Job) -> bool:
+    if isinstance(job, Recording):
+        return is_compiled(job.variant) and recording_loop(job.variant).is_cached()
     if isinstance(job, Variant):
         return training_loop(job).is_cached()
     walk = kernels.follow_paths if job == 1 else kernels.spread
@@ -50,7 +63,9 @@ def is_compiled(job: Job) -> bool:
 
 
 def compile_job(job: Job) -> None:
-    if isinstance(job, Variant):
+    if isinstance(job, Recording):
+        _compile_recording(job.variant)
+    elif isinstance(job, Variant):
         training_loop(job)(*loop_arguments(job))
     else:
         dynamics = _one_state(1, job)
@@ -67,6 +82,15 @@ def loop_arguments(variant: Variant) -> tuple[Any, ...]:
     return environment_of(dynamics), tables, parameters, History.blank(), Limits(0, 0, 0)
 
 
+def _compile_recording(variant: Variant) -> None:
+    dynamics, policies = _one_state(1, variant.outcomes), np.zeros((1, 1), np.uint32)
+    where_reached(dynamics, policies)
+    returns_within(dynamics, policies, 1.0, 1)
+    arguments, never = loop_arguments(variant), np.array([UNMET])
+    log = Log.blank(dynamics.shape, False, never, NO_STATES, NO_STATES, never)
+    recording_loop(variant)(training_loop(variant).address(*arguments), *arguments, log)
+
+
 def _one_state(actions: int, outcomes: int) -> Dynamics:
     if outcomes == RAGGED:
         alike = _one_state(1, 2).under(np.ones((1, 1)))
@@ -79,4 +103,10 @@ def _one_state(actions: int, outcomes: int) -> Dynamics:
 
 if __name__ == "__main__":
     plain = json.loads(sys.argv[1])
-    compile_job(plain if isinstance(plain, int) else Variant(*plain))
+    match plain:
+        case int():
+            compile_job(plain)
+        case [list() as variant]:
+            compile_job(Recording(Variant(*variant)))
+        case _:
+            compile_job(Variant(*plain))

@@ -9,6 +9,7 @@ from tui_rl.comparing.plan import Plan, checked_count, plan_comparison
 from tui_rl.exporting.given_policies import with_policy
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import Author
+from tui_rl.runs.precompile import Recording
 from tui_rl.session.compiling import Compiler
 from tui_rl.session.session import Session
 from tui_rl.support.errors import InputError
@@ -57,7 +58,7 @@ class ComparisonJob:
             comparison.prepare(lambda: not self.is_stopping)
             for problem in comparison.problems:
                 if not problem.author:
-                    self._compiler.prepare_loop(problem.variant)
+                    self._compiler.prepare_loop(Recording(problem.variant))
             with local_executor() as executor:
                 comparison.run(executor, lambda: not self.is_stopping)
             self.notes = " ".join(comparison.notes())

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from tui_rl.learning.loop import Variant
 from tui_rl.maps.model import Map
-from tui_rl.runs.precompile import Job, is_compiled, likely_jobs
+from tui_rl.runs.precompile import Job, Recording, is_compiled, likely_jobs
 from tui_rl.solving import kernels
 from tui_rl.support.errors import InputError
 from tui_rl.support.progress import report
@@ -33,9 +33,9 @@ class Compiler:
         if not is_compiled(solver):
             self._compile(solver, loop)
 
-    def prepare_loop(self, variant: Variant) -> None:
-        if not is_compiled(variant):
-            self._compile(variant)
+    def prepare_loop(self, loop: Variant | Recording) -> None:
+        if not is_compiled(loop):
+            self._compile(loop)
 
     def stop(self) -> None:
         """From any thread."""

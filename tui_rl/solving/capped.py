@@ -22,6 +22,14 @@ def where_reached(dynamics: Dynamics, policies: Indices) -> Indices:
     return kept
 
 
+def returns_within(dynamics: Dynamics, policies: Indices, discount: float, steps: int) -> Floats:
+    """NaN where that takes too long. Only the sign of the discount counts."""
+    returns, room = np.empty(len(policies)), (3, dynamics.states)
+    flip, masses, fronts = math.copysign(1.0, discount), np.zeros(room), np.empty(room, np.uint32)
+    follow_for(dynamics, dynamics.actions, policies, flip, steps, EFFORT, masses, fronts, returns)
+    return returns
+
+
 def capped_returns(optimum: Optimum, policies: Indices) -> Floats:
     """Undiscounted, one for each row. Where the cap would take too long to honour, it is lifted."""
     dynamics = optimum.world.dynamics
@@ -29,10 +37,7 @@ def capped_returns(optimum: Optimum, policies: Indices) -> Floats:
     is_new = np.ones(len(policies), bool)
     is_new[1:] = (reached[1:] != reached[:-1]).any(axis=1)
     distinct = policies[is_new]
-    returns, room = np.empty(len(distinct)), (3, dynamics.states)
-    flip, masses = math.copysign(1.0, optimum.discount), np.zeros(room)
-    fronts, horizon = np.empty(room, np.uint32), optimum.max_steps
-    follow_for(dynamics, dynamics.actions, distinct, flip, horizon, EFFORT, masses, fronts, returns)
+    returns = returns_within(dynamics, distinct, optimum.discount, optimum.max_steps)
     for row in np.flatnonzero(np.isnan(returns)).tolist():
         returns[row] = optimum.performance_of(distinct[row], effort=0).expected_return
     return returns[is_new.cumsum() - 1]

@@ -1,6 +1,6 @@
 """From the names that a user writes to the numbers of a world's states and actions."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -31,15 +31,20 @@ def find_choice(world: World, written: str) -> tuple[Indices, int]:
             f"Its actions are {printable(some(names, 9))}."
         )
     for state, action in known:
-        if not len(states := find_states(world, state)):
-            continue
-        if not len(states := states[world.playable[states]]):
-            raise InputError(f"the agent never acts in {_quoted(state)} of {world.map.name}")
-        if not any(world.allows(each, names.index(action)) for each in states.tolist()):
-            raise InputError(f"the action {_quoted(action)} is not allowed in {_quoted(state)}")
-        return states, names.index(action)
+        if len(states := find_states(world, state)):
+            return states, names.index(action)
     state = known[-1][0]
     raise InputError(f"{world.map.name} has no state {_quoted(state)}.{_hint(world, state)}")
+
+
+def require_choice(worlds: Sequence[World], states: Indices, action: int) -> None:
+    """Refuses an action that can be taken in none of these states, in any of a map's worlds."""
+    world, state = worlds[0], _quoted(worlds[0].space.place_name(int(states[0])))
+    if not any(each.playable[states].any() for each in worlds):
+        raise InputError(f"the agent never chooses an action in {state} of {world.map.name}")
+    if world.allowed is not None and not world.allowed[states, action].any():
+        name = _quoted(world.actions[action].name)
+        raise InputError(f"the action {name} is not allowed in {state} of {world.map.name}")
 
 
 def find_states(world: World, name: str) -> Indices:
