@@ -21,7 +21,7 @@ from tui_rl.support.text import counted, some
 from tui_rl.worlds.dynamics import Floats
 
 # Smoothing ends once the jitter is this share of the scale, or at so few points.
-JITTER, FEWEST_POINTS = 0.025, 64
+JITTER, FEWEST_POINTS = 0.025, 30
 # Near the start, a window is at most this many times smaller than all that came before it.
 WINDOWS_BEFORE = 4
 # As multiples of the calmest error, and of the largest true value.
@@ -135,7 +135,7 @@ def _curves_chart(
     series, notes = [_series(line, line.curve) for line in lines], []
     if metric.is_mean:
         series, notes = _smoothed(lines, metric, by)
-    last = max(float(each.x[-1]) for each in series)
+    last = max(float(line.curve.x[-1]) for line in lines)
     series += _optimum(problems, metric, by, last)
     steps = [change.step for change in problems[0].map.changes]
     marks = [(float(step), "the world changes") for step in steps if by == STEP and step < last]
@@ -144,9 +144,9 @@ def _curves_chart(
     limits = _limits(series, metric, problems)
     if not steps and (end := framing.end_of_interest(series, limits)):
         series = [each.up_to(end) for each in series]
-        last = max(float(line.curve.x[-1]) for line in lines)
         notes.append(f"flat from here to {by} {last:,.0f}")
-    return Chart(title, by, series, limits, notes, marks)
+        last = end
+    return Chart(title, by, series, limits, notes, marks, x_end=last)
 
 
 def _limits(
@@ -179,7 +179,7 @@ def _smoothed(lines: Sequence[_Line], metric: Metric, by: str) -> tuple[list[Ser
         window
         for window in shared
         if window == shared[0]
-        or (longest > FEWEST_POINTS * window / 2 and shortest >= 2 * WINDOWS_BEFORE * window)
+        or (longest >= FEWEST_POINTS * window and shortest >= 2 * WINDOWS_BEFORE * window)
     ]
 
     def up_to(count: int) -> list[Series]:

@@ -15,8 +15,8 @@ OPENING, OPENING_DIFFERENCE = 0.04, 0.25
 OPENING_ROOM = 0.5
 # A scale is cut only if that makes the rest this many times as tall.
 WORTH_CUTTING = 1.5
-# The share of a study's scores that must show.
-STUDY_SHOWN = 0.75
+# A study of fewer lines than this is not crowded, and is cut only where it would be very flat.
+CROWD, WORTH_CUTTING_FEW = 6, 6.0
 # A cut scale is this many times what must show.
 ROOM = 1.25
 # A curve has settled once it stays within this share of the scale from its last value.
@@ -64,15 +64,17 @@ def short_of_divergence(series: Sequence[Series], bound: float) -> Limits:
 
 
 def near_the_best(series: Sequence[Series], lower_wins: bool) -> Limits:
-    """For a study: it holds most of the scores, and the best of every line."""
+    """For a study: it holds the better scores, and the best of every line."""
     sign, whole = 1 if lower_wins else -1, whole_range(series)
     losses = [loss for each in series if len(loss := sign * each.y[np.isfinite(each.y)])]
     if not losses:
         return whole
     best = min(loss.min() for loss in losses)
-    typical = np.quantile(np.concatenate(losses), STUDY_SHOWN, method="lower")
+    is_crowded = len(losses) >= CROWD
+    typical = np.quantile(np.concatenate(losses), 0.5 if is_crowded else 0.75, method="lower")
     worst = max(typical, *(loss.min() for loss in losses))
-    return _cut(whole, sign * float(best + ROOM * (worst - best)), lower_wins)
+    bound = sign * float(best + ROOM * (worst - best))
+    return _cut(whole, bound, lower_wins, WORTH_CUTTING if is_crowded else WORTH_CUTTING_FEW)
 
 
 def end_of_interest(series: Sequence[Series], limits: Limits) -> float | None:
@@ -92,6 +94,6 @@ def end_of_interest(series: Sequence[Series], limits: Limits) -> float | None:
     return end if moving and end <= SQUEEZED * min(each.x[-1] for each in series) else None
 
 
-def _cut(whole: Limits, bound: float, lower_wins: bool) -> Limits:
+def _cut(whole: Limits, bound: float, lower_wins: bool, worth: float = WORTH_CUTTING) -> Limits:
     low, high = (whole[0], bound) if lower_wins else (bound, whole[1])
-    return (low, high) if 0 < WORTH_CUTTING * (high - low) < whole[1] - whole[0] else whole
+    return (low, high) if 0 < worth * (high - low) < whole[1] - whole[0] else whole

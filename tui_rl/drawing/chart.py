@@ -41,6 +41,7 @@ class Chart(NamedTuple):
 
     `notes` say what was done to the data, and `marks` name places on the horizontal axis. With
     `points`, only the given x were measured. `x_names` stand for the x of 0, 1, 2 and so on.
+    An axis from zero runs at least to `x_end`.
     """
 
     y_title: str
@@ -53,6 +54,7 @@ class Chart(NamedTuple):
     log_x: bool = False
     points: bool = False
     x_names: Sequence[str] = ()
+    x_end: float = 0.0
 
     @property
     def xs(self) -> Floats:

@@ -75,7 +75,7 @@ def draw_chart(
     area = draw_plot(picture, plot, last, display, marks, legend_lines)
     notes = [*chart.notes, *["log axis"] * chart.log_x]
     if area and bands and (picture.chars[area.cells] == BAND).any():
-        notes.append("shaded: 95% band")
+        notes.append("shaded: 95% band, if wide")
     return plot_notes(plot, area, marks) + [[(note, Style.DIM)] for note in notes]
 
 
@@ -90,7 +90,7 @@ def _x_axis(chart: Chart, width: int) -> tuple[Callable[[Any], Any], float, dict
     if first == last:
         first, last = first - 1, last + 1
     elif not (ticks or chart.points or first < 0 or last < 1):
-        first = 0.0
+        first, last = 0.0, max(last, chart.x_end)
     elif not ticks:
         step = round_up((last - first) / max(2, (width - MARGIN) // TICK_WIDTH))
         step = max(step, 1.0) if (chart.xs % 1 == 0).all() else step

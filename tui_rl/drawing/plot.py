@@ -22,6 +22,10 @@ _COLOURED = re.compile(r"\x1b\[38;5;(\d+)m([^\x1b]*)|\x1b\[[\d;]*m|([^\x1b]+)")
 MARGIN = 7
 BAND, BELOW, ABOVE, RULE = "░", "↓", "↑", "┆"
 TICK_WIDTH = 8
+# In lines. A narrower band would show only as blotches.
+WIDE_BAND = 2
+# In columns, from one marker on a line of dots to the next.
+MARKER_SPACING = 5
 # By series, to tell solid lines apart where colour cannot.
 MARKERS = "*+ox#%@&=$"
 
@@ -47,7 +51,8 @@ class Line(NamedTuple):
 class Band(NamedTuple):
     """`style` is that of a series. It shades each character that it touches.
 
-    One that is `exact` shades those whose middle it covers, and so never looks wider than it is.
+    One that is `exact` shades those whose middle it covers, and none if it is narrow for
+    most of its length.
     """
 
     x: np.ndarray
@@ -143,7 +148,9 @@ def draw_plot(
     for column in (area.column(mark.x) for mark in marks if mark.ruled):
         for y in range(area.top, area.top + height):
             _put(picture, column, y, RULE, Style.FAINT)
-    _draw_lines(picture, area, plot.lines, markers)
+    _draw_lines(picture, area, plot.lines, markers if options.ascii_only else [""] * len(markers))
+    if not options.ascii_only:
+        _draw_markers(picture, area, plot.lines, markers)
     return area
 
 
@@ -165,7 +172,7 @@ def plot_notes(plot: Plot, area: PlotArea | None, marks: Sequence[Mark] = ()) ->
 
 
 def line_markers(lines: Sequence[Line], options: Display) -> list[str]:
-    """The character that draws each line, or nothing for Braille dots."""
+    """The character that tells each line from the others, or nothing where its colour does."""
     solid = [line.kind == Kind.SOLID for line in lines]
     marks_solid = options.ascii_only or (options.few_colours and sum(solid) > 1)
     return [
@@ -238,8 +245,10 @@ def _draw_band(picture: Picture, area: PlotArea, band: Band) -> None:
     low = _by_column(area, band.x, band.low, np.fmin, joined=True)
     high = _by_column(area, band.x, band.high, np.fmax, joined=True)
     bottoms = np.arange(area.scale.height)[::-1, None]
-    margin = 0.5 * band.exact
-    is_inside = (high >= bottoms + margin) & (low < bottoms + 1 - margin)
+    is_inside = (high >= bottoms) & (low < bottoms + 1)
+    if band.exact:
+        is_inside = (high >= bottoms + 0.5) & (low < bottoms + 0.5)
+        is_inside &= np.count_nonzero(high - low >= WIDE_BAND) > np.count_nonzero(high >= low) / 4
     picture.chars[area.cells][is_inside] = BAND
     picture.styles[area.cells][is_inside] = on_band(band.style, None)
     if not band.exact:
@@ -260,6 +269,27 @@ def _draw_lines(
         joined = line.kind != Kind.POINTS
         low, high = (_by_column(area, line.x, line.y, each, joined) for each in (np.fmin, np.fmax))
         _mark_off_scale(picture, area, low, high, line.style)
+
+
+def _draw_markers(
+    picture: Picture, area: PlotArea, lines: Sequence[Line], markers: list[str]
+) -> None:
+    """Now and then along each line. No two lines have theirs in the same column."""
+    spacing = max(MARKER_SPACING, len(lines))
+    for index, (line, marker) in enumerate(zip(lines, markers, strict=True)):
+        across, up = _positions(area, line.x, line.y)
+        if not (marker and len(up)):
+            continue
+        columns = np.arange(int(across[0]), int(across[-1]) + 1)
+        columns = columns[
+            (columns % spacing == index * spacing // len(lines)) | (len(columns) < spacing)
+        ]
+        for column, row in zip(
+            columns.tolist(), np.interp(columns + 0.5, across, up).tolist(), strict=True
+        ):
+            if 0 <= row < area.scale.height:
+                y = area.top + area.scale.height - 1 - int(row)
+                _put(picture, area.left + column, y, marker, line.style)
 
 
 def _put(picture: Picture, x: int, y: int, char: str, style: int) -> None:

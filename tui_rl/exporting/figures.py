@@ -4,7 +4,6 @@ import io
 import re
 import textwrap
 import warnings
-from itertools import compress
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,7 +14,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator, PercentFormatter
 from tui_rl.comparing.charts import chart_of
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.drawing.chart import Chart, Series, tick_label
-from tui_rl.exporting.line_labels import label_lines
+from tui_rl.exporting.line_labels import Interval, label_lines
 from tui_rl.exporting.policy_map import AS_TYPED
 from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS
@@ -70,9 +69,10 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
     _draw_axes(axes, chart)
     for x, _ in chart.marks:
         axes.axvline(x, color="0.5", ls=(0, (4, 4)), lw=0.8, zorder=1)
-    labels = [_with_symbols(printable(each.label)) for each in chart.series]
-    if any(labels):
-        label_lines(axes, list(compress(lines, labels)), list(filter(None, labels)))
+    drawn = list(zip(lines, chart.series, strict=True))
+    names = {line: _with_symbols(printable(each.label)) for line, each in drawn if each.label}
+    intervals = [interval for each in chart.series if (interval := _interval(chart, each))]
+    label_lines(axes, names, intervals)
     inches = axes.bbox.width / axes.figure.dpi
     notes = textwrap.fill(" ".join(map(sentence, _notes(axes, chart))), int(inches * 15))
     axes.annotate(
@@ -83,12 +83,11 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
 
 def _draw_series(axes: Axes, chart: Chart, series: Series, colour: str, dashed: bool) -> Line2D:
     x, y, points = chart.placed(series.x), _bounded(series.y), chart.points
-    if band := chart.band(series):
-        low, high = map(_bounded, band)
+    if interval := _interval(chart, series):
         if points:
-            axes.vlines(x, low, high, color=colour, lw=1)
+            axes.vlines(*interval, color=colour, lw=1)
         else:
-            axes.fill_between(x, low, high, color=colour, alpha=0.18, lw=0)
+            axes.fill_between(*interval, color=colour, alpha=min(0.18, 1 / len(chart.series)), lw=0)
     style = ":" if series.reference else "--" if dashed else "-"
     has_dots = (points and not series.reference) or not series.joined or len(x) == 1
     (line,) = axes.plot(
@@ -96,6 +95,11 @@ def _draw_series(axes: Axes, chart: Chart, series: Series, colour: str, dashed: 
         marker="o" if has_dots else "", ms=2.8, label=printable(series.label),
     )  # fmt: skip
     return line
+
+
+def _interval(chart: Chart, series: Series) -> Interval | None:
+    band = chart.band(series) if len(series.x) else None
+    return band and (chart.placed(series.x), _bounded(band[0]), _bounded(band[1]))
 
 
 def _bounded(values: Floats) -> Floats:
@@ -127,7 +131,7 @@ def _draw_axes(axes: Axes, chart: Chart) -> None:
         axes.xaxis.set_major_locator(MaxNLocator(7, integer=is_whole, steps=[1, 2, 5, 10]))
         axes.xaxis.set_major_formatter(lambda x, _: tick_label(x))
         if not chart.points and xs[0] >= 0:
-            axes.set_xlim(left=0)
+            axes.set_xlim(0, 1.01 * max(xs[-1], chart.x_end) or 1)
 
 
 def _notes(axes: Axes, chart: Chart) -> list[str]:

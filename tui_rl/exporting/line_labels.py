@@ -1,132 +1,143 @@
-"""Names each line beside it, as a textbook does. Where that cannot be done, a legend does it."""
+"""Names each line beside it, as a textbook does. Those with no clear place go in a legend."""
 
-from collections.abc import Sequence
-from itertools import product
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.collections import FillBetweenPolyCollection
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
+from scipy import ndimage
 
 from tui_rl.exporting.policy_map import AS_TYPED
 from tui_rl.worlds.dynamics import Floats
 
+Interval = tuple[Floats, Floats, Floats]
+"""x, low and high."""
+
 FONT_SIZE = 9.5
-MOST_INSIDE = 10
-# In points: from a label to its line, and the least and the most room worth having round it.
-GAPS, LEAST_ROOM, AMPLE_ROOM = (3.0, 9.0, 20.0), 2.0, 30.0
-# What a label loses for each corner or side that lies on a band.
-ON_BAND = 3.0
-SAMPLES, PLACES = 300, 40
-SIDES = np.array([side for side in product((0, 1, -1), (1, -1, 0)) if any(side)])
+MOST_INSIDE, MOST_IN_A_COLUMN = 10, 5
+# The axes are cut into squares, with sides of so many points.
+SQUARE = 2.0
+# In squares: from a label to its line, and from a label to any other, beyond which is no better.
+LEAST_GAP, MOST_GAP, AMPLE_ROOM = 1.5, 12.0, 12.0
+# What it costs, in squares of room, to lie wholly on an interval, and at the far left or right.
+ON_INTERVAL, OFF_CENTRE = 15.0, 2.0
 
 
-def label_lines(axes: Axes, lines: Sequence[Line2D], labels: Sequence[str]) -> None:
-    is_inside = len(lines) <= MOST_INSIDE
-    legend = axes.legend(
-        lines,
-        labels,
-        loc="best" if is_inside else "upper left",
-        bbox_to_anchor=None if is_inside else (1, 1),
-        ncols=2 if 5 < len(lines) <= MOST_INSIDE else 1,
-        edgecolor="none",
-        fontsize=9,
+def label_lines(axes: Axes, names: Mapping[Line2D, str], intervals: Sequence[Interval]) -> None:
+    if len(names) > MOST_INSIDE:
+        axes.add_artist(_legend(axes, names, loc="upper left", bbox_to_anchor=(1, 1))).set_clip_on(
+            False
+        )
+    else:
+        axes.add_artist(LineLabels(axes, names, intervals))
+
+
+class LineLabels(Artist):
+    """It places the labels as it is drawn, since only then is the size of the axes known."""
+
+    zorder = Legend.zorder
+
+    def __init__(
+        self, axes: Axes, names: Mapping[Line2D, str], intervals: Sequence[Interval]
+    ) -> None:
+        super().__init__()
+        self.set_in_layout(False)
+        self._frame, self._names, self._intervals = axes, names, intervals
+        self.texts = {
+            line: Text(0, 0, name, color=line.get_color(), size=FONT_SIZE, **AS_TYPED)
+            for line, name in names.items()
+        }
+        for text in self.texts.values():
+            text.set(figure=axes.figure, transform=axes.transAxes, ha="center", va="center")
+        self.placed: list[Line2D] = []
+
+    def draw(self, renderer: RendererBase) -> None:
+        placed = self._place(renderer)
+        # A few names beside the lines and most in a legend would be harder to read than either.
+        self.placed = placed if 2 * len(placed) > len(self._names) else []
+        for line in self.placed:
+            self.texts[line].draw(renderer)
+        if rest := {line: name for line, name in self._names.items() if line not in self.placed}:
+            columns = 1 + (len(rest) > MOST_IN_A_COLUMN)
+            legend = _legend(self._frame, rest, loc="best", ncols=columns)
+            legend.draw(renderer)
+
+    def _place(self, renderer: RendererBase) -> list[Line2D]:
+        axes, side = self._frame, float(np.asarray(renderer.points_to_pixels(SQUARE)))
+        shape = np.maximum(axes.bbox.size / side, 1).astype(int)
+
+        def squares(pixels: Floats) -> Floats:
+            return (pixels - axes.bbox.p0) / side
+
+        distances = {
+            line: _distances(
+                squares(line.get_transform().transform(line.get_xydata())), line, shape
+            )
+            for line in axes.lines
+        }
+        shaded, across, up = np.zeros(shape), np.arange(shape[0]), np.arange(shape[1])
+        for x, *edges in self._intervals:
+            corners = (squares(axes.transData.transform(np.column_stack([x, y]))) for y in edges)
+            low, high = (np.interp(across, *each.T, np.nan, np.nan)[:, None] for each in corners)
+            shaded[(up >= low) & (up <= high)] = 1
+        off_centre = np.abs(2 * across / shape[0] - 1)[:, None]
+
+        choices = []
+        for line, text in self.texts.items():
+            size = tuple(np.ceil(text.get_window_extent(renderer).size / side).astype(int) | 1)
+            others = [each for other, each in distances.items() if other is not line]
+            gap, room = (
+                # Beyond the axes the distance counts as none, which keeps a label inside them.
+                ndimage.minimum_filter(each, size, mode="constant")
+                for each in (distances[line], np.min([np.full(shape, np.inf), *others], axis=0))
+            )
+            merits = np.minimum(room, AMPLE_ROOM) - gap - OFF_CENTRE * off_centre
+            merits -= ON_INTERVAL * ndimage.uniform_filter(shaded, size)
+            is_clear = (gap >= LEAST_GAP) & (gap <= MOST_GAP) & (room > gap)
+            choices.append((line, size, is_clear, merits))
+
+        placed, taken = [], np.zeros(shape, bool)
+        # The line with the fewest places chooses first.
+        for line, size, is_clear, merits in sorted(choices, key=lambda choice: choice[2].sum()):
+            if (is_free := is_clear & ~ndimage.maximum_filter(taken, size)).any():
+                best = np.unravel_index(np.where(is_free, merits, -np.inf).argmax(), taken.shape)
+                taken |= np.outer(
+                    *(
+                        abs(at - middle) <= length / 2 + 1
+                        for at, middle, length in zip((across, up), best, size, strict=True)
+                    )
+                )
+                self.texts[line].set_position(tuple((np.array(best) + 0.5) * side / axes.bbox.size))
+                placed.append(line)
+        return placed
+
+
+def _legend(axes: Axes, names: Mapping[Line2D, str], **placing: Any) -> Legend:
+    legend = Legend(
+        axes, list(names), list(names.values()), edgecolor="none", fontsize=9, **placing
     )
     for text in legend.get_texts():
         text.set(**AS_TYPED)
-    if is_inside:
-        texts = [
-            axes.text(0, 0, label, color=line.get_color(), size=FONT_SIZE, **AS_TYPED)
-            for line, label in zip(lines, labels, strict=True)
-        ]
-        for text in texts:
-            text.set(transform=axes.transAxes, in_layout=False, ha="center", va="center")
-        axes.add_artist(_Placer(axes, lines, texts, legend))
+    return legend
 
 
-class _Placer(Artist):
-    """It draws nothing. It acts as the axes are drawn, since only then is their size known."""
-
-    def __init__(
-        self, axes: Axes, lines: Sequence[Line2D], texts: Sequence[Text], legend: Artist
-    ) -> None:
-        super().__init__()
-        self._frame, self._lines, self._texts, self._legend = axes, lines, texts, legend
-        self.set_in_layout(False)
-
-    def draw(self, renderer: RendererBase) -> None:
-        for text in self._texts:
-            text.set_visible(True)
-        fits = self._place(renderer)
-        self._legend.set_visible(not fits)
-        for text in self._texts:
-            text.set_visible(fits)
-
-    def _place(self, renderer: RendererBase) -> bool:
-        axes, point = self._frame, float(np.asarray(renderer.points_to_pixels(1.0)))
-        frame = axes.bbox.get_points() / point
-        traces = {line: _trace(line, frame, point) for line in axes.lines}
-        bands = [
-            each.get_transform().transform_path(path)
-            for each in axes.collections
-            if isinstance(each, FillBetweenPolyCollection)
-            for path in each.get_paths()
-        ]
-        choices = []
-        for line, text in zip(self._lines, self._texts, strict=True):
-            half = text.get_window_extent(renderer).size / point / 2
-            others = np.vstack([np.empty((0, 2)), *(traces[o] for o in traces if o is not line)])
-            centres, merits = _places(half, traces[line], others, frame)
-            for band, side in product(bands, SIDES):
-                merits -= ON_BAND * band.contains_points((centres + side * half) * point)
-            choices.append((text, half, centres, merits))
-        taken: list[tuple[Floats, Floats]] = []
-        # The line with the fewest places chooses first.
-        for text, half, centres, merits in sorted(choices, key=lambda choice: len(choice[2])):
-            is_free = np.ones(len(centres), bool)
-            for centre, size in taken:
-                is_free &= (np.abs(centres - centre) > half + size + LEAST_ROOM).any(axis=1)
-            if not is_free.any():
-                return False
-            taken.append((centre := centres[is_free][merits[is_free].argmax()], half))
-            across, up = (centre - frame[0]) / (frame[1] - frame[0])
-            text.set_position((across, up))
-        return True
-
-
-def _trace(line: Line2D, frame: Floats, point: float) -> Floats:
-    """Evenly spaced places along the part of the line that shows, in points."""
-    corners = line.get_transform().transform(np.asarray(line.get_xydata())) / point
-    corners = corners[np.isfinite(corners).all(axis=1)]
-    if not len(corners):
-        return corners
-    # What is far outside would take all the samples.
-    size = frame[1] - frame[0]
-    corners = np.clip(corners, frame[0] - size, frame[1] + size)
-    along = np.append(0, np.hypot(*np.diff(corners, axis=0).T).cumsum())
-    spaced = np.linspace(0, along[-1], SAMPLES)
-    places = np.column_stack([np.interp(spaced, along, part) for part in corners.T])
-    inside: Floats = places[((places >= frame[0]) & (places <= frame[1])).all(axis=1)]
-    return inside
-
-
-def _places(half: Floats, own: Floats, others: Floats, frame: Floats) -> tuple[Floats, Floats]:
-    """The middles at which a label is nearest to its own line, and how good each one is."""
-    anchors = own[:: max(1, len(own) // PLACES)]
-    offsets = np.vstack([SIDES * (half + gap / np.hypot(*SIDES.T)[:, None]) for gap in GAPS])
-    centres = (anchors[:, None] + offsets).reshape(-1, 2)
-    centres = centres[((centres - half > frame[0]) & (centres + half < frame[1])).all(axis=1)]
-
-    def distance(to: Floats) -> Floats:
-        gaps = np.maximum(np.abs(centres[:, None] - to) - half, 0)
-        least: Floats = np.sqrt((gaps**2).sum(axis=2).min(axis=1, initial=np.inf))
-        return least
-
-    gap, room = distance(own), distance(others)
-    is_clear = (gap > LEAST_ROOM) & (room > gap)
-    off_middle = np.abs(centres[:, 0] - frame[:, 0].mean()) / np.ptp(frame[:, 0])
-    merits = np.minimum(room, AMPLE_ROOM) - gap / 2 - GAPS[0] * off_middle
-    return centres[is_clear], merits[is_clear]
+def _distances(corners: Floats, line: Line2D, shape: np.ndarray) -> Floats:
+    """From each square to the nearest part of the line that shows."""
+    # What is far outside would take too many samples.
+    places = np.clip(corners[np.isfinite(corners).all(axis=1)], -shape, 2 * shape)
+    if len(places) and line.get_linestyle() != "None":
+        along = np.append(0, np.hypot(*np.diff(places, axis=0).T).cumsum())
+        spaced = np.linspace(0, along[-1], int(along[-1]) + 2)
+        places = np.column_stack([np.interp(spaced, along, part) for part in places.T])
+    inside = places[((places >= 0) & (places < shape)).all(axis=1)].astype(int)
+    if not len(inside):
+        return np.full(shape, np.inf)
+    is_empty = np.ones(shape, bool)
+    is_empty[*inside.T] = False
+    distances: Floats = ndimage.distance_transform_edt(is_empty)
+    return distances
