@@ -12,7 +12,8 @@ from tui_rl.gym.environment import MapEnv
 from tui_rl.maps.catalogue import bundled_names
 
 UP, RIGHT = 0, 1
-FOR_ONE_AGENT = [name for name in bundled_names() if not load(name).second_agent]
+# Pacman's `P` alone would take seconds, and other maps have each of its parts.
+FOR_ONE_AGENT = [n for n in bundled_names() if n != "pacman" and not load(n).second_agent]
 ENDINGS_ON_FLOOR = {
     "crash": drawn("S../..G", "bump-ends = true\nbump-reward = -3\nslip = 0.3"),
     "crash by a wall": drawn("S.G/.X.", "bump-ends = true\nbump-reward = -3\nslip = 0.3"),

@@ -4,7 +4,13 @@ import pytest
 
 from tui_rl import InputError
 from tui_rl.gym import MapEnv
-from tui_rl.gym.rendering import AGENT_COLOUR, OTHERS_COLOUR, ROLE_COLOURS
+from tui_rl.gym.rendering import (
+    AGENT_COLOUR,
+    DOOR_COLOUR,
+    OTHERS_COLOUR,
+    ROLE_COLOURS,
+    SPECIAL_COLOUR,
+)
 from tui_rl.maps.model import Role
 
 MAP = "S.X\nH.G\n"
@@ -50,3 +56,16 @@ def test_with_no_mode_nothing_is_drawn_and_an_unknown_one_is_refused():
     assert MapEnv(MAP).render() is None
     with pytest.raises(InputError, match="must be ansi or rgb_array"):
         MapEnv(MAP, render_mode="svg")
+
+
+def test_what_is_taken_goes_and_its_door_opens():
+    map = '[cells]\nK = { item = "key" }\nD = { needs = "key" }\n[map]\nKSDG\n'
+    assert drawn(map, "ansi") == "K @ D G\nholding nothing\n"
+    assert drawn(map, "ansi", 3, 1) == ". @ D G\nholding key\n"
+    env, colours = MapEnv(map, "rgb_array"), []
+    env.reset()
+    for action in (0, 3, 1):
+        info = env.step(action)[-1]
+        colours.append([tuple(colour) for colour in env.render()[16, 16::64].tolist()])
+    assert colours[::2] == [[SPECIAL_COLOUR, DOOR_COLOUR], [ROLE_COLOURS[Role.FLOOR]] * 2]
+    assert info["holding"] == "holding key"

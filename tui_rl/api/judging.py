@@ -1,5 +1,6 @@
 """The verdict on any table."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,11 +12,12 @@ from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.api.loading import load
 from tui_rl.api.names import Named
-from tui_rl.problems.problem import build_problem
+from tui_rl.api.solving import problem_at
 from tui_rl.problems.sources import MapSource
 from tui_rl.solving.route import Route
 from tui_rl.worlds.dynamics import Floats, Indices
 from tui_rl.worlds.world import World
+lazy from tui_rl.exporting.given_policies import with_policy
 lazy from tui_rl.exporting.marking import Marker
 
 if TYPE_CHECKING:
@@ -109,17 +111,45 @@ class TableJudgement(Judgement):
         return self.marked.report()
 
 
+@dataclass(frozen=True, eq=False, repr=False)
+class EstimateJudgement(TableJudgement):
+    """Of estimates of a given policy's values. No policy was sought, so `optimal` is None."""
+
+    @property
+    def optimal(self) -> None:  # type: ignore[override]
+        return None
+
+
+def marker_for(
+    map: MapSource,
+    actions: Order | None,
+    transposed: bool,
+    policy: TableSource | None = None,
+    at_step: Any = None,
+    **settings: Any,
+) -> Marker:
+    """A table comes of training, so a map with changes is by default taken as it ends."""
+    given = with_policy(load(map, **settings), policy)
+    return Marker(problem_at(map, given, at_step, math.inf), actions, transposed)
+
+
 def judge(
     map: MapSource,
     table: TableSource,
     *,
     actions: Order | None = None,
     transposed: bool = False,
+    policy: TableSource | None = None,
+    at_step: int | None = None,
     **settings: Any,
 ) -> TableJudgement:
-    """`table` is Q-values, state values or a policy: an array, lists, a dict or a file."""
-    marked = Marker(build_problem(load(map, **settings)), actions, transposed).mark(table)
-    return TableJudgement(marked.verdict, marked)
+    """`table` is Q-values, state values or a policy: an array, lists, a dict or a file.
+
+    With a `policy`, as for `train`, it is held against that policy's true values. A map with
+    changes is taken as it ends, or as it is from `at_step`.
+    """
+    marked = marker_for(map, actions, transposed, policy, at_step, **settings).mark(table)
+    return (TableJudgement if policy is None else EstimateJudgement)(marked.verdict, marked)
 
 
 def judge_all(
@@ -128,11 +158,13 @@ def judge_all(
     *,
     actions: Order | None = None,
     transposed: bool = False,
+    policy: TableSource | None = None,
+    at_step: int | None = None,
     out: str | Path | None = None,
     force: bool = False,
     **settings: Any,
 ) -> list[reports.Report]:
     """A report for each of these files, or for each in a folder. `out` gets them as CSV."""
     paths = [tables] if isinstance(tables, str | Path) else tables
-    marker = Marker(build_problem(load(map, **settings)), actions, transposed)
+    marker = marker_for(map, actions, transposed, policy, at_step, **settings)
     return marker.mark_all(paths, out, force)

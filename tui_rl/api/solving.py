@@ -7,16 +7,20 @@ from typing import Any
 import numpy as np
 
 from tui_rl.analysis import narration
+from tui_rl.analysis.changes import which_world
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.analysis.reports import Report
 from tui_rl.analysis.solution_report import solution_report
 from tui_rl.api.loading import load
 from tui_rl.api.names import Named
+from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem, build_problem
-from tui_rl.problems.sources import MapSource
+from tui_rl.problems.sources import Environment, MapSource
+from tui_rl.settings.parsers import whole
 from tui_rl.solving.evaluation import greedy
 from tui_rl.solving.route import Route
+from tui_rl.support.errors import InputError
 from tui_rl.support.text import number
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
 from tui_rl.worlds.world import World
@@ -82,8 +86,25 @@ class Solution(Named):
             summary = f"value {number(self.value)}"
         elif self._world.dynamics.is_stochastic:
             summary = f"value {number(self.value)}; one sample: {summary}"
-        return f"<Solution of {self.problem.map.name}: {summary}>"
+        name = ", ".join(filter(None, [self.problem.map.name, which_world(self.problem.map)]))
+        return f"<Solution of {name}: {summary}>"
 
 
-def solve(map: MapSource, **settings: Any) -> Solution:
-    return Solution(build_problem(load(map, **settings)))
+def problem_at(source: MapSource, map: Map, at_step: Any, usual: float) -> Problem:
+    """Of a map with changes. By default, one of our environments is in its present world."""
+    if at_step is None:
+        world = (
+            getattr(source.unwrapped, "world", None) if isinstance(source, Environment) else None
+        )
+        step = world.map.changed_at if isinstance(world, World) else usual
+    else:
+        try:
+            step = whole(0)(at_step)
+        except ValueError as error:
+            raise InputError(f"at-step {error}") from None
+    return build_problem(map).at_step(step)
+
+
+def solve(map: MapSource, *, at_step: int | str | None = None, **settings: Any) -> Solution:
+    """A map with changes is solved as it begins, or as it is from `at_step`."""
+    return Solution(problem_at(map, load(map, **settings), at_step, 0))

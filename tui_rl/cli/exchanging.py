@@ -8,10 +8,11 @@ import click
 from tui_rl.cli import options
 from tui_rl.cli.output import say, show, show_json
 from tui_rl.support.errors import InputError
-lazy from tui_rl import api
-lazy from tui_rl.cli import marks, printing
+lazy from tui_rl.analysis.changes import which_world
+lazy from tui_rl.api.judging import marker_for
+lazy from tui_rl.cli import estimate_marks, marks, printing
 lazy from tui_rl.exporting.files import check_run_destinations, export_run
-lazy from tui_rl.exporting.marking import Marker, check_marks_destination, export_marks
+lazy from tui_rl.exporting.marking import check_marks_destination, export_marks
 lazy from tui_rl.storage.archive import read_run
 lazy from tui_rl.storage.store import find_run
 
@@ -56,6 +57,10 @@ def export(
 @click.argument("tables", metavar="TABLE...", type=options.FILE, nargs=-1, required=True)
 @options.actions_option
 @options.transposed_option
+@click.option(
+    "--policy", metavar="random|FILE", help="The tables estimate this policy's state values."
+)
+@options.at_step_option
 @click.option("--out", type=options.FILE, metavar="FILE", help="A row for each table: .csv.")
 @options.force_option
 @options.setting_options()
@@ -66,6 +71,8 @@ def judge(
     tables: tuple[Path, ...],
     actions: str | None,
     transposed: bool,
+    policy: str | None,
+    at_step: str | None,
     out: Path | None,
     force: bool,
     as_json: bool,
@@ -73,10 +80,12 @@ def judge(
 ) -> int:
     """Give the verdict on your own Q-values, state values or policy.
 
-    A TABLE is a .npy, .npz, .csv, .tsv, .txt or .json file, or a folder of them.
+    A TABLE is a .npy, .npz, .csv, .tsv, .txt or .json file, or a folder of them. A map with
+    changes is taken as it ends.
     """
     check_marks_destination(out, tables, force)
-    marker = Marker(api.solve(source, **options.given(flags)).problem, actions, transposed)
+    marker = marker_for(source, actions, transposed, policy, at_step, **options.given(flags))
+    wording = estimate_marks if policy else marks
     if len(tables) == 1 and not tables[0].is_dir():
         marked = marker.mark(tables[0])
         if out:
@@ -84,14 +93,16 @@ def judge(
         if as_json:
             show_json(marked.report())
         else:
-            show(*marks.table_lines(marked), *[f"Wrote {out}."] * bool(out))
+            show(*wording.table_lines(marked), *[f"Wrote {out}."] * bool(out))
         return 0
 
     reports = marker.mark_all(tables, out, force)
     if as_json:
         show_json({"results": reports})
     else:
-        lines = [*printing.heading(marker.problem), "", *marks.summary_lines(reports)]
+        lines = [*printing.heading(marker.problem), "", *wording.summary_lines(reports)]
+        if world := which_world(marker.problem.map):
+            lines.append(f"They were judged in {world}.")
         show(*lines, *[f"Wrote {out}."] * bool(out))
     errors = [report["error"] for report in reports if "error" in report]
     for error in errors:

@@ -23,6 +23,7 @@ lazy from tui_rl.storage.store import find_runs, runs_folder, saved_runs
 
 @click.command()
 @click.argument("source", metavar="MAP")
+@options.at_step_option
 @options.setting_options()
 @click.option(
     "--save-map",
@@ -33,13 +34,21 @@ lazy from tui_rl.storage.store import find_runs, runs_folder, saved_runs
 @options.force_option
 @options.json_option
 @options.ascii_option
-def solve(source: str, save_map: Path | None, force: bool, as_json: bool, **flags: Any) -> None:
+def solve(
+    source: str,
+    at_step: str | None,
+    save_map: Path | None,
+    force: bool,
+    as_json: bool,
+    **flags: Any,
+) -> None:
     """Show how a map was read, and its exact optimum."""
     if save_map:
         require_free(save_map, force)
-    solution = api.solve(source, **options.given(flags))
+    map = api.load(source, **options.given(flags))
+    solution = api.solve(map, at_step=at_step)
     if save_map:
-        write_text(save_map, write_map(solution.problem.map), force)
+        write_text(save_map, write_map(map), force)
         say(f"Wrote {save_map}.")
     if as_json:
         show_json(solution.report())

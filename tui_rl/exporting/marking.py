@@ -7,19 +7,26 @@ from functools import cached_property, partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+import numpy as np
+
 from tui_rl.analysis.accuracy import Accuracy, measure_accuracy
+from tui_rl.analysis.estimates import judge_estimates
 from tui_rl.analysis.findings import Finding, finding
 from tui_rl.analysis.outside import judge_outside
+from tui_rl.analysis.prediction_report import prediction_report
 from tui_rl.analysis.problem_findings import check_problem
 from tui_rl.analysis.reports import Report, findings_report, finite, verdict_report
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.exporting.actions import Order
 from tui_rl.exporting.files import Kind, check_destinations
 from tui_rl.exporting.reading import TableSource, check_arrangement, read_table
+from tui_rl.exporting.reading.estimates import read_estimates
 from tui_rl.exporting.spreadsheet import as_text, write_csv
+from tui_rl.problems.prediction import Prediction
 from tui_rl.problems.problem import Problem
 from tui_rl.support.errors import InputError
 from tui_rl.support.files import user_path, write_files
+from tui_rl.worlds.dynamics import Floats
 
 MARKS = Kind("a table of marks", (".csv",))
 FIGURES = ("greedy_value", "optimal_value", "max_error", "rms_error", "wrong_states")
@@ -31,18 +38,28 @@ class Marked(NamedTuple):
     reading: str
     accuracy: Accuracy
     assumes_order: bool
+    # The table's own Q-values or state values.
+    numbers: Floats | None
 
     def report(self) -> Report:
         largest, rms, wrong = self.accuracy
-        return verdict_report(self.verdict) | {
-            "within_margin": self.verdict.optimal and not self.verdict.assessment.exact,
+        read = {
             "table_kind": self.kind,
             "table_reading": self.reading,
-            "assumes_order": self.assumes_order,
             "max_error": None if largest is None else finite(largest),
             "rms_error": None if rms is None else finite(rms),
-            "wrong_states": len(wrong),
         }
+        if prediction := self.verdict.problem.prediction:
+            return prediction_report(prediction, self.verdict) | read
+        return (
+            verdict_report(self.verdict)
+            | read
+            | {
+                "within_margin": self.verdict.optimal and not self.verdict.assessment.exact,
+                "assumes_order": self.assumes_order,
+                "wrong_states": len(wrong),
+            }
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +74,8 @@ class Marker:
 
     def mark(self, source: TableSource) -> Marked:
         problem = self.problem
+        if prediction := problem.prediction:
+            return self._mark_estimates(source, prediction)
         q, kind, reading, numbers, assumes = read_table(
             source, problem, self.actions, self.transposed
         )
@@ -64,13 +83,21 @@ class Marker:
         if kind == "q" and numbers is not None:
             verdict = verdict._replace(q=numbers)
         accuracy = measure_accuracy(problem, verdict.policy, numbers)
-        return Marked(verdict, kind, reading, accuracy, assumes)
+        return Marked(verdict, kind, reading, accuracy, assumes, numbers)
+
+    def _mark_estimates(self, source: TableSource, prediction: Prediction) -> Marked:
+        values, reading = read_estimates(source, prediction, self.actions, self.transposed)
+        verdict = judge_estimates(self.problem, values[:, None], None)
+        rms, largest = prediction.errors(verdict.q)
+        accuracy = Accuracy(largest, rms, np.empty(0, np.uint32))
+        return Marked(verdict, "values", reading, accuracy, False, values)
 
     def mark_all(
         self, sources: Iterable[str | Path], out: str | Path | None = None, force: bool = False
     ) -> list[Report]:
         """A report for each file, with an `error` if it cannot be judged."""
-        check_arrangement(self.problem.world, self.actions, self.transposed)
+        world = (self.problem.prediction or self.problem).world
+        check_arrangement(world, self.actions, self.transposed)
         paths, out = list(map(user_path, sources)), user_path(out) if out else None
         check_marks_destination(out, paths, force)
         reports = [self._report(file) for path in paths for file in _files(path, out)]

@@ -6,9 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tui_rl.analysis.accuracy import per_world
-from tui_rl.maps.model import Map, Role
+from tui_rl.exporting.grid_views import map_as_held
+from tui_rl.maps.model import Map, Role, Tile
 from tui_rl.maps.writing import write_picture
-from tui_rl.support.text import columns, shortened
+from tui_rl.support.text import columns, printable, shortened
 from tui_rl.worlds.placement import Shape
 from tui_rl.worlds.states import Actor
 from tui_rl.worlds.world import World
@@ -26,8 +27,8 @@ ROLE_COLOURS = {
     Role.HOLE: (185, 160, 201),
     Role.CLIFF: (201, 168, 142),
 }
-# Of floor that teleports or has a reward of its own.
-SPECIAL_COLOUR = (168, 221, 181)
+# Of floor that teleports, or has a reward or an item; and of a door that is shut.
+SPECIAL_COLOUR, DOOR_COLOUR = (168, 221, 181), (185, 133, 79)
 LINE_COLOUR = (200, 200, 200)
 AGENT_COLOUR, OTHERS_COLOUR = (43, 108, 196), (228, 87, 46)
 
@@ -35,7 +36,8 @@ AGENT_COLOUR, OTHERS_COLOUR = (43, 108, 196), (228, 87, 46)
 def as_text(world: World, state: int) -> str:
     if world.map.has_picture:
         marks = {cell: actor.value for cell, actor in world.layout.actors(state)}
-        return write_picture(world.map, marks)
+        picture = write_picture(map_as_held(world, state), marks)
+        return f"{picture}{printable(world.holding(state).words)}\n" if world.holdings else picture
     placement, lines = world.placement, []
     has_names = len(placement.names) <= MOST_NAMED
 
@@ -81,18 +83,14 @@ def with_actors(background: Image, world: World, state: int) -> Image:
     return image
 
 
-def background_of(world: World) -> Image:
-    """All that never moves. A named ending has the colour of a goal."""
-    map = world.map
+def background_of(world: World, state: int) -> Image:
+    """All that stays while the same is held. A named ending has the colour of a goal."""
+    map = map_as_held(world, state)
     if not map.has_picture:
         places = _places(world)
         roles = np.select([places < 0, world.playable[places]], [Role.WALL, Role.FLOOR], Role.GOAL)
         map = Map(map.name, roles.astype(np.uint16), ())
-    size = _cell_size(map.grid)
-    colours = [
-        SPECIAL_COLOUR if index and tile.role == Role.FLOOR else ROLE_COLOURS[tile.role]
-        for index, tile in enumerate(map.tiles)
-    ]
+    size, colours = _cell_size(map.grid), [_colour(tile) for tile in map.tiles]
     image: Image = np.array(colours, np.uint8)[map.grid].repeat(size, 0).repeat(size, 1)
     # By row, pixel in it, column and pixel in it.
     cells = image.reshape(map.rows, size, map.cols, size, 3)
@@ -108,6 +106,13 @@ def background_of(world: World) -> Image:
         line = np.linspace(ends[0], ends[1], np.ptp(ends, axis=0).max() + 1)
         image[tuple(line.round().astype(int).T)] = LINE_COLOUR
     return image
+
+
+def _colour(tile: Tile) -> tuple[int, int, int]:
+    if tile.needs:
+        return DOOR_COLOUR
+    is_special = tile.reward is not None or tile.teleport or tile.item
+    return SPECIAL_COLOUR if is_special and tile.role == Role.FLOOR else ROLE_COLOURS[tile.role]
 
 
 def _cell_size(grid: np.ndarray) -> int:

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.learning.position import NOTHING, Position
+from tui_rl.learning.position import NOTHING, Limits, Position
 from tui_rl.learning.schedules import as_dict, level, schedule_record
 from tui_rl.runs.run import Run
 from tui_rl.settings.schedules import Schedule
@@ -33,6 +33,12 @@ class Calls(NamedTuple):
         return cls(action, state, columns[2], columns[3] > 0, columns[4] > 0)
 
 
+class WatchedRun(Run):
+    def _train(self, limits: Limits) -> bool:
+        """The user's loop takes the steps, and draws the starts."""
+        return False
+
+
 class Tally:
     """An episode lasts until the next reset, since many loops cut or prolong theirs."""
 
@@ -44,6 +50,26 @@ class Tally:
         self.has_seen_reward, self.strange_step = False, ""
 
     def add(self, calls: Calls) -> None:
+        """Each step is held against the world that it was taken in."""
+        run = self._run
+        while True:
+            steps, room = (
+                np.flatnonzero(calls.action != RESET),
+                run.next_change - run.position.steps,
+            )
+            if len(steps) <= room:
+                break
+            if cut := steps[room]:
+                self._add(Calls(*(part[:cut] for part in calls)))
+            # The loop's own resets say where episodes end and begin.
+            at = run.position
+            run.tables.position["episode_steps"] = 0
+            run.make_due_change()
+            run.tables.position[0] = tuple(at)
+            calls = Calls(*(part[cut:] for part in calls))
+        self._add(calls)
+
+    def _add(self, calls: Calls) -> None:
         run, at, is_step = self._run, self._run.position, calls.action != RESET
         steps = Calls(*(part[is_step] for part in calls))
         origins = np.append(at.state, calls.state[:-1])[is_step]

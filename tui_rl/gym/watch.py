@@ -8,12 +8,11 @@ from typing import Any
 import gymnasium
 
 from tui_rl.gym.recorder import Recorder, quickest_solver
-from tui_rl.gym.tally import RESET
+from tui_rl.gym.tally import RESET, WatchedRun
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import LOOP, Author
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.problems.sources import open_map
-from tui_rl.runs.run import Run
 from tui_rl.settings.choices import Choices, parse_choices
 from tui_rl.settings.schedules import Schedule
 from tui_rl.support.errors import InputError
@@ -34,9 +33,14 @@ class Watch(gymnasium.Wrapper[Any, Any, Any, Any]):
         super().__init__(env)
         choices = parse_choices(settings)
         map = open_map(env, choices)
+        if map.changes and getattr(env.unwrapped, "total_steps", 0):
+            raise InputError(
+                f"{map.name} changes at given steps, so Watch must count them from the first. "
+                "Wrap an environment that has taken none."
+            )
         with quickest_solver(map):
             problem = replace(_problem(map, choices), author=Author(LOOP, str(name)))
-            self._recorder = recorder = Recorder(Run(problem), q)
+            self._recorder = recorder = Recorder(WatchedRun(problem), q)
         self.path: Path = recorder.saver.path
         if "gamma" not in problem.map.flags:
             recorder.remark(

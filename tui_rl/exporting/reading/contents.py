@@ -1,5 +1,6 @@
 """What a file or an object holds for a world: Q-values, state values or a policy, by state."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from tui_rl.analysis.accuracy import has_choice, reachable
+from tui_rl.analysis.accuracy import has_choice, has_one_policy, reachable
 from tui_rl.analysis.arrangements import transpose
 from tui_rl.exporting.actions import Order, parse_order, spelling
 from tui_rl.exporting.names import written
@@ -31,6 +32,7 @@ from tui_rl.worlds.dynamics import Flags
 from tui_rl.worlds.world import World
 
 TableSource = str | Path | ArrayLike | Mapping[Any, Any]
+SITUATED = re.compile(r"[^(\[]+ \(.+\)")
 
 
 class Contents(NamedTuple):
@@ -66,11 +68,19 @@ def read_contents(
     world: World,
     actions: Order | None = None,
     transposed: bool = False,
+    expected: str = "",
 ) -> Contents:
+    """A table that does not declare its kind is taken for the `expected` one, if it can be."""
     entries = _entries(source, world)
+    if entries.is_prediction and not (expected or has_one_policy(world)):
+        raise InputError(
+            "this table estimates the values of a given policy, so it is neither a policy nor "
+            "meant to be optimal. To see how far off it is, use judge, and name that policy with "
+            "--policy, such as --policy random."
+        )
     given = entries.order or (None if actions is None else parse_order(actions, world))
     order = given or parse_order(None, world)
-    if not world.map.has_picture or isinstance(entries.content, Pairs):
+    if not world.map.has_picture or _names_states(entries.content, world):
         entries, transposed = from_named(entries, world, given), False
     elif isinstance(entries.content, Mapping):
         entries = from_dict(entries, world, order, transposed)
@@ -79,6 +89,7 @@ def read_contents(
     if transposed:
         table, absent = transpose(world, table), transpose(world, absent)
     is_named, order, declared = entries.order is not None, entries.order or order, entries.declared
+    declared = declared or expected
     # A policy need not choose where every action is the same.
     acts = reachable(world)
     chooses = acts & has_choice(world) if (acts & has_choice(world)).any() else acts
@@ -104,6 +115,13 @@ def read_contents(
         else:
             kind, array = "values", np.where(absent, 0.0, array)
     return Contents(kind, array, absent, order, is_named, declared, entries.notes)
+
+
+def _names_states(content: Any, world: World) -> bool:
+    """As `state_values` does where a state is more than a cell: "2,3 (red key)"."""
+    if isinstance(content, Mapping) and len(world.space.axes) > 1:
+        return any(isinstance(key, str) and SITUATED.fullmatch(key) for key in content)
+    return isinstance(content, Pairs)
 
 
 def _entries(source: Any, world: World) -> Entries:

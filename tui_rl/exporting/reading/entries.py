@@ -16,7 +16,8 @@ class Entries(NamedTuple):
     """`content` is an array, lists, a dict or `Pairs`. `order` has each column's action, if named.
 
     `declared` is "q", "values" or "policy" where a heading or a key says so, and "numbers" for
-    those that are known to be no policy. `absent` flags the rows that have been filled in.
+    those that are known to be no policy. `absent` flags the rows that have been filled in. It
+    `is_prediction` if it is our export of one.
     """
 
     content: Any
@@ -24,6 +25,7 @@ class Entries(NamedTuple):
     declared: str = ""
     notes: tuple[str, ...] = ()
     absent: Flags | None = None
+    is_prediction: bool = False
 
 
 KIND_NAMES = {

@@ -119,7 +119,7 @@ def unwrapped(content: Any, world: World) -> Entries:
             raise InputError(f"it names {len(states):,} states, and has {len(table):,} rows")
         if tuple(states) != world.map.transitions.states:
             table = Pairs(zip(map(str, states), table, strict=True))
-    return Entries(table, order, found[1])
+    return Entries(table, order, found[1], is_prediction="true_values" in content)
 
 
 def _read_json(path: Path, world: World) -> Entries:
@@ -138,9 +138,11 @@ def _read_text(path: Path, world: World) -> Entries:
             literal = text[opening.end() :] + file.read(LONGEST_LITERAL + 1)
             return unwrapped(_printed(literal), world)
         if world.map.has_picture and not are_rules((text + file.readline()).splitlines(), world):
-            return read_delimited(path, world)
-        file.seek(0)
-        return read_lines(file, world)
+            entries = read_delimited(path, world)
+        else:
+            file.seek(0)
+            entries = read_lines(file, world)
+    return entries._replace(is_prediction="true_value" in text.partition("\n")[0])
 
 
 def _begins_with_a_state(text: str, world: World) -> bool:
