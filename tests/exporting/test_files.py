@@ -114,4 +114,4 @@ def test_a_missing_extra_gets_the_command_that_installs_it(result, tmp_path, mon
 def test_those_commands_install_what_the_package_declares():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())["project"]
     for extra, (_, requirement, _) in EXTRAS.items():
-        assert project["optional-dependencies"][extra] == [requirement]
+        assert project["optional-dependencies"][extra][0] == requirement

@@ -25,6 +25,7 @@ from tui_rl.exporting.pictures import (
     Size,
     blank_canvas,
     draw_panels,
+    draw_truth,
     process_size,
     size_for,
 )
@@ -46,7 +47,6 @@ from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.solving.route import Route
 from tui_rl.worlds.dynamics import Floats, Indices
-from tui_rl.worlds.placement import Shape
 from tui_rl.worlds.states import AGENTS
 from tui_rl.worlds.world import World
 
@@ -243,11 +243,8 @@ class ProcessFrames(Frames[Estimates]):
         figure = blank_canvas(self._size, laid_out=not self._position).figure
         axes = figure.add_subplot() if self._position is None else figure.add_axes(self._position)
         draw_values(axes, problem.world, values, policy, self._label, self._limits)
-        if problem.prediction and problem.world.placement.kind == Shape.CHAIN:
-            states = problem.prediction.in_order()
-            places = problem.world.placement.cells[states, 1]
-            axes.plot(places, problem.prediction.values[states], "--", c="0.2", label="true value")
-            axes.legend(loc="upper left", fontsize=9)
+        if problem.prediction:
+            draw_truth(axes, problem.world, problem.prediction.values)
         return axes
 
 

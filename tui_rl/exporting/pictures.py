@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+import numpy as np
 from matplotlib import rcParams, style
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -18,6 +19,7 @@ from tui_rl.exporting.policy_map import (
     missing_glyphs_unreported,
     situation_of,
 )
+from tui_rl.worlds.dynamics import Floats
 from tui_rl.worlds.placement import Shape
 from tui_rl.worlds.world import World
 
@@ -80,3 +82,12 @@ def draw_panels(
         axes.set_title(situation_of(view), fontsize=10, y=1, **AS_TYPED)
         panels.append(axes)
     return panels
+
+
+def draw_truth(axes: Axes, world: World, truth: Floats) -> None:
+    """Beside the estimates that `draw_values` has drawn, where those are a line."""
+    if world.placement.kind == Shape.CHAIN:
+        states = world.placement.places[0]
+        heights = np.where(world.playable[states], truth[states], np.nan)
+        axes.plot(heights, "--", color="0.2", label="true value")
+        axes.legend(loc="upper left", fontsize=9)

@@ -34,7 +34,7 @@ ROLE_COLOURS = {
     Role.HOLE: "#b9a0c9",
     Role.CLIFF: "#c9a88e",
 }
-DOOR_COLOUR = "#b9854f"
+DOOR_COLOUR, WRONG_COLOUR = "#b9854f", "#c0223b"
 ROUTE_COLOUR, AGENT_COLOUR = "#e4572e", "#1d4fa3"
 # The light part of the scale, on which dark arrows can be read.
 VALUE_COLOURS = ListedColormap(colormaps["GnBu"](np.linspace(0.05, 0.7, 256)))
@@ -174,6 +174,14 @@ def draw_route(axes: Axes, route: Route, panel: Panel, alpha: float = 0.8) -> No
     axes.plot(cols, rows, color=ROUTE_COLOUR, lw=max(2.0, min(5.0, 70 / side)), **style)
 
 
+def mark_wrong(axes: Axes, map: Map, cells: np.ndarray) -> None:
+    """A cross in the corner of each of these flat `cells`, unless they would hide the map."""
+    if max(map.grid.shape) <= LARGEST_WITH_ARROWS:
+        rows, cols = np.divmod(cells, map.cols)
+        size = 0.55 * _letter_size(axes, map)
+        axes.plot(cols + 0.3, rows - 0.3, "x", color=WRONG_COLOUR, ms=size, mew=size / 4, zorder=4)
+
+
 def _draw_actions(axes: Axes, view: GridView, chosen: Flags) -> None:
     # A junction's name has the middle of its cell, so arrows leave from there, as tied ones do.
     on_roads = bool(view.map.junctions)
@@ -230,7 +238,8 @@ def _draw_letters(axes: Axes, view: GridView) -> None:
     places: dict[tuple[str, float], list[tuple[float, float]]] = defaultdict(list)
     for row, col in np.argwhere((map.grid != Role.FLOOR) & (map.roles != Role.WALL)).tolist():
         tile = map.tiles[map.grid[row, col]]
-        has_arrow = view.values is not None and not np.isnan(view.values[row, col])
+        has_arrow = view.chosen is not None and view.chosen[row, col].any()
+        has_arrow |= view.values is not None and not np.isnan(view.values[row, col])
         if map.junctions:
             corners[row, col] = tile.role.name.lower()
         elif has_arrow or (row, col) in corners:
@@ -238,7 +247,7 @@ def _draw_letters(axes: Axes, view: GridView) -> None:
         else:
             places[printable(tile.symbol), size].append((row, col))
     for (down, right), text in corners.items():
-        if view.values is None and not map.junctions:
+        if view.values is None and view.chosen is None and not map.junctions:
             places[text, size].append((down, right))
         else:
             places[text, size * 0.75].append((down - 0.3, right - 0.27))

@@ -14,10 +14,14 @@ EXTRAS = {
 }
 
 
+def has_extra(extra: str) -> bool:
+    return importlib.util.find_spec(EXTRAS[extra][0]) is not None
+
+
 def require_extra(extra: str) -> None:
-    module, requirement, purpose = EXTRAS[extra]
-    if importlib.util.find_spec(module) is not None:
+    if has_extra(extra):
         return
+    module, requirement, purpose = EXTRAS[extra]
     # Environments made by uv or pipx have no pip of their own.
     if importlib.util.find_spec("pip") is None:
         command = ["uv", "pip", "install", "--python", sys.executable, requirement]

@@ -1,0 +1,67 @@
+"""A card as HTML. It names no colour, so its text is that of the notebook's theme."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from html import escape
+
+from tui_rl.notebook.cards import Card
+from tui_rl.notebook.tables import Table
+from tui_rl.support.text import printable, shortened
+
+LONGEST_TEXT, LONGEST_TITLE, MOST_FINDINGS = 1000, 120, 10
+# Or else MathJax would take what lies between two dollar signs for a formula.
+NO_MATHS = "tex2jax_ignore mathjax_ignore"
+BESIDE = "display:flex;flex-wrap:wrap;gap:0.5em 1.5em;align-items:flex-start"
+WORDS = "flex:1 1 18em;min-width:0;max-width:48em;overflow-wrap:anywhere"
+
+
+def as_html(card: Card, pictures: Sequence[bytes], table: Table) -> str:
+    """`pictures` are PNG files. The first lies beside the words, and any other below them."""
+    images = [_image(picture, card) for picture in pictures]
+    words = [
+        _paragraph(f"<b>{_text(card.title, LONGEST_TITLE)}</b>"),
+        *[_paragraph(f"<b>{_text(card.verdict)}</b>")] * bool(card.verdict),
+        *(_paragraph(_text(detail)) for detail in card.details),
+        *(
+            _paragraph(f"<code>{_text(found.code)}</code> {_text(found.message)}")
+            for found in card.findings[:MOST_FINDINGS]
+        ),
+    ]
+    first, *rest = filter(None, [*images[:1], _table(table), *images[1:], " "])
+    return (
+        f'<div class="{NO_MATHS}" style="{BESIDE}">'
+        f'<div style="max-width:100%;overflow-x:auto">{first}</div>'
+        f'<div style="{WORDS}">{"".join(words + rest)}</div></div>'
+    )
+
+
+def _text(text: str, longest: int = LONGEST_TEXT) -> str:
+    return escape(printable(shortened(text, longest)))
+
+
+def _paragraph(html: str) -> str:
+    return f'<p style="margin:0 0 0.5em;text-align:left">{html}</p>'
+
+
+def _image(png: bytes, card: Card) -> str:
+    source, name = f"data:image/png;base64,{b64encode(png).decode()}", _text(card.title, 120)
+    return f'<img src="{source}" alt="{name}" style="max-width:100%;height:auto;margin:0">'
+
+
+def _table(table: Table) -> str:
+    if table.text:
+        return f"<pre>{'<br>'.join(_text(line) for line in table.text.splitlines())}</pre>"
+    if not table.rows:
+        return ""
+
+    def line(cells: list[str], tag: str) -> str:
+        style = 'style="white-space:nowrap"'
+        return f"<tr>{''.join(f'<{tag} {style}>{_text(cell, 80)}</{tag}>' for cell in cells)}</tr>"
+
+    heading, *rows = table.rows
+    body = "".join(line(row, "td") for row in rows)
+    note = _paragraph(f"These are {len(rows)} of {table.count:,} rows.") * (table.count > len(rows))
+    return (
+        '<div style="overflow-x:auto"><table style="margin:0 0 0.5em;table-layout:auto">'
+        f"<thead>{line(heading, 'th')}</thead><tbody>{body}</tbody></table></div>{note}"
+    )
