@@ -4,6 +4,7 @@ import numpy as np
 
 from tui_rl.analysis import planning_text
 from tui_rl.analysis.backup_text import Backup
+from tui_rl.analysis.changes import in_which_world
 from tui_rl.analysis.narration import describe_reading
 from tui_rl.analysis.planning import Stage
 from tui_rl.api.planning import Plan
@@ -43,7 +44,7 @@ def _heading(stage: Stage) -> list[str]:
     return [
         f"{map.name}: {map.title}" if map.title else map.name,
         describe_reading(map),
-        planning_text.describe_method(stage.sweeps),
+        in_which_world(planning_text.describe_method(stage.sweeps), map),
     ]
 
 

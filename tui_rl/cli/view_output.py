@@ -68,7 +68,7 @@ def view_lines(views: Sequence[View], width: int) -> list[str]:
 
 
 def _tabled(view: View) -> list[str]:
-    choice = view.actions_title.lower().replace("greedy policy", "greedy")
+    choice = view.actions_title.lower().removesuffix(" policy")
     return value_lines(view.world, view.values, view.actions, title=view.title, choice=choice)
 
 

@@ -5,6 +5,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from tui_rl.analysis import planning_text
+from tui_rl.analysis.changes import in_which_world
 from tui_rl.analysis.planning import Stage, spans_powers
 from tui_rl.exporting.figures import caption
 from tui_rl.exporting.view_figure import AxisTitles, panel_figure, view_columns
@@ -22,7 +23,8 @@ def views_figure(stage: Stage, views: list[View]) -> Figure:
 def _captions(stage: Stage) -> tuple[str, str, str]:
     map = stage.sweeps.world.map
     footer = f"{planning_text.describe_error(stage)} {planning_text.describe_standing(stage)}"
-    return map.title or map.name, planning_text.describe_method(stage.sweeps), footer
+    method = in_which_world(planning_text.describe_method(stage.sweeps), map)
+    return map.title or map.name, method, footer
 
 
 def convergence_figure(stage: Stage) -> Figure:

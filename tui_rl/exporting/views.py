@@ -153,7 +153,8 @@ def _views(
         elif before == VALUES:
             views[-1] = view
         else:
-            views.append(view._replace(values=None))
+            moment = view.title.partition(" after ")[2]
+            views.append(view._replace(values=None, actions_title=f"Greedy after {moment}"))
     return views
 
 
