@@ -20,4 +20,4 @@ def test_a_change_of_settings_keeps_the_policy_and_the_earlier_errors():
         client.finish()
         client.change(diagonal=True, algorithm="monte-carlo")
         assert client.snapshot.problem.prediction.chances.shape == (16, 8)
-        assert client.snapshot.reference.errors[0].tolist() == [0, 1, 2, 3, 4, 5]
+        assert client.snapshot.reference.record.errors.x.tolist() == [0, 1, 2, 3, 4, 5]

@@ -59,7 +59,7 @@ def test_a_live_setting_goes_on_and_another_starts_a_run_with_the_old_curves():
     with crawling() as client:
         client.run_until("episode")
         client.change(alpha=0.5)
-        assert (client.snapshot.run_number, client.snapshot.marks) == (1, (1,))
+        assert (client.snapshot.run_number, [m.episodes for m in client.snapshot.marks]) == (1, [1])
         client.change(gamma=0.5)
         now = client.snapshot
         assert (now.run_number, now.position.steps, now.alpha) == (2, 0, 0.5)

@@ -13,10 +13,11 @@ from tui_rl.agents.moves import starts
 from tui_rl.agents.supervising import CarryOn, StuckError, supervised
 from tui_rl.agents.tables import checked_table
 from tui_rl.analysis.findings import Finding
-from tui_rl.learning.position import NOTHING, Limits
+from tui_rl.learning.position import NOTHING, Limits, Position
 from tui_rl.learning.tables import Tables
 from tui_rl.problems.author import AGENT, Author
 from tui_rl.problems.problem import Problem
+from tui_rl.runs.curves import with_estimates
 from tui_rl.runs.run import Run
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import printable
@@ -76,6 +77,10 @@ class AgentRun(Run):
 
     def _keep_episodes(self, before: int, episodes: np.ndarray) -> None:
         self.history = self.history.extended(before, *episodes.T)
+
+    def _check(self, at: Position) -> None:
+        super()._check(at)
+        self.checks[-1:] = [with_estimates(check, self) for check in self.checks[-1:]]
 
     def copy(self, sharing: Run | None = None, spare: Tables | None = None) -> Run:
         twin = cast(AgentRun, super().copy(sharing, spare))

@@ -19,7 +19,9 @@ from tui_rl.problems.given_policy import for_training
 from tui_rl.problems.prediction import Prediction
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.problems.sources import MapSource
+from tui_rl.runs.curves import Curve, parse_curve
 from tui_rl.runs.run import Run
+from tui_rl.runs.tracing import trace_of
 from tui_rl.runs.training import extend, train_to_end
 from tui_rl.settings.choices import parse_choices
 from tui_rl.settings.declarations import Settings
@@ -67,6 +69,13 @@ class Result(Judgement):
     def epsilons(self) -> NDArray[np.float32]:
         return self._by_episode("epsilon")
 
+    def curve(self, metric: str | None = None, by: str = "episode") -> Curve:
+        """`x` and `y`: the metric after so many episodes, or steps, as `compare` measures it.
+
+        A metric of the Q-table or of the actions is found by replaying the run.
+        """
+        return trace_of(self.run, *parse_curve(metric, by, self.run.problem)).curve()
+
     def resume(
         self,
         *,
@@ -97,13 +106,15 @@ class Result(Judgement):
         episodes: str | Path | None = None,
         chart: str | Path | None = None,
         animation: str | Path | None = None,
+        metric: str | None = None,
+        by: str | None = None,
         actions: Order | None = None,
         force: bool = False,
     ) -> None:
         """As `tui-rl export`: each file's extension picks its format."""
         named = {"q_table": q_table, "episodes": episodes, "chart": chart, "animation": animation}
         paths = {name: Path(path) for name, path in named.items() if path}
-        export_run(self.run, paths, force, actions)
+        export_run(self.run, paths, force, actions, metric, by)
 
     def _by_episode(self, column: str) -> NDArray[Any]:
         return self.run.history.episodes[column][: self.run.position.episodes].copy()

@@ -1,6 +1,7 @@
 """The main screen: the panes, the bars, the current mode, and the one schedule for redrawing."""
 
 import time
+from collections.abc import Mapping
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -22,10 +23,11 @@ from tui_rl.app.modes.mode import Mode
 from tui_rl.app.modes.planning import Planning
 from tui_rl.app.modes.playing import Playback, Playing
 from tui_rl.app.panes.bars import LOWEST_WITH_FIGURES, activity_line, draw_header, draw_status
+from tui_rl.app.panes.changes import change_passed
 from tui_rl.app.panes.figures import figures
 from tui_rl.app.panes.maze import CellPressed
 from tui_rl.app.panes.panes import PANE_BINDINGS, Panes
-from tui_rl.app.panes.reward import EpisodeChosen
+from tui_rl.app.panes.reward import MomentChosen
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.drawing.picture import wrapped
 from tui_rl.drawing.styles import Style
@@ -37,6 +39,7 @@ from tui_rl.support.errors import InputError
 lazy from tui_rl.app.compare_screen import CompareScreen
 lazy from tui_rl.app.dialogs.views import options_menu
 lazy from tui_rl.app.dialogs.why import Why
+lazy from tui_rl.session.comparing import open_for_comparison
 
 SMALLEST = (60, 16)
 LOWEST_WITH_MORE_STATUS = 36
@@ -85,7 +88,7 @@ class MainScreen(HintedScreen):
         self._remark_timer: Timer | None = None
         self._timer: Timer | None = None
         self._drawn_at = 0.0
-        self._run_number = 0
+        self._run_number = self._changed_at = 0
         self._is_resized = False
 
     def compose(self) -> ComposeResult:
@@ -119,7 +122,7 @@ class MainScreen(HintedScreen):
 
     def enter(self, mode: Mode) -> None:
         self.mode.leave()
-        self.mode = mode
+        self.mode, self.panes.options.holding = mode, None
         mode.begin()
         self.panes.keep_cursor_on(mode.scene())
         self.redraw()
@@ -132,6 +135,14 @@ class MainScreen(HintedScreen):
             self.worker.ask(lambda session: session.open_map(map), otherwise=self.pick_if_empty)
         else:
             self.enter(Placing(self, map))
+
+    def open_comparison(self, map: Map, typed: Mapping[str, str]) -> None:
+        """Opens the map, and compares on it. `typed` has the flags of `compare`."""
+        self.worker.ask(
+            lambda session: open_for_comparison(session, map, typed),
+            lambda _: self._show_comparison(typed),
+            self.pick_if_empty,
+        )
 
     def pick_if_empty(self) -> None:
         """With no run there is nothing else to do."""
@@ -171,15 +182,12 @@ class MainScreen(HintedScreen):
         return action != "open_tab" or parameters[0] in self.possible_tabs
 
     def action_open_tab(self, tab: str) -> None:
-        snapshot = self.worker.snapshot
         if tab == "why":
             self._ask_why()
         elif tab == "edit" and not self.shown_map.has_picture:
             raise InputError(NO_EDITOR)
-        elif tab == "compare" and snapshot:
-            self.action_open_tab("train")
-            self._compare = CompareScreen(snapshot.problem, self, self._compare)
-            self.app.push_screen(self._compare)
+        elif tab == "compare":
+            self._show_comparison()
         elif tab == "drive" != self.mode.TAB:
             self.enter(driving_mode(self))
         elif tab != self.mode.TAB:
@@ -217,9 +225,10 @@ class MainScreen(HintedScreen):
             self.say(str(error))
         self.redraw()
 
-    def on_episode_chosen(self, message: EpisodeChosen) -> None:
+    def on_moment_chosen(self, message: MomentChosen) -> None:
         if isinstance(self.mode, Live):
-            self.worker.ask(lambda session: session.training.seek(episodes=message.episode))
+            moment = {f"{message.by}s": message.count}
+            self.worker.ask(lambda session: session.training.seek(**moment))
 
     def on_resize(self) -> None:
         width, height = self.size
@@ -233,6 +242,13 @@ class MainScreen(HintedScreen):
 
     def on_screen_resume(self) -> None:
         self.redraw()
+
+    def _show_comparison(self, typed: Mapping[str, str] | None = None) -> None:
+        if snapshot := self.worker.snapshot:
+            self.action_open_tab("train")
+            problem, map = snapshot.problem, snapshot.edited_map
+            self._compare = CompareScreen(problem, self, self._compare, map, typed)
+            self.app.push_screen(self._compare)
 
     def _ask_why(self) -> None:
         snapshot = self.worker.snapshot
@@ -263,11 +279,18 @@ class MainScreen(HintedScreen):
         snapshot = self.worker.snapshot
         if snapshot and snapshot.run_number != self._run_number:
             self._run_number = snapshot.run_number
-            self._reset_for_new_run(snapshot.is_held)
-        scene, self._drawn_at = self.mode.scene(), time.monotonic()
+            self._changed_at = snapshot.problem.map.changed_at
+            self._reset_for_new_run(snapshot)
+        self._notice_change(snapshot)
+        scene, self._drawn_at = self.panes.scene(), time.monotonic()
         self.panes.draw(scene, snapshot, promptly)
         self._draw_bars(scene, snapshot if scene.tables else None)
         self._show_controls()
+
+    def _notice_change(self, snapshot: Snapshot | None) -> None:
+        if snapshot and (now := snapshot.problem.map.changed_at) != self._changed_at:
+            before, self._changed_at = self._changed_at, now
+            self.call_later(self.say, change_passed(before, snapshot))
 
     def _draw_bars(self, scene: Scene, snapshot: Snapshot | None) -> None:
         header, numbers, status = pictures = [bar.blank() for bar in self._bars]
@@ -292,18 +315,22 @@ class MainScreen(HintedScreen):
             self.refresh_bindings()
         self._buttons.offers = offers = tuple(mode.offers())
         self.set_class(bool(offers), "with-buttons").set_class(mode.TAB != "train", "in-a-mode")
-        hints = mode.hints()
+        hints, snapshot = mode.hints(), self.worker.snapshot
+        if snapshot and snapshot.problem.world.holdings:
+            hints.insert(3, ("[ ]", "holding"))
         if activity and activity.can_cancel:
             hints = [("X", "cancel"), *hints]
         self.hint([*hints, *self.panes.hints(), (":", "commands")])
 
-    def _reset_for_new_run(self, is_held: bool) -> None:
+    def _reset_for_new_run(self, snapshot: Snapshot) -> None:
         # A mode that was entered while the first run loaded is meant for that run.
-        if self._run_number > 1 and is_held and isinstance(self.mode, Planning):
+        if self._run_number > 1 and snapshot.is_held and isinstance(self.mode, Planning):
             self.mode.player.plan_again()
         elif self._run_number > 1 or not isinstance(self.mode, Playing | ByHand):
             self.mode.leave()
             self.mode = self._live_mode()
         options = self.panes.options
-        options.following, options.overview = True, None
+        options.following, options.overview, options.holding = True, None, None
         options.cursor = self.mode.scene().focus or (0, 0)
+        if self._run_number > 1 and snapshot.problem.map.name != self.first_map.name:
+            options.share = ""

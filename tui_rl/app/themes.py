@@ -67,6 +67,9 @@ ANSI_STYLES = {
     Style.LOOKED_AT: "underline cyan",
     Style.GOOD_ON_TRAIL: "bold green",
     Style.DIM_ON_TRAIL: "none",
+    Style.ITEM: "bold magenta",
+    Style.DOOR: "bold yellow",
+    Style.DOOR_FRAME: "yellow",
 }
 
 
@@ -146,6 +149,7 @@ def _themed(
         Color.parse(variables[name]) for name in ("primary", "success", "error", "warning")
     )
     violet, teal = Color.parse("#b07ce8"), Color.parse("#2fc0c8")
+    pink, brown = Color.parse("#f08fb2"), Color.parse("#a9743c")
     trail = back.blend(amber, 0.25 if theme.dark else 0.4)
 
     def text(colour: Color, weight: str = "") -> str:
@@ -177,6 +181,9 @@ def _themed(
         Style.PATROL: block(violet),
         Style.GOAL: block(green),
         Style.HOLE: block(red),
+        Style.ITEM: block(pink),
+        Style.DOOR: block(brown),
+        Style.DOOR_FRAME: text(brown, "bold"),
         Style.UPDATED: tinted(amber),
         Style.LOOKED_AT: tinted(blue),
         Style.GOOD_ON_TRAIL: f"bold {_legible(green, trail)}",

@@ -95,6 +95,9 @@ class TrainerApp(TypeaheadApp):
         options = ViewOptions(
             few_colours=few_colours, ascii_only=ascii_only, with_optimum=bool(launch.table)
         )
+        metric, options.by = launch.chart
+        if metric:
+            options.chart, options.share = metric.name, metric.argument
         self.main = MainScreen(self.worker, self.link, options, launch.map)
 
     @property

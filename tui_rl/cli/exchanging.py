@@ -24,17 +24,24 @@ lazy from tui_rl.storage.store import find_run
 )
 @click.option("--episodes", type=options.FILE, metavar="FILE", help="A row for each: .csv.")
 @click.option(
-    "--chart", type=options.FILE, metavar="FILE", help="Returns and policy: .png, .svg or .pdf."
+    "--chart", type=options.FILE, metavar="FILE", help="A curve and the policy: .png, .svg or .pdf."
 )
 @click.option(
     "--animation", type=options.FILE, metavar="FILE", help="The learning, then the route: .gif."
 )
+@options.metric_options
 @options.actions_option
 @options.force_option
 @options.json_option
 @options.ascii_option
 def export(
-    name: str | None, actions: str | None, force: bool, as_json: bool, **named: Path | None
+    name: str | None,
+    metric: str | None,
+    by: str | None,
+    actions: str | None,
+    force: bool,
+    as_json: bool,
+    **named: Path | None,
 ) -> None:
     """Write a saved run's Q-table, episodes, chart or animation."""
     paths = {kind: path for kind, path in named.items() if path}
@@ -44,7 +51,7 @@ def export(
         )
     check_run_destinations(paths, force)
     run = read_run(source := find_run(name))
-    for note in export_run(run, paths, force, actions):
+    for note in export_run(run, paths, force, actions, metric, by):
         say(f"Note: {note}")
     if as_json:
         show_json({"run": str(source)} | {kind: str(path) for kind, path in paths.items()})

@@ -18,7 +18,7 @@ lazy from tui_rl.app.launch import Launch, launch
 lazy from tui_rl.cli.headless import train_new
 lazy from tui_rl.cli.printing import frames
 lazy from tui_rl.problems.sources import open_map
-lazy from tui_rl.session.launch import TableFile
+lazy from tui_rl.session.launch import TableFile, chart_choice
 lazy from tui_rl.storage.locks import is_in_use
 lazy from tui_rl.storage.store import describe, find_run, is_of_map, saved_paths
 
@@ -32,6 +32,7 @@ NO_TERMINAL = "The app needs a terminal; over SSH, use `ssh -t`."
 @options.setting_options(*SETTINGS)
 @options.agent_options
 @options.policy_option
+@options.metric_options
 @click.option("--table", type=options.FILE, metavar="FILE", help="Look at your own table.")
 @options.actions_option
 @options.transposed_option
@@ -45,6 +46,7 @@ def open_app(
 ) -> int:
     """Open the app and start training. The word `open` may be left out."""
     table, actions, transposed = (flags.pop(name) for name in ("table", "actions", "transposed"))
+    chart = chart_choice(flags.pop("metric"), flags.pop("by"))
     if not table and (actions or transposed):
         raise InputError("--actions and --transposed say how to read a --table, and none is named")
     if table and (flags["agent"] or not source or not has_terminal()):
@@ -69,6 +71,7 @@ def open_app(
             agent=agent,
             check=check,
             policy=policy,
+            chart=chart,
             table=TableFile(table, actions, transposed) if table else None,
         )
     )
@@ -90,13 +93,14 @@ def play(name: str | None) -> int:
 
 @click.command()
 @click.argument("name", metavar="[RUN]", required=False)
+@options.metric_options
 @options.ascii_option
-def watch(name: str | None) -> int:
+def watch(name: str | None, metric: str | None, by: str | None) -> int:
     """Follow a run that another process is training."""
     if not has_terminal():
         raise InputError(f"{NO_TERMINAL} `tui-rl runs` shows how far each run has got.")
-    path = _run_in_training(name) or find_run(name)
-    return launch(Launch(run=path, watches=True))
+    chart, path = chart_choice(metric, by), _run_in_training(name) or find_run(name)
+    return launch(Launch(run=path, watches=True, chart=chart))
 
 
 def _run_in_training(name: str | None) -> Path | None:

@@ -12,6 +12,7 @@ from tui_rl.settings.declarations import LENGTHS
 from tui_rl.storage.saving import Saving
 lazy from tui_rl.app.launch import Launch, launch
 lazy from tui_rl.cli.headless import train_new, train_saved
+lazy from tui_rl.session.launch import chart_choice
 lazy from tui_rl.storage.store import find_run
 
 
@@ -61,6 +62,7 @@ def train(
 @options.no_save_option
 @options.force_option
 @options.paused_option
+@options.metric_options
 @options.json_option
 @options.ascii_option
 def resume(
@@ -74,12 +76,19 @@ def resume(
 ) -> int:
     """Go on with a saved run, up to a new total if one is given."""
     agent, check = flags.pop("agent"), flags.pop("check")
+    chart = chart_choice(flags.pop("metric"), flags.pop("by"))
     choices, saving = parse_choices(options.given(flags)), Saving(out, no_save, force)
     path = find_run(name)
     if has_terminal() and not as_json:
         return launch(
             Launch(
-                run=path, choices=choices, saving=saving, paused=paused, agent=agent, check=check
+                run=path,
+                choices=choices,
+                saving=saving,
+                paused=paused,
+                agent=agent,
+                check=check,
+                chart=chart,
             )
         )
     choices.pop("pace", None)

@@ -205,6 +205,7 @@ def _keys(plot: Plot, markers: list[str]) -> list[Span]:
     keys: list[Span] = [
         (f"{marker or kind.value} {label}", Style.DIM if style == Style.FAINT else style)
         for (_, _, style, label, kind), marker in zip(plot.lines, markers, strict=True)
+        if label
     ]
     return keys[::-1] + [(f"{BAND} {band.label}", band.style) for band in plot.bands if band.label]
 

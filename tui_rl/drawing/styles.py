@@ -44,6 +44,9 @@ class Style(IntEnum):
     LOOKED_AT = auto()
     GOOD_ON_TRAIL = auto()
     DIM_ON_TRAIL = auto()
+    ITEM = auto()
+    DOOR = auto()
+    DOOR_FRAME = auto()
     SERIES = 32
     HEAT = SERIES + SERIES_COUNT
     ACTION = HEAT + HEAT_STEPS

@@ -11,6 +11,7 @@ from tui_rl.exporting.actions import Order, parse_order
 from tui_rl.exporting.comparisons import write_curves, write_ranking
 from tui_rl.exporting.episodes import episodes_note, write_episodes
 from tui_rl.exporting.q_tables import QTable, write_q_csv, write_q_json, write_q_npy
+from tui_rl.runs.curves import parse_curve
 from tui_rl.runs.run import Run
 from tui_rl.support.errors import InputError
 from tui_rl.support.extras import require_extra
@@ -64,7 +65,12 @@ def check_run_destinations(paths: Mapping[str, Path], force: bool) -> None:
 
 
 def export_run(
-    run: Run, paths: Mapping[str, Path], force: bool = False, actions: Order | None = None
+    run: Run,
+    paths: Mapping[str, Path],
+    force: bool = False,
+    actions: Order | None = None,
+    metric: str | None = None,
+    by: str | None = None,
 ) -> list[str]:
     """`paths` has some of the keys of RUN_EXPORTS. If one cannot be written, none is.
 
@@ -74,6 +80,8 @@ def export_run(
         raise InputError("--actions orders the columns of a Q-table, so add --q-table FILE")
     if actions is not None and run.problem.prediction:
         raise InputError("this run estimates state values, which have no actions to put in order")
+    if (metric, by) != (None, None) and "chart" not in paths:
+        raise InputError("--metric and --by choose the curve of a chart, so add --chart FILE")
     order = parse_order(actions, run.problem.world)
     paths = {name: user_path(path) for name, path in paths.items()}
     check_run_destinations(paths, force)
@@ -84,7 +92,8 @@ def export_run(
         writers[path] = partial(write_episodes, run=run)
     if path := paths.get("chart"):
         figure = prediction_figure if run.problem.prediction else run_figure
-        writers[path] = chart_writer(path, lambda: figure(run))
+        curve = parse_curve(metric, by, run.problem)
+        writers[path] = chart_writer(path, lambda: figure(run, *curve))
     notes = [note] if "episodes" in paths and (note := episodes_note(run)) else []
     if path := paths.get("animation"):
         writers[path] = Animation(run, notes).write

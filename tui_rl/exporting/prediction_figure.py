@@ -5,9 +5,11 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tui_rl.analysis.estimates import describe_estimates
-from tui_rl.exporting.figures import caption, label_episodes
+from tui_rl.exporting.figures import caption
 from tui_rl.exporting.policy_map import AS_TYPED
+from tui_rl.exporting.run_curve import draw_curve
 from tui_rl.problems.prediction import Prediction
+from tui_rl.runs.metrics import EPISODE, ERROR, Metric
 from tui_rl.runs.run import Run
 from tui_rl.settings.choices import public_name, written_value
 from tui_rl.support.text import printable, shortened
@@ -17,20 +19,18 @@ MOST_NAMED_STATES, LONGEST_NAME = 30, 12
 MOST_POINTS = 20_000
 
 
-def prediction_figure(run: Run) -> Figure:
+def prediction_figure(run: Run, metric: Metric = ERROR, by: str = EPISODE) -> Figure:
     map, learner, prediction = run.problem.map, run.problem.learner, run.problem.prediction
     assert prediction
     figure = Figure(figsize=(11, 5), layout="constrained")
-    errors, values = figure.subplots(1, 2)
+    curve, values = figure.subplots(1, 2)
     settings = (
         f"{public_name(name)} {written_value(name, getattr(run.settings, name))}"
         for name in ("alpha", "gamma", *learner.settings, "seed")
     )
     subtitle = ", ".join([learner.title, *settings])
     caption(figure, map.title or map.name, subtitle, describe_estimates(prediction, run.q))
-    errors.plot(*run.error_curve(), color="C0")
-    label_episodes(errors, "RMS error")
-    errors.set_ylim(bottom=0)
+    draw_curve(curve, run, metric, by)
     draw = _by_state if len(prediction.scored) <= MOST_NAMED_STATES else _against_truth
     draw(values, prediction, run.q[:, 0])
     values.legend(fontsize=9)

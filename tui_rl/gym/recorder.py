@@ -16,6 +16,7 @@ from tui_rl.jit.kernels import interpreting
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import LOOP_NOTE
 from tui_rl.runs.checks import Check
+from tui_rl.runs.curves import with_estimates
 from tui_rl.runs.run import Run
 from tui_rl.storage.saver import LARGEST_SHARE, Saver
 from tui_rl.storage.summary import FINISHED, TRAINING
@@ -155,7 +156,8 @@ class Recorder:
             run.checks.pop()
         with quickest_solver(run.problem.map):
             performance, optimal = run.assess()
-        run.checks.append(Check(at.steps, at.episodes, performance.expected_return, optimal))
+        check = Check(at.steps, at.episodes, performance.expected_return, optimal)
+        run.checks.append(with_estimates(check, run))
 
     def _save(self, status: str) -> None:
         self.saver.save(self._run, status)

@@ -1,5 +1,6 @@
 """Who makes the session's new runs: one of our learners, the user's agent, or a table's file."""
 
+import math
 from dataclasses import replace
 
 from tui_rl.agents.loading import load_agent, split_source
@@ -98,7 +99,8 @@ class Authoring:
 
 
 def _run_of(file: TableFile, problem: Problem) -> Run:
-    problem = replace(problem, author=None)
+    # As for `judge`, the table is taken to be what training has left in the map's last world.
+    first_map, problem = problem.map, replace(problem, author=None).at_step(math.inf)
     table = read_table(file.path, problem, file.actions, file.transposed)
     accuracy = measure_accuracy(problem, problem.greedy_policy(table.q), table.numbers)
     wrong = f"It has {counted(len(accuracy.wrong), 'wrong state')}, which V shows."
@@ -106,5 +108,6 @@ def _run_of(file: TableFile, problem: Problem) -> Run:
     name = printable(file.path.name)
     author = Author(TABLE, name, table.kind, numbers=table.numbers, reading=reading)
     run = Run(replace(problem, author=author))
+    run.first_map = first_map
     run.q[:], run.stage = problem.world.masked(table.q), run.stage._replace(ending="closed")
     return run

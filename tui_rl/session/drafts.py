@@ -20,40 +20,44 @@ class Stroke(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """It never changes. An operation yields each edit, with the draft that follows from it."""
+    """It never changes. An operation yields each edit, with the draft that follows from it.
+
+    Under a run, an edit `keeps_states`, so that the Q-table still fits.
+    """
 
     map: Map
     done: tuple[Stroke, ...] = ()
     undone: tuple[Stroke, ...] = ()
+    keeps_states: bool = True
 
     def on(self, map: Map) -> Draft:
         """The strokes are kept only if `map` has the picture that they led to."""
         return self._replace(map=map) if _look_alike(self.map, map) else Draft(map)
 
     def paint(self, cell: Cell, paint: str, joins: bool) -> Iterator[tuple[Edit, Draft]]:
-        after = edit_cell(self.map, cell, paint)
+        after = edit_cell(self.map, cell, paint, self.keeps_states)
         if not _look_alike(self.map, after):
             undoing = Edit(cell, undoing_paint(self.map, cell, paint))
             stroke = Stroke(Edit(cell, paint), undoing, joins and bool(self.done))
-            yield stroke.edit, Draft(after, (*self.done, stroke))
+            yield stroke.edit, Draft(after, (*self.done, stroke), (), self.keeps_states)
 
     def undo(self) -> Iterator[tuple[Edit, Draft]]:
         if not self.done:
             raise InputError("There is nothing to undo.")
-        map, done, undone = self
+        map, done, undone, keeps = self
         for stroke in reversed(self.done):
-            map, done, undone = edit_cell(map, *stroke.undoing), done[:-1], (stroke, *undone)
-            yield stroke.undoing, Draft(map, done, undone)
+            map, done, undone = edit_cell(map, *stroke.undoing, keeps), done[:-1], (stroke, *undone)
+            yield stroke.undoing, Draft(map, done, undone, keeps)
             if not stroke.joins:
                 return
 
     def redo(self) -> Iterator[tuple[Edit, Draft]]:
         if not self.undone:
             raise InputError("There is nothing to redo.")
-        map, done, undone = self
+        map, done, undone, keeps = self
         for stroke in self.undone:
-            map, done, undone = edit_cell(map, *stroke.edit), (*done, stroke), undone[1:]
-            yield stroke.edit, Draft(map, done, undone)
+            map, done, undone = edit_cell(map, *stroke.edit, keeps), (*done, stroke), undone[1:]
+            yield stroke.edit, Draft(map, done, undone, keeps)
             if undone and not undone[0].joins:
                 return
 

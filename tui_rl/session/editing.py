@@ -23,7 +23,7 @@ class MapEditor:
     def __init__(self, map: Map) -> None:
         if map.table:
             raise InputError("This world's moves come from Gymnasium, so it cannot be edited.")
-        self._draft = Draft(map)
+        self._draft = Draft(map, keeps_states=False)
         # A drag whose first strokes changed nothing must not join the step before it.
         self._can_join = False
 
@@ -97,8 +97,7 @@ class RunEditor(MapEditor):
         self._worker = worker
         # Set by the worker when a stroke fails, for those that are queued behind it.
         self._failed = threading.Event()
-        if snapshot := worker.snapshot:
-            self._draft = snapshot.draft.on(map)
+        self._draft = worker.snapshot.draft.on(map) if worker.snapshot else Draft(map)
 
     def catch_up(self) -> None:
         """Takes the run's own map and strokes, once the worker is done."""

@@ -13,6 +13,7 @@ from tui_rl.problems.author import TABLE, Author
 from tui_rl.problems.given_policy import for_training, keeping_policy
 from tui_rl.problems.problem import Problem, build_problem
 from tui_rl.problems.sources import adjust_map, open_map
+from tui_rl.runs.curves import require_curve
 from tui_rl.runs.events import Change, Edit, Event
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.runs.training import extend
@@ -117,6 +118,8 @@ class Session:
             self.open_run(
                 launch.run, launch.choices, launch.plays, launch.plays, bool(launch.agent)
             )
+        if metric := launch.chart.metric:
+            require_curve(metric, self.training.run.problem)
         return None
 
     def open_map(self, map: Map, reference: Curves | None = None) -> None:
@@ -170,7 +173,7 @@ class Session:
     def restart(self) -> None:
         """A pause is kept, unless the run was over."""
         training, run = self.training, self.training.run
-        map = self._for_training(run.problem.map)
+        map = self._for_training(run.edited_map)
         is_same = map is run.problem.map and not run.events
         self._start(run.problem if is_same else self._build_problem(map))
         self.training.set_paused(training.paused and not (run.ending or training.watching))
@@ -193,7 +196,7 @@ class Session:
         self, names: set[str], chosen: Choices, dropped: set[str], afresh: bool, policy: str | None
     ) -> None:
         training = self.training
-        run, map = training.run, training.run.problem.map
+        run, map = training.run, training.run.edited_map
 
         def merged(below: Choices) -> Choices:
             return overlay(
@@ -245,15 +248,15 @@ class Session:
 
     def save_map(self, path: Path, force: bool) -> None:
         with self.writing(f"Saving {path.name}"):
-            write_text(path, write_map(self.training.run.problem.map), force)
+            write_text(path, write_map(self.training.run.edited_map), force)
         if (file := self._following.file) and file.path == path.resolve():
             # The file now holds the flags, and its own saving is no reason to start again.
             self._following.file, self._flags = FileWatch(file.path), Flags(void=SETTINGS)
 
-    def export(self, paths: Mapping[str, Path], force: bool) -> str:
-        """Returns a note for the user, or nothing."""
+    def export(self, paths: Mapping[str, Path], force: bool, **curve: str | None) -> str:
+        """Returns a note for the user, or nothing. `curve` has a chart's `metric` and `by`."""
         with self.writing("Exporting"):
-            return " ".join(export_run(self.training.run, paths, force))
+            return " ".join(export_run(self.training.run, paths, force, None, **curve))
 
     def close(self, interrupted: bool) -> None:
         if self._training:

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tui_rl.maps.model import Direction
+from tui_rl.maps.model import Direction, Map
 from tui_rl.problems.author import AGENT, TABLE
+from tui_rl.runs.moments import so_far
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
 
 if TYPE_CHECKING:
@@ -15,12 +16,16 @@ if TYPE_CHECKING:
     from tui_rl.learning.position import LastUpdate, Position
     from tui_rl.problems.problem import Problem
     from tui_rl.runs.checks import Check
+    from tui_rl.runs.curves import Record
+    from tui_rl.runs.events import Logged
+    from tui_rl.runs.optima import Expected, Stretch
     from tui_rl.runs.replay import Script
     from tui_rl.session.cures import Cure
     from tui_rl.session.drafts import Draft
     from tui_rl.solving.route import Route
 
 ROUNDING_ERROR = 1e-14
+MOST_LINES = 6
 
 
 class Curves(NamedTuple):
@@ -32,14 +37,14 @@ class Curves(NamedTuple):
     highest: Floats
     steps: Floats
     epsilon: Floats
-    # Of a prediction: episodes, and the RMS error after each.
-    errors: tuple[np.ndarray, Floats] | None = None
+    record: Record
 
 
 class Trail(NamedTuple):
     """The cells that a route leaves, sorted, with the frame and the action of the first time.
 
-    Those left before `frame` are shown. `start` is the route's first state.
+    Those left before `frame` are shown. `start` is the route's first state. Where things are picked
+    up, a cell comes once for each holding that it is left with, and those are `held`.
     """
 
     cells: np.ndarray
@@ -47,14 +52,38 @@ class Trail(NamedTuple):
     actions: np.ndarray
     frame: int
     start: int
+    held: np.ndarray | None = None
 
     @classmethod
     def of(cls, route: Route) -> Trail:
-        places = route.world.space.place(np.array(route.states[:-1], np.intp))
-        cells, frames = np.unique(places, return_index=True)
-        return cls(
-            cells, frames, np.array(route.actions, np.intp)[frames], route.steps, route.states[0]
-        )
+        space, axis = route.world.space, route.world.holdings
+        states = np.array(route.states[:-1], np.intp)
+        places, held = space.place(states), space.value(axis, states) if axis else None
+        keys = places * axis.size + held if axis else places
+        _, frames = np.unique(keys, return_index=True)
+        actions, held = np.array(route.actions, np.intp), None if held is None else held[frames]
+        return cls(places[frames], frames, actions[frames], route.steps, route.states[0], held)
+
+    @property
+    def holdings(self) -> list[int]:
+        """In the route's order. A holding only grows."""
+        return [] if self.held is None else np.unique(self.held).tolist()
+
+    def leg(self, held: int) -> Trail:
+        """The part that is walked with this holding."""
+        return self if self.held is None else self._only(self.held == held)
+
+    def latest(self) -> Trail:
+        """Each cell once, with the last holding that it has been left with."""
+        if self.held is None:
+            return self
+        walked = self._only(self.left_at < self.frame)
+        return walked._only(np.diff(walked.cells, append=-1) != 0)
+
+    def _only(self, kept: Flags) -> Trail:
+        assert self.held is not None
+        cells, left_at, actions = (part[kept] for part in self[:3])
+        return Trail(cells, left_at, actions, self.frame, self.start, self.held[kept])
 
 
 class Tables(NamedTuple):
@@ -108,6 +137,14 @@ class Tables(NamedTuple):
         q, stars = self.q[state].tolist(), self.stars_at(state)
         return sorted(self.allowed_at(state), key=lambda action: (not stars[action], -q[action]))
 
+    def best_few_at(self, state: int) -> list[int]:
+        """As many actions as a chart has lines for, by their Q*, the best first."""
+        return self.truly_ranked_at(state)[:MOST_LINES]
+
+    def truly_ranked_at(self, state: int) -> list[int]:
+        optimal = self.optimum_at(state)[0]
+        return sorted(self.allowed_at(state), key=lambda action: -optimal[action])
+
     def stars_at(self, state: int) -> list[bool]:
         """The first of the best, which is the verdict's choice; none while all are alike."""
         if self.best is not None:
@@ -138,10 +175,10 @@ class Snapshot:
     """`q` and `visits` are read-only views of the live tables: a pane takes only the rows that
     it shows, and so answers a key without asking the worker.
 
-    `reference` has the curves of an earlier run, or the future of a rewound one. `marks` are the
-    episodes at which something was changed, and `last_check` is from after them all.
-    `looked_at` are the next state's actions whose values
-    went into the update that `explanation` is about.
+    `reference` has the curves of an earlier run, or the future of a rewound one. `tip` is as far
+    as the run has got, and `marks` and `stretches` go that far. The marks are where something was
+    changed, and `last_check` is from after them all. `looked_at` are the next state's actions whose
+    values went into the update that `explanation` is about.
     """
 
     run_number: int
@@ -155,9 +192,10 @@ class Snapshot:
     mean_return: float | None
     curves: Curves
     reference: Curves | None
-    checks: tuple[Check, ...]
+    expected: Expected
+    stretches: tuple[Stretch, ...]
     last_check: Check | None
-    marks: tuple[int, ...]
+    marks: tuple[Logged, ...]
     last_update: LastUpdate | None
     explanation: tuple[str, ...]
     formula: tuple[str, ...]
@@ -177,16 +215,23 @@ class Snapshot:
     pace: float
     pace_is_automatic: bool
     speed: float
-    tip_episodes: int
+    tip: Position
+    tip_script: Script
     rewound: bool
     watching: bool
     save_error: str
     script: Script
     draft: Draft
+    edited_map: Map
     rms_error: float | None = None
     # The state that `explanation` is about. Under n-step TD it is an earlier one than the move's.
     updated: tuple[int, int] = (0, 0)
     is_held: bool = False
+
+    def farthest(self, by: str) -> int:
+        """The episodes or the steps that its curves and their reference span."""
+        before = so_far(self.reference.record.at, by) if self.reference else 0
+        return max(so_far(self.tip, by), before, 1)
 
     @property
     def is_table(self) -> bool:

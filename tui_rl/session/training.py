@@ -12,11 +12,15 @@ from tui_rl.analysis.verdict_text import describe_context, describe_verdict
 from tui_rl.learning import history
 from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import LastUpdate
+from tui_rl.maps.editing import edit_cell
+from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.checks import FEWEST_EPISODES
+from tui_rl.runs.curves import Record
 from tui_rl.runs.events import Drive, Edit, Event
 from tui_rl.runs.explaining import Explanation, explain
+from tui_rl.runs.optima import Expected, stretches
 from tui_rl.runs.replay import Script
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.runs.timeline import Timeline
@@ -50,6 +54,7 @@ class Training:
         self._samples: deque[tuple[float, int]] = deque(maxlen=16)
         self.judging = Judging(background)
         self._draft = Draft(run.problem.map)
+        self._edited: tuple[Map, Map] | None = None
 
     @property
     def run(self) -> Run:
@@ -63,6 +68,14 @@ class Training:
     @draft.setter
     def draft(self, draft: Draft) -> None:
         self._draft = draft
+
+    @property
+    def edited_map(self) -> Map:
+        """That of the run, which after a change of the map takes some making."""
+        map = self.run.problem.map
+        if self._edited is None or self._edited[0] is not map:
+            self._edited = map, self.run.edited_map
+        return self._edited[1]
 
     def work(self) -> float | None:
         """Does one batch. Returns how long to rest, or None if there is nothing to do."""
@@ -105,7 +118,7 @@ class Training:
         self._advance(1)
 
     def run_until(self, what: str, state: int = 0) -> None:
-        """`what` is episode, goal, updated or optimal."""
+        """`what` is episode, goal, updated, optimal or change."""
         self._require_more()
         at = self.run.position
         self.set_paused(False)
@@ -114,6 +127,7 @@ class Training:
             "goal": ("to_goals", at.goals + 1),
             "updated": ("watching", state),
             "optimal": ("to_optimal", True),
+            "change": ("to_step", self.run.next_change + 1),
         }[what]
         self._until = {keyword: value}
 
@@ -142,6 +156,8 @@ class Training:
     def problem_after(self, edit: Edit) -> Problem:
         """All the slow part of an edit, which changes nothing and so can be cancelled."""
         unchanged = "The edit was not made."
+        if self.run.problem.map.changed_at:
+            _require_fit(self.edited_map, edit)
         with self._background.doing(f"Solving {self.run.problem.map.name}", unchanged):
             problem = self.run.problem_after(edit)
         self.judging.check(problem, unchanged)
@@ -159,7 +175,7 @@ class Training:
         return self.judging.judge(self.run).verdict
 
     def snapshot(self, run_number: int, save_error: str) -> Snapshot:
-        run, timeline = self.run, self.timeline
+        run, timeline, tip = self.run, self.timeline, self.timeline.tip
         at, update, problem = run.position, run.last_update, run.problem
         notes = self.judging.notes(problem)
         judged = self.judging.judgement(run) if run.ending and run.ending != "cut-off" else None
@@ -181,14 +197,13 @@ class Training:
             last_return=run.history.mean_of_last(at.episodes, 1),
             mean_return=run.history.mean_of_last(at.episodes),
             curves=curves_of(run),
-            reference=curves_of(timeline.tip) if timeline.is_rewound else self.reference,
-            checks=tuple(run.checks),
+            reference=curves_of(tip) if timeline.is_rewound else self.reference,
+            expected=Expected.of(problem),
+            stretches=stretches(tip.events, tip.past_worlds, tip.problem),
             last_check=next(
                 (each for each in run.checks[-1:] if each.steps > run.stage.steps), None
             ),
-            marks=tuple(
-                {logged.episodes for logged in run.events if not isinstance(logged.event, Drive)}
-            ),
+            marks=tuple(each for each in tip.events if not isinstance(each.event, Drive)),
             last_update=update,
             explanation=explained.words,
             formula=explained.formula,
@@ -208,13 +223,15 @@ class Training:
             pace=math.inf if self._until or self.watching else self.pace.rate,
             pace_is_automatic=chosen is None,
             speed=(at.steps - before) / (now - then) if now > then else 0.0,
-            tip_episodes=timeline.tip.position.episodes,
+            tip=tip.position,
+            tip_script=Script.of(tip),
             rewound=timeline.is_rewound,
             watching=self.watching,
             is_held=self.is_held,
             save_error=save_error,
             script=Script.of(run),
             draft=self.draft,
+            edited_map=self.edited_map,
             updated=(explained.state, explained.action),
             rms_error=problem.prediction.rms_error(run.q) if problem.prediction else None,
         )
@@ -234,11 +251,13 @@ class Training:
         text, paused = "Replaying" if replays else JUDGING, "The replay is paused."
         is_agent = self.run.problem.author is not None
         text = WAITING if is_agent else text
+        until = {**self._until}
+        left = until.pop("to_step", NEVER) - self.run.position.steps
         try:
             with self._background.doing(
                 text, paused, can_cancel=replays or is_agent, is_routine=True
             ):
-                return self.timeline.advance(steps, **self._until)
+                return self.timeline.advance(min(steps, left), **until) or left <= steps
         except CancelledError:
             self.set_paused(True)
             raise
@@ -259,8 +278,15 @@ def curves_of(run: Run) -> Curves:
     ends, rows = run.history.summary(run.position.episodes)
     columns = [history.RETURN, history.LOWEST, history.HIGHEST, history.STEPS, history.EPSILON]
     returns, lowest, highest, steps, epsilon = rows.T[columns]
-    errors = run.error_curve() if run.problem.prediction else None
-    return Curves(ends, returns, lowest, highest, steps, epsilon, errors)
+    return Curves(ends, returns, lowest, highest, steps, epsilon, Record.of(run))
+
+
+def _require_fit(first: Map, edit: Edit) -> None:
+    """A restart and a save take the map as it begins, with every edit."""
+    try:
+        edit_cell(first, *edit)
+    except InputError as error:
+        raise InputError(f"In the map as it begins, {error.cause}") from None
 
 
 def _looked_at(run: Run, update: LastUpdate) -> Sequence[int]:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tests.helpers import finished_run
-from tui_rl.app.panes.charts import CHARTS, EpisodeAxis
+from tui_rl.app.panes.charts import CHARTS, Charted
 from tui_rl.session.background import Background
 from tui_rl.session.pace import Pace
 from tui_rl.session.training import Training
@@ -12,7 +12,7 @@ def plot_of(run, chart, rewound_to=None):
     training = Training(run, Pace(None), Background())
     if rewound_to:
         training.seek(episodes=rewound_to)
-    return CHARTS[chart].draw(training.snapshot(1, ""), EpisodeAxis(run.position.episodes, 60))
+    return CHARTS[chart].draw(Charted(training.snapshot(1, ""), run.position.episodes, 60))
 
 
 def test_one_terrible_episode_does_not_flatten_the_chart():
@@ -54,7 +54,7 @@ def test_after_a_rewind_the_past_is_drawn_once_and_the_future_goes_on_from_it(ep
 
 def test_the_greedy_curve_holds_each_checks_return_until_the_next():
     run = finished_run("cliff-walking")
-    curve = plot_of(run, "greedy policy").lines[-1]
+    curve = plot_of(run, "greedy-return").lines[-1]
     assert curve.x[::2].tolist() == [check.episodes for check in run.checks]
     assert np.array_equal(curve.y[1::2], [check.expected_return for check in run.checks])
 

@@ -23,6 +23,8 @@ def until_menu(world: World, state: int | None, worker: Worker) -> Menu:
         moments["c"] = ("updated", f"The cursor's {noun}, {name}, is updated")
     if len(world.actions) > 1:
         moments["o"] = ("optimal", "The greedy policy is optimal")
+    if world.map.changes:
+        moments["m"] = ("change", f"The map changes, after step {world.map.changes[0].step:,}")
     choices = [Choice(key, text, partial(run_until, what)) for key, (what, text) in moments.items()]
     return Menu("Run until", "", choices)
 

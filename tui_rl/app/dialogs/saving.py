@@ -27,7 +27,7 @@ OPTIONAL = "Leave it empty to skip it."
 EXPORTS = {
     "q-table": ("{}-q.csv", "The Q-table with its policy: .csv, .json or .npy."),
     "episodes": ("{}-episodes.csv", "Each episode's return, steps and ε: .csv."),
-    "chart": ("", "A figure of the returns and the policy: .png, .svg or .pdf."),
+    "chart": ("", "The chart on show, and the policy: .png, .svg or .pdf."),
     "animation": ("", "The learning, and then the greedy route: .gif."),
 }
 
@@ -42,11 +42,17 @@ def save_map_form(map: Map, worker: Worker, say: Say) -> Form:
     return Form("Save the map", "save", [field], save)
 
 
-def export_form(map: Map, worker: Worker, say: Say) -> Form:
+def export_form(map: Map, worker: Worker, say: Say, metric: str | None, by: str) -> Form:
+    """A figure has the curve of that `metric`."""
+
     def export(values: Values) -> Menu | None:
         paths = _named_paths(values)
+        curve = {"metric": metric, "by": by} if "chart" in paths else {}
         return _write(
-            paths.values(), lambda session, force: session.export(paths, force), worker, say
+            paths.values(),
+            lambda session, force: session.export(paths, force, **curve),
+            worker,
+            say,
         )
 
     fields = [

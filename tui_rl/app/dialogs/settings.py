@@ -125,6 +125,8 @@ def settings_for(map: Map) -> dict[str, Setting]:
     has_use = {
         "hole_reward": map.patrols or (map.roles == Role.HOLE).any(),
         "cliff_reward": (map.roles == Role.CLIFF).any(),
+        "gusts": map.wind,
+        "all_goals": len(map.goals) > 1 and not map.second_agent,
         "legend": map.path is not None and not map.table,
         "layout": map.path is not None,
     }

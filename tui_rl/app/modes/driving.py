@@ -51,7 +51,7 @@ class ByHand(Mode):
         raise NotImplementedError
 
     def take(self, action: int) -> None:
-        self.options.following = True
+        self.host.panes.action_follow()
         self.worker.ask(lambda session: session.apply(Drive(action)))
 
     def action_leave_driving(self) -> None:

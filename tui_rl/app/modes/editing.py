@@ -7,6 +7,7 @@ from textual.binding import Binding
 
 from tui_rl.app.controls.buttons import Offer
 from tui_rl.app.controls.footer import Hint
+from tui_rl.app.holdings import with_holding
 from tui_rl.app.modes.mode import Host, Mode
 from tui_rl.app.panes.bars import live_status
 from tui_rl.app.scene import Scene
@@ -111,7 +112,8 @@ class Editing(Painting):
 
     def scene(self) -> Scene:
         self.editor.catch_up()
-        return replace(super().scene(), map=self.editor.map)
+        # What the agent has taken must not be painted over unseen.
+        return with_holding(replace(super().scene(), map=self.editor.map), 0)
 
     def status(self) -> list[Span]:
         assert self.worker.snapshot

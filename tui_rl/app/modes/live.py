@@ -13,6 +13,7 @@ lazy from tui_rl.app.dialogs.moments import jump_form, until_menu
 lazy from tui_rl.app.dialogs.readings import Readings
 lazy from tui_rl.app.dialogs.saving import export_form
 lazy from tui_rl.app.dialogs.settings import settings_form
+lazy from tui_rl.app.panes.metrics import metric_shown
 
 
 class Viewing(Mode):
@@ -48,7 +49,9 @@ class Viewing(Mode):
 
     def action_export(self) -> None:
         if snapshot := self.worker.snapshot:
-            self.show(export_form(snapshot.problem.map, self.worker, self.host.say))
+            metric = metric_shown(self.host.panes.scene(), self.options)
+            curve = metric.written if metric else None, self.host.panes.chart.by
+            self.show(export_form(snapshot.problem.map, self.worker, self.host.say, *curve))
 
     def action_go_back(self) -> None:
         if self.host.activity and self.host.activity.can_cancel:
@@ -117,7 +120,7 @@ class Live(Viewing):
         self.worker.ask(lambda session: session.training.run_until("episode"))
 
     def action_run_until(self) -> None:
-        if (scene := self.scene()).tables:
+        if (scene := self.host.panes.scene()).tables:
             state = scene.state_at(self.options.cursor)
             self.show(until_menu(scene.tables.problem.world, state, self.worker))
 
@@ -135,7 +138,7 @@ class Live(Viewing):
 
     def action_jump(self) -> None:
         if snapshot := self.worker.snapshot:
-            self.show(jump_form(snapshot.tip_episodes, self.worker))
+            self.show(jump_form(snapshot.tip.episodes, self.worker))
 
     def action_restart(self) -> None:
         self.worker.ask(lambda session: session.restart())

@@ -5,6 +5,7 @@ import textwrap
 import time
 from collections.abc import Sequence
 
+from tui_rl.app.panes.changes import changes_due
 from tui_rl.app.panes.figures import figures
 from tui_rl.drawing.picture import Picture, Span, width_of, wrapped
 from tui_rl.drawing.styles import Style
@@ -159,6 +160,7 @@ def _progress(snapshot: Snapshot) -> str:
         if open_ended
         else f"Step {steps}."
     )
+    so_far = f"{so_far} {changes_due(snapshot.problem.map)}".rstrip()
     if prediction := snapshot.problem.prediction:
         return f"{so_far} It estimates the state values of {prediction.called}."
     if not snapshot.last_check:

@@ -1,20 +1,24 @@
-"""What the Reward pane can plot. A chart is a function from a snapshot, and a row of CHARTS."""
+"""What the Reward pane can plot. A chart is a function from a Charted, and a row of CHARTS."""
 
 import math
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from tui_rl.drawing.plot import Band, Kind, Line, Plot
 from tui_rl.drawing.scale import round_up
 from tui_rl.drawing.styles import Style
+from tui_rl.runs.moments import so_far
 from tui_rl.session.snapshot import Curves, Snapshot
 from tui_rl.support.arrays import moving_average
 from tui_rl.support.text import brief, number
 from tui_rl.worlds.dynamics import Floats
-lazy from tui_rl.problems.problem import Problem
-lazy from tui_rl.solving.evaluation import Performance
+lazy from tui_rl.runs.metrics import METRICS
+lazy from tui_rl.runs.optima import levels
+
+if TYPE_CHECKING:
+    from tui_rl.runs.curves import Trace
 
 LONGEST_AVERAGE = 100
 # The worst episodes of all may be off the scale, so that they do not flatten the rest.
@@ -23,26 +27,75 @@ OUTLIERS = 0.01
 MOST_DOTS = 4
 # A return is a crash if it lies this many times further below the rest than they are apart.
 CRASH_GAP = 20
-# A cap of this many mean lengths cuts hardly any episode.
-WHOLE_LENGTHS = 10
+# A share is taken over about this part of the axis.
+SHARE_SPAN = 0.04
+REFERENCE = Style.SERIES + 3
 
 
-class EpisodeAxis(NamedTuple):
-    """It runs to episode `last`, across about `width` characters."""
+class Charted(NamedTuple):
+    """A run on an axis that counts `by` episode or step, up to `last`, across `width` characters.
 
+    `traces` are what a replay has found of the chart's metric. Of a share, each action has one.
+    """
+
+    snapshot: Snapshot
     last: float
     width: int
+    by: str = "episode"
+    traces: Sequence[tuple[str, Trace]] = ()
+
+    @property
+    def now(self) -> int:
+        return so_far(self.snapshot.position, self.by)
+
+    @property
+    def episodes(self) -> float:
+        """How many the axis spans. By step, those to come are not known."""
+        return self.last if self.by == "episode" else self.snapshot.farthest("episode")
 
     @property
     def window(self) -> int:
         """The episodes in a moving average: never fewer than lie in one column of dots."""
-        usual = min(LONGEST_AVERAGE, round_up(max(self.last / 25, 5)))
-        return int(max(usual, round_up(self.last / max(2 * self.width, 1))))
+        usual = min(LONGEST_AVERAGE, round_up(max(self.episodes / 25, 5)))
+        return int(max(usual, round_up(self.episodes / max(2 * self.width, 1))))
+
+    @property
+    def share_span(self) -> int:
+        """The episodes or steps over which an action's share is taken."""
+        stride = self.traces[0][1].stride if self.traces else 1
+        return math.ceil(round_up(max(SHARE_SPAN * self.last, 5)) / stride) * stride
+
+    def ends(self, curves: Curves) -> np.ndarray:
+        return curves.record.ends(self.by)
+
+    def reference(self, x: np.ndarray, y: Floats) -> Line:
+        """Of the run before this one; or the future of a rewound run."""
+        is_rewound = self.snapshot.rewound
+        shown = (x >= self.now * is_rewound) & (x <= self.last)
+        return Line(x[shown], y[shown], REFERENCE, "to come" if is_rewound else "before")
+
+    def past(self, x: np.ndarray, y: Floats, label: str, style: int = Style.SERIES) -> Line:
+        return Line(x[x <= self.now], y[x <= self.now], style, label)
+
+    def optimum(self, metric: str, whose: str = "expected") -> list[Line]:
+        """A line for each world that the run has been in. `whose` is a prediction's."""
+        whose = whose if self.snapshot.problem.prediction else "optimal"
+        present = self.snapshot.expected.of_metric(metric)
+        lines, label = [], f"{whose} {number(present, 3)}" if math.isfinite(present) else whose
+        for begin, end, value in levels(self.snapshot.stretches, metric, self.by, self.last):
+            x = np.array([begin, end], np.float64)
+            lines.append(Line(x, np.full(2, value), Style.GOOD, label, Kind.DOTTED))
+            label = ""
+        return lines
 
 
 class Chart(NamedTuple):
-    draw: Callable[[Snapshot, EpisodeAxis], Plot]
+    """Its name is that of its metric, if it has one. One with `by` has only that axis."""
+
+    title: str
+    draw: Callable[[Charted], Plot]
     help: str
+    by: str = ""
 
 
 def _bucket(curves: Curves | None) -> int:
@@ -73,10 +126,10 @@ def _above_crashes(returns: Floats, best: float) -> Floats | None:
 
 
 def _lines(
-    snapshot: Snapshot, column: str, window: int, prefix: str = "", by_median: bool = False
+    charted: Charted, column: str, window: int, prefix: str = "", by_median: bool = False
 ) -> list[Line]:
     """A moving average of this run, over the same of the reference."""
-    curves, reference = snapshot.curves, snapshot.reference
+    curves, reference = charted.snapshot.curves, charted.snapshot.reference
     # One window for both, so that a shared past is one line.
     bucket = max(_bucket(curves), _bucket(reference))
     window = math.ceil(window / bucket) * bucket
@@ -88,28 +141,24 @@ def _lines(
 
     average = "median" if by_median else "mean"
     label = f"{prefix}{average} of {brief(window)}" if window > 1 else "each episode"
-    lines = [Line(curves.episodes, averaged(curves), Style.SERIES, label)]
+    lines = [Line(charted.ends(curves), averaged(curves), Style.SERIES, label)]
     if reference:
-        shown = reference.episodes >= snapshot.position.episodes * snapshot.rewound
-        name = "to come" if snapshot.rewound else "before"
-        x, y = reference.episodes[shown], averaged(reference)[shown]
-        lines.insert(0, Line(x, y, Style.SERIES + 3, name))
+        lines.insert(0, charted.reference(charted.ends(reference), averaged(reference)))
     return lines
 
 
-def _learning_curve(
-    snapshot: Snapshot, axis: EpisodeAxis, title: str, column: str, best: float, prefix: str = ""
-) -> Plot:
+def _learning_curve(charted: Charted, title: str, column: str, prefix: str = "") -> Plot:
     """The scale holds the optimum, the present average, and all but the worst few episodes.
 
     Crashes are left off it too. They would take a mean with them, so the average is then a median.
     """
+    snapshot, optimum = charted.snapshot, charted.optimum(title)
     runs = [curves for curves in (snapshot.curves, snapshot.reference) if curves]
     values = np.concatenate([getattr(curves, column) for curves in runs])
     # A bucket of several episodes has only their mean.
     has_episodes = column == "returns" and all(_bucket(curves) == 1 for curves in runs)
-    rest = _above_crashes(values, best) if has_episodes else None
-    lines = _lines(snapshot, column, axis.window, prefix, by_median=rest is not None)
+    rest = _above_crashes(values, snapshot.expected.expected_return) if has_episodes else None
+    lines = _lines(charted, column, charted.window, prefix, by_median=rest is not None)
     held = [float(y) for line in lines for y in line.y[-1:]]
     if rest is not None:
         values, held = rest, []
@@ -119,98 +168,122 @@ def _learning_curve(
             np.quantile(values, least, method="higher"),
             np.quantile(values, most, method="lower"),
         ]
-    if math.isfinite(best):
-        whose = "expected" if snapshot.problem.prediction else "optimal"
-        ends, name = np.array([0, axis.last]), f"{whose} {number(best, 3)}"
-        lines.insert(0, Line(ends, np.full(2, best), Style.GOOD, name, Kind.DOTTED))
-        held.append(best)
-    return Plot(title, lines, min(held, default=0.0), max(held, default=1.0))
+    held += [line.y[0] for line in optimum]
+    return Plot(title, optimum + lines, min(held, default=0.0), max(held, default=1.0))
 
 
-def _with_episodes(plot: Plot, axis: EpisodeAxis, x: np.ndarray, low: Floats, high: Floats) -> Plot:
+def _with_episodes(plot: Plot, charted: Charted, low: Floats, high: Floats) -> Plot:
+    x = charted.ends(charted.snapshot.curves)
     # With many episodes off the scale, as crashes are, their range would shade all of it.
     is_cut = np.array_equal(low, high) and np.count_nonzero(low < plot.low) > 5 * OUTLIERS * len(x)
-    if axis.last > MOST_DOTS * axis.width and not is_cut:
+    if charted.episodes > MOST_DOTS * charted.width and not is_cut:
         return plot._replace(bands=[Band(x, low, high, Style.SERIES, "range")])
     return plot._replace(lines=[Line(x, low, Style.FAINT, "episodes", Kind.POINTS), *plot.lines])
 
 
-def _expected(problem: Problem) -> Performance:
-    """Of the optimal policy, or of the one that is given, where max-steps leaves that whole."""
-    truth = problem.optimum
-    if not problem.prediction:
-        return truth.performance
-    is_whole = problem.settings.max_steps >= WHOLE_LENGTHS * truth.length
-    return (
-        truth.uncapped
-        if is_whole
-        else truth.uncapped._replace(expected_return=math.nan, steps=math.nan)
-    )
+def _level(charted: Charted, metric: str, label: str, style: int = Style.SERIES) -> list[Line]:
+    """Of a metric that stands at some level. Checks fill in what a replay has yet to reach."""
+    snapshot = charted.snapshot
+
+    def recorded(curves: Curves) -> tuple[np.ndarray, Floats]:
+        return curves.record.trace(METRICS[metric], charted.by, snapshot.problem).curve()
+
+    before = snapshot.reference
+    x, y = recorded(before if before and snapshot.rewound else snapshot.curves)
+    for _, (traced, values, _) in charted.traces:
+        later = x > traced[-1]
+        x, y = np.append(traced, x[later]), np.append(values, y[later])
+    lines = [charted.past(x, y, label, style)]
+    if before and len((other := (x, y) if snapshot.rewound else recorded(before))[0]):
+        lines.insert(0, charted.reference(*other))
+    return lines
 
 
-def returns(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
-    curves, best = snapshot.curves, _expected(snapshot.problem).expected_return
-    plot = _learning_curve(snapshot, axis, "return", "returns", best)
-    return _with_episodes(plot, axis, curves.episodes, curves.lowest, curves.highest)
+def _holding(title: str, lines: list[Line], *values: float) -> Plot:
+    """A plot whose scale holds all of these."""
+    held = np.concatenate([values, *(line.y for line in lines)])
+    held = held[np.isfinite(held)] if np.isfinite(held).any() else np.zeros(1)
+    return Plot(title, lines, float(held.min()), float(held.max()))
 
 
-def steps(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
-    curves, best = snapshot.curves, _expected(snapshot.problem).steps
-    plot = _learning_curve(snapshot, axis, "steps", "steps", best)
+def returns(charted: Charted) -> Plot:
+    curves, plot = charted.snapshot.curves, _learning_curve(charted, "return", "returns")
+    return _with_episodes(plot, charted, curves.lowest, curves.highest)
+
+
+def steps(charted: Charted) -> Plot:
+    curves, plot = charted.snapshot.curves, _learning_curve(charted, "steps", "steps")
     if _bucket(curves) > 1:
         # A bucket keeps only the mean of its episodes' lengths.
         return plot
-    return _with_episodes(plot, axis, curves.episodes, curves.steps, curves.steps)
+    return _with_episodes(plot, charted, curves.steps, curves.steps)
 
 
-def epsilon(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
-    lines = _lines(snapshot, "epsilon", 1)
+def epsilon(charted: Charted) -> Plot:
+    lines, settings = _lines(charted, "epsilon", 1), charted.snapshot.problem.settings
     high = max(float(line.y.max(initial=0)) for line in lines)
-    return Plot("T" if snapshot.problem.settings.explore == "softmax" else "ε", lines, 0, high or 1)
+    return Plot("T" if settings.explore == "softmax" else "ε", lines, 0, high or 1)
 
 
-def greedy_policy(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
-    checks, best = snapshot.checks, snapshot.problem.optimum.performance.expected_return
-    plot = _learning_curve(snapshot, axis, "return", "returns", best, "training, ")
-    x = np.repeat([*(check.episodes for check in checks), snapshot.position.episodes], 2)[1:-1]
-    y = np.repeat([check.expected_return for check in checks], 2).astype(np.float64)
-    return plot._replace(lines=[*plot.lines, Line(x, y, Style.SERIES + 1, "greedy")])
+def greedy_return(charted: Charted) -> Plot:
+    plot = _learning_curve(charted, "return", "returns", "training, ")
+    *_, greedy = _level(charted, "greedy-return", "greedy", Style.SERIES + 1)
+    # A policy stays as it was until it is next seen.
+    x, y = np.repeat([*greedy.x, charted.now], 2)[1:-1], np.repeat(greedy.y, 2)
+    return plot._replace(lines=[*plot.lines, greedy._replace(x=x, y=y)])
 
 
-def error(snapshot: Snapshot, axis: EpisodeAxis) -> Plot:
+def total_reward(charted: Charted) -> Plot:
+    return _holding("reward", _level(charted, "total-reward", "total so far"))
+
+
+def episodes(charted: Charted) -> Plot:
+    return _holding("count", _level(charted, "episodes", "episodes so far"))
+
+
+def error(charted: Charted) -> Plot:
     """The scale leaves out a reference that has diverged."""
-    assert snapshot.curves.errors
-    lines = [Line(*snapshot.curves.errors, Style.SERIES, "RMS error")]
-    high = float(lines[0].y.max())
-    if snapshot.reference and snapshot.reference.errors:
-        x, y = snapshot.reference.errors
-        shown = x >= snapshot.position.episodes * snapshot.rewound
-        name = "to come" if snapshot.rewound else "before"
-        lines.insert(0, Line(x[shown], y[shown], Style.SERIES + 3, name))
-        high = max(high, min(float(y.max()), 2 * high))
-    return Plot("error", lines, 0, high or 1)
+    against = "" if charted.snapshot.problem.prediction else " against Q*"
+    lines = _level(charted, "error", f"RMS error{against}")
+    high, highest = (_holding("", each).high for each in (lines[-1:], lines))
+    return Plot("error", lines, 0, min(highest, 2 * high) or 1)
+
+
+def start_value(charted: Charted) -> Plot:
+    lines = _level(charted, "start-value", "estimate at the start")
+    return _holding("value", charted.optimum("start-value", "true") + lines)
+
+
+def action_share(charted: Charted) -> Plot:
+    lines = []
+    for series, (action, trace) in enumerate(charted.traces):
+        x, shares = trace.curve(charted.share_span // trace.stride)
+        lines.append(charted.past(x, 100 * shares, action, Style.SERIES + series))
+    return Plot("share", lines[::-1], 0, 100, unit="%")
 
 
 CHARTS = {
-    "return": Chart(returns, "Each episode's return, its average and the optimum"),
-    "steps": Chart(steps, "The length of each episode"),
-    "epsilon": Chart(epsilon, "The chance of exploring, or the temperature"),
-    "greedy policy": Chart(
-        greedy_policy, "The greedy policy's exact expected return, beside the score while exploring"
-    ),
+    "return": Chart("Reward", returns, "Each episode's return, its average and the optimum"),
+    "steps": Chart("Reward · steps", steps, "The length of each episode"),
+    "epsilon": Chart("Reward · epsilon", epsilon, "The chance of exploring, or the temperature"),
+    "greedy-return": Chart("Greedy return", greedy_return, "The greedy policy's exact return"),
+    "error": Chart("Error", error, "The RMS error of the Q-table against Q*"),
+    "start-value": Chart("Start value", start_value, "The learner's estimate of the start's value"),
+    "action-share": Chart("Actions", action_share, "How often each action is taken at the cursor"),
+    "total-reward": Chart("Total reward", total_reward, "All the reward so far"),
+    "episodes": Chart("Episodes", episodes, "The episodes so far, by step", by="step"),
 }
+# A share needs a replay, which only our own learners allow.
+AUTHORS_CHARTS = {name: chart for name, chart in CHARTS.items() if name != "action-share"}
 PREDICTION_CHARTS = {
-    "error": Chart(error, "The RMS error of the estimates against the policy's true values"),
-    "episodes": Chart(returns, "Each episode's return, its average and its expected value"),
-    "steps": CHARTS["steps"],
+    "error": Chart("Error", error, "The RMS error of the estimates against the true values"),
+    "return": Chart("Reward", returns, "Each episode's return, its average and its expectation"),
+    **{name: CHARTS[name] for name in ("steps", "start-value", "total-reward", "episodes")},
 }
 
 
 def charts_of(snapshot: Snapshot) -> dict[str, Chart]:
-    return PREDICTION_CHARTS if snapshot.problem.prediction else CHARTS
-
-
-def chart_shown(snapshot: Snapshot, wanted: str) -> str:
-    """The first stands in for one that this kind of run lacks."""
-    charts = charts_of(snapshot)
-    return wanted if wanted in charts else next(iter(charts))
+    """The first is the usual one."""
+    if snapshot.problem.prediction:
+        return PREDICTION_CHARTS
+    return AUTHORS_CHARTS if snapshot.problem.author else CHARTS

@@ -21,6 +21,8 @@ def figures(snapshot: Snapshot) -> list[list[Span]]:
         named["greedy policy"] = (
             "optimal" if check.optimal else _shortfall(check.expected_return, best)
         )
+    if problem.map.changes:
+        named["map changes"] = f"at step {problem.map.changes[0].step:,}"
     if snapshot.last_return is not None and snapshot.mean_return is not None:
         named["last return"] = number(snapshot.last_return, 3)
         named[f"mean of {min(at.episodes, 100)}"] = number(snapshot.mean_return, 3)

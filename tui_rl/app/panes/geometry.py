@@ -86,6 +86,10 @@ def _size_for(actions: int) -> Size:
     return 11 if actions <= 4 else 17, 3
 
 
+def has_gusts(map: Map) -> bool:
+    return bool(map.wind and map.settings.get("gusts"))
+
+
 def margins(map: Map, height: int) -> tuple[int, int, int, int]:
     """Left, top, right and bottom: for the rulers, the boundary, the wind and the legend."""
     below = LINES_BELOW if height >= LOW_PANE else 0
@@ -93,6 +97,7 @@ def margins(map: Map, height: int) -> tuple[int, int, int, int]:
         return 0, 0, 0, below
     is_by_column = map.wind is not None and map.wind.direction % 2 == 0
     right = 2 + len(str(max(map.wind.strengths))) if map.wind and not is_by_column else 1
+    right += has_gusts(map) and not is_by_column
     is_closed = is_by_column or map.thin_walls is not None
     return len(str(map.rows - 1)) + 1, 1, right, max(below, is_closed)
 

@@ -13,14 +13,13 @@ from tui_rl.drawing.picture import Picture, Span, clipped, width_of, wrapped
 from tui_rl.drawing.plot import Kind, Line, Plot, draw_plot, plot_notes
 from tui_rl.drawing.scale import round_up
 from tui_rl.drawing.styles import Style
-from tui_rl.maps.model import Role
+from tui_rl.maps.model import Cell, Role
 from tui_rl.session.snapshot import Tables
 from tui_rl.session.worker import Worker
 from tui_rl.support.text import brief, number_within
 lazy from tui_rl.analysis.narration import describe_outcomes
 lazy from tui_rl.session.q_history import QCurves, QHistory
 
-MOST_LINES = 6
 LINKS = [("Enter", "close", "panes.inspect"), ("G", "play from here", "screen.play_from_cursor")]
 VALUE_WIDTH, VISITS_WIDTH = 8, 7
 LOWEST_PLOT = 5
@@ -68,10 +67,8 @@ class InspectorPane(Canvas, can_focus=True):
             name = tables.problem.world.space.name(state)
             notes = self._draw_state(picture, scene, tables, state, options)
         elif tables and map.has_picture:
-            role = Role(map.roles[options.cursor])
-            what = "Never acted in" if role == Role.FLOOR else f"A {role.name.lower()}"
-            lacks = "Q-values" if tables.has_choice else "value"
-            picture.centred(picture.height // 2, f"{what}, so no {lacks}.", Style.DIM)
+            for y, line in enumerate(_why_no_values(scene, tables, options.cursor)):
+                picture.centred(picture.height // 2 + y, line, Style.DIM)
         elif tables:
             name = tables.problem.world.space.name(options.cursor[0])
             picture.centred(picture.height // 2, "An ending, which is worth 0.", Style.DIM)
@@ -88,9 +85,7 @@ class InspectorPane(Canvas, can_focus=True):
             author
         )
         # Each action of the best few has a colour and a line.
-        optimal = tables.optimum_at(state)[0]
-        ranked = sorted(actions, key=lambda action: -optimal[action])
-        plotted = [] if scene.sweep or author else sorted(ranked[:MOST_LINES])
+        plotted = [] if scene.sweep or author else sorted(tables.best_few_at(state))
         among: list[list[Span]] = []
         if len(actions) >= picture.height:
             # They scroll, in an order that stays the same while the agent learns.
@@ -102,7 +97,8 @@ class InspectorPane(Canvas, can_focus=True):
             among = [
                 [(f"{first + 1}–{first + count} of {len(actions)}, Tab ↓ for more", Style.DIM)]
             ]
-            actions, self._is_cut, self._scrolled_state = ranked[first:][:count], True, state
+            actions = tables.truly_ranked_at(state)[first:][:count]
+            self._is_cut, self._scrolled_state = True, state
         size = picture.width, len(actions) + 1 if among else picture.height
         lines = _table(scene, tables, state, actions, plotted, size)
         for y, line in enumerate(lines):
@@ -143,6 +139,17 @@ class InspectorPane(Canvas, can_focus=True):
         self._notes = plot_notes(plot, draw_plot(self._plot, plot, last, options))
         if curves.share < 0.95 or (is_still and curves.share < 1):
             self._notes.insert(0, [(f"replayed {int(100 * curves.share)}%", Style.KEY)])
+
+
+def _why_no_values(scene: Scene, tables: Tables, cell: Cell) -> list[str]:
+    tile = scene.map.tiles[scene.tiles_at(np.array([scene.place_at(cell)])).item()]
+    lacks, others = "Q-values" if tables.has_choice else "value", "] shows another holding."
+    if tile.needs and cell not in scene.holding.open:
+        return [f"A closed door, so no {lacks}.", others]
+    if tile.item or tile.once or (tile.role == Role.GOAL and tables.problem.world.needs_all_goals):
+        return ["Entering here changes the holding.", others]
+    what = "Never acted in" if tile.role == Role.FLOOR else f"A {tile.role.name.lower()}"
+    return [f"{what}, so no {lacks}."]
 
 
 def _plot_of(tables: Tables, state: int, actions: list[int], curves: QCurves, last: float) -> Plot:

@@ -4,12 +4,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from tui_rl.app.panes.geometry import Geometry
+from tui_rl.app.panes.geometry import Geometry, has_gusts
 from tui_rl.app.panes.lines import STRONG, wind_labels
 from tui_rl.app.panes.maze_drawing import (
     ACTOR_LOOKS,
+    DOOR,
     WALL,
     Drawn,
+    landmarks,
     shows_best,
     tile_look,
     wall_glyph,
@@ -19,10 +21,10 @@ from tui_rl.app.panes.views import VIEWS, Layer, shown_trail
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.drawing.picture import Span
 from tui_rl.drawing.styles import HEAT_STEPS, Pixel, Style
-from tui_rl.maps.model import DIRECTIONS, PLAIN_TILES, Map, Role, Table
+from tui_rl.maps.model import DIRECTIONS, PLAIN_TILES, Map, Role, Table, Tile
 from tui_rl.maps.symbols import value_of
 from tui_rl.session.snapshot import Tables
-from tui_rl.support.text import number
+from tui_rl.support.text import number, shortened
 
 Entry = list[Span]
 Key = tuple[str, int, str]
@@ -36,6 +38,7 @@ RANKS = {
     **dict.fromkeys(("some walls", "start"), 4),
 }
 MOST_WINDS = 4
+LONGEST_LABEL = 24
 
 
 def maze_legend(
@@ -44,6 +47,8 @@ def maze_legend(
     """The most needed first."""
     layer, pixels = drawn
     entries = _view_entries(layer, options, geometry) if layer else []
+    if words := scene.holding.words:
+        entries.insert(0, [(words, Style.BOLD)])
     is_sample = scene.tables is not None and scene.tables.problem.world.dynamics.is_stochastic
     route = "one sample" if is_sample else "route"
     actors: list[Key] = [
@@ -51,9 +56,15 @@ def maze_legend(
     ]
     if pixels is not None:
         keys = [*_pixel_keys(scene, options, pixels, layer, route), ("G", Style.GOAL, "goal")]
+        keys += _landmark_keys(scene)
     else:
-        keys = [*_tile_keys(scene.map), *_wind_keys(scene.map, geometry)]
-        keys += [("→", Style.TRAIL, route)] * bool(shown_trail(scene, options, False))
+        keys = [
+            *_tile_keys(scene.map, _used_up(scene)),
+            *_door_keys(scene),
+            *_wind_keys(scene.map, geometry),
+        ]
+        if shown_trail(scene, options, False):
+            keys += _route_keys(scene, route)
         keys += _action_keys(scene.tables, layer) if scene.tables and layer else []
     keys += [("S", Style.KEY, "start")] * bool(scene.map.starts and not scene.map.junctions)
     ranked = sorted(dict.fromkeys(actors + keys), key=lambda key: RANKS.get(key[2], 0))
@@ -65,6 +76,39 @@ def maze_legend(
         ]
         + [[("numbers: best Q", Style.DIM)]] * shows_best(scene, options, geometry)
     )
+
+
+def _route_keys(scene: Scene, label: str) -> list[Key]:
+    legs = scene.route.holdings if scene.route and not scene.trail else []
+    if len(legs) > 1:
+        if scene.held not in legs:
+            return []
+        label = f"{label}, part {legs.index(scene.held) + 1} of {len(legs)}"
+    return [("→", Style.TRAIL, label)]
+
+
+def _landmark_keys(scene: Scene) -> list[Key]:
+    map = scene.map
+    indices = sorted({int(map.grid[cell]) for cell in landmarks(scene)})
+    return [(*tile_look(map, index), _label(map, map.tiles[index])) for index in indices]
+
+
+def _used_up(scene: Scene) -> frozenset[int]:
+    """The tiles of the items that are held."""
+    tiles = {int(scene.map.grid[cell]) for cell in scene.holding.taken}
+    return frozenset(index for index in tiles if scene.map.tiles[index].item)
+
+
+def _door_keys(scene: Scene) -> list[Key]:
+    map = scene.map
+    opened = {int(map.grid[cell]) for cell in scene.holding.open}
+    return [
+        (tile_look(map, index)[0], Style.DOOR_FRAME, "open door")
+        if index in opened
+        else (tile_look(map, index)[0] + DOOR, Style.DOOR_FRAME, _label(map, map.tiles[index]))
+        for index in _tiles_in_use(map)
+        if map.tiles[index].needs
+    ]
 
 
 def _action_keys(tables: Tables, layer: Layer) -> list[Key]:
@@ -82,13 +126,14 @@ def _wind_keys(map: Map, geometry: Geometry) -> list[Key]:
         return []
     arrow, strengths = DIRECTIONS[map.wind.direction].arrow, map.wind.strengths
     strong = [strengths[line] for line, label in labels.items() if label.endswith(STRONG)]
+    gusts = ", gusts ±1" * has_gusts(map)
     if not strong:
-        return [(next(iter(labels.values())), Style.ARROW, "wind")]
+        return [(next(iter(labels.values())), Style.ARROW, f"wind{gusts}")]
     low, high = min(strong), max(strong)
     listed = (
         ", ".join(str(each) for each in strong) if len(strong) <= MOST_WINDS else f"{low} to {high}"
     )
-    return [(arrow + STRONG, Style.ARROW, f"wind {low if low == high else listed}")]
+    return [(arrow + STRONG, Style.ARROW, f"wind {low if low == high else listed}{gusts}")]
 
 
 @lru_cache(maxsize=2)
@@ -135,19 +180,34 @@ def colour_bar(layer: Layer, options: ViewOptions) -> Entry:
 
 
 @lru_cache(maxsize=2)
-def _tile_keys(map: Map) -> list[Key]:
+def _tile_keys(map: Map, left_out: frozenset[int]) -> list[Key]:
     if map.junctions:
         return [(" ", Style.GOAL, "goal")] * bool(map.goals)
     symbols: dict[tuple[int, str], list[str]] = {}
-    for index in sorted(set(np.unique(map.grid).tolist()) - {Role.FLOOR}):
+    for index in _tiles_in_use(map):
         tile, (glyph, style) = map.tiles[index], tile_look(map, index)
-        label = tile.role.name.lower()
-        if isinstance(map.table, Table) and map.table.kind == "taxi":
-            label = "stands"
-        elif tile.teleport:
-            label = f"to {map.place_name(tile.teleport)}"
-        elif tile.reward is not None and not map.table and value_of(tile.symbol) != tile.reward:
-            label = f"{label}, pays {number(tile.reward)}".removeprefix("floor, ")
-        symbol = tile.symbol if index >= len(PLAIN_TILES) else glyph
-        symbols.setdefault((style, label), []).append(symbol)
+        if not (tile.needs or index in left_out):
+            symbol = tile.symbol if index >= len(PLAIN_TILES) else glyph
+            symbols.setdefault((style, _label(map, tile)), []).append(symbol)
     return [(" ".join(alike), style, label) for (style, label), alike in symbols.items()]
+
+
+@lru_cache(maxsize=2)
+def _tiles_in_use(map: Map) -> list[int]:
+    return sorted(set(np.unique(map.grid).tolist()) - {Role.FLOOR})
+
+
+def _label(map: Map, tile: Tile) -> str:
+    if isinstance(map.table, Table) and map.table.kind == "taxi":
+        return "stands"
+    if tile.teleport:
+        return f"to {map.place_name(tile.teleport)}"
+    label = f"needs {tile.needs}" if tile.needs else tile.item or tile.role.name.lower()
+    label = shortened(label, LONGEST_LABEL)
+    if tile.role == Role.GOAL and map.settings.get("all_goals") and len(map.goals) > 1:
+        label = "goal to visit"
+    is_said = value_of(tile.symbol) == tile.reward and not tile.once
+    if tile.reward is not None and not map.table and not is_said:
+        once = " once" * bool(tile.once or tile.item)
+        return f"{label}, pays {number(tile.reward)}{once}".removeprefix("floor, ")
+    return label

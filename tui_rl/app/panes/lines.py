@@ -1,8 +1,10 @@
 """What lies between the cells of a map: thin walls, roads and wind."""
 
+import math
+
 import numpy as np
 
-from tui_rl.app.panes.geometry import Geometry
+from tui_rl.app.panes.geometry import Geometry, has_gusts
 from tui_rl.drawing.picture import Picture
 from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import DIRECTIONS, Map
@@ -10,7 +12,7 @@ from tui_rl.support.text import number
 
 # Indexed by which walls meet at a post: 1 up, 2 right, 4 down, 8 left.
 POSTS = np.array(list("·│─└││┌├─┘─┴┐┤┬┼"))
-STRONG = "+"
+STRONG, GUSTS = "+", "±"
 
 
 def draw_thin_walls(picture: Picture, map: Map, geometry: Geometry) -> None:
@@ -70,11 +72,14 @@ def wind_labels(map: Map, geometry: Geometry) -> dict[int, str]:
     assert map.wind is not None
     _, arrow, down, _ = DIRECTIONS[map.wind.direction]
     axis, strengths = geometry.cols if down else geometry.rows, map.wind.strengths
-    return {
-        line: arrow + (STRONG if down and len(str(strength)) >= axis.pitch else str(strength))
-        for line, strength in enumerate(strengths[axis.first :][: axis.shown], axis.first)
-        if strength
-    }
+
+    def label(strength: str) -> str:
+        room = axis.pitch - len(arrow) if down else math.inf
+        gusts = GUSTS * (has_gusts(map) and len(strength) < room)
+        return arrow + (strength + gusts if len(strength) <= room else STRONG)
+
+    in_view = enumerate(strengths[axis.first :][: axis.shown], axis.first)
+    return {line: label(str(strength)) for line, strength in in_view if strength}
 
 
 def draw_wind(picture: Picture, map: Map, geometry: Geometry) -> None:

@@ -129,9 +129,9 @@ class MazePane(Canvas, can_focus=True):
         self.is_overview = geometry.is_overview or (None if geometry.is_whole else False)
         if self.is_overview is not None:
             place = "overview" if geometry.is_overview else "z zooms out"
-            # The colour bar, where there is one, comes first.
+            # The holding and the colour bar, where there are any, come first.
             has_bar = bool(drawn.layer and drawn.layer.numbers is not None)
-            left_over.insert(has_bar, [(place, Style.DIM)])
+            left_over.insert(has_bar + bool(scene.holding.words), [(place, Style.DIM)])
         return left_over
 
     def _draw_process(self, picture: Picture, scene: Scene, options: ViewOptions) -> list[Entry]:

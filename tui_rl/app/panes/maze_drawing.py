@@ -1,5 +1,6 @@
 """Draws a Scene's map. The work follows the size of the pane, never of the map."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,13 @@ from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.drawing.picture import Picture
 from tui_rl.drawing.styles import REVERSED, Style, on_trail
 from tui_rl.maps.model import PLAIN_TILES, Cell, Map, Role
+from tui_rl.maps.pickups import cells_with
 from tui_rl.maps.symbols import value_of
 from tui_rl.session.snapshot import Tables
 from tui_rl.support.text import number_within
 from tui_rl.worlds.states import Actor
 
-WALL, FLOOR = "█", "·"
+WALL, FLOOR, DOOR = "█", "·", "▓"
 ROLE_STYLES = {
     Role.FLOOR: Style.FAINT,
     Role.WALL: Style.WALL,
@@ -75,8 +77,11 @@ def draw_maze(
     shows_q = has_room and (view.every_action or view.is_policy)
     if geometry.is_overview:
         pixels, layer = draw_overview(picture, scene, options, geometry)
+        for cell in landmarks(scene):
+            _mark(picture, geometry, map, cell, *tile_look(map, map.grid[cell]))
         for cell in map.goals[:MOST_MARKED_PLACES]:
-            _mark(picture, geometry, map, cell, "G", Style.GOAL)
+            if cell not in scene.holding.taken:
+                _mark(picture, geometry, map, cell, "G", Style.GOAL)
     else:
         pixels, layer = None, _draw_cells(picture, scene, options, geometry, shows_q)
     if not map.junctions:
@@ -93,6 +98,18 @@ def draw_maze(
     if options.few_colours:
         picture.chars[picture.chars == WALL] = wall_glyph(options)
     return Drawn(layer, pixels)
+
+
+def landmarks(scene: Scene) -> list[Cell]:
+    """What even an overview shows: the items and prizes that are left, and the closed doors."""
+    gone = scene.holding.taken | scene.holding.open
+    return [cell for cell in _pickups_and_doors(scene.map) if cell not in gone]
+
+
+@lru_cache(maxsize=2)
+def _pickups_and_doors(map: Map) -> list[Cell]:
+    places = cells_with(map, lambda tile: tile.item or tile.once or tile.needs)
+    return [divmod(place, map.cols) for place in places[:MOST_MARKED_PLACES].tolist()]
 
 
 def shows_best(scene: Scene, options: ViewOptions, geometry: Geometry) -> bool:
@@ -114,6 +131,7 @@ def tile_look(map: Map, index: int) -> tuple[str, int]:
     if index in (Role.FLOOR, Role.WALL):
         return (FLOOR, WALL)[index], ROLE_STYLES[tile.role]
     style = Style.WARNING if tile.role == Role.FLOOR else ROLE_STYLES[tile.role]
+    style = Style.ITEM if tile.item or tile.once else Style.DOOR_FRAME if tile.needs else style
     return tile.symbol[0] if cell_len(tile.symbol[0]) == 1 else "?", style
 
 
@@ -124,13 +142,14 @@ def _draw_cells(
     rows, cols = (np.arange(axis.first, axis.first + axis.shown) for axis in geometry[:2])
     cells = rows[:, None] * map.cols + cols
     looks = zip(*(tile_look(map, index) for index in range(len(map.tiles))), strict=True)
-    glyphs, styles = (np.array(part)[map.grid.ravel()[cells]] for part in looks)
+    glyphs, styles = (np.array(part)[scene.tiles_at(cells)] for part in looks)
     blocks = Blocks(cells, glyphs, styles, np.full(cells.shape, np.nan))
     layer = _overlay(blocks, scene, scene.tables, options, geometry) if scene.tables else None
     if map.junctions:
         draw_roads(picture, map, geometry)
     _paint(picture, blocks, geometry, has_walls=not map.junctions)
     _label(picture, blocks, scene, geometry)
+    _close_doors(picture, cells, scene, geometry)
     if map.thin_walls is not None:
         draw_thin_walls(picture, map, geometry)
     if map.wind:
@@ -163,7 +182,9 @@ def _overlay(
             glyphs[where] = (styles[where] - Style.HEAT + 1).astype("U1")
 
     # What has just been painted on a cell shows at once.
-    is_floor = scene.map.roles.ravel()[cells] == Role.FLOOR
+    is_floor = scene.roles_at(cells) == Role.FLOOR
+    # An item that is yet to be taken stays in sight.
+    is_floor &= styles != Style.ITEM
     if (trail := shown_trail(scene, options, False)) and len(trail.cells):
         found = np.minimum(np.searchsorted(trail.cells, cells), len(trail.cells) - 1)
         passed = (trail.cells[found] == cells) & (trail.left_at[found] < trail.frame) & is_floor
@@ -173,6 +194,7 @@ def _overlay(
             glyphs[passed] = arrows_of(tables, trail.actions[found[passed]])
     for (state, action), style in scene.marks.items():
         marked = (cells == world.space.place(state)) & is_floor
+        marked &= scene.held_in(state) == scene.held
         styles[marked] = style
         if style == Style.UPDATED and tables.has_choice:
             glyphs[marked & ~is_exit] = world.actions[action].arrow
@@ -200,7 +222,7 @@ def _paint(picture: Picture, blocks: Blocks, geometry: Geometry, has_walls: bool
 def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -> None:
     """Writes what takes more than one character: junctions' names, tiles' rewards, and numbers."""
     map, (rows, cols, _) = scene.map, geometry
-    tiles = map.grid.ravel()[blocks.cells]
+    tiles = scene.tiles_at(blocks.cells)
     wanted = (
         tiles != Role.WALL
         if map.junctions
@@ -233,6 +255,18 @@ def _label(picture: Picture, blocks: Blocks, scene: Scene, geometry: Geometry) -
             text = number_within(value, min(cols.size - 1, 7))
             text = (number_within(value, cols.size) if "#" in text else text).center(cols.size)
             picture.text(x, y + 1, text, NUMBER_STYLES.get(style, style))
+
+
+def _close_doors(picture: Picture, cells: np.ndarray, scene: Scene, geometry: Geometry) -> None:
+    """A closed door is a wall with its symbol on it, which shows with no colour too."""
+    map, (rows, cols, _) = scene.map, geometry
+    is_door = np.array([bool(tile.needs) for tile in map.tiles])[map.grid.ravel()[cells]]
+    for row, col in {scene.cell_of(each) for each in cells[is_door].tolist()} - scene.holding.open:
+        if not map.junctions:
+            area = _cell_area(picture, geometry, (row, col))
+            picture.chars[area], picture.styles[area] = DOOR, Style.DOOR_FRAME
+        x = cols.position(col) if map.junctions else cols.middle(col)
+        picture.text(x, rows.middle(row), tile_look(map, map.grid[row, col])[0], Style.DOOR)
 
 
 def _write_q_values(

@@ -8,7 +8,8 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from tui_rl.app.controls.footer import Hint
-from tui_rl.app.panes.charts import CHARTS, Chart
+from tui_rl.app.holdings import holding_after, with_holding
+from tui_rl.app.panes.charts import Chart
 from tui_rl.app.panes.inspector import InspectorPane
 from tui_rl.app.panes.maze import CellChosen, CellPressed, MazePane
 from tui_rl.app.panes.qtable import QTablePane
@@ -42,9 +43,12 @@ PANE_BINDINGS = [
     ),
     Binding("enter", "panes.inspect", "Inspect the cursor's cell; a double click does too"),
     Binding("a", "panes.follow", "Follow the agent again"),
+    Binding("right_square_bracket", "panes.next_holding(1)", "Look at the next holding"),
+    Binding("left_square_bracket", "panes.next_holding(-1)", "Look at the holding before"),
     Binding("v", "panes.next_view", "Next view: plain, policy, values, visits"),
     Binding("V", "panes.next_truth", "Next view of the truth: optimal, wrong, error, all Q"),
-    Binding("c", "panes.next_chart", f"Next chart: {', '.join(CHARTS)}"),
+    Binding("c", "panes.next_chart", "Next chart: return, steps, error and the other metrics"),
+    Binding("A", "panes.next_axis", "Draw the chart by step, or by episode"),
     Binding("*", "panes.toggle_optimum", "Show Q* beside Q in the table"),
     Binding("z", "panes.zoom", "Zoom out to the whole of a large map, and back"),
     Binding("tab", "panes.next_pane(1)", "Focus the next pane"),
@@ -66,7 +70,7 @@ class Panes(Horizontal):
         super().__init__(id="panes")
         self.options, self._scene = options, scene
         self.maze = MazePane("maze")
-        self.chart = RewardPane("reward")
+        self.chart = RewardPane("reward", worker, on_change)
         self.table = QTablePane("table")
         self.inspector = InspectorPane("inspector", worker, on_change)
 
@@ -78,6 +82,10 @@ class Panes(Horizontal):
         yield self.maze
         yield Vertical(self.chart, self.table, self.inspector, id="numbers")
 
+    def scene(self) -> Scene:
+        """The mode's, with the holding that is on show."""
+        return with_holding(self._scene(), self.options.holding)
+
     def draw(self, scene: Scene, snapshot: Snapshot | None, promptly: bool) -> None:
         options = self.options
         self.keep_cursor_on(scene)
@@ -88,6 +96,8 @@ class Panes(Horizontal):
             options.cursor = scene.focus
         more_to_come = not scene.is_slow and snapshot is not None and not snapshot.watching
         self.maze.draw(scene, options, in_part=more_to_come and not promptly)
+        if self.is_inspecting or scene.sweep:
+            self.chart.close()
         if self.is_inspecting:
             self.inspector.draw(scene, options)
             return
@@ -95,7 +105,7 @@ class Panes(Horizontal):
         if scene.sweep:
             self.chart.draw_sweeps(scene.sweep, options)
         else:
-            self.chart.draw_if_due(snapshot if scene.tables else None, options)
+            self.chart.draw_if_due(scene, snapshot if scene.tables else None, options)
 
     def hints(self) -> list[Hint]:
         is_large = self.maze.is_overview is not None
@@ -103,14 +113,14 @@ class Panes(Horizontal):
 
     def choices(self, option: str) -> Mapping[str, View | Chart]:
         """The views or the charts that this run has."""
-        return views_of(self._scene().tables) if option == "view" else self.chart.charts
+        return views_of(self.scene().tables) if option == "view" else self.chart.charts
 
     def keep_cursor_on(self, scene: Scene) -> None:
         (row, col), (rows, cols) = self.options.cursor, scene.shape
         self.options.cursor = max(0, min(row, rows - 1)), max(0, min(col, cols - 1))
 
     def cursor_state(self) -> int:
-        state = (scene := self._scene()).state_at(self.options.cursor)
+        state = (scene := self.scene()).state_at(self.options.cursor)
         if state is None and not scene.map.has_picture:
             raise InputError("That state ends the episode. Move the cursor to another.")
         if state is None:
@@ -126,7 +136,7 @@ class Panes(Horizontal):
     def go_back(self) -> None:
         self.remove_class("filled")
         self._show_inspector(False)
-        self.options.following = True
+        self.action_follow()
 
     def on_cell_chosen(self, message: CellChosen) -> None:
         self._put_cursor(message.cell)
@@ -154,7 +164,10 @@ class Panes(Horizontal):
         self._show_inspector(not self.is_inspecting)
 
     def action_follow(self) -> None:
-        self.options.following = True
+        self.options.following, self.options.holding = True, None
+
+    def action_next_holding(self, onwards: int) -> None:
+        self.options.holding = holding_after(self.scene(), onwards)
 
     def action_next_view(self) -> None:
         self._next_view(basic=True)
@@ -166,11 +179,18 @@ class Panes(Horizontal):
         self._show_inspector(False)
         self.options.chart = _after(self.options.chart, list(self.choices("chart")))
 
+    def action_next_axis(self) -> None:
+        chart = self.chart.charts.get(self.options.chart)
+        if chart and chart.by:
+            raise InputError(f"This chart is always by {chart.by}.")
+        self._show_inspector(False)
+        self.options.by = _after(self.options.by, ["episode", "step"])
+
     def action_choose(self, option: str, name: str) -> None:
         setattr(self.options, option, name)
 
     def action_toggle_optimum(self) -> None:
-        if (tables := self._scene().tables) and not tables.has_choice:
+        if (tables := self.scene().tables) and not tables.has_choice:
             raise InputError("The table has the true values already.")
         self.options.with_optimum = not self.options.with_optimum
 
@@ -191,7 +211,7 @@ class Panes(Horizontal):
         self.toggle_class("filled")
 
     def _next_view(self, basic: bool) -> None:
-        views = views_of(self._scene().tables).items()
+        views = views_of(self.scene().tables).items()
         names = [name for name, view in views if view.basic == basic]
         self.options.view = _after(self.options.view, names)
 
@@ -223,4 +243,4 @@ class Panes(Horizontal):
     def _put_cursor(self, cell: Cell | None) -> None:
         if cell is not None:
             self.options.cursor, self.options.following = cell, False
-            self.keep_cursor_on(self._scene())
+            self.keep_cursor_on(self.scene())

@@ -251,7 +251,7 @@ def layer_at(
     if not scene.map.table:
         exits = exits_at(scene, tables, cells)
         # Every action does the same at an exit, so it has a value and no arrow.
-        is_floor = scene.map.roles.ravel()[cells] == Role.FLOOR
+        is_floor = scene.roles_at(cells) == Role.FLOOR
         standable &= np.where(exits, view.is_heat, is_floor)
     standable[standable] = world.playable[states[standable]]
     layer = view.draw(tables, states[standable])
@@ -261,9 +261,14 @@ def layer_at(
 def shown_trail(scene: Scene, options: ViewOptions, is_overview: bool) -> Trail | None:
     """Playback's trail; or a finished run's route, where it hides nothing and misleads nobody.
 
-    It follows the arrows only where a state is a cell and no move slips.
+    It follows the arrows only where nothing else moves and no move slips, and then only in the
+    part that is walked with the holding on show.
     """
     view, world = VIEWS[options.view], scene.tables.problem.world if scene.tables else None
-    follows_arrows = world and len(world.space.axes) == 1 and not world.dynamics.is_stochastic
-    shows_route = view.basic if is_overview else view.is_policy and follows_arrows
-    return scene.trail or (scene.route if shows_route else None)
+    if scene.trail:
+        return scene.trail.latest()
+    if is_overview or not (scene.route and world):
+        return scene.route if view.basic else None
+    is_alone = len(world.space.axes) == 1 + bool(world.holdings)
+    follows_arrows = is_alone and not world.dynamics.is_stochastic
+    return scene.route.leg(scene.held) if view.is_policy and follows_arrows else None
