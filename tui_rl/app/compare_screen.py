@@ -23,7 +23,7 @@ from tui_rl.app.panes.comparison import CURVES, Drawn, chart_names, draw_compari
 from tui_rl.comparing.limits import DEFAULT_SEEDS
 from tui_rl.comparing.presets import PREDICTION_PRESETS, PRESETS, Preset
 from tui_rl.comparing.tally import Row
-from tui_rl.comparing.wording import table_rows
+from tui_rl.comparing.wording import MARGIN, table_rows
 from tui_rl.drawing.picture import Span, clipped
 from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Map
@@ -37,6 +37,7 @@ LINES_BESIDE_PRESETS = 10
 # The ranking takes a third of the lines that the bars and borders leave.
 LINES_BESIDE_RANKING = 12
 LEAST_LABEL = 24
+SPREADS = (MARGIN, "sd")
 COMPARE_BINDINGS = [
     *(
         Binding(str(number), f"start_preset({number - 1})", f"Compare {preset.description}")
@@ -45,7 +46,7 @@ COMPARE_BINDINGS = [
     Binding("s", "ask_for_lists", "Compare values of your own"),
     Binding("m", "ask_for_measure", "Compare again by another metric, or as a study"),
     Binding("n", "start_over", "Choose another comparison"),
-    Binding("c", "next_chart", "Next chart: any study, the curves, the intervals"),
+    Binding("c", "next_chart", "Next chart: study, curves, intervals, paired differences"),
     Binding("f", "fill_screen", "Fill the screen with the chart, and back"),
     Binding("enter", "open_row", "Open the chosen row's first seed in the panes"),
     Binding("x", "export", "Export the ranking, the curves or a figure"),
@@ -142,7 +143,7 @@ class CompareScreen(HintedScreen, DismissedOnce):
 
     def action_start_preset(self, index: int) -> None:
         preset = self._offered[index]
-        metric = {"metric": preset.metric} if getattr(preset, "metric", None) else {}
+        metric = {"metric": preset.metric} if preset.metric else {}
         self._try_to_start({**preset.lists, **metric, "seeds": str(self._seeds)})
 
     def action_ask_for_lists(self) -> None:
@@ -274,28 +275,37 @@ class CompareScreen(HintedScreen, DismissedOnce):
         if not self._job:
             return
         table, chart = table_rows(self._rows, self._job.comparison.plan.metric), self._canvases[1]
-        (heading, *lines), count = _fitted(table, self.size.width - 4)
+        (heading, *lines), left_out = _fitted(table, self.size.width - 4)
         shown = [
             chart.content([keys[row]]) + styled(f" {line}")
             for row, line in zip(self._rows, lines, strict=True)
         ]
         # The border has the chosen row's cells from the columns that found no room.
-        rest = list(zip(table[0], table[1 + self._chosen], strict=True))[count:] if lines else []
-        self.query_one("#ranking").border_subtitle = styled("  ".join(map(" ".join, rest)))
+        rest = [f"{table[0][at]} {table[1 + self._chosen][at]}" for at in left_out if lines]
+        self.query_one("#ranking").border_subtitle = styled("  ".join(rest))
         if [(each, each.spans) for each in shown] != [(each, each.spans) for each in self._shown]:
             self._shown, chosen = shown, self._chosen
             self._heading.update(styled(f"  {heading}", Style.BOLD))
             self._ranking.set_options(shown).highlighted = chosen if shown else None
 
 
-def _fitted(table: list[list[str]], width: int) -> tuple[list[str], int]:
-    """The lines, with as many whole columns as fit, and how many those are."""
-    table = [[clipped(label, max(LEAST_LABEL, width // 2)), *cells] for label, *cells in table]
-    for count in range(len(table[0]), 0, -1):
-        lines = columns([cells[:count] for cells in table])
-        if max(map(cell_len, lines)) <= width:
-            break
-    return lines, count
+def _fitted(table: list[list[str]], width: int) -> tuple[list[str], list[int]]:
+    """The lines, and the numbers of the columns that they have no room for."""
+    heading, *rows = table = [
+        [clipped(label, max(LEAST_LABEL, width // 2)), *cells] for label, *cells in table
+    ]
+
+    def lines(kept: list[int]) -> list[str]:
+        return columns([[cells[column] for column in kept] for cells in table])
+
+    kept, seeds, left_out = list(range(len(heading))), heading.index("seeds"), list[int]()
+    if max(map(cell_len, lines(kept))) > width and len({cells[seeds] for cells in rows}) < 2:
+        kept.remove(seeds)
+    while len(kept) > 1 and max(map(cell_len, lines(kept))) > width:
+        # A spread goes with the figure before it.
+        for _ in range(1 + (heading[kept[-1]] in SPREADS)):
+            left_out.insert(0, kept.pop())
+    return lines(kept), left_out
 
 
 def _preset_options(offered: list[Preset], height: int) -> list[Content]:

@@ -1,7 +1,7 @@
 """Comparisons as a Chart: their curves, or their parameter study."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -66,7 +66,7 @@ def chart_of(
     else:
         problems = [problem for each in comparisons for problem in each.problems]
         chart = _curves_chart(shown, metric, plans[0].by, problems)
-    return chart._replace(notes=[*notes, *chart.notes], percent=metric.name == "action-share")
+    return chart._replace(notes=[*notes, *chart.notes], percent=metric.is_share)
 
 
 def _lines(comparison: Comparison, is_study: bool) -> list[_Line]:
@@ -152,7 +152,7 @@ def _curves_chart(
 def _limits(
     series: Sequence[Series], metric: Metric, problems: Sequence[Problem] = ()
 ) -> framing.Limits:
-    if metric.name == "action-share":
+    if metric.is_share:
         return 0.0, 1.0
     if metric == ERROR:
         peaks = (float(each.y.max()) for each in series)
@@ -173,52 +173,59 @@ def _limits(
 def _smoothed(lines: Sequence[_Line], metric: Metric, by: str) -> tuple[list[Series], list[str]]:
     """Over the narrowest window that calms the jitter, and a note that says how wide it is."""
     rows = [line.rows[0] for line in lines]
-    shared = sorted(set.intersection(*(set(row.curves.windows) for row in rows)))
     longest, shortest = (each(row.curve.x[-1] for row in rows) for each in (max, min))
-    windows = [
-        window
+    widest = min(longest / FEWEST_POINTS, shortest / (2 * WINDOWS_BEFORE))
+    shared = sorted(set.intersection(*(set(row.curves.windows) for row in rows)))
+    curves = {
+        window: [row.curves.curve(window) for row in rows]
         for window in shared
-        if window == shared[0]
-        or (longest >= FEWEST_POINTS * window and shortest >= 2 * WINDOWS_BEFORE * window)
-    ]
+        if window == shared[0] or window <= widest
+    }
+    curves = {window: each for window, each in curves.items() if all(len(c.x) for c in each)}
+    if not curves:
+        windows = [window for row in rows for window in row.curves.windows[:1]]
+        return [_series(line, line.curve) for line in lines], _means_note(windows, by)
 
-    def up_to(count: int) -> list[Series]:
-        return [_series(line, _widening(line.rows[0], windows[:count])) for line in lines]
+    def joined(windows: Sequence[int]) -> list[Series]:
+        return [
+            _series(line, _widening({window: curves[window][index] for window in windows}))
+            for index, line in enumerate(lines)
+        ]
 
-    if not windows or not all(len(each.x) > 1 for each in up_to(len(windows))):
-        spans = {int(row.curve.x[0]) for row in rows}
-        return [_series(line, line.curve) for line in lines], _means_note(spans, by)
-    low, high = _limits(up_to(len(windows)), metric)
-    for count, window in enumerate(windows, 1):  # noqa: B007
-        if max(_jitter(_means_over(row, window).mean) for row in rows) <= JITTER * (high - low):
-            break
-    return up_to(count), _means_note({windows[0], window}, by)
+    low, high = _limits(joined(list(curves)), metric)
+    calm = (w for w, each in curves.items() if max(map(_jitter, each)) <= JITTER * (high - low))
+    last = next(calm, max(curves))
+    telling = (w for w, each in curves.items() if any(_starts_to_move(c, w) for c in each))
+    first = min(next(telling, last), last)
+    windows = [window for window in curves if first <= window <= last]
+    return joined(windows), _means_note(windows, by)
 
 
-def _means_note(windows: set[int], by: str) -> list[str]:
-    least, most = min(windows), max(windows)
+def _starts_to_move(curve: Curve, window: int) -> bool:
+    """Whether its first points differ by more than luck, and so are worth showing one by one."""
+    early = curve.x <= 2 * WINDOWS_BEFORE * window
+    return bool(curve.low[early].max(initial=-np.inf) > curve.high[early].min(initial=np.inf))
+
+
+def _means_note(windows: Sequence[int], by: str) -> list[str]:
+    least, most = min(windows, default=1), max(windows, default=1)
     return [f"means of {f'{least:,} to ' * (least < most)}{counted(most, by)}"] * (most > 1)
 
 
-def _means_over(row: Row, window: int) -> Curve:
-    """Each x is the end of a window."""
-    return row.curves.curve(window)
-
-
-def _widening(row: Row, windows: Sequence[int]) -> Curve:
+def _widening(curves: Mapping[int, Curve]) -> Curve:
     """The windows begin narrow, as learning is quickest at first. Each x is a window's middle."""
     parts, start = [], 0.0
-    for window in windows:
-        end = 2 * WINDOWS_BEFORE * window if window != windows[-1] else math.inf
-        x, *values = _means_over(row, window)
-        parts.append(np.array([x - (window - 1) / 2, *values])[:, (x > start) & (x <= end)])
+    for window, (x, *values) in curves.items():
+        end = 2 * WINDOWS_BEFORE * window if window < max(curves) else math.inf
+        middles = (np.ceil(x / window - 1) * window + 1 + x) / 2
+        parts.append(np.array([middles, *values])[:, (x > start) & (x <= end)])
         start = end
     return Curve(*np.hstack(parts))
 
 
-def _jitter(y: Floats) -> float:
+def _jitter(curve: Curve) -> float:
     """How far a point usually lies from the middle of its neighbours."""
-    return float(np.quantile(np.abs(np.diff(y, 2)), 0.75)) / 2 if len(y) > 2 else 0.0
+    return float(np.quantile(np.abs(np.diff(curve.mean, 2)), 0.75)) / 2 if len(curve.x) > 2 else 0.0
 
 
 def _optimum(problems: Sequence[Problem], metric: Metric, by: str, last: float) -> list[Series]:

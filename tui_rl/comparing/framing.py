@@ -26,11 +26,13 @@ SQUEEZED, LEAST_SHOWN = 0.25, 20
 
 
 def whole_range(series: Sequence[Series]) -> Limits:
-    """The lines, and as much of their bands as leaves the lines half of the scale."""
+    """The lines, and as much of their bands as takes little more room."""
     low, high = finite_range([each.y for each in series])
     edges = [edge for each in series for edge in (each.y, each.low, each.high) if edge is not None]
     least, most = finite_range(edges)
-    room = (high - low) / 2 or np.inf
+    # A band may cross zero where the values cannot.
+    least, most = max(least, 0.0) if low >= 0 else least, min(most, 0.0) if high <= 0 else most
+    room = (ROOM - 1) * (high - low) or np.inf
     return max(least, low - room), min(most, high + room)
 
 

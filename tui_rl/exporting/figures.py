@@ -69,12 +69,15 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
     _draw_axes(axes, chart)
     for x, _ in chart.marks:
         axes.axvline(x, color="0.5", ls=(0, (4, 4)), lw=0.8, zorder=1)
+    for label, x in {label: x for x, label in reversed(chart.marks)}.items():
+        place = (x, 1), (4, -2), axes.get_xaxis_transform(), "offset points"
+        axes.annotate(printable(label), *place, va="top", size=9, color="0.35", **AS_TYPED)
     drawn = list(zip(lines, chart.series, strict=True))
     names = {line: _with_symbols(printable(each.label)) for line, each in drawn if each.label}
     intervals = [interval for each in chart.series if (interval := _interval(chart, each))]
     label_lines(axes, names, intervals)
     inches = axes.bbox.width / axes.figure.dpi
-    notes = textwrap.fill(" ".join(map(sentence, _notes(axes, chart))), int(inches * 15))
+    notes = _evenly_wrapped(" ".join(map(sentence, _notes(axes, chart))), int(inches * 15))
     axes.annotate(
         notes, (0.5, 0), (0, -3), axes.xaxis.label, "offset points",
         ha="center", va="top", size=8, color="0.35", **AS_TYPED,
@@ -135,10 +138,7 @@ def _draw_axes(axes: Axes, chart: Chart) -> None:
 
 
 def _notes(axes: Axes, chart: Chart) -> list[str]:
-    notes = [
-        *chart.notes,
-        *(f"dashed upright: {label}" for label in dict.fromkeys(label for _, label in chart.marks)),
-    ]
+    notes = list(chart.notes)
     if any(each.low is not None for each in chart.series):
         notes.insert(0, "bars: 95% intervals" if chart.points else "shaded: 95% bands")
     values, (low, high) = np.concatenate([[], *(each.y for each in chart.series)]), axes.get_ylim()
@@ -169,7 +169,17 @@ def caption(figure: Figure, title: str, subtitle: str, footer: str) -> None:
     width = int(figure.get_figwidth() * 10)
     heading = textwrap.wrap(printable(title), width, max_lines=2) + textwrap.wrap(subtitle, width)
     figure.suptitle("\n".join(heading), fontsize=11, **AS_TYPED)
-    figure.supxlabel(textwrap.fill(printable(footer), int(1.2 * width)), fontsize=10, **AS_TYPED)
+    figure.supxlabel(_evenly_wrapped(printable(footer), int(1.2 * width)), fontsize=10, **AS_TYPED)
+
+
+def _evenly_wrapped(text: str, width: int) -> str:
+    """In as few lines as `width` allows, with no last word left by itself."""
+    count = len(textwrap.wrap(text, width))
+    while (
+        width > len(text) / max(count, 1) + 1 and len(textwrap.wrap(text, width - 1)) == count > 1
+    ):
+        width -= 1
+    return textwrap.fill(text, width)
 
 
 def label_episodes(axes: Axes, label: str) -> None:

@@ -58,8 +58,9 @@ class LineLabels(Artist):
 
     def draw(self, renderer: RendererBase) -> None:
         placed = self._place(renderer)
-        # A few names beside the lines and most in a legend would be harder to read than either.
-        self.placed = placed if 2 * len(placed) > len(self._names) else []
+        # Names in two places are worth it only where a legend of them all would be long.
+        count = len(self._names)
+        self.placed = placed if len(placed) >= min(count, MOST_IN_A_COLUMN + 1) else []
         for line in self.placed:
             self.texts[line].draw(renderer)
         if rest := {line: name for line, name in self._names.items() if line not in self.placed}:
