@@ -1,5 +1,7 @@
 """Keys and doors, prizes, all-goals and gusts, on maps whose answers can be worked out by hand."""
 
+from unicodedata import normalize
+
 import numpy as np
 import pytest
 
@@ -67,6 +69,13 @@ def test_a_state_says_what_has_been_taken():
     assert world.holding(state) == (words, {(0, 1), (0, 3), (0, 6)}, {(0, 4)})
     assert world.space.name(2) == "0,2"
     assert world.holdings.taking(2, 7 + 3) == "took key"
+
+
+@pytest.mark.parametrize("name", ["red key", "鍵", "चाबी", "🔑", "cle\u0301"])
+def test_an_item_may_be_named_in_any_script(name):
+    whole = normalize("NFC", name)
+    text = drawn("S k D G", f'[cells]\nk = {{ item = "{name}" }}\nD = {{ needs = "{whole}" }}')
+    assert api.solve(text).states[5] == f"0,1 ({whole})"
 
 
 def test_nobody_stands_on_what_is_still_there_or_in_a_closed_door():

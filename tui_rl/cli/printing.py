@@ -7,6 +7,7 @@ import numpy as np
 
 from tui_rl.analysis import narration
 from tui_rl.analysis.accuracy import has_one_policy
+from tui_rl.analysis.changes import in_which_world
 from tui_rl.analysis.findings import Finding
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import (
@@ -145,6 +146,7 @@ def judgement_lines(verdict: Verdict) -> list[str]:
 
 def solution_lines(solution: Solution) -> list[str]:
     problem, dynamics = solution.problem, solution.problem.world.dynamics
+    *optimum, value = describe_optimum(problem)
     size = f"{counted(dynamics.states, 'state')}, {counted(dynamics.actions, 'action')}"
     return [
         *heading(problem),
@@ -160,7 +162,8 @@ def solution_lines(solution: Solution) -> list[str]:
         ),
         "",
         *route_lines(solution.route, solution.policy),
-        *describe_optimum(problem),
+        *optimum,
+        in_which_world(value, problem.map),
         *remarks(problem, solution.findings),
     ]
 

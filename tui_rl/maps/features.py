@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any
+from unicodedata import normalize
 
 from tui_rl.maps.changes import read_changes
 from tui_rl.maps.header import Header, Key
@@ -20,7 +21,7 @@ MAX_ITEMS, MAX_ITEM_NAME = 10, 24
 MAX_PATROLS = 16
 MAX_PATROL_STEPS = 10_000
 _CELL_EXAMPLE = 'M = { reward = -5, ends = true } or T = { teleport = "0,2" }, below [cells]'
-_ITEM = re.compile(r"\w+(?:[ -]\w+)*")
+_ITEM = re.compile(rf"(?! )(?:[^\s,;:|=*?()\[\]{{}}{QUOTES}]| (?=\S))+")
 _SYMBOL = re.compile(rf"[^\s,;|`=()\[\]{{}}{QUOTES}]{{1,{MAX_SYMBOL_LENGTH}}}")
 
 
@@ -110,12 +111,13 @@ def _tile(map: Map, header: Header, symbol: str) -> Tile:
 
 def _item_name(value: Any) -> str:
     """It becomes part of the names of states, which people type."""
-    if not (isinstance(value, str) and len(value) <= MAX_ITEM_NAME and _ITEM.fullmatch(value)):
+    name = normalize("NFC", value) if isinstance(value, str) else ""
+    if not (len(name) <= MAX_ITEM_NAME and name.isprintable() and _ITEM.fullmatch(name)):
         raise ValueError(
-            f'must be one name in quotes, such as "red key", of up to {MAX_ITEM_NAME} letters and '
-            "digits"
+            f'must be one name in quotes, such as "red key", of up to {MAX_ITEM_NAME} characters '
+            "with no separators or brackets"
         )
-    return value
+    return name
 
 
 def _wind(map: Map, header: Header) -> Wind:

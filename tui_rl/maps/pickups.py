@@ -31,12 +31,12 @@ class Pickups(NamedTuple):
 
     @property
     def bits(self) -> int:
-        return sum(map(len, self))
+        return len(self.items) + len(self.prizes) + len(self.goals)
 
     def describe(self) -> str:
         """Such as "1 item and 5 prizes"."""
-        parts = zip(self, ("item", "prize", "goal"), strict=True)
-        return " and ".join(counted(len(part), noun) for part, noun in parts if len(part))
+        counts = {"item": len(self.items), "prize": len(self.prizes), "goal": len(self.goals)}
+        return " and ".join(counted(count, noun) for noun, count in counts.items() if count)
 
 
 def other_pickups(before: Map, after: Map, all_goals: bool) -> str:
