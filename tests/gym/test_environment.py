@@ -12,8 +12,8 @@ from tui_rl.gym.environment import MapEnv
 from tui_rl.maps.catalogue import bundled_names
 
 UP, RIGHT = 0, 1
-# Pacman's `P` alone would take seconds, and other maps have each of its parts.
-FOR_ONE_AGENT = [n for n in bundled_names() if n != "pacman" and not load(n).second_agent]
+
+FOR_ONE_AGENT = [name for name in bundled_names() if not load(name).second_agent]
 ENDINGS_ON_FLOOR = {
     "crash": drawn("S../..G", "bump-ends = true\nbump-reward = -3\nslip = 0.3"),
     "crash by a wall": drawn("S.G/.X.", "bump-ends = true\nbump-reward = -3\nslip = 0.3"),
@@ -99,7 +99,7 @@ def test_plain_value_iteration_gives_the_lake_the_value_of_gymnasiums_own():
     "map",
     [
         # These two are too large for value iteration in plain Python.
-        *(name for name in FOR_ONE_AGENT if name not in ("labyrinth", "car-rental")),
+        *(name for name in FOR_ONE_AGENT if name not in ("labyrinth", "car-rental", "pacman")),
         *(pytest.param(text, id=name) for name, text in ENDINGS_ON_FLOOR.items()),
         "gym:Taxi-v4",
         "gym:CliffWalking-v1",

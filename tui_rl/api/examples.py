@@ -12,6 +12,7 @@ from tui_rl.api.training import Result, train
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.examples.catalogue import Example, Part, load_example
 from tui_rl.exporting.files import chart_writer, check_run_destinations
+from tui_rl.support.display import Displayable
 from tui_rl.support.extras import require_extra
 from tui_rl.support.files import user_path, write_files
 lazy from tui_rl.exporting.example_figure import example_figure
@@ -20,7 +21,7 @@ type PartResult = Plan | Result | Comparison
 
 
 @dataclass(frozen=True, eq=False)
-class ExampleResult:
+class ExampleResult(Displayable):
     """`results` has what `plan`, `train` or `compare` returns, for each of the commands."""
 
     example: Example

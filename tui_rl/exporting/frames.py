@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -140,7 +140,8 @@ class _Board:
     """Panels whose ticks and scales stay, while their cells are drawn again."""
 
     def __init__(self, size: Size, views: list[GridView], label: str, limits: Limits) -> None:
-        self._canvas: Any = blank_canvas(size)
+        # Matplotlib has no annotations for copying regions.
+        self._canvas: Any = cast("Any", blank_canvas(size))
         self._limits, figure = limits, self._canvas.figure
         self._panels = draw_panels(figure, views, label, limits)
         for axes in self._panels:
@@ -223,10 +224,9 @@ class ProcessFrames(Frames[Estimates]):
         return Estimates(run.problem, np.where(run.problem.world.playable, values, np.nan), policy)
 
     def _limits_of(self, pictures: Sequence[Estimates]) -> Limits:
-        truth = self._run.problem.prediction
-        return limits_of(
-            [*(each.values for each in pictures), truth and truth.values[truth.scored]]
-        )
+        prediction = self._run.problem.prediction
+        truth = prediction.values[prediction.scored] if prediction else None
+        return limits_of([*(each.values for each in pictures), truth])
 
     def _drawn(self, estimates: Estimates) -> Axes:
         """Each is laid out as the last is, so that nothing jumps."""

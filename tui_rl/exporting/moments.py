@@ -16,7 +16,9 @@ from tui_rl.support.progress import report
 REPLAY_SECONDS, BATCH_SECONDS = 20, 0.05
 # A moment is looked at after this share of the steps since the world last changed, and at least
 # so many times in the whole run.
-GROWTH, LOOKS = 0.1, 80
+GROWTH, LOOKS = 0.1, 40
+# From here on looks are rarer, since each costs about as much as a step for every state.
+MANY_STATES = 50_000
 # How much the passing of time counts, beside a change of every arrow or of the whole scale.
 WEIGHT_OF_TIME = 0.1
 
@@ -69,8 +71,7 @@ def past_of[Picture](run: Run, look: Callable[[Run], Look[Picture]], most: int) 
         if len(moments) > most:
             del moments[min(range(1, most), key=worth)]
 
-    # A look costs about as much as a step for each state.
-    least_gap = 1 + len(run.q) // 1000
+    least_gap = 1 + (min(len(run.q), end // most) if len(run.q) >= MANY_STATES else 0)
     while (at := replay.position.steps) < end and not replay.ending:
         keep(replay)
         if time.monotonic() >= deadline:

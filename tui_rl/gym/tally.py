@@ -32,6 +32,12 @@ class Calls(NamedTuple):
         action, state = columns[:2].astype(np.int64)
         return cls(action, state, columns[2], columns[3] > 0, columns[4] > 0)
 
+    def some(self, which: slice | Flags) -> Calls:
+        action, state, reward, terminated, truncated = self
+        return Calls(
+            action[which], state[which], reward[which], terminated[which], truncated[which]
+        )
+
 
 class WatchedRun(Run):
     def _train(self, limits: Limits) -> bool:
@@ -60,18 +66,18 @@ class Tally:
             if len(steps) <= room:
                 break
             if cut := steps[room]:
-                self._add(Calls(*(part[:cut] for part in calls)))
+                self._add(calls.some(slice(cut)))
             # The loop's own resets say where episodes end and begin.
             at = run.position
             run.tables.position["episode_steps"] = 0
             run.make_due_change()
             run.tables.position[0] = tuple(at)
-            calls = Calls(*(part[cut:] for part in calls))
+            calls = calls.some(slice(cut, None))
         self._add(calls)
 
     def _add(self, calls: Calls) -> None:
         run, at, is_step = self._run, self._run.position, calls.action != RESET
-        steps = Calls(*(part[is_step] for part in calls))
+        steps = calls.some(is_step)
         origins = np.append(at.state, calls.state[:-1])[is_step]
         if (allowed := run.problem.world.allowed) is not None:
             # The environment has taken the first allowed action in place of any other.

@@ -7,6 +7,7 @@ from typing import Any
 
 import gymnasium
 
+from tui_rl.gym.environment import MapEnv
 from tui_rl.gym.recorder import Recorder, quickest_solver
 from tui_rl.gym.tally import RESET, WatchedRun
 from tui_rl.maps.model import Map
@@ -33,7 +34,7 @@ class Watch(gymnasium.Wrapper[Any, Any, Any, Any]):
         super().__init__(env)
         choices = parse_choices(settings)
         map = open_map(env, choices)
-        if map.changes and getattr(env.unwrapped, "total_steps", 0):
+        if map.changes and isinstance(env.unwrapped, MapEnv) and env.unwrapped.total_steps:
             raise InputError(
                 f"{map.name} changes at given steps, so Watch must count them from the first. "
                 "Wrap an environment that has taken none."

@@ -21,7 +21,7 @@ def as_html(card: Card, pictures: Sequence[bytes], table: Table) -> str:
     words = [
         _paragraph(f"<b>{_text(card.title, LONGEST_TITLE)}</b>"),
         *[_paragraph(f"<b>{_text(card.verdict)}</b>")] * bool(card.verdict),
-        *(_paragraph(_text(detail)) for detail in card.details),
+        *(paragraph(detail) for detail in card.details),
         *(
             _paragraph(f"<code>{_text(found.code)}</code> {_text(found.message)}")
             for found in card.findings[:MOST_FINDINGS]
@@ -35,6 +35,10 @@ def as_html(card: Card, pictures: Sequence[bytes], table: Table) -> str:
     )
 
 
+def paragraph(text: str) -> str:
+    return _paragraph(_text(text))
+
+
 def _text(text: str, longest: int = LONGEST_TEXT) -> str:
     return escape(printable(shortened(text, longest)))
 
@@ -44,7 +48,10 @@ def _paragraph(html: str) -> str:
 
 
 def _image(png: bytes, card: Card) -> str:
-    source, name = f"data:image/png;base64,{b64encode(png).decode()}", _text(card.title, 120)
+    source, name = (
+        f"data:image/png;base64,{b64encode(png).decode()}",
+        _text(card.title, LONGEST_TITLE),
+    )
     return f'<img src="{source}" alt="{name}" style="max-width:100%;height:auto;margin:0">'
 
 
@@ -60,7 +67,11 @@ def _table(table: Table) -> str:
 
     heading, *rows = table.rows
     body = "".join(line(row, "td") for row in rows)
-    note = _paragraph(f"These are {len(rows)} of {table.count:,} rows.") * (table.count > len(rows))
+    notes = [
+        table.note,
+        f"These are {len(rows)} of {table.total:,} rows." * (table.total > len(rows)),
+    ]
+    note = "".join(paragraph(each) for each in notes if each)
     return (
         '<div style="overflow-x:auto"><table style="margin:0 0 0.5em;table-layout:auto">'
         f"<thead>{line(heading, 'th')}</thead><tbody>{body}</tbody></table></div>{note}"

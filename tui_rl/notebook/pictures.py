@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from PIL import Image
 
 from tui_rl.comparing.comparison import Comparison
@@ -52,6 +54,13 @@ def pictures_of(card: Card) -> list[Image.Image]:
         if run := card.run:
             return [first, _chart(CURVE_SIZE, lambda axes: _draw_learning(axes, run))]
         return [first]
+
+
+def picture_of_figure(draw: Callable[[], Figure]) -> Image.Image:
+    with plain_style():
+        canvas = FigureCanvasAgg(draw())
+        canvas.draw()  # type: ignore[no-untyped-call]
+    return image_of(canvas)
 
 
 def with_verdict(pictures: Sequence[Image.Image], card: Card) -> Image.Image:

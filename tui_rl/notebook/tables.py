@@ -6,7 +6,8 @@ import numpy as np
 
 from tui_rl.analysis.accuracy import has_choice
 from tui_rl.comparing.comparison import Comparison
-from tui_rl.comparing.wording import table_rows
+from tui_rl.comparing.study import Study
+from tui_rl.comparing.wording import describe_study, study_rows, table_rows
 from tui_rl.maps.model import Map, Role
 from tui_rl.maps.model import Table as Arrays
 from tui_rl.maps.writing import write_picture
@@ -19,22 +20,35 @@ ROW_HEADING = ["state", "action", "next", "chance", "reward"]
 
 
 class Table(NamedTuple):
-    """Its first row is the heading, and it has some of `count` others. `text` is a map's own."""
+    """Its first row is the heading, and it has some of `total` others. `text` is a map's own."""
 
     rows: list[list[str]]
-    count: int = 0
+    total: int = 0
     text: str = ""
+    note: str = ""
 
 
 def table_of(card: Card, has_picture: bool) -> Table:
     match card.subject:
         case Comparison() as comparison if rows := comparison.rows():
+            if (study := comparison.study()) and len(study.lines) > 1:
+                return _of_study(study, comparison)
             return Table(table_rows(rows[:MOST_ROWS], comparison.plan.metric), len(rows))
         case Map() as map if not has_picture:
             return _of_map(map)
         case Values() as shown if not has_picture or _needs_numbers(shown):
             return _by_cell(shown) if _fits_by_cell(shown) else _by_state(shown)
     return Table([])
+
+
+def _of_study(study: Study, comparison: Comparison) -> Table:
+    heading, *rows = study_rows(study, comparison.plan.metric)
+    note = describe_study(study, comparison.plan.metric)
+    if len(heading) > 1 + MOST_COLS:
+        note += f" These are the first {MOST_COLS} values."
+    return Table(
+        [row[: 1 + MOST_COLS] for row in (heading, *rows[:MOST_ROWS])], len(rows), note=note
+    )
 
 
 def _needs_numbers(shown: Values) -> bool:
@@ -46,6 +60,7 @@ def _of_map(map: Map) -> Table:
     if map.has_picture:
         fits = max(map.grid.shape) <= LARGEST_PICTURE
         return Table([], text=write_picture(map, {}) if fits else "")
+    columns: tuple[np.ndarray, ...]
     if rows := map.transitions:
         columns = rows.state, rows.action, rows.next, rows.chance, rows.reward
         states, actions = Names(len(rows.states), rows.states), rows.actions
