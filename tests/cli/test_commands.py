@@ -65,7 +65,9 @@ def test_every_bundled_map_goes_through_every_command(tui_rl, name):
     assert "value: " in tui_rl("solve", source).out.lower()
     assert re.search("Step 3[,:] ", tui_rl("train", source, "--trace", "3", *length).out)
     assert tui_rl("play", source).out.splitlines()[-1].startswith("End: ")
-    report, solved = tui_rl("resume", "--json").json, tui_rl("solve", name, "--json").json
+    report = tui_rl("resume", "--json").json
+    last = ("--at-step", str(report["changed_at"])) if "changed_at" in report else ()
+    solved = tui_rl("solve", name, *last, "--json").json
     if name.startswith("random-walk"):
         truth = report["true_values"]
         assert truth == pytest.approx({state: solved["state_values"][state] for state in truth})

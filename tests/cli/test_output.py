@@ -65,7 +65,7 @@ def test_a_json_trace_is_printed_as_it_is_made(tui_rl, monkeypatch):
     printed, advance, seen = io.StringIO(), Run.advance, []
 
     def noting(run, steps):
-        seen.append(printed.getvalue().count('"target"'))
+        seen.append(printed.getvalue().count('"episode_return"'))
         return advance(run, steps)
 
     monkeypatch.setattr(Run, "advance", noting)
@@ -83,7 +83,7 @@ def test_a_json_trace_of_no_steps_is_an_empty_list(tui_rl):
     [(KeyboardInterrupt(), 130, ""), (EOFError("Ran out of input"), 1, "Ran out of input")],
 )
 def test_only_an_interrupt_ends_in_silence(tui_rl, monkeypatch, error, status, message):
-    def fail(source):
+    def fail(source, at_step):
         raise error
 
     monkeypatch.setattr(api, "solve", fail)
