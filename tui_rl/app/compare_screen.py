@@ -36,6 +36,8 @@ REDRAW_SECONDS = 0.5
 LINES_BESIDE_PRESETS = 10
 # The ranking takes a third of the lines that the bars and borders leave.
 LINES_BESIDE_RANKING = 12
+# On a low screen, a chart of more lines than this begins by filling it.
+LOW, MOST_LINES_IF_LOW = 30, 6
 LEAST_LABEL = 24
 SPREADS = (MARGIN, "sd")
 COMPARE_BINDINGS = [
@@ -91,7 +93,8 @@ class CompareScreen(HintedScreen, DismissedOnce):
             rows = before._job.comparison.plan.maps
             if before._map is self._map or self._map in rows:
                 self._problem, self._map, self._job = before._problem, before._map, before._job
-                self._typed, self._seeds, self._chart = before._typed, before._seeds, before._chart
+                self._typed, self._seeds = before._typed, before._seeds
+                self._chart, self._is_filled = before._chart, before._is_filled
 
     def compose(self) -> ComposeResult:
         header, curves, status = self._canvases
@@ -208,6 +211,8 @@ class CompareScreen(HintedScreen, DismissedOnce):
             self._job.close()
         self._job, self._ranking.highlighted = job, None
         self._chart = chart_names(job.comparison)[0] if job else CURVES
+        lines = len(set(job.comparison.plan.line_labels)) if job else 0
+        self._is_filled = lines > MOST_LINES_IF_LOW and self.app.size.height < LOW
         self._show_job()
         self._say("")
 
@@ -220,7 +225,9 @@ class CompareScreen(HintedScreen, DismissedOnce):
         """Beside a chart that fills the screen, it is the chosen row alone."""
         count = len(self._job.comparison.plan.maps) if self._job else 0
         most = 1 if self._is_filled else (self.app.size.height - LINES_BESIDE_RANKING) // 3
-        self.query_one("#ranking").border_title = f"Ranking of {count:,}"
+        ranking = self.query_one("#ranking")
+        ranking.border_title = f"Ranking of {count:,}"
+        ranking.styles.border = ("none", "transparent") if self._is_filled else None
         self._ranking.styles.height = min(count, max(1, most))
         self.call_after_refresh(self._ranking.scroll_to_highlight)
 
@@ -260,7 +267,10 @@ class CompareScreen(HintedScreen, DismissedOnce):
             chosen = self._rows[self._chosen]
             drawn = draw_comparison(chart, self._chart, comparison, self._rows, chosen, options)
         title = f"{comparison.plan.metric.title} · {self._chart}" if comparison else ""
-        links = [("c", "other chart", "screen.next_chart"), ("f", "fill", "screen.fill_screen")]
+        links = [
+            ("c", "other chart", "screen.next_chart"),
+            ("f", "ranking" if self._is_filled else "fill", "screen.fill_screen"),
+        ]
         self._canvases[1].label(title, drawn.caption, links)
         draw_status(status, self._status())
         for canvas, picture in zip(self._canvases, pictures, strict=True):

@@ -146,7 +146,9 @@ def _curves_chart(
         series = [each.up_to(end) for each in series]
         notes.append(f"flat from here to {by} {last:,.0f}")
         last = end
-    return Chart(title, by, series, limits, notes, marks, x_end=last)
+    return Chart(
+        title, by, series, limits, notes, marks, x_end=last, log_if_coarse=metric.name == "steps"
+    )
 
 
 def _limits(

@@ -16,7 +16,7 @@ OPENING_ROOM = 0.5
 # A scale is cut only if that makes the rest this many times as tall.
 WORTH_CUTTING = 1.5
 # A study of fewer lines than this is not crowded, and is cut only where it would be very flat.
-CROWD, WORTH_CUTTING_FEW = 6, 6.0
+CROWD, WORTH_CUTTING_FEW = 6, 25.0
 # A cut scale is this many times what must show.
 ROOM = 1.25
 # A curve has settled once it stays within this share of the scale from its last value.

@@ -41,7 +41,8 @@ class Chart(NamedTuple):
 
     `notes` say what was done to the data, and `marks` name places on the horizontal axis. With
     `points`, only the given x were measured. `x_names` stand for the x of 0, 1, 2 and so on.
-    An axis from zero runs at least to `x_end`.
+    An axis from zero runs at least to `x_end`. With `log_if_coarse` a terminal, which has too few
+    lines to show both large and small values, may draw them on a log scale.
     """
 
     y_title: str
@@ -55,6 +56,7 @@ class Chart(NamedTuple):
     points: bool = False
     x_names: Sequence[str] = ()
     x_end: float = 0.0
+    log_if_coarse: bool = False
 
     @property
     def xs(self) -> Floats:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tui_rl.drawing.chart import Chart, tick_label
+from tui_rl.drawing.chart import Chart, finite_range, tick_label
 from tui_rl.drawing.picture import Display, Picture, Span, clipped
 from tui_rl.drawing.plot import (
     BAND,
@@ -25,6 +25,7 @@ from tui_rl.drawing.scale import round_up
 from tui_rl.drawing.styles import SERIES_COUNT, Style
 
 LONGEST_NAME = 12
+LEAST_LOG_RATIO = 10
 
 
 def series_keys(chart: Chart, display: Display) -> dict[str, Span]:
@@ -61,22 +62,44 @@ def draw_chart(
         return []
     across, last, ticks = _x_axis(chart, picture.width)
     factor, unit = (100, "%") if chart.percent else (1, "")
-    styled = list(zip(chart.series, _lines(chart), strict=True))[::-1]
-    styled.sort(key=lambda pair: (not pair[0].reference, pair[0].label == on_top))
+    shared = _shared_word(chart)
     lines, bands = [], []
-    for each, line in styled:
-        lines.append(line._replace(x=(x := across(each.x)), y=factor * each.y))
+    for each, line in reversed(list(zip(chart.series, _lines(chart), strict=True))):
+        x, label = across(each.x), each.label.removeprefix(f"{shared} " * bool(shared))
+        lines.append(line._replace(x=x, y=factor * each.y, label=label))
         if band := chart.band(each):
             bands.append(Band(x, factor * band[0], factor * band[1], line.style, exact=True))
+    # Drawn once more and unnamed, it keeps its place in the legend.
+    below = zip(chart.series[::-1], lines[:-1], strict=False)
+    again = [line._replace(label="") for each, line in below if each.label == on_top]
+    lines.sort(key=lambda line: line.kind != Kind.DOTTED)
     low, high = (factor * limit for limit in chart.y_range)
-    plot = Plot(chart.y_title, lines, low, high, bands, chart.x_title, ticks, unit)
+    least, _ = finite_range([line.y for line in lines])
+    is_log = chart.log_if_coarse and 0 < LEAST_LOG_RATIO * least <= high
+    plot = Plot(
+        chart.y_title, lines + again, least if is_log else low, high, bands, chart.x_title,
+        ticks, unit, is_log, shared,
+    )  # fmt: skip
     marks = [Mark(across(x), "▲", label, ruled=True) for x, label in chart.marks]
     marks = [mark for mark in marks if 0 <= mark.x <= last]
-    area = draw_plot(picture, plot, last, display, marks, legend_lines)
-    notes = [*chart.notes, *["log axis"] * chart.log_x]
-    if area and bands and (picture.chars[area.cells] == BAND).any():
+    if not (area := draw_plot(picture, plot, last, display, marks, legend_lines)):
+        return []
+    notes = [*["log scale"] * is_log, *chart.notes, *["log axis"] * chart.log_x]
+    if bands and (picture.chars[area.cells] == BAND).any():
         notes.append("shaded: 95% band, if wide")
-    return plot_notes(plot, area, marks) + [[(note, Style.DIM)] for note in notes]
+    # What was done to the data matters more than the rest of the legend.
+    return [
+        *plot_notes(plot, area._replace(left_over=[]), marks),
+        *([(note, Style.DIM)] for note in notes),
+        *area.left_over,
+    ]
+
+
+def _shared_word(chart: Chart) -> str:
+    """The setting's name, where three or more labels are it and a value. It need be said once."""
+    words = [each.label.split(" ") for each in chart.series if not each.reference]
+    is_shared = len(words) > 2 and all(len(each) == 2 and each[0] == words[0][0] for each in words)
+    return words[0][0] if is_shared else ""
 
 
 def _x_axis(chart: Chart, width: int) -> tuple[Callable[[Any], Any], float, dict[float, str]]:

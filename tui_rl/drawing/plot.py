@@ -10,7 +10,7 @@ from rich.cells import cell_len
 lazy import plotext
 
 from tui_rl.drawing.picture import Display, Picture, Span, clipped, width_of, wrapped
-from tui_rl.drawing.scale import Scale, round_up, scale_for
+from tui_rl.drawing.scale import LogScale, Scale, round_up, scale_for
 from tui_rl.drawing.styles import Style, on_band
 from tui_rl.support.text import brief, number
 from tui_rl.worlds.dynamics import Floats
@@ -86,6 +86,8 @@ class Plot(NamedTuple):
     x_title: str = "episode"
     x_ticks: Mapping[float, str] | None = None
     unit: str = ""
+    is_log: bool = False
+    legend_title: str = ""
 
 
 class PlotArea(NamedTuple):
@@ -94,7 +96,7 @@ class PlotArea(NamedTuple):
     left: int
     top: int
     width: int
-    scale: Scale
+    scale: Scale | LogScale
     last: float
     # The part of the legend that found no room above it.
     left_over: list[list[Span]]
@@ -131,7 +133,7 @@ def draw_plot(
     below = 1 + (picture.height >= 12) + has_long_title
     if (height := picture.height - len(heading) - below) < 2:
         return None
-    scale = scale_for(plot.low, plot.high, height)
+    scale = (LogScale if plot.is_log else scale_for)(plot.low, plot.high, height)
     left = 1 + max([MARGIN, *(len(label + plot.unit) for label in scale.ticks().values())])
     area = PlotArea(left, len(heading), picture.width - left - 1, scale, last, left_over)
     if area.width < 2:
@@ -189,7 +191,7 @@ def _heading(
     """The lines with the title and the legend, and those of the legend that are too many."""
     room = width - MARGIN - 1
     keys = [[(clipped(text, room), style)] for text, style in _keys(plot, markers)]
-    legend = wrapped(keys, room) if most_lines else [[]]
+    legend = wrapped([[(plot.legend_title, Style.DIM)]] * bool(plot.legend_title) + keys, room)
     title: list[Span] = [(plot.title.rjust(MARGIN), Style.BOLD), (" ", Style.PLAIN)]
     indent: list[Span] = [(" " * (MARGIN + 1), Style.PLAIN)]
     if (excess := width_of(title) - MARGIN - 1) > 0:
@@ -197,7 +199,7 @@ def _heading(
         title.append((" ", Style.PLAIN))
         if len(legend) > 1 or width_of(legend[0]) + excess >= room:
             legend, most_lines = [[], *legend], most_lines + 1
-    shown, left_over = legend[: max(most_lines, 1)], legend[max(most_lines, 1) :]
+    shown, left_over = legend[:most_lines], legend[most_lines:]
     return [(indent if y else title) + spans for y, spans in enumerate(shown)], left_over
 
 

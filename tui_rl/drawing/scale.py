@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import count
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from tui_rl.support.text import brief, number
 
 # A finer scale would need labels of more than five figures.
@@ -27,6 +29,30 @@ class Scale(NamedTuple):
         """Labels by row, from the top."""
         rows = range(self.top % self.rows_per_step, self.height, self.rows_per_step)
         return {row: _label((self.top - row) // self.rows_per_step * self.step) for row in rows}
+
+
+class LogScale(NamedTuple):
+    """`low` and `high` are the middles of the outer rows. A tick is in the row nearest to it."""
+
+    low: float
+    high: float
+    height: int
+
+    def position(self, value: Any) -> Any:
+        above = np.log(np.maximum(value, self.low / 1e9) / self.low)
+        return 0.5 + above / math.log(self.high / self.low) * (self.height - 1)
+
+    def ticks(self) -> dict[int, str]:
+        """Powers of ten, and then 2 and 5 times those where they have room."""
+        powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
+        ticks: dict[int, str] = {}
+        for value in (float(f"{digit}e{power}") for digit in "125" for power in powers):
+            row = self.height - 1 - math.floor(self.position(value))
+            if 0 <= row < self.height and all(
+                abs(row - each) > (self.height > 4) for each in ticks
+            ):
+                ticks[row] = _label(value)
+        return ticks
 
 
 def scale_for(low: float, high: float, height: int) -> Scale:

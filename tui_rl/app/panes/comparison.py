@@ -9,6 +9,7 @@ from rich.cells import cell_len
 
 from tui_rl.comparing.charts import chart_of
 from tui_rl.comparing.comparison import Comparison
+from tui_rl.comparing.plan import number_of
 from tui_rl.comparing.tally import Row
 from tui_rl.drawing.chart import Chart, finite_range
 from tui_rl.drawing.chart_picture import draw_chart, series_keys
@@ -47,6 +48,8 @@ def draw_comparison(
     """Of more lines than there are colours it draws the best, and that of the `chosen` row."""
     labels = comparison.plan.line_labels if name == STUDY else comparison.plan.labels
     chart = chart_of(comparison, keep=labels[chosen.index], curves=name != STUDY)
+    if name == STUDY and (studied := comparison.plan.study):
+        chart = chart._replace(marks=[(number_of(getattr(chosen.settings, studied)), chosen.label)])
     by_label = series_keys(chart, display)
     keys = {row: by_label.get(labels[row.index], NO_KEY) for row in rows}
     if name == INTERVALS:
