@@ -113,7 +113,9 @@ class Recorder:
 def _blank_log(setup: Setup, phase: Phase) -> Log:
     shape, gauge = setup.problem.world.dynamics.shape, phase.gauge
     states = (gauge.q_states, gauge.choice_states)
-    return Log.blank(shape, setup.by == STEP, setup.points.at, *states, phase.checks)
+    return Log.blank(
+        shape, setup.by == STEP, setup.points.at, *states, phase.checks, gauge.only_best
+    )
 
 
 def _joined(parts: list[Floats]) -> Floats:

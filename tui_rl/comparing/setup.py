@@ -1,5 +1,6 @@
 """What all the runs of one combination share: how they are measured, and when."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from tui_rl.runs.metrics import STEP, Gauge, Metric
 
 # What a run's readings may cost, in Q-values read, unless its training costs more.
 READING_EFFORT = 2**23
+# The same for the learner's own values, which should add little to any run.
+LIGHT_EFFORT = 2**15
 FEWEST_POINTS = 32
 
 
@@ -41,7 +44,8 @@ class Setup(NamedTuple):
         phases = [Phase(metric.gauge(each), PolicyJudge(each), _checks(each)) for each in worlds]
         gauge, settings = phases[0].gauge, problem.settings
         effort = len(gauge.q_states) * problem.world.dynamics.actions + gauge.further_effort
-        affordable = max(READING_EFFORT, likely_updates(problem)) // max(effort, 1)
+        allowed = LIGHT_EFFORT if gauge.only_best else READING_EFFORT
+        affordable = max(allowed, likely_updates(problem)) // max(effort, 1)
         most = min(1 << max(affordable, FEWEST_POINTS).bit_length() - 1, MOST_POINTS)
         length, other = (settings.steps, settings.episodes)[:: 1 if by == STEP else -1]
         return cls(problem, metric, by, points_for(None if other else length, most), tuple(phases))
@@ -50,7 +54,9 @@ class Setup(NamedTuple):
 def likely_updates(problem: Problem) -> int:
     """In one run, at the least."""
     settings = problem.settings
-    steps = settings.steps or (settings.episodes or 0) * max(problem.distance, 1)
+    never_ends = math.isinf(problem.optimum.length)
+    episode = settings.max_steps if never_ends else max(problem.distance, 1)
+    steps = min(settings.steps or UNMET, (settings.episodes or UNMET) * episode)
     return steps * problem.learner.step_cost(settings) + problem.world.dynamics.states
 
 

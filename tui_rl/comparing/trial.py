@@ -1,7 +1,6 @@
 """One run of a comparison, and the little that is kept of it."""
 
 import math
-from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +24,8 @@ from tui_rl.support.arrays import named_arrays
 from tui_rl.worlds.dynamics import Floats
 
 NOWHERE = Limits(0, 0, 0)
+# An agent's luck is drawn for all the steps of a stretch, even if an episode's end cuts it short.
+LONGEST_STRETCH = 256
 
 
 class Figures(NamedTuple):
@@ -145,7 +146,7 @@ class Trial(MeasuredRun):
 
 
 class AgentTrial(MeasuredRun, AgentRun):
-    """Each call of an agent's loop costs as much as a hundred of its steps.
+    """Each call of an agent's loop costs as much as dozens of its steps.
 
     So where the episodes tell all that the metric needs, it runs ahead to the next check, and
     they are then counted as if it had stopped at each point.
@@ -154,22 +155,34 @@ class AgentTrial(MeasuredRun, AgentRun):
     def __init__(self, setup: Setup, seed: int, carry_on: CarryOn) -> None:
         gauge = setup.phases[0].gauge
         self._runs_ahead = setup.by != STEP and not len(gauge.q_states) + len(gauge.choice_states)
-        self._ahead = np.zeros((0, 3))
+        self._ahead, self._is_supervised = np.zeros((0, 3)), False
         super().__init__(setup, setup.problem.with_live({"seed": seed}), carry_on)
 
     def _record(self, limits: Limits, log: Log) -> None:
         tables, loop = self.tables, self._pause_at
         if self._runs_ahead:
             tables, loop = tables._replace(position=tables.position.copy()), self._count_ahead
-        with suppress(FaultError):
+
+        def work() -> None:
+            self._is_supervised = True
             while True:
                 record(loop, None, tables, self._parameters, self.history, limits, log)
                 if has_reached(tables.position[0], limits):
                     return
                 self._recorder.make_room()
 
+        self._call(work)
+        self._is_supervised = False
+
+    def _call(self, work: Any) -> Any:
+        """Supervising takes a thread, so one serves all the stretches of a batch."""
+        return work() if self._is_supervised else super()._call(work)
+
     def _pause_at(self, *arguments: Any) -> None:
-        self._step(arguments[-1])
+        stop: Limits = arguments[-1]
+        if not self._runs_ahead:
+            stop = stop._replace(steps=min(stop.steps, self.position.steps + LONGEST_STRETCH))
+        self._step(stop)
         if self.fault:
             raise FaultError(self.fault)
 

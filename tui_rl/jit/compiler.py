@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import numba
 from llvmlite import ir
+from numba._dispatcher import compute_fingerprint
 from numba.core.caching import FunctionCache
 from numba.core.cgutils import unpack_tuple
 from numba.core.registry import cpu_target
@@ -31,6 +32,7 @@ COMPILED_SOURCES = (
     "learning/**/*.py",
     "solving/*kernels.py",
 )
+_addresses: dict[tuple[Any, bytes], int] = {}
 
 
 def register(function: Callable[..., Any]) -> None:
@@ -54,11 +56,13 @@ def is_cached(compiled: Any) -> bool:
 
 
 def address(compiled: Any, arguments: tuple[Any, ...]) -> int:
-    signature = tuple(map(compiled.typeof_pyval, arguments))
-    if signature not in compiled.overloads:
+    # Working out the types takes a millisecond, and their fingerprint a microsecond.
+    if (key := (compiled, compute_fingerprint(arguments))) not in _addresses:
+        signature = tuple(map(compiled.typeof_pyval, arguments))
         compiled.compile(signature)
-    code = compiled.overloads[signature]
-    return int(code.library.get_pointer_to_function(code.fndesc.llvm_func_name))
+        code = compiled.overloads[signature]
+        _addresses[key] = code.library.get_pointer_to_function(code.fndesc.llvm_func_name)
+    return _addresses[key]
 
 
 def _compiled_fixed(values: Any, indices: Any, floor: Any) -> Any:

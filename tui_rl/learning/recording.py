@@ -59,10 +59,12 @@ class Log(NamedTuple):
         q_states: Indices,
         choice_states: Indices,
         checks: NDArray[np.int64],
+        only_best: bool = False,
     ) -> Log:
-        """`shape` is that of the Q-table."""
+        """`shape` is that of the Q-table. With `only_best`, `q` gets each row's maximum alone."""
         states, actions = shape
-        readings = min(len(points), ROOM // (len(NUMBERS) + len(q_states) * actions) + 1)
+        width = 1 if only_best else actions
+        readings = min(len(points), ROOM // (len(NUMBERS) + len(q_states) * width) + 1)
         notes, chosen = min(len(checks), ROOM // states + 1), actions if len(choice_states) else 0
         return cls(
             np.zeros(1, CURSOR),
@@ -70,7 +72,7 @@ class Log(NamedTuple):
             points,
             np.empty((len(NUMBERS), readings)),
             q_states,
-            np.empty((readings, len(q_states), actions)),
+            np.empty((readings, len(q_states), width)),
             choice_states,
             np.empty((readings, chosen)),
             np.zeros(chosen),
@@ -90,8 +92,15 @@ def take_reading(log: Log, cursor: Record, tables: Tables, history: History) -> 
     log.numbers[TOTAL_REWARD, row] = cursor["paid"] + at["episode_return"]
     bucket[RETURN] = bucket[STEPS] = 0.0
     for index in range(len(log.q_states)):
-        for action in range(tables.q.shape[1]):
-            log.q[row, index, action] = tables.q[log.q_states[index], action]
+        values = tables.q[log.q_states[index]]
+        if log.q.shape[2] == 1:
+            best = values[0]
+            for action in range(1, len(values)):
+                best = max(best, values[action])
+            log.q[row, index, 0] = best
+        else:
+            for action in range(len(values)):
+                log.q[row, index, action] = values[action]
     for action in range(len(log.chosen)):
         chosen = 0
         for index in range(len(log.choice_states)):

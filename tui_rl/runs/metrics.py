@@ -42,7 +42,8 @@ class Readings(NamedTuple):
 class Gauge(NamedTuple):
     """A metric in one problem. Where it has `counts`, the metric is `values` divided by those.
 
-    `further_effort` is what a value costs besides reading Q, in as many Q-values read.
+    `further_effort` is what a value costs besides reading Q, in as many Q-values read. With
+    `only_best`, a row of Q may come as its maximum alone.
     """
 
     values: Callable[[Readings], Floats]
@@ -50,6 +51,7 @@ class Gauge(NamedTuple):
     q_states: Indices = NO_STATES
     choice_states: Indices = NO_STATES
     further_effort: int = 0
+    only_best: bool = False
 
     def of_table(self, q: Floats) -> float:
         """For a metric that `reads_q`."""
@@ -144,7 +146,9 @@ def rms_error(problem: Problem, argument: str) -> Gauge:
 def start_value(problem: Problem, argument: str) -> Gauge:
     dynamics = problem.world.dynamics
     return Gauge(
-        lambda at: (best_of(at.q).T * dynamics.start_chance).sum(axis=1), q_states=dynamics.starts
+        lambda at: (best_of(at.q).T * dynamics.start_chance).sum(axis=1),
+        q_states=dynamics.starts,
+        only_best=True,
     )
 
 
