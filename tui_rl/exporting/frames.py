@@ -45,6 +45,7 @@ from tui_rl.exporting.policy_map import (
 from tui_rl.exporting.process_map import draw_values, mark_state
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
+from tui_rl.solving.evaluation import policy_values
 from tui_rl.solving.route import Route
 from tui_rl.worlds.dynamics import Floats, Indices
 from tui_rl.worlds.states import AGENTS
@@ -62,6 +63,12 @@ class Frames[Picture](ABC):
     def __init__(self, run: Run, route: Route) -> None:
         self._run, self._route = run, route
         self._label = "estimate" if run.problem.prediction else "max Q"
+        self._q = run.q
+        if run.problem.author and run.problem.author.holds == "policy":
+            self._label, self._q = "true value of the policy", _valued_policy(run)
+
+    def _table(self, run: Run) -> Floats:
+        return self._q if run is self._run else run.q
 
     @abstractmethod
     def look(self, run: Run) -> Look[Picture]: ...
@@ -107,7 +114,7 @@ class GridFrames(Frames[list[GridView]]):
             return [space.with_place(route.states[move], 0) for move in moves]
 
         def views(states: list[int]) -> list[GridView]:
-            whole = (table_view(route.world, state, self._run.q, route) for state in states)
+            whole = (table_view(route.world, state, self._q, route) for state in states)
             return [view.shrunk(MOST_VALUES)._replace(actors=[]) for view in whole]
 
         def draw_step(axes: Axes, agent: int) -> None:
@@ -131,7 +138,9 @@ class GridFrames(Frames[list[GridView]]):
         route, world = self._route, run.problem.world
         followed = route if run is self._run else None
         return [
-            table_view(world, route.states[panel.first], run.q, followed).shrunk(MOST_VALUES)
+            table_view(world, route.states[panel.first], self._table(run), followed).shrunk(
+                MOST_VALUES
+            )
             for panel in self._panels
         ]
 
@@ -220,7 +229,7 @@ class ProcessFrames(Frames[Estimates]):
 
     def _estimates(self, run: Run) -> Estimates:
         policy = run.problem.greedy_policy(run.q)
-        values = np.take_along_axis(run.q, policy[:, None], 1)[:, 0]
+        values = np.take_along_axis(self._table(run), policy[:, None], 1)[:, 0]
         return Estimates(run.problem, np.where(run.problem.world.playable, values, np.nan), policy)
 
     def _limits_of(self, pictures: Sequence[Estimates]) -> Limits:
@@ -246,6 +255,13 @@ class ProcessFrames(Frames[Estimates]):
         if problem.prediction:
             draw_truth(axes, problem.world, problem.prediction.values)
         return axes
+
+
+def _valued_policy(run: Run) -> Floats:
+    """A policy's own numbers only mark its actions, so those get their exact values."""
+    problem, policy = run.problem, run.problem.greedy_policy(run.q)
+    values = policy_values(problem.world.dynamics, policy, problem.optimum.discount)
+    return np.where(policy[:, None] == np.arange(run.q.shape[1]), values[:, None], -np.inf)
 
 
 def _closer(learning: Limits, learned: Limits) -> Limits:

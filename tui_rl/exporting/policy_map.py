@@ -22,7 +22,7 @@ from matplotlib.transforms import Affine2D, IdentityTransform
 from tui_rl.exporting.grid_views import LARGEST_WITH_ARROWS, GridView, Panel, by_block, table_view
 from tui_rl.maps.model import STRAIGHT, Cell, Map, Role
 from tui_rl.solving.route import Route
-from tui_rl.support.text import number, printable
+from tui_rl.support.text import number, number_within, printable
 from tui_rl.worlds.dynamics import Flags, Floats
 
 # Users' text is neither mathtext nor TeX.
@@ -39,6 +39,8 @@ ROUTE_COLOUR, AGENT_COLOUR = "#e4572e", "#1d4fa3"
 # The light part of the scale, on which dark arrows can be read.
 VALUE_COLOURS = ListedColormap(colormaps["GnBu"](np.linspace(0.05, 0.7, 256)))
 MOST_MARKERS, MOST_ROUTE_POINTS, SITUATION_WIDTH = 100, 50_000, 44
+# A cell, in points.
+SMALLEST_WITH_NUMBERS = 36
 # What lies on the route is drawn above this.
 ROUTE_LAYER = 2
 
@@ -100,6 +102,8 @@ def draw_cells(axes: Axes, view: GridView, limits: Limits) -> None:
     if side <= LARGEST_WITH_ARROWS:
         if view.chosen is not None:
             _draw_actions(axes, view, view.chosen)
+        elif view.values is None and not map.junctions:
+            _draw_lines(axes, map)
         _draw_roads(axes, map, _letter_size(axes, map))
         _draw_letters(axes, view)
         return
@@ -142,6 +146,13 @@ def add_scale(axes: Axes, colours: ScalarMappable, label: str) -> None:
     bar.ax.tick_params(labelsize=8)
 
 
+def _draw_lines(axes: Axes, map: Map) -> None:
+    """Or else the cells of a bare floor could not be counted."""
+    rows, cols = np.arange(map.rows + 1) - 0.5, np.arange(map.cols + 1) - 0.5
+    axes.hlines(rows, cols[0], cols[-1], "0.8", lw=0.5, zorder=1)
+    axes.vlines(cols, rows[0], rows[-1], "0.8", lw=0.5, zorder=1)
+
+
 def _draw_thin_walls(axes: Axes, map: Map, width: float) -> None:
     if map.thin_walls is None:
         return
@@ -172,6 +183,14 @@ def draw_route(axes: Axes, route: Route, panel: Panel, alpha: float = 0.8) -> No
     rows, cols = np.divmod(cells, world.map.cols)
     style: dict[str, Any] = {"alpha": alpha, "solid_capstyle": "round", "zorder": ROUTE_LAYER}
     axes.plot(cols, rows, color=ROUTE_COLOUR, lw=max(2.0, min(5.0, 70 / side)), **style)
+
+
+def write_values(axes: Axes, view: GridView) -> None:
+    """In a corner of each cell, where they are large enough."""
+    if view.values is not None and cell_size(axes, view.map) >= SMALLEST_WITH_NUMBERS:
+        for row, col in np.argwhere(~np.isnan(view.values)).tolist():
+            text = number_within(view.values[row, col], 5)
+            write(axes, (row + 0.38, col + 0.47), text, 7).set_horizontalalignment("right")
 
 
 def mark_wrong(axes: Axes, map: Map, cells: np.ndarray) -> None:

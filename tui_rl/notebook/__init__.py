@@ -15,8 +15,8 @@ def mime_bundle(shown: object) -> MimeBundle:
     """The PNG is for front ends that take no HTML, such as an export to PDF. Text is the repr."""
     if isinstance(shown, ExampleResult):
         return _of_example(shown)
-    card = card_of(shown)
-    pictures = pictures_of(card) if has_extra("plots") else []
+    card = card_of(shown, can_draw := has_extra("plots"))
+    pictures = pictures_of(card) if can_draw else []
     table = table_of(card, has_picture=bool(pictures))
     bundle = {"text/html": as_html(card, [as_png(each) for each in pictures], table)}
     if pictures:

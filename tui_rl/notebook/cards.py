@@ -54,14 +54,14 @@ class Card(NamedTuple):
         return f"{self.map.title or self.map.name}: {self.kind}".removesuffix(": ")
 
 
-def card_of(shown: object) -> Card:
+def card_of(shown: object, can_draw: bool) -> Card:
     match shown:
         case Map():
             card = Card(shown, "", "", [shown.description, *_map_facts(shown)], shown)
         case Solution():
             card = _of_solution(shown)
         case Result():
-            card = _of_result(shown)
+            card = _of_result(shown, can_draw)
         case TableJudgement():
             card = _of_table(shown)
         case Judgement():
@@ -102,7 +102,7 @@ def _of_judgement(judgement: Judgement, kind: str) -> Card:
     world, holds = problem.world, problem.author.holds if problem.author else "q"
     if prediction := problem.prediction:
         values = Values(world, "estimate", verdict.q[:, 0], verdict.policy, truth=prediction.values)
-        details = [verdict_text.describe_context(verdict)]
+        details = []
     else:
         q = world.masked(verdict.q)
         values = Values(world, "max Q", q.max(axis=1), verdict.policy, route=verdict.route, q=q)
@@ -112,13 +112,18 @@ def _of_judgement(judgement: Judgement, kind: str) -> Card:
     return Card(problem.map, kind, said, details, values, verdict.findings)
 
 
-def _of_result(result: Result) -> Card:
+def _of_result(result: Result, can_draw: bool) -> Card:
     run, at = result.run, result.run.position
     card = _of_judgement(result, run.problem.learner.title)
     effort = f"Trained {counted(at.episodes, 'episode')}, {counted(at.steps, 'step')}."
-    context = [] if run.problem.prediction else [verdict_text.describe_context(result.verdict)]
-    details = [*[effort] * bool(at.steps), *context, *card.details]
-    return card._replace(details=details, run=run if at.episodes else None)
+    has_curve = can_draw and at.episodes > 0
+    if has_curve or run.problem.prediction:
+        details = [verdict_text.describe_context(result.verdict), *_sample(result.route)]
+    else:
+        details = [*card.details, *verdict_text.describe_value_errors(result.verdict)]
+    return card._replace(
+        details=[effort * bool(at.steps), *details], run=run if has_curve else None
+    )
 
 
 def _of_table(judgement: TableJudgement) -> Card:
@@ -155,5 +160,6 @@ def _of_plan(plan: Plan) -> Card:
 
 
 def _sample(route: Route) -> list[str]:
-    is_sample = route.world.dynamics.is_stochastic and route.world.map.has_picture
-    return ["The route that is shown is one sample."] * is_sample
+    world = route.world
+    is_sample = world.dynamics.is_stochastic and world.has_goal and len(world.actions) > 1
+    return ["Under chance, a route is only one sample."] * is_sample

@@ -16,7 +16,9 @@ WORDS = "flex:1 1 18em;min-width:0;max-width:48em;overflow-wrap:anywhere"
 
 
 def as_html(card: Card, pictures: Sequence[bytes], table: Table) -> str:
-    """`pictures` are PNG files. The first lies beside the words, and any other below them."""
+    """`pictures` are PNG files. The first lies beside the words, any other below them, and
+    the table below both.
+    """
     images = [_image(picture, card) for picture in pictures]
     words = [
         _paragraph(f"<b>{_text(card.title, LONGEST_TITLE)}</b>"),
@@ -27,12 +29,12 @@ def as_html(card: Card, pictures: Sequence[bytes], table: Table) -> str:
             for found in card.findings[:MOST_FINDINGS]
         ),
     ]
-    first, *rest = filter(None, [*images[:1], _table(table), *images[1:], " "])
-    return (
-        f'<div class="{NO_MATHS}" style="{BESIDE}">'
-        f'<div style="max-width:100%;overflow-x:auto">{first}</div>'
-        f'<div style="{WORDS}">{"".join(words + rest)}</div></div>'
-    )
+    first, below = (images[0], _table(table)) if images else (_table(table), "")
+    beside = [
+        f'<div style="max-width:100%;overflow-x:auto">{first}</div>' * bool(first),
+        f'<div style="{WORDS}">{"".join(words + images[1:])}</div>',
+    ]
+    return f'<div class="{NO_MATHS}"><div style="{BESIDE}">{"".join(beside)}</div>{below}</div>'
 
 
 def paragraph(text: str) -> str:
@@ -56,8 +58,8 @@ def _image(png: bytes, card: Card) -> str:
 
 
 def _table(table: Table) -> str:
-    if table.text:
-        return f"<pre>{'<br>'.join(_text(line) for line in table.text.splitlines())}</pre>"
+    if lines := "<br>".join(_text(line) for line in table.text.splitlines()):
+        return f'<pre style="font-family:monospace">{lines}</pre>'
     if not table.rows:
         return ""
 
@@ -73,6 +75,6 @@ def _table(table: Table) -> str:
     ]
     note = "".join(paragraph(each) for each in notes if each)
     return (
-        '<div style="overflow-x:auto"><table style="margin:0 0 0.5em;table-layout:auto">'
+        '<div style="overflow-x:auto"><table style="margin:0.5em 0;table-layout:auto">'
         f"<thead>{line(heading, 'th')}</thead><tbody>{body}</tbody></table></div>{note}"
     )

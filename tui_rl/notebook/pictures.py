@@ -22,7 +22,7 @@ from tui_rl.exporting.pictures import (
     process_size,
     size_for,
 )
-from tui_rl.exporting.policy_map import draw_stretch, limits_of, mark_wrong
+from tui_rl.exporting.policy_map import draw_stretch, limits_of, mark_wrong, write_values
 from tui_rl.exporting.process_map import draw_values
 from tui_rl.exporting.run_curve import draw_curve
 from tui_rl.maps.model import Map
@@ -94,14 +94,16 @@ def _of_grid(shown: Values) -> Image.Image:
         )
 
     def draw_more(axes: Axes, index: int) -> None:
-        if route:
+        write_values(axes, views[index])
+        if route and world.has_goal:
             draw_stretch(axes, route, panels[index])
         if shown.wrong is not None:
             places = world.space.place(shown.wrong.astype(np.int64))
             is_here = world.space.with_place(states[index], places) == shown.wrong
             mark_wrong(axes, world.map, places[is_here])
 
-    return _grid([view(state).shrunk(MOST_CELLS) for state in states], shown.label, draw_more)
+    views = [view(state).shrunk(MOST_CELLS) for state in states]
+    return _grid(views, shown.label, draw_more)
 
 
 def _grid(views: list[GridView], label: str, draw_more: Callable[[Axes, int], None]) -> Image.Image:
