@@ -14,11 +14,11 @@ from tui_rl.analysis.planning_text import describe_standing, describe_stop
 from tui_rl.analysis.reports import Report
 from tui_rl.api.loading import load
 from tui_rl.api.names import Named
+from tui_rl.api.solving import problem_at
 from tui_rl.exporting.actions import state_finder
 from tui_rl.exporting.names import UNKNOWN
 from tui_rl.exporting.plans import export_stage, parse_option, read_procedure
 from tui_rl.problems.defaults import gamma_of, rules_of
-from tui_rl.problems.problem import build_problem
 from tui_rl.problems.sources import MapSource
 from tui_rl.settings.choices import parse_choices, public_name
 from tui_rl.settings.methods import PLAN_SETTINGS, Method
@@ -168,6 +168,7 @@ class Planner:
         tolerance: Any,
         in_place: Any,
         policy: Any,
+        at_step: Any = None,
     ) -> None:
         for name in parse_choices({k: v for k, v in settings.items() if k != "env_args"}):
             if name not in PLAN_SETTINGS:
@@ -177,9 +178,12 @@ class Planner:
         self._past_end = self.most is not None and tolerance is None
         optimum = unbounded = None
         try:
-            optimum = build_problem(map).optimum
+            optimum = problem_at(source, map, at_step, 0).optimum
             world, discount = optimum.world, optimum.discount
         except UnboundedError as error:
+            if map.changes:
+                # The cause may lie in any of its worlds.
+                raise
             world, unbounded = build_world(map, rules_of(map, map.settings)), error.cause
             discount = gamma_of(map.settings, world)
         procedure = read_procedure(world, method, policy, in_place, tolerance)
@@ -227,12 +231,14 @@ def plan(
     tolerance: float | None = None,
     in_place: bool = False,
     policy: Any = None,
+    at_step: int | None = None,
     **settings: Any,
 ) -> Plan:
     """Value iteration, policy iteration or policy evaluation, from values of zero.
 
-    `policy` is the one to evaluate or to start from, and by default the random one.
+    `policy` is the one to evaluate or to start from, and by default the random one. A map with
+    changes is taken as it begins, or as it is from `at_step`.
     """
-    planner = Planner(map, settings, method, sweeps, tolerance, in_place, policy)
+    planner = Planner(map, settings, method, sweeps, tolerance, in_place, policy, at_step)
     planner.sweep()
     return planner.plan

@@ -6,16 +6,20 @@ from functools import partial
 from textual.content import Content
 from textual.widgets import Static
 
+from tui_rl.app.controls.footer import HintedScreen
 from tui_rl.app.controls.text import styled
 from tui_rl.app.dialogs.menu import Choice, Menu
 from tui_rl.app.main_screen import MainScreen
 from tui_rl.app.modes.planning import Planning
 from tui_rl.drawing.styles import Style
 from tui_rl.examples.catalogue import Example, Part
-from tui_rl.session.examples import first_sweep, open_part, plan_choice
+from tui_rl.problems.sources import open_map
+from tui_rl.session.examples import comparison_flags, first_shown, open_part, plan_choice
 
 TABS = {"plan": "Plan", "train": "Train", "compare": "Compare"}
-CHECK_SECONDS = 0.3
+CHECK_SECONDS, READING_SECONDS = 0.3, 20
+# On a lower screen the charts need its lines back.
+LOWEST_TO_STAY = 32
 
 
 class Lesson(Static):
@@ -30,6 +34,8 @@ class Lesson(Static):
 
     def on_mount(self) -> None:
         self.set_interval(CHECK_SECONDS, lambda: None if self._applies() else self.on_click())
+        if self.app.size.height < LOWEST_TO_STAY:
+            self.set_timer(READING_SECONDS, self.on_click)
 
     def on_click(self) -> None:
         self.remove()
@@ -50,23 +56,33 @@ def open_example(main: MainScreen, example: Example) -> None:
 
 def _open(main: MainScreen, example: Example, part: Part) -> None:
     main.query(Lesson).remove()
+    main.tour.close()
     main.action_open_tab("train")
-    main.worker.ask(partial(open_part, part=part), lambda _: _show(main, example, part))
+    if part.verb == "compare":
+        main.open_comparison(open_map(part.map, {}), comparison_flags(part))
+    else:
+        main.worker.ask(partial(open_part, part=part), lambda _: _enter(main, part))
+    # Requests are answered in order, so this comes once the example's screen is there.
+    main.worker.ask(lambda _: None, lambda _: _add_lesson(main, example, part))
 
 
-def _show(main: MainScreen, example: Example, part: Part) -> None:
-    if not main.is_active:
-        return
+def _enter(main: MainScreen, part: Part) -> None:
     # The screen must have met the new run, or it would leave the mode that is entered here.
     main.redraw()
-    main.tour.close()
     main.action_open_tab(part.verb)
-    screen, mode = main.app.screen, main.mode
-    if isinstance(mode, Planning):
-        mode.player.choose(plan_choice(part))
-        mode.player.go_to(first_sweep(part))
+    if isinstance(main.mode, Planning):
+        sweep, shows_policy = first_shown(part)
+        main.mode.player.choose(plan_choice(part))
+        main.mode.player.go_to(sweep)
+        if shows_policy:
+            main.panes.options.view = "policy"
+
+
+def _add_lesson(main: MainScreen, example: Example, part: Part) -> None:
+    screen, tab = main.app.screen, main.mode.TAB
 
     def applies() -> bool:
-        return main.mode.TAB == mode.TAB and main.shown_map.name == part.map
+        return tab == main.mode.TAB and main.shown_map.name == part.map
 
-    screen.call_after_refresh(screen.mount, Lesson(example, applies))
+    if isinstance(screen, HintedScreen):
+        screen.call_after_refresh(screen.mount, Lesson(example, applies))

@@ -18,6 +18,8 @@ lazy from tui_rl.cli.plan_output import plan_lines, show_briefly
 lazy from tui_rl.exporting.files import check_run_destinations
 lazy from tui_rl.exporting.views import plan_views, read_wanted
 
+PLANNER_OPTIONS = ("method", "sweeps", "tolerance", "in_place", "policy", "at_step")
+
 
 @click.command()
 @click.argument("source", metavar="MAP")
@@ -48,6 +50,7 @@ lazy from tui_rl.exporting.views import plan_views, read_wanted
     metavar="FILE",
     help="Draw the convergence, or what --show names: .png, .svg or .pdf.",
 )
+@options.at_step_option
 @options.setting_options(*PLAN_SETTINGS)
 @options.force_option
 @options.json_option
@@ -66,7 +69,7 @@ def plan(
     paths = {name: path for name, path in (("q_table", q_table), ("chart", chart)) if path}
     check_run_destinations(paths, force)
     wanted = None if shown is None else read_wanted(shown)
-    chosen = [flags.pop(name) for name in ("method", "sweeps", "tolerance", "in_place", "policy")]
+    chosen = [flags.pop(name) for name in PLANNER_OPTIONS]
     planner = Planner(source, options.given(flags), *chosen)
     if state is not None:
         # A slip in the name should not wait for the sweeps.

@@ -23,18 +23,20 @@ GROUPS = {
 }
 _GROUP_OF = {name: group for group, names in GROUPS.items() for name in names}
 # These say what a command prints or keeps, and not what it works out.
-OUTPUT_OPTIONS = ("show", "trace", "no_save")
+OUTPUT_OPTIONS = ("show", "trace", "no_save", "plot")
 
 
 class Part(NamedTuple):
     """An ordinary `command`, and how its result stands in the figure.
 
-    With `overlaid`, a comparison joins the panel before it. `limits` are of the vertical axis.
+    Its panel stands beside the one before it, or `below` that, or is `overlaid` on it. `limits`
+    are those of a comparison's vertical axis.
     """
 
     caption: str
     command: str
     overlaid: bool = False
+    below: bool = False
     limits: tuple[float, float] | None = None
 
     @property

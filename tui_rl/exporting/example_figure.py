@@ -35,7 +35,10 @@ def example_figure(example: Example, works: Sequence[Work]) -> Figure:
             groups.append((part, []))
         groups[-1][1].append(work)
     titles = AxisTitles(example.x_title, example.y_title)
-    columns = [column for part, group in groups for column in _columns(part, group, titles)]
+    columns: list[Column] = []
+    for part, group in groups:
+        for column in _columns(part, group, titles):
+            columns.append(columns.pop() + column if part.below else column)
     return panel_figure(columns, _title(example), "", example.lesson)
 
 
@@ -64,7 +67,8 @@ def _columns(part: Part, works: list[Work], titles: AxisTitles) -> list[Column]:
 def _route_panel(q: Floats, route: Route, stretch: grid_views.Panel, caption: str) -> Panel:
     def draw(axes: Axes) -> None:
         draw_policy(axes, q, route, stretch)
-        axes.set_title(f"{caption}\n{axes.get_title()}", fontsize=11, **AS_TYPED)
+        _, *situation = axes.get_title().split("\n")
+        axes.set_title("\n".join([caption, *situation]), fontsize=11, **AS_TYPED)
 
     map, (width, height) = route.world.map, CHART_SIZE
     across = min(height * map.cols / map.rows + 1, width)

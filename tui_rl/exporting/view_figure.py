@@ -70,7 +70,8 @@ type Column = list[Panel]
 
 def panel_figure(columns: Sequence[Column], title: str, subtitle: str, footer: str) -> Figure:
     """A long row of single panels is wrapped."""
-    if len(columns) > MOST_IN_A_ROW and all(len(column) == 1 for column in columns):
+    is_wrapped = len(columns) > MOST_IN_A_ROW and all(len(column) == 1 for column in columns)
+    if is_wrapped:
         across = math.ceil(len(columns) / math.ceil(len(columns) / MOST_IN_A_ROW))
         rows = list(batched((panel for (panel,) in columns), across, strict=False))
         columns = [[row[at] for row in rows if at < len(row)] for at in range(across)]
@@ -83,7 +84,8 @@ def panel_figure(columns: Sequence[Column], title: str, subtitle: str, footer: s
     places = figure.add_gridspec(max(map(len, columns)), len(columns), width_ratios=widths)
     for col, column in enumerate(columns):
         for row, panel in enumerate(column):
-            panel.draw(figure.add_subplot(places[row, col]))
+            is_whole = len(column) == 1 and not is_wrapped
+            panel.draw(figure.add_subplot(places[:, col] if is_whole else places[row, col]))
     return figure
 
 
