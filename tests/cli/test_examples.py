@@ -1,3 +1,4 @@
+import json
 import re
 import shlex
 from pathlib import Path
@@ -33,7 +34,8 @@ def test_python_reads_each_command_as_the_command_line_does(example):
         typed = command.make_context(part.verb, part.arguments[1:]).params
         assert typed["source"] == part.map
         for name, value in part.options.items():
-            assert str(typed["shown" if name == "show" else name]) == str(value)
+            parsed = typed["shown" if name == "show" else name]
+            assert parsed == (value,) or str(parsed) == str(value)
         assert part.verb != "train" or typed["no_save"]
         assert part.verb != "plan" or typed["shown"]
 
@@ -51,7 +53,7 @@ def test_the_commands_that_are_printed_give_the_same_when_typed(tui_rl):
 
 def test_json_and_python_give_each_commands_result(tui_rl):
     report = tui_rl("examples", "figure-3.5", "--json").json
-    assert report == run_example("figure-3.5").report()
+    assert report == json.loads(json.dumps(run_example("figure-3.5").report()))
     assert report["results"] == [tui_rl(*shlex.split(report["commands"][0])[1:], "--json").json]
 
 

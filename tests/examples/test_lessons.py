@@ -88,7 +88,7 @@ def test_figure_4_3_has_the_bold_stake_among_its_ties():
 def test_figure_5_1_is_noisier_with_a_usable_ace():
     (late,) = results("figure-5.1")
     keywords = load_example("figure-5.1").parts[0].keywords | {"episodes": 10_000}
-    early, names = tui_rl.train("blackjack", **keywords), np.array(late.state_names)
+    early, names = tui_rl.train("blackjack", **keywords), np.array(late.states)
     true = dict(zip(names, late.true_values, strict=True))
     assert true["soft13,2"] == approx(-0.27720, abs=1e-5)
     assert {name[4:6] for name in late.state_values if true[name] > 0} == {"20", "21"}
@@ -103,7 +103,7 @@ def test_figure_5_1_is_noisier_with_a_usable_ace():
 def test_figure_5_2_is_learned_but_for_a_few_close_calls():
     learned, plan = results("figure-5.2")
     assert plan.value == approx(-0.046556, abs=1e-6)
-    policy = dict(zip(plan.state_names, best(plan), strict=True))
+    policy = dict(zip(plan.states, best(plan), strict=True))
 
     def hits(hand):
         return [
