@@ -80,3 +80,37 @@ async def test_two_clicks_that_arrive_together_close_a_screen_once(key, place):
         await user.see("Q-table")
         await user.press("n")
         await user.see("Step 1")
+
+
+async def test_the_same_lists_are_measured_another_way_and_studied():
+    async with using(size=(80, 24), pace=0.1, episodes=30) as user:
+        await user.press("C", "1")
+        await user.see("80/80 runs, done")
+        assert "vs best" in user.text
+        assert "greedy return" in user.text
+        await user.press("m", "right", "down", "down", "right", "enter")
+        await user.see("Mean steps · study")
+        await user.see("has the lowest mean steps")
+        await user.see("80/80 runs, done")
+        await user.press("down")
+        await user.see("▲ alpha 0.5")
+        await user.press("c", "c", "c")
+        await user.see("less the first row, on the same seeds")
+        await user.press("f")
+        await user.until(lambda: "Ranking of" not in user.text)
+        await user.press("f")
+        await user.see("Ranking of 4")
+
+
+async def test_a_comparison_opens_filled_in_and_running_on_another_map():
+    typed = {"alpha": "0.1,0.5", "metric": "action-share:4,0:up", "by": "step", "steps": "300"}
+    async with using("cliff-walking", pace=0.1) as user:
+        user.main.open_comparison(tui_rl.load("tutorial-5x5"), typed | {"seeds": "3"})
+        await user.see("6/6 runs, done")
+        assert "tutorial-5x5 · compare" in user.text
+        assert "100%┤" in user.text
+        await user.press("m")
+        await user.fill("state:action", "9,9:up")
+        await user.press("enter")
+        await user.see("9,9")
+        await user.until(lambda: "runs, done" not in user.text)

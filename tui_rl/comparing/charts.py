@@ -57,9 +57,10 @@ def chart_of(
         )
         for line in _lines(each, bool(study))
     ]
-    best = sorted(lines, key=lambda line: (line.label != keep, line.rank))[:most]
-    shown = [line for line in lines if any(line is each for each in best)]
-    which = "the best " * bool(metric.best)
+    by_rank = sorted(range(len(lines)), key=lambda index: lines[index].rank)
+    kept = sorted(by_rank, key=lambda index: lines[index].label != keep)[:most]
+    shown = [lines[index] for index in sorted(kept)]
+    which = "the best " * bool(metric.best and set(kept) == set(by_rank[:most]))
     notes = [f"{which}{most} of {len(lines):,} lines"] * (len(lines) > most)
     if study:
         chart = _study_chart(shown, metric, public_name(study))

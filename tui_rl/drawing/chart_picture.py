@@ -78,7 +78,7 @@ def draw_chart(
     is_log = chart.log_if_coarse and 0 < LEAST_LOG_RATIO * least <= high
     plot = Plot(
         chart.y_title, lines + again, least if is_log else low, high, bands, chart.x_title,
-        ticks, unit, is_log, shared,
+        ticks, unit, is_log, shared and f"{shared}:",
     )  # fmt: skip
     marks = [Mark(across(x), "▲", label, ruled=True) for x, label in chart.marks]
     marks = [mark for mark in marks if 0 <= mark.x <= last]

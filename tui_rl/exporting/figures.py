@@ -118,7 +118,9 @@ def _draw_axes(axes: Axes, chart: Chart) -> None:
     axes.set_xlabel(printable(SYMBOLS.get(x_title, x_title)), **AS_TYPED)
     low, high = map(float, _bounded(np.array(chart.y_range)))
     margin = MARGIN * (high - low) or abs(high) / 10 or 1.0
-    axes.set_ylim(low - margin * (low != 0 or high == 0), high + margin)
+    # A line along zero must not hide under the axis.
+    starts_at_zero = low == 0 and all((each.y > 0).all() for each in chart.series)
+    axes.set_ylim(0 if starts_at_zero else low - margin, high + margin)
     if chart.percent:
         axes.yaxis.set_major_formatter(PercentFormatter(1))
     else:

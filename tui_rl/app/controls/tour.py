@@ -57,6 +57,11 @@ STOPS = [
     ),
     Stop(
         "maze",
+        "One run proves little. [b]C[/] compares settings over many seeds, and [b]o[/] opens "
+        "other maps and the textbook's figures.",
+    ),
+    Stop(
+        "maze",
         "The tabs at the top lead to the rest. You can click them, and the keys in the bottom "
         "line. [b]?[/] lists every key.",
     ),
