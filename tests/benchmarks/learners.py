@@ -12,7 +12,8 @@ def measure(folder):
     yield "", *(f"{size}×{size}{', slip' * bool(slip)}" for size, slip in WORLDS)
     first = None
     cases = {name: {"algorithm": name} for name in CONTROLLERS} | {
-        "q-learning, softmax": {"explore": "softmax"}
+        "monte-carlo, first visits": {"algorithm": "monte-carlo", "visits": "first"},
+        "q-learning, softmax": {"explore": "softmax"},
     }
     for name, settings in cases.items():
         rates = [rate(size, slip=slip, **settings) for size, slip in WORLDS]
@@ -27,6 +28,7 @@ def measure(folder):
 
 
 def rate(size, **settings):
-    steps = 2_000_000 if LEARNERS[settings.get("algorithm", "sarsa")].settings else 20_000_000
+    is_slow = set(LEARNERS[settings.get("algorithm", "sarsa")].settings) - {"visits"}
+    steps = 2_000_000 if is_slow else 20_000_000
     problem = tui_rl.solve(maze(size), steps=steps, **PEER_SETTINGS, **settings).problem
     return steps / best(lambda: Run(problem).advance())

@@ -122,3 +122,14 @@ def test_auto_runs_long_enough_to_show_the_plateau():
 def test_a_length_is_kept_exactly(length, count):
     run = api.train("tutorial-5x5", **{length: count}).run
     assert (getattr(run.position, length), run.ending) == (count, "length")
+
+
+def test_first_visit_monte_carlo_solves_mazes_with_loops():
+    for seed in range(4):
+        assert_finds_shortest(maze(11, seed), algorithm="monte-carlo", visits="first", seed=seed)
+
+
+def test_the_advice_takes_n_step_sarsa_along_the_cliff():
+    found = api.train("cliff-walking", algorithm="n-step-sarsa").findings[0]
+    assert found.code == "on-policy-route"
+    assert api.train("cliff-walking", algorithm="n-step-sarsa", **found.advice).optimal

@@ -51,6 +51,11 @@ CASES += [
     for world, (_, settings) in INTERPRETED.items()
     for name in (PREDICTORS if "policy" in settings else CONTROLLERS)
 ]
+WORLDS |= {"first visits": ("four-by-three", {"visits": "first"})}
+INTERPRETED |= {
+    "first visits, prediction": ("random-walk", {"visits": "first", "policy": "random"})
+}
+CASES += [("first visits", "monte-carlo"), ("first visits, prediction", "monte-carlo")]
 
 
 def digest(*arrays):

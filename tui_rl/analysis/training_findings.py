@@ -162,6 +162,9 @@ def _on_policy_route(verdict: Verdict, training: TrainingRecord, gap: str) -> Fi
         # With a small α, the first episodes' falls do not spoil the values next to a danger.
         start = 1 / max(100, problem.world.rewards.worst_in_steps / DANGER)
         alpha = f"inverse:{start:.1g}:10000"
+        if "n_steps" in problem.learner.settings and settings.n_steps > 1:
+            # A longer target passes each fall on whole, and no α outlasts that.
+            cure["n_steps"] = 1
         return finding("on-policy-route", explanation, alpha=alpha, epsilon=FADING_EPSILON, **cure)
     return finding("on-policy-route", explanation, algorithm=DEFAULT_ALGORITHM, **cure)
 
