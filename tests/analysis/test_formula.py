@@ -44,6 +44,7 @@ def test_a_lakes_verdict_comes_with_what_the_optimum_achieves():
     assert describe_context(tui_rl.train("frozen-lake-4x4").verdict) == (
         "The optimal policy wins 74.0% of the time. The curve includes exploring moves. "
         "Q is still far from Q*, but it ranks the actions well enough. "
+        "Greedy return (undiscounted, within 100 steps): mean 0.7402, standard deviation 0.4385. "
         "Chart: the undiscounted sum over up to 100 steps. Value: discounted by γ 0.99."
     )
 

@@ -76,7 +76,7 @@ def test_an_update_names_the_earlier_move_and_the_trace_has_each_at_the_end():
     run.advance(2)
     words, formula, *entry = explain(run, run.last_update)
     assert words[1:] == (
-        "target 0.5 = -1 + 0.5 × (-1) + 0.25 × 8 [Q of the next action, up]",
+        "target 0.5 = -1 + 0.5 × (-1) + 0.25 × 8 [Q(1,0 up)]",
         "Q(3,0 up) 8 → 4.25, by α 0.5 × error -7.5",
     )
     assert (formula[0].split(" ←")[0], entry) == ("Q(3,0 up)", [3, 0])
@@ -92,3 +92,11 @@ def test_an_update_names_the_earlier_move_and_the_trace_has_each_at_the_end():
         (2, 0, 6),
         (1, 0, 9),
     ]
+
+
+def test_a_target_too_long_for_a_line_has_its_rewards_added_up_except_in_the_trace():
+    run = new_run(drawn("G/././././S"), algorithm="n-step-sarsa", epsilon=0, gamma=0.95)
+    run.advance(4)
+    target = explain(run, run.last_update).words[1]
+    assert target == "target 4.435 = -3.71 [4 rewards] + 0.8145 × 10 [Q(1,0 up)]"
+    assert "-1 + 0.95 × (-1) + 0.9025 × (-1)" in trace_lines(run, run.last_update)[1]

@@ -31,11 +31,14 @@ class Arithmetic(NamedTuple):
     def entry(self) -> str:
         return updated_entry(self.problem, self.credit.state, self.credit.action)
 
-    def target(self) -> str:
-        sums = [numbers for _, numbers in self._rewards()]
+    def target(self, is_brief: bool = False) -> str:
+        """If it `is_brief`, several rewards are given as their discounted sum."""
+        sums, count = [numbers for _, numbers in self._rewards()], len(self.credit.rewards)
+        if is_brief and count > 1:
+            sums = [f"{number(self._sum_from(0))} [{count:,} rewards]"]
         target = f"target {number(self.credit.update.target)}"
         if self._has_ended:
-            rewards = " ".join(sums) if len(sums) > 1 else "the reward"
+            rewards = " ".join(sums) if count > 1 else "the reward"
             return f"{target} = {rewards}, as the episode ended"
         sums += [numbers for _, numbers in self._ahead()]
         return f"{target} = {' '.join(sums)} [{self._origin()}]"
@@ -96,9 +99,12 @@ class Arithmetic(NamedTuple):
             name = f"R{power + 1}".translate(SUBSCRIPTS)
             terms.append((f"{symbol} {name}", f"{factor} {bracketed(number(rewards[power]))}"))
         if listed < count:
-            later = self.problem.optimum.discount ** np.arange(listed, count) @ rewards[listed:]
-            terms.append(("+ …", f"+ {bracketed(number(later))}"))
+            terms.append(("+ …", f"+ {bracketed(number(self._sum_from(listed)))}"))
         return terms
+
+    def _sum_from(self, first: int) -> float:
+        rewards, discount = self.credit.rewards, self.problem.optimum.discount
+        return float(discount ** np.arange(first, len(rewards)) @ rewards[first:])
 
     def _ahead(self) -> list[Term]:
         ahead = "0" if self._has_ended else bracketed(number(self.credit.update.ahead))
@@ -119,8 +125,8 @@ class Arithmetic(NamedTuple):
         problem, step, credit = self
         if credit.from_return:
             return "the return after it"
-        if problem.prediction:
-            return updated_entry(problem, step.next_state, 0)
+        if problem.prediction or "n_steps" in problem.learner.settings:
+            return updated_entry(problem, step.next_state, step.next_action)
         estimate = problem.learner.estimate
         if estimate.looks_at == LooksAt.NEXT_ACTION:
             return f"{estimate.caption}, {problem.world.actions[step.next_action].name}"

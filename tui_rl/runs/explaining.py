@@ -10,6 +10,9 @@ from tui_rl.learning.position import LastUpdate
 from tui_rl.runs.run import Run
 from tui_rl.support.text import counted
 
+# What a line of a screen of 80 columns holds.
+LINE = 78
+
 
 class Explanation(NamedTuple):
     """`words` are the move, a target and the change. `formula` has symbols over numbers.
@@ -35,7 +38,7 @@ def explain(run: Run, step: LastUpdate) -> Explanation:
         change += f"; {problem.learner.afterwards}"
     if now := made.held_since(run.q):
         change += f", which leaves it at {now}"
-    words = (moved, made.target(), change)
+    words = (moved, made.target(is_brief=len(made.target()) > LINE), change)
     return Explanation(words, made.formula(run.q), credit.state, credit.action)
 
 
@@ -44,6 +47,8 @@ def trace_lines(run: Run, step: LastUpdate) -> list[str]:
     moved, *lines = explain(run, step).words
     updates = _in_order(run, step)
     earliest = max((made.credit.back for made in updates), default=0)
+    if updates:
+        lines[0] = updates[0].target()
     if step.last and earliest:
         lines = []
         for made in updates:
