@@ -9,6 +9,8 @@ from tui_rl import solve, train
 from tui_rl.exporting.policy_map import ROUTE_COLOUR
 from tui_rl.exporting.process_map import _Detour, draw_values
 from tui_rl.exporting.run_figure import run_figure
+from tui_rl.runs.metrics import parse_metric
+from tui_rl.support.errors import InputError
 
 
 def arrows(axes):
@@ -87,3 +89,14 @@ def test_an_arrow_goes_round_the_boxes_in_its_way():
     arc = _Detour([box]).connect((0, 0), (100, 0))
     assert not arc.intersects_bbox(box.get_window_extent(), filled=False)
     assert _Detour([]).connect((0, 0), (100, 0)).intersects_bbox(box.get_window_extent(), False)
+
+
+def test_a_figure_has_the_metric_that_is_asked_for_and_each_worlds_optimum(tmp_path):
+    result = train("blocking-maze", algorithm="q-learning")
+    curve = run_figure(result.run, parse_metric("steps"), "step").axes[0]
+    *_, before, after, change = (line.get_xydata().tolist() for line in curve.lines)
+    assert (curve.get_xlabel(), curve.get_ylabel()) == ("Step", "Steps per episode")
+    assert (before, after) == ([[0, 10], [1000, 10]], [[1000, 16], [3000, 16]])
+    assert change[0][0] == 1000
+    with pytest.raises(InputError, match="add --chart FILE"):
+        result.export(episodes=tmp_path / "e.csv", metric="error")
