@@ -83,7 +83,7 @@ async def test_driving_playing_and_editing_among_items():
         await user.press("escape", "w")
         await user.click_cell((4, 0))
         await user.press("w")
-        await user.see("cannot remove an item at 4,0")
+        await user.see("cannot come or go during a run")
         await user.press("escape", "m", "space")
         await user.finish()
         await user.press("g", "end")
