@@ -3,7 +3,6 @@
 import io
 import re
 import textwrap
-import warnings
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,7 +14,7 @@ from tui_rl.comparing.charts import chart_of
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.drawing.chart import Chart, Series, tick_label
 from tui_rl.exporting.line_labels import Interval, label_lines
-from tui_rl.exporting.policy_map import AS_TYPED
+from tui_rl.exporting.policy_map import AS_TYPED, missing_glyphs_unreported
 from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS
 from tui_rl.support.text import number, printable, sentence, some
@@ -39,9 +38,7 @@ MARGIN, FARTHEST = 0.03, 1e100
 def rendered(figure: Figure, format: str) -> bytes:
     """In memory, since Matplotlib's writers do not all survive a full disk."""
     content = io.BytesIO()
-    with warnings.catch_warnings():
-        # The box drawn in a letter's place says as much, and a warning would land on the app.
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with missing_glyphs_unreported():
         figure.savefig(content, format=format, dpi=DOTS_PER_INCH)
     return content.getvalue()
 

@@ -26,7 +26,7 @@ from tui_rl.worlds.world import World
 DOTS_PER_INCH = 100
 # In inches: a picture, and what a panel's ticks, its scale and its title take.
 WIDEST, HIGHEST, NARROWEST = 9.6, 6.4, 5.6
-LEFT, RIGHT, ABOVE, BELOW, TITLE = 0.5, 1.3, 0.1, 0.3, 0.35
+LEFT, RIGHT, ABOVE, BELOW, TITLE = 0.5, 1.3, 0.2, 0.3, 0.25
 CELL, SMALLEST_SIDE, USUAL_SIDE = 0.65, 1.0, 4.2
 PROCESS_WIDTH, PROCESS_HEIGHT, GRAPH_ROW = 7.2, 4.4, 1.1
 # More values a side than this would be less than two pixels each.
