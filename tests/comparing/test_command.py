@@ -65,3 +65,20 @@ def test_a_signal_reports_what_was_finished(monkeypatch):
     assert result.return_value == 128 + signal.SIGTERM
     assert 0 < report["results"][0]["seeds"] == report["runs_done"] < 100_000
     assert "Stopped after" in result.stderr
+
+
+def test_a_preset_brings_its_metric_and_a_curve_is_written_by_its_axis(tmp_path):
+    flags = ("--preset=planning", "--by=step", "--seeds=2", "--out", tmp_path / "a.csv")
+    report = json.loads(invoke("dyna-maze", *flags, "--json", "--plot").stdout)
+    assert (report["metric"], report["by"]) == ("steps", "step")
+    first = next(csv.DictReader((tmp_path / "a-curves.csv").read_text().splitlines()))
+    (curve,) = (each["curve"] for each in report["results"] if each["rank"] == 1)
+    assert (int(first["step"]), float(first["mean"])) == (curve["x"][0], curve["mean"][0])
+
+
+def test_long_labels_leave_every_column_within_80():
+    flags = ("--epsilon=0.1,exp:1:0.01:0.98", "--alpha=0.1,linear:1:0.1:100", "--episodes=9")
+    lines = invoke("tutorial-5x5", *flags, "--metric=greedy-return").stdout.splitlines()
+    assert max(map(len, lines[2:-1])) <= 80
+    headings = " ".join(line for line in lines if line.startswith("settings"))
+    assert all(name in headings for name in ("mean greedy return", "vs best", "optimal", "sd"))

@@ -14,6 +14,8 @@ from tui_rl.comparing import jobs
 from tui_rl.comparing.comparison import Comparison, local_executor
 from tui_rl.comparing.trial import Trial
 from tui_rl.comparing.wording import table_rows
+from tui_rl.jit.kernels import interpreting
+from tui_rl.learning.registry import LEARNERS
 
 
 class Backwards(Executor):
@@ -201,3 +203,24 @@ def test_a_winner_by_longer_episodes_is_said_to_be_one():
     comparison = compare("gridworld", max_steps=[100, 1000], episodes=100, seeds=5)
     assert comparison.conclusion().startswith("max-steps 1000 has the highest mean return")
     assert comparison.conclusion().endswith("cuts their episodes at different lengths.")
+
+
+def test_a_combination_that_was_stopped_before_its_first_run_leaves_no_winner():
+    plan = api.comparison_plan("tutorial-5x5", alpha="0.01,0.5,0.9", episodes=50)
+    comparison = Comparison(plan)
+    comparison.run(Backwards(3, withheld=2), lambda: comparison.done < 40)
+    assert comparison.conclusion() == "No winner yet: no run has finished for 1 combination."
+    assert comparison.report()["winner"] is None
+
+
+@pytest.mark.parametrize("algorithm", LEARNERS)
+def test_no_learner_remembers_the_seed_before(algorithm):
+    policy = None if LEARNERS[algorithm].controls else "random"
+    chosen = {"algorithm": algorithm, "policy": policy, "steps": 60, "max_steps": 25}
+    with interpreting():
+        comparison = compare(
+            "tutorial-5x5", metric="error", by="step", seeds=2, executor=Backwards(1), **chosen
+        )
+        alone = [train("tutorial-5x5", seed=seed, **chosen).run for seed in range(2)]
+    errors = [comparison.plan.metric.gauge(run.problem).of_table(run.q) for run in alone]
+    assert comparison.rows()[0].final == pytest.approx(np.mean(errors), rel=1e-12)

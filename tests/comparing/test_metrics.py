@@ -2,6 +2,8 @@
 
 import itertools
 import math
+import pickle
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -15,6 +17,7 @@ from tui_rl.comparing import setup
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.learning import recording
 from tui_rl.runs.metrics import METRICS
+from tui_rl.worlds.dynamics import ENDS
 
 SHIFTING = """
 gamma = 0.9
@@ -40,10 +43,7 @@ def walked(problem, q):
     for _ in range(problem.settings.max_steps):
         move = dynamics.outcomes_of(state, q[state].argmax())
         total, state = total + move.reward[0], move.next[0]
-        if (
-            not dynamics.goes_on.flat[dynamics.entry(state, 0)]
-            and not problem.world.playable[state]
-        ):
+        if move.event[0] >= ENDS:
             break
     return total
 
@@ -169,7 +169,7 @@ def test_a_costly_metric_has_fewer_points(monkeypatch):
 
 
 def test_a_share_is_of_all_the_seeds_choices():
-    # A mean of each episode's own share would be far higher, as `right` ends the episode.
+    # A mean of each episode's own share would be far higher, as `go` ends the episode.
     coin = from_transitions([("a", "stay", "a", 1, 0), ("a", "go", "end", 1, 1)])
     (row,) = compare(coin, metric="action-share:a:go", epsilon=1, episodes=30, seeds=300).rows()
     assert row.curve.mean.mean() == pytest.approx(0.5, abs=0.02)
@@ -221,10 +221,19 @@ def test_a_prediction_has_a_start_value():
     assert row.rms_error == result.rms_error
 
 
-@pytest.mark.parametrize("metric", ["error", "start-value", SHARE])
-def test_no_metric_depends_on_the_threads(metric):
+class Elsewhere(ThreadPoolExecutor):
+    """Its jobs travel as they do to a cluster."""
+
+    def submit(self, work, *args):
+        return super().submit(work, *pickle.loads(pickle.dumps(args)))
+
+
+@pytest.mark.parametrize("metric", ["error", "greedy-return", SHARE])
+def test_no_metric_depends_on_where_it_runs(metric):
     lists = {"metric": metric, "by": "step", "alpha": "0.1,0.5", "episodes": 20, "seeds": 120}
-    assert everything(compare(SHIFTING, jobs=1, **lists)) == everything(compare(SHIFTING, **lists))
+    with Elsewhere(3) as workers:
+        found = everything(compare(SHIFTING, executor=workers, **lists))
+    assert found == everything(compare(SHIFTING, jobs=1, **lists))
 
 
 @pytest.mark.parametrize(

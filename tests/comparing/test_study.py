@@ -18,9 +18,7 @@ def test_a_study_has_a_line_for_each_value_of_the_others(tmp_path):
     assert [line["label"] for line in lines] == ["epsilon 0.1", "epsilon 0.3"]
     for line in lines:
         assert line["x"] == [0.1, 0.5, 0.9]
-        assert line["mean"] == [scores[f"{line['label']}, alpha {x}"] for x in line["x"]] or [
-            scores[f"alpha {x}, {line['label']}"] for x in line["x"]
-        ]
+        assert line["mean"] == [scores[f"{line['label']}, alpha {x}"] for x in line["x"]]
     written = [float(row["score"]) for row in csv.DictReader(out.read_text().splitlines())]
     assert written == lines[0]["mean"] + lines[1]["mean"]
 

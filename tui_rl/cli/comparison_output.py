@@ -1,11 +1,7 @@
 """A comparison from the command line: what is printed and written before, during and after."""
 
-import itertools
 import logging
-import math
-import shutil
 import sys
-import textwrap
 import time
 from collections.abc import Iterator
 from concurrent.futures import Executor
@@ -13,33 +9,22 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from rich.cells import cell_len
-
 from tui_rl.agents.supervising import LOG
 from tui_rl.analysis.narration import describe_reading
+from tui_rl.cli.comparison_tables import comparison_tables
 from tui_rl.cli.output import ignoring_write_errors, say, show, show_json
 from tui_rl.cli.progress import Progress
 from tui_rl.cli.results import leave_result
 from tui_rl.comparing.cluster import cluster_executor
 from tui_rl.comparing.comparison import Comparison, local_executor
 from tui_rl.comparing.plan import Plan
-from tui_rl.comparing.wording import (
-    MARGIN,
-    cells,
-    column_groups,
-    describe_study,
-    study_rows,
-    table_rows,
-)
 from tui_rl.exporting import files
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.runs.precompile import Recording, is_compiled
 from tui_rl.support.signals import noting_signals
-from tui_rl.support.text import columns, counted
+from tui_rl.support.text import counted
 lazy from tui_rl.cli.plotting import show_chart
 lazy from tui_rl.comparing.charts import chart_of
-
-PIPE_WIDTH = 80
 
 
 class Destinations(NamedTuple):
@@ -119,42 +104,9 @@ def _report(comparison: Comparison, seconds: float, as_json: bool, plots: bool) 
     elif comparison.done:
         if plots:
             show_chart(chart_of(comparison))
-        show(*_tables(comparison), "", comparison.conclusion())
+        show(*comparison_tables(comparison), "", comparison.conclusion())
         if guess := guessed_legend(comparison.plan.maps[0]):
             show(guess)
-
-
-def _tables(comparison: Comparison) -> Iterator[str]:
-    """What is too wide for the terminal goes on in another table, with the same first column."""
-    rows, metric, study = comparison.rows(), comparison.plan.metric, comparison.study()
-    width = shutil.get_terminal_size().columns if sys.stdout.isatty() else PIPE_WIDTH
-    if study and len(study.lines) > 1:
-        yield from ("", *textwrap.wrap(describe_study(study, metric), width))
-        tables = [study_rows(study, metric)]
-    elif _width(table := table_rows(rows, metric)) <= width:
-        tables = [table]
-    else:
-        tables = [cells(rows, group) for group in column_groups(rows, metric)]
-    for table in tables:
-        for part in _split(table, width):
-            yield from ("", *columns(part))
-
-
-def _split(table: list[list[str]], width: int) -> Iterator[list[list[str]]]:
-    """Into the fewest tables that fit, with about as many columns in each."""
-    count, heading = len(table[0]) - 1, table[0]
-    # A margin stays beside its mean.
-    starts = [at for at in range(1, count + 1) if heading[at] != MARGIN]
-    for pieces in range(1, len(starts) + 1):
-        edges = [*starts[:: math.ceil(len(starts) / pieces)], count + 1]
-        parts = [[[row[0], *row[a:b]] for row in table] for a, b in itertools.pairwise(edges)]
-        if max(map(_width, parts)) <= width:
-            return iter(parts)
-    return iter([table])
-
-
-def _width(table: list[list[str]]) -> int:
-    return max(map(cell_len, columns(table)))
 
 
 def _runs_done(comparison: Comparison) -> str:

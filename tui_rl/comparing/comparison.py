@@ -124,12 +124,12 @@ class Comparison(Displayable):
         return study_of(self.plan, self.rows())
 
     def conclusion(self) -> str:
-        return conclude(self.rows(), self.plan.varied)
+        return conclude(self.rows(), self.plan)
 
     def report(self) -> Report:
         """What `tui-rl compare --json` prints. The results are in the order of the plan."""
         rows = self.rows()
-        winner, study = winner_of(rows), study_of(self.plan, rows)
+        winner, study = winner_of(rows, self.plan), study_of(self.plan, rows)
         results = [
             {
                 "label": row.label,
@@ -148,7 +148,7 @@ class Comparison(Displayable):
             "results": results,
             "study": study.report() if study else None,
             "winner": winner.label if winner else None,
-            "conclusion": conclude(rows, self.plan.varied),
+            "conclusion": conclude(rows, self.plan),
             "runs_done": self.done,
             "runs_planned": self.total,
         }

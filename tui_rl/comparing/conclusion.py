@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from tui_rl.comparing.plan import Plan
 from tui_rl.comparing.tally import Row
 from tui_rl.runs.metrics import ERROR, RETURN, STEP
 from tui_rl.settings.declarations import SETTINGS, Scope
@@ -20,19 +21,20 @@ PAID_IN_REWARDS = ("return", "total-reward", "greedy-return")
 SO_FAR = ("total-reward", "episodes")
 
 
-def winner_of(rows: Sequence[Row]) -> Row | None:
+def winner_of(rows: Sequence[Row], plan: Plan) -> Row | None:
     """`rows` are ranked."""
-    if len(rows) < 2 or not rows[0].metric.best or any(row.scored < row.seeds for row in rows):
-        return None
-    return None if _rivals(rows) else rows[0]
+    is_whole = 1 < len(rows) == len(plan.maps) and all(row.scored == row.seeds for row in rows)
+    return rows[0] if is_whole and plan.metric.best and not _rivals(rows) else None
 
 
-def conclude(rows: Sequence[Row], varied: Sequence[str]) -> str:
+def conclude(rows: Sequence[Row], plan: Plan) -> str:
     """`rows` are ranked."""
     if not rows:
         return "No run has finished."
     best, *others = rows
     metric, score = best.metric, number(best.score)
+    if missing := len(plan.maps) - len(rows):
+        return f"No winner yet: no run has finished for {counted(missing, 'combination')}."
     if lacking := [row for row in rows if row.scored < row.seeds]:
         return _describe_lacking(rows, lacking)
     if not others:
@@ -48,7 +50,7 @@ def conclude(rows: Sequence[Row], varied: Sequence[str]) -> str:
         rest = others[0].label if len(others) == 1 else "the rest"
         return (
             f"{best.label} has the {metric.best} {metric.score}, {score}, and on the same seeds "
-            f"is clearly ahead of {rest}{_caveat(best, others, varied)}."
+            f"is clearly ahead of {rest}{_caveat(best, others, plan.varied)}."
         )
     named = rivals[0].label if len(rivals) == 1 else f"{len(rivals)} others"
     if all(row.versus_best.is_none for row in rivals):

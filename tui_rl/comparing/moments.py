@@ -71,7 +71,7 @@ class Shares:
 
     def add(self, parts: Floats, wholes: Floats) -> None:
         pairs = ((parts, parts), (parts, wholes), (wholes, wholes))
-        sums = [parts.sum(axis=0), wholes.sum(axis=0), *(np.vecdot(*p, axis=0) for p in pairs)]
+        sums = [parts.sum(axis=0), wholes.sum(axis=0), *(np.einsum("sp,sp->p", *p) for p in pairs)]
         self._seeds, self._sums = self._seeds + len(parts), self._sums[:, : parts.shape[1]] + sums
 
     @property

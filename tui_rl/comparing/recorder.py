@@ -97,7 +97,7 @@ class Recorder:
         if not (count := self._cursor.item()[2]):
             return
         log, gauge = self.log, self._phase.gauge
-        readings = Readings(*log.numbers[:, :count], log.choices[:count], log.q[:count])
+        readings = Readings._make((*log.numbers[:, :count], log.choices[:count], log.q[:count]))
         self._values.append(gauge.values(readings).copy())
         if gauge.counts:
             self._counts.append(gauge.counts(readings).copy())

@@ -20,11 +20,14 @@ class Column(NamedTuple):
     cell: Callable[[Row], str]
 
 
+SEEDS = Column("seeds", lambda row: f"{row.seeds:,}")
+
+
 def column_groups(rows: Sequence[Row], metric: Metric) -> tuple[list[Column], list[Column]]:
     """Those about the whole of the runs, and those about how they ended."""
     heading = "share" if metric.is_share else "mean error" if metric == ERROR else metric.score
     whole = [
-        Column("seeds", lambda row: f"{row.seeds:,}"),
+        SEEDS,
         *_with_margin(heading, lambda row: (row.score, row.score_ci, row.scored)),
     ]
     if len(rows) != 1:
@@ -33,7 +36,7 @@ def column_groups(rows: Sequence[Row], metric: Metric) -> tuple[list[Column], li
             lambda row: (row.difference, row.difference_ci, row.versus_best.seeds),
             lambda row: row is rows[0],
         )
-    final = f"final {'error' if metric == ERROR else metric.noun.split()[0]}"
+    final = "final error" if metric == ERROR else "at the end"
     finals = _with_margin(final, lambda row: (row.final, row.final_ci, row.seeds))
     if any(row.rms_error_ci for row in rows):
         errors = _with_margin("final error", _final_error)

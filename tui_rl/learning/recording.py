@@ -22,7 +22,7 @@ from tui_rl.worlds.dynamics import RAGGED, Floats, Indices
 
 # A log holds about this many numbers, and as many greedy actions. That stays in a core's cache.
 ROOM = 2**15
-# The rows of `Log.numbers`.
+# The rows of `Log.numbers`, in the order in which a metric reads them.
 ENDED, RETURNS, LENGTHS, EPISODES, TOTAL_REWARD = NUMBERS = range(5)
 # The next `point` and `check`, the `readings` and `notes` in the log, and totals at the last point.
 CURSOR = np.dtype(

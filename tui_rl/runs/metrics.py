@@ -20,6 +20,8 @@ NO_STATES = np.zeros(0, np.uint32)
 NOT_READ = np.zeros(0)
 # Most policies end their episodes early, or act as the one before did.
 OUTCOMES_PER_Q_VALUE = 16
+# In lengths of the optimum's episode: about when a policy that ends has surely done so.
+LONGEST_FOLLOWED = 64
 
 
 class Readings(NamedTuple):
@@ -115,10 +117,11 @@ def greedy_return(problem: Problem, argument: str) -> Gauge:
     optimum, dynamics = problem.optimum, problem.world.dynamics
     # Under chance, each step of an episode may go through every outcome of the policy's actions.
     outcomes = dynamics.next.size // dynamics.actions * dynamics.is_stochastic
+    steps = int(min(optimum.max_steps, LONGEST_FOLLOWED * optimum.length))
     return Gauge(
         lambda at: capped_returns(optimum, at.q.argmax(axis=2).astype(np.uint32)),
         q_states=np.arange(dynamics.states, dtype=np.uint32),
-        further_effort=outcomes * optimum.max_steps // OUTCOMES_PER_Q_VALUE,
+        further_effort=outcomes * steps // OUTCOMES_PER_Q_VALUE,
     )
 
 

@@ -40,4 +40,4 @@ def capped_returns(optimum: Optimum, policies: Indices) -> Floats:
     returns = returns_within(dynamics, distinct, optimum.discount, optimum.max_steps)
     for row in np.flatnonzero(np.isnan(returns)).tolist():
         returns[row] = optimum.performance_of(distinct[row], effort=0).expected_return
-    return returns[is_new.cumsum() - 1]
+    return returns.take(is_new.cumsum() - 1)

@@ -50,13 +50,13 @@ def require_choice(worlds: Sequence[World], states: Indices, action: int) -> Non
 def find_states(world: World, name: str) -> Indices:
     """The state of that name; or, by the name of a place, all that have the agent there."""
     space = world.space
-    everywhere = np.arange(space.size, dtype=np.uint32)
-    for place in _places_called(world, name):
-        return everywhere[space.place(everywhere) == place]
-    for place in _places_called(world, name.partition(" (")[0]):
-        there = everywhere[space.place(everywhere) == place]
-        return there[[space.name(state) == name for state in there.tolist()]]
-    return everywhere[:0]
+    places, found = space.place(np.arange(space.size)), []
+    if (place := next(_places_called(world, name), None)) is not None:
+        found = np.flatnonzero(places == place).tolist()
+    elif (place := next(_places_called(world, name.partition(" (")[0]), None)) is not None:
+        there = np.flatnonzero(places == place).tolist()
+        found = [state for state in there if space.name(state) == name]
+    return np.array(found, np.uint32)
 
 
 def _places_called(world: World, name: str) -> Iterator[int]:
