@@ -54,7 +54,8 @@ def episode_returns(
     starts, chances = np.searchsorted(states, dynamics.starts), dynamics.start_chance
     means = found.means[starts]
     mean = float(means[0] + chances @ (means - means[0]))
-    deviation = math.sqrt(max(chances @ (found.variances[starts] + (means - mean) ** 2), 0.0))
+    variance = float(chances @ (found.variances[starts] + (means - mean) ** 2))
+    deviation = math.sqrt(max(variance, 0.0))
     is_rounding = deviation <= max(NEGLIGIBLE * _smallest_pay(moves), PATH_ROUNDING * abs(mean))
     return Returns(mean, 0.0 if is_rounding else deviation, found.depend_on_cap)
 
