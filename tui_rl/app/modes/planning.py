@@ -180,7 +180,7 @@ class Planning(Playing):
 
     def _backup(self, frame: Frame, width: int, room: int) -> list[Span]:
         """That of the next sweep, whose numbers are those on the screen."""
-        stage, state = frame.stage, self.scene().state_at(self.options.cursor)
+        stage, state = frame.stage, self.host.panes.scene().state_at(self.options.cursor)
         if state is None:
             return [("Move the cursor to a state that acts, to see its backup.", Style.DIM)]
         sweeps = stage.sweeps

@@ -11,6 +11,7 @@ from tui_rl.app.panes.maze_drawing import (
     DOOR,
     WALL,
     Drawn,
+    landmark_look,
     landmarks,
     shows_best,
     tile_look,
@@ -90,7 +91,7 @@ def _route_keys(scene: Scene, label: str) -> list[Key]:
 def _landmark_keys(scene: Scene) -> list[Key]:
     map = scene.map
     indices = sorted({int(map.grid[cell]) for cell in landmarks(scene)})
-    return [(*tile_look(map, index), _label(map, map.tiles[index])) for index in indices]
+    return [(*landmark_look(map, index), _label(map, map.tiles[index])) for index in indices]
 
 
 def _used_up(scene: Scene) -> frozenset[int]:

@@ -78,7 +78,7 @@ def draw_maze(
     if geometry.is_overview:
         pixels, layer = draw_overview(picture, scene, options, geometry)
         for cell in landmarks(scene):
-            _mark(picture, geometry, map, cell, *tile_look(map, map.grid[cell]))
+            _mark(picture, geometry, map, cell, *landmark_look(map, map.grid[cell]))
         for cell in map.goals[:MOST_MARKED_PLACES]:
             if cell not in scene.holding.taken:
                 _mark(picture, geometry, map, cell, "G", Style.GOAL)
@@ -133,6 +133,12 @@ def tile_look(map: Map, index: int) -> tuple[str, int]:
     style = Style.WARNING if tile.role == Role.FLOOR else ROLE_STYLES[tile.role]
     style = Style.ITEM if tile.item or tile.once else Style.DOOR_FRAME if tile.needs else style
     return tile.symbol[0] if cell_len(tile.symbol[0]) == 1 else "?", style
+
+
+def landmark_look(map: Map, index: int) -> tuple[str, int]:
+    """For a single character, which must stand out by itself."""
+    glyph, style = tile_look(map, index)
+    return glyph, Style.DOOR if map.tiles[index].needs else style
 
 
 def _draw_cells(
@@ -266,7 +272,7 @@ def _close_doors(picture: Picture, cells: np.ndarray, scene: Scene, geometry: Ge
             area = _cell_area(picture, geometry, (row, col))
             picture.chars[area], picture.styles[area] = DOOR, Style.DOOR_FRAME
         x = cols.position(col) if map.junctions else cols.middle(col)
-        picture.text(x, rows.middle(row), tile_look(map, map.grid[row, col])[0], Style.DOOR)
+        picture.text(x, rows.middle(row), *landmark_look(map, map.grid[row, col]))
 
 
 def _write_q_values(

@@ -67,6 +67,8 @@ class QTablePane(Canvas, can_focus=True):
                 Style.KEY if cell == cursor else Style.DIM,
             )
             layout.draw_row(picture, y, state)
+        if not len(cells):
+            picture.centred(picture.height // 2, "No move is made from here", Style.DIM)
         self.show(picture)
         title = " · ".join(
             filter(
