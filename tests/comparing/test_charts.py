@@ -75,7 +75,7 @@ def test_a_share_is_in_percent():
 def test_a_change_is_marked_by_step_and_named_by_episode():
     settings = {"algorithm": "dyna-q", "steps": 1500, "seeds": 2}
     by_step = chart_of(compared("blocking-maze", **settings, metric="start-value", by="step"))
-    assert (by_step.x_title, by_step.marks) == ("step", [(1000, "the world changes")])
+    assert (by_step.x_title, by_step.marks) == ("step", [(1000, "the world changes at step 1,000")])
     optimum = by_step.series[-1]
     assert optimum.x.tolist() == [0, 1000, 1000, 1500]
     assert optimum.y == pytest.approx(0.95 ** np.array([9, 9, 15, 15]))

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from tui_rl.drawing.picture import Display, Picture
 from tui_rl.drawing.plot import Band, Kind, Line, Mark, Plot, draw_plot, plot_notes
-from tui_rl.drawing.scale import scale_for
+from tui_rl.drawing.scale import LogScale, scale_for
 from tui_rl.drawing.styles import Style
 
 # A Braille character's bits, as (across, down).
@@ -185,3 +185,11 @@ def test_nothing_is_drawn_where_there_is_no_room(size):
     picture = Picture(*size)
     assert draw_plot(picture, Plot("return", [line([0, 1])], 0, 1), 1, Display()) is None
     assert not str(picture).strip()
+
+
+@given(st.floats(1, 1e4), st.floats(10, 1e4), st.integers(2, 60))
+def test_a_log_scale_has_ticks_near_their_numbers(low, ratio, height):
+    scale = LogScale(low, low * ratio, height)
+    assert len(scale.ticks()) >= 2
+    for row, label in scale.ticks().items():
+        assert scale.position(value_of(label)) == pytest.approx(height - row - 0.5, abs=0.31)

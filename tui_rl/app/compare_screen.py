@@ -29,6 +29,7 @@ from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem
 from tui_rl.session.comparing import ComparisonJob, plan_typed
+from tui_rl.settings.choices import without_flags
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import columns, counted
 
@@ -244,9 +245,9 @@ class CompareScreen(HintedScreen, DismissedOnce):
             about = f"Each setting is trained with {counted(self._seeds, 'seed')}."
             return [self._remark, (f"{about} Your own run is not changed.", Style.DIM)]
         note = (job.activity, Style.KEY) if job.is_running else (job.notes, Style.WARNING)
-        lines: list[Span] = [self._remark, (job.error, Style.BAD), note]
+        lines: list[Span] = [self._remark, (without_flags(job.error), Style.BAD), note]
         if self._rows:
-            lines.append((job.comparison.conclusion(), Style.PLAIN))
+            lines.append((without_flags(job.comparison.conclusion()), Style.PLAIN))
         return [*lines, (job.comparison.plan.describe(), Style.DIM)]
 
     def _draw(self) -> None:

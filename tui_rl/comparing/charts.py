@@ -138,10 +138,15 @@ def _curves_chart(
         series, notes = _smoothed(lines, metric, by)
     last = max(float(line.curve.x[-1]) for line in lines)
     series += _optimum(problems, metric, by, last)
-    steps = [change.step for change in problems[0].map.changes]
-    marks = [(float(step), "the world changes") for step in steps if by == STEP and step < last]
-    if steps and by != STEP:
-        notes.append(f"the world changes at step {some([f'{step:,}' for step in steps], 3)}")
+    length = problems[0].settings.steps or math.inf
+    steps = [
+        each.step
+        for each in problems[0].map.changes
+        if each.step < (last if by == STEP else length)
+    ]
+    changes = f"the world changes at step {some([f'{step:,}' for step in steps], 3)}"
+    marks = [(float(step), changes) for step in steps if by == STEP]
+    notes += [changes] * bool(steps and by != STEP)
     limits = _limits(series, metric, problems)
     if not steps and (end := framing.end_of_interest(series, limits)):
         series = [each.up_to(end) for each in series]

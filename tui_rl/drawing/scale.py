@@ -11,6 +11,8 @@ from tui_rl.support.text import brief, number
 
 # A finer scale would need labels of more than five figures.
 FINEST_SHARE = 1e-4
+# In rows, the farthest that a log scale's tick may be from its number.
+OFF_MIDDLE = 0.3
 
 
 class Scale(NamedTuple):
@@ -32,7 +34,7 @@ class Scale(NamedTuple):
 
 
 class LogScale(NamedTuple):
-    """`low` and `high` are the middles of the outer rows. A tick is in the row nearest to it."""
+    """`low` and `high` are the middles of the outer rows."""
 
     low: float
     high: float
@@ -43,16 +45,16 @@ class LogScale(NamedTuple):
         return 0.5 + above / math.log(self.high / self.low) * (self.height - 1)
 
     def ticks(self) -> dict[int, str]:
-        """Powers of ten, and then 2 and 5 times those where they have room."""
+        """The roundest numbers that lie near the middle of a row, with room between them."""
         powers = range(math.floor(math.log10(self.low)), math.ceil(math.log10(self.high)) + 1)
         ticks: dict[int, str] = {}
-        for value in (float(f"{digit}e{power}") for digit in "125" for power in powers):
-            row = self.height - 1 - math.floor(self.position(value))
-            if 0 <= row < self.height and all(
-                abs(row - each) > (self.height > 4) for each in ticks
-            ):
+        for value in (float(f"{digit}e{power}") for digit in "1253" for power in powers):
+            row = round(exact := self.height - 0.5 - self.position(value))
+            has_room = all(abs(row - each) > (self.height > 4) for each in ticks)
+            if 0 <= row < self.height and abs(exact - row) <= OFF_MIDDLE and has_room:
                 ticks[row] = _label(value)
-        return ticks
+        ends = {0: self.high, self.height - 1: self.low}
+        return ticks if len(ticks) > 1 else {row: number(each, 2) for row, each in ends.items()}
 
 
 def scale_for(low: float, high: float, height: int) -> Scale:
