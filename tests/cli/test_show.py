@@ -65,6 +65,20 @@ def test_every_shape_of_world_is_printed_and_drawn(tui_rl, map):
     assert "after 1 sweep" in Path("a.svg").read_text()
 
 
+def test_a_graph_of_each_policy_has_that_policys_values(tui_rl):
+    flags = "--gamma=0.5", "--method=policy-iteration", "--policy=slow", "--show=policies"
+    assert "state policy 1 cool fast warm slow" in words(
+        tui_rl("plan", "racecar", *flags, "--chart=a.svg").out
+    )
+    assert "<!-- 3.5 -->" in Path("a.svg").read_text()
+
+
+def test_nothing_is_shown_behind_a_door_whose_key_is_not_held(tui_rl):
+    out = words(tui_rl("plan", "keys-and-doors", "--show=values,policy").out)
+    assert "holding nothing: b . . X -21.0" in out
+    assert "holding nothing: b . . X ↓" in out
+
+
 def test_a_value_with_no_bound_is_not_shown_as_a_number(tui_rl):
     Path("a.txt").write_text(drawn("SGX."))
     assert "-inf" in tui_rl("plan", "a.txt", "--gamma=1", "--show=values").out

@@ -3,7 +3,7 @@
 import shutil
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, zip_longest
+from itertools import compress, count, zip_longest
 
 import numpy as np
 from rich.cells import cell_len
@@ -12,10 +12,11 @@ from tui_rl.cli.output import show
 from tui_rl.cli.value_tables import value_lines
 from tui_rl.exporting.view_shapes import (
     Grid,
+    acting,
     action_key,
     action_marks,
     chain_charts,
-    chooses,
+    choosing,
     grids_of,
     is_chain,
     number_form,
@@ -90,9 +91,10 @@ def _fitted_values(view: View, grid: Grid, width: int) -> Block:
 def _values(view: View, grid: Grid) -> Block:
     world, values, form = view.world, view.values, number_form(shown_values(view))
     assert values is not None
+    acts = acting(world)
 
     def cell(state: int) -> str:
-        if state < 0 or not world.playable[state]:
+        if state < 0 or not acts[state]:
             return symbol_of(world, state)
         return format(values[state], form) if np.isfinite(values[state]) else number(values[state])
 
@@ -101,13 +103,13 @@ def _values(view: View, grid: Grid) -> Block:
 
 
 def _policy(view: View, grid: Grid, marks: Sequence[str]) -> Block:
-    world, actions = view.world, view.actions
+    world, actions, chooses = view.world, view.actions, choosing(view.world)
     assert actions is not None
 
     def cell(state: int) -> str:
-        if not chooses(world, state):
+        if state < 0 or not chooses[state]:
             return symbol_of(world, state) or " "
-        return "".join(marks[at] for at in np.flatnonzero(actions[state])).strip()
+        return "".join(compress(marks, actions[state])).strip()
 
     cells = [[cell(state) for state in row] for row in grid.states.tolist()]
     is_narrow = all(cell_len(text) == 1 for row in cells for text in row)

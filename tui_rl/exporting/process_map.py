@@ -166,7 +166,7 @@ def _chain(axes: Axes, world: World, values: Floats, policy: Indices | None, sca
     twin.plot(places[acts], heights[policy[states[acts]]], ".", ms=5, color=ROUTE_COLOUR)
     twin.set_ylabel("Action", color=ROUTE_COLOUR)
     if scale.limits:
-        twin.set_ylim(_padded((heights.min(), heights.max())))
+        twin.set_ylim(_padded((float(heights.min()), float(heights.max()))))
     if None in numbers:
         used = np.unique(policy[states[acts]])[:MOST_LABELS]
         twin.set_yticks(used, [_action(world, action) for action in used], fontsize=8, **AS_TYPED)

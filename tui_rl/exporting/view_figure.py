@@ -140,10 +140,11 @@ def _size(grid: Grid) -> tuple[float, float]:
 
 
 def _draw_by_name(view: View, axes: Axes) -> None:
-    """Of tied actions, this has room for the first."""
-    world = view.world
-    values = np.zeros(len(world.playable)) if view.values is None else view.values
-    draw_values(axes, world, values, None if view.actions is None else view.actions.argmax(axis=1))
+    """It always has values, and of tied actions only the first."""
+    values = view.hidden_values if view.values is None else view.values
+    assert values is not None
+    policy = None if view.actions is None else view.actions.argmax(axis=1).astype(np.uint32)
+    draw_values(axes, view.world, values, policy)
     axes.set_title(view.actions_title if view.values is None else view.title, fontsize=11)
 
 

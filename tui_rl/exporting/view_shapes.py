@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.analysis.accuracy import has_choice
+from tui_rl.analysis.accuracy import has_choice, reachable
 from tui_rl.drawing.chart import Chart, Series
 from tui_rl.exporting.grid_views import situation_in_words
 from tui_rl.exporting.names import whole_number
 from tui_rl.exporting.views import View, shown_values
 from tui_rl.support.text import printable, shortened
-from tui_rl.worlds.dynamics import Floats
+from tui_rl.worlds.dynamics import Flags, Floats
 from tui_rl.worlds.placement import Shape
 from tui_rl.worlds.world import World
 
@@ -71,13 +71,14 @@ def symbol_of(world: World, state: int) -> str:
     return printable(world.map.tiles[world.map.grid.flat[world.space.place(state)]].symbol)
 
 
-def chooses(world: World, state: int) -> bool:
-    return state >= 0 and bool(has_choice(world)[state] or _is_forced(world, state))
+def acting(world: World) -> Flags:
+    """Nobody stands behind a door without its key."""
+    return reachable(world) if world.holdings else world.playable
 
 
-def _is_forced(world: World, state: int) -> bool:
+def choosing(world: World) -> Flags:
     """The one action that a process allows in a state is still its policy there."""
-    return not world.map.has_picture and bool(world.playable[state])
+    return acting(world) & has_choice(world) if world.map.has_picture else world.playable
 
 
 def number_form(values: Floats) -> str:

@@ -21,7 +21,10 @@ type Wanted = list[int | str]
 
 
 class View(NamedTuple):
-    """Values by state, or actions flagged by state, or both of one moment."""
+    """Values by state, or actions flagged by state, or both of one moment.
+
+    Actions alone come with `hidden_values`, for the drawings that cannot do without.
+    """
 
     world: World
     title: str
@@ -29,6 +32,7 @@ class View(NamedTuple):
     actions: Flags | None = None
     actions_title: str = "Greedy policy"
     is_truth: bool = False
+    hidden_values: Floats | None = None
 
 
 def read_wanted(typed: Any) -> Wanted:
@@ -80,7 +84,8 @@ def plan_views(stage: Stage, wanted: Wanted) -> list[View]:
             chances = sweeps.at(made[place]).policy
             assert chances is not None
             title = "Policy" if stage.policy_changes is None else f"Policy {place}"
-            yield View(world, "", None, chances > 0, title)
+            reached = sweeps.at([*made, last][place + 1]).values
+            yield View(world, "", None, chances > 0, title, hidden_values=reached)
 
     return _views(wanted, last, after, others)
 
@@ -153,8 +158,8 @@ def _views(
         elif before == VALUES:
             views[-1] = view
         else:
-            moment = view.title.partition(" after ")[2]
-            views.append(view._replace(values=None, actions_title=f"Greedy after {moment}"))
+            title = f"Greedy after {view.title.partition(' after ')[2]}"
+            views.append(view._replace(values=None, actions_title=title, hidden_values=view.values))
     return views
 
 
