@@ -13,9 +13,11 @@ from numpy.typing import NDArray
 from tui_rl.jit.kernels import Kernel, inlined
 from tui_rl.jit.primitives import call
 from tui_rl.learning.history import RETURN, STEPS, History
+from tui_rl.learning.learner import NO_MEMORY
 from tui_rl.learning.loop import Variant
 from tui_rl.learning.parameters import Parameters
 from tui_rl.learning.position import Limits, has_reached
+from tui_rl.learning.registry import LEARNERS
 from tui_rl.learning.schedules import Record
 from tui_rl.learning.tables import Tables
 from tui_rl.worlds.dynamics import RAGGED, Floats, Indices
@@ -83,8 +85,11 @@ class Log(NamedTuple):
 
 
 @inlined
-def take_reading(log: Log, cursor: Record, tables: Tables, history: History) -> None:
-    at, bucket, row = tables.position[0], history.buckets[0], cursor["readings"]
+def take_reading(
+    log: Log, at: Record, q: Floats, visits: NDArray[np.int64], bucket: Floats
+) -> None:
+    cursor = log.cursor[0]
+    row = cursor["readings"]
     cursor["paid"] += bucket[RETURN]
     log.numbers[ENDED, row] = at["episodes"] - cursor["ended"]
     log.numbers[RETURNS, row], log.numbers[LENGTHS, row] = bucket[RETURN], bucket[STEPS]
@@ -92,7 +97,7 @@ def take_reading(log: Log, cursor: Record, tables: Tables, history: History) -> 
     log.numbers[TOTAL_REWARD, row] = cursor["paid"] + at["episode_return"]
     bucket[RETURN] = bucket[STEPS] = 0.0
     for index in range(len(log.q_states)):
-        values = tables.q[log.q_states[index]]
+        values = q[log.q_states[index]]
         if log.q.shape[2] == 1:
             best = values[0]
             for action in range(1, len(values)):
@@ -104,22 +109,23 @@ def take_reading(log: Log, cursor: Record, tables: Tables, history: History) -> 
     for action in range(len(log.chosen)):
         chosen = 0
         for index in range(len(log.choice_states)):
-            chosen += tables.visits[log.choice_states[index], action]
+            chosen += visits[log.choice_states[index], action]
         log.choices[row, action], log.chosen[action] = chosen - log.chosen[action], chosen
     cursor["readings"] += 1
     cursor["point"] += 1
 
 
 @inlined
-def note_policy(log: Log, cursor: Record, tables: Tables) -> None:
-    q, row = tables.q, cursor["notes"]
+def note_policy(log: Log, at: Record, q: Floats) -> None:
+    cursor = log.cursor[0]
+    row = cursor["notes"]
     for state in range(q.shape[0]):
         first = 0
         for action in range(1, q.shape[1]):
             if q[state, action] > q[state, first]:
                 first = action
         log.policies[row, state] = first
-    log.noted_at[row] = tables.position[0]["episodes"]
+    log.noted_at[row] = at["episodes"]
     cursor["notes"] += 1
     cursor["check"] += 1
 
@@ -137,9 +143,9 @@ def record(
     at, cursor = tables.position[0], log.cursor[0]
     while True:
         if (at["steps"] if log.by_step else at["episodes"]) >= log.points[cursor["point"]]:
-            take_reading(log, cursor, tables, history)
+            take_reading(log, at, tables.q, tables.visits, history.buckets[0])
         if at["steps"] >= log.checks[cursor["check"]]:
-            note_policy(log, cursor, tables)
+            note_policy(log, at, tables.q)
         is_full = cursor["readings"] == len(log.q) or cursor["notes"] == len(log.policies)
         if is_full or has_reached(at, limits):
             return
@@ -154,10 +160,13 @@ def record(
 
 def recording_loop(variant: Variant) -> Kernel[..., None]:
     """It takes the training loop by its address, so it serves all variants with the same arrays."""
-    return _recording_loop(variant.algorithm.replace("-", "_"), variant.outcomes == RAGGED)
+    learner = LEARNERS[variant.algorithm]
+    is_plain = learner.memory is NO_MEMORY and not learner.settings
+    kind = "plain" if is_plain else variant.algorithm.replace("-", "_")
+    return _recording_loop(kind, variant.outcomes == RAGGED)
 
 
 @cache
-def _recording_loop(algorithm: str, is_ragged: bool) -> Kernel[..., None]:
+def _recording_loop(kind: str, is_ragged: bool) -> Kernel[..., None]:
     # A kernel names its cache after its function, so each needs one of its own.
-    return Kernel(FunctionType(record.__code__, globals()), f"{algorithm}_{is_ragged}")
+    return Kernel(FunctionType(record.__code__, globals()), f"{kind}_{is_ragged}")
