@@ -141,7 +141,7 @@ def _states_beside(world: World, state: int) -> np.ndarray:
 
 
 def _has_arrows(world: World) -> bool:
-    return max(world.map.grid.shape) <= LARGEST_WITH_ARROWS
+    return max(world.map.rows, world.map.cols) <= LARGEST_WITH_ARROWS
 
 
 def _view(world: World, state: int, values: Floats | None, chosen: Flags | None) -> GridView:

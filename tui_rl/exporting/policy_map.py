@@ -115,7 +115,7 @@ def draw_cells(axes: Axes, view: GridView, limits: Limits) -> None:
 
 def cell_size(axes: Axes, map: Map) -> float:
     """In points."""
-    width, height = axes.get_position(original=True).size * axes.figure.bbox.size
+    width, height = np.multiply(axes.get_position(original=True).size, axes.figure.bbox.size)
     return float(72 / axes.figure.dpi * min(width / map.cols, height / map.rows))
 
 
@@ -211,8 +211,8 @@ def _draw_actions(axes: Axes, view: GridView, chosen: Flags) -> None:
     for action in np.unique(taken[~moves]).tolist():
         cells, size = np.argwhere(chosen[..., action]), _letter_size(axes, view.map)
         stamp(axes, cells, printable(view.actions[action].arrow), size)
-    for pivot, length, cells in (("middle", 0.5, ~radiates), ("tail", 0.4, radiates)):
-        if (drawn := moves & cells[rows, cols, 0]).any():
+    for pivot, length, where in (("middle", 0.5, ~radiates), ("tail", 0.4, radiates)):
+        if (drawn := moves & where[rows, cols, 0]).any():
             down, right = (steps[drawn] / np.hypot(*steps[drawn].T)[:, None]).T
             axes.quiver(
                 cols[drawn],
