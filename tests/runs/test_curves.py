@@ -6,7 +6,8 @@ import pytest
 
 import tui_rl
 from tests.agents.helpers import written
-from tests.helpers import RIGHT, fingerprint, finished_run, new_run
+from tests.helpers import RIGHT, fingerprint, finished_run, new_run, room
+from tui_rl.api.training import result_of
 from tui_rl.runs import tracing
 from tui_rl.runs.events import Change, Drive, Edit
 from tui_rl.runs.metrics import parse_metric
@@ -50,6 +51,21 @@ def test_totals_by_step_count_the_episode_under_way():
     assert x.tolist() == [0, *result.lengths.cumsum(), 333]
     assert total[-1] == result.returns.sum() - (333 - result.lengths.sum())
     assert result.curve("episodes", by="step").y[-1] == len(result.returns)
+
+
+def test_totals_count_an_episode_that_an_edit_has_dropped(tmp_path):
+    run = new_run(room(5), steps=300)
+    while run.position.episodes < 2 or run.position.state != 12:
+        run.advance(1)
+    run.apply(Edit((0, 0), "wall"))
+    run.apply(Edit((2, 2), "wall"))
+    run.advance()
+    result_of(run).save(tmp_path / "edited.run")
+    x, total = tui_rl.open_run(tmp_path / "edited.run").curve("total-reward", "step")
+    # A step costs 1, unless it reaches the goal, which pays 10.
+    assert (x[-1], total[-1]) == (run.position.steps, 11 * run.position.goals - x[-1])
+    assert total[3] == 11 * 3 - x[3]
+    assert x[-2] == run.position.steps - run.position.episode_steps
 
 
 def test_a_curve_leaves_the_run_as_it_was_and_survives_saving_and_resuming(tmp_path):

@@ -62,7 +62,9 @@ def _draw_episodes(axes: Axes, run: Run, trace: Trace, metric: Metric) -> None:
         axes.fill_between(
             trace.x, low, high, color="C0", alpha=0.25, lw=0, label="lowest to highest"
         )
-    window = math.ceil(min(AVERAGED_EPISODES, max(AVERAGED_SHARE * episodes, 5)) / size)
+    # The lengths of a short run fall within a few episodes, which a long average would hide.
+    spanned = AVERAGED_EPISODES if metric.name == "return" else max(AVERAGED_SHARE * episodes, 5)
+    window = math.ceil(min(spanned, AVERAGED_EPISODES) / size)
     label = f"average of {counted(window * size, EPISODE)}"
     axes.plot(*trace.curve(window), color="C0", label=label)
 

@@ -57,28 +57,37 @@ class Trace(NamedTuple):
 
 
 class Record(NamedTuple):
-    """What a run has kept of its past. `readings` has a point for each bucket of episodes."""
+    """What a run has kept of its past. `readings` and `steps` are by bucket of episodes."""
 
     at: Position
     readings: Readings
+    steps: NDArray[np.int64]
+    total_reward: float
     checks: tuple[Check, ...]
     # Of a prediction, by episode.
     errors: Curve | None
 
     @classmethod
     def of(cls, run: Run) -> Record:
-        ends = run.history.summary(run.position.episodes)[0].astype(np.float64)
+        at, past = run.position, run.past_worlds
+        ends = run.history.summary(at.episodes)[0].astype(np.float64)
         returns, lengths = run.history.buckets[: len(ends)].T[[RETURN, STEPS]]
-        readings = Readings(
-            np.diff(ends, prepend=0), returns, lengths, episodes=ends, total_reward=returns.cumsum()
+        lost = np.array([(0, 0), *((each.lost_steps, each.lost_reward) for each in past)], float)
+        lost = lost.cumsum(axis=0)
+        lost_steps, lost_reward = lost[np.searchsorted([each.episodes for each in past], ends)].T
+        ended, totals = np.diff(ends, prepend=0), returns.cumsum() + lost_reward
+        return cls(
+            at,
+            Readings(ended, returns, lengths, episodes=ends, total_reward=totals),
+            (lengths.cumsum() + lost_steps).astype(np.int64),
+            returns.sum() + lost[-1, 1] + at.episode_return,
+            tuple(run.checks),
+            Curve(*run.error_curve()) if run.problem.prediction else None,
         )
-        errors = Curve(*run.error_curve()) if run.problem.prediction else None
-        return cls(run.position, readings, tuple(run.checks), errors)
 
     def ends(self, by: str) -> NDArray[np.int64]:
         """Where each bucket of episodes ends."""
-        ends = self.readings.episodes if by == EPISODE else self.readings.lengths.cumsum()
-        return ends.astype(np.int64)
+        return self.readings.episodes.astype(np.int64) if by == EPISODE else self.steps
 
     def trace(self, metric: Metric, by: str, problem: Problem) -> Trace:
         """A metric of the table is known only at the checks, if at all."""
@@ -90,9 +99,9 @@ class Record(NamedTuple):
         x, episodes, total = (
             np.append(0, each) for each in (x, readings.episodes, readings.total_reward)
         )
-        if by != EPISODE and self.at.episode_steps:
+        if by != EPISODE and self.at.steps > x[-1]:
             x, episodes = np.append(x, self.at.steps), np.append(episodes, self.at.episodes)
-            total = np.append(total, total[-1] + self.at.episode_return)
+            total = np.append(total, self.total_reward)
         return Trace(x, gauge.values(Readings(episodes=episodes, total_reward=total)))
 
     def _at_checks(self, metric: Metric, by: str) -> Trace:

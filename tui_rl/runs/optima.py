@@ -1,7 +1,7 @@
 """What a run's curves are held against, in its present world and in those that it has left."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from tui_rl.problems.problem import Problem
@@ -39,11 +39,16 @@ class Expected(NamedTuple):
 
 
 class PastWorld(NamedTuple):
-    """One that an edit or the map's own change ended, after so many steps and episodes."""
+    """One that an edit or the map's own change ended, after so many steps and episodes.
+
+    An edit that takes the agent's cell away drops its episode, which the history then lacks.
+    """
 
     steps: int
     episodes: int
     expected: Expected
+    lost_steps: int = 0
+    lost_reward: float = 0.0
 
 
 class Stretch(NamedTuple):
@@ -55,11 +60,11 @@ class Stretch(NamedTuple):
 
 
 def stretches(
-    events: Iterable[Logged], past: Iterable[PastWorld], problem: Problem
+    events: Iterable[Logged], past: Sequence[PastWorld], problem: Problem
 ) -> tuple[Stretch, ...]:
     """The last is that of `problem`. A run from an earlier release has kept no `past`."""
     begun = {0: 0} | {at: n for at, n, event in events if isinstance(event, Edit | Scripted)}
-    ended = {world.steps: world.expected for world in past}
+    ended = {world.steps: world.expected for world in reversed(past)}
     expected = [*(ended.get(steps, Expected()) for steps in [*begun][1:]), Expected.of(problem)]
     return tuple(map(Stretch, begun, begun.values(), expected, strict=True))
 

@@ -372,9 +372,11 @@ class Run:
     def _move_to(self, problem: Problem) -> None:
         """Keeps the Q-table."""
         at, playable = self.position, problem.world.playable
-        if at.steps > (self.past_worlds[-1].steps if self.past_worlds else 0):
+        lost = (0, 0.0) if playable[at.state] else (at.episode_steps, at.episode_return)
+        if lost[0] or at.steps > (self.past_worlds[-1].steps if self.past_worlds else 0):
             with uninterrupted(is_slow=False):
-                self.past_worlds += (PastWorld(at.steps, at.episodes, Expected.of(self.problem)),)
+                expected = Expected.of(self.problem)
+            self.past_worlds += (PastWorld(at.steps, at.episodes, expected, *lost),)
         opened = playable & ~self.problem.world.playable
         self.tables.open_states(problem.learner, opened, self.settings.initial_q)
         self.problem = problem

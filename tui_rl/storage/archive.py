@@ -115,8 +115,8 @@ def read_run(path: Path, like: Run | None = None) -> Run:
             run.events, run.applied = events, len(events)
             run.checks = [Check(*check) for check in header["checks"]]
             run.past_worlds = tuple(
-                PastWorld(steps, episodes, Expected(*(float(each) for each in expected)))
-                for steps, episodes, expected in header.get("past_worlds", ())
+                PastWorld(steps, episodes, Expected(*(float(each) for each in expected)), *lost)
+                for steps, episodes, expected, *lost in header.get("past_worlds", ())
             )
             run.stage = Stage(*header["stage"])
             run.set_origins(Origins(*header["origins"]))

@@ -1,6 +1,10 @@
 import pytest
 
+import tui_rl
 from tests.app.driver import using
+from tui_rl.app.dialogs.settings import settings_for, used_by_learner
+from tui_rl.settings.algorithms import ALGORITHMS
+from tui_rl.settings.choices import public_name
 from tui_rl.settings.layouts import LAYOUT_NAMES
 
 
@@ -36,7 +40,7 @@ async def test_only_the_settings_that_apply_are_shown():
     async with using(pace=0.1) as user:
         await user.press("s")
         assert not {"lambda", "planning-steps", "temperature", "hole-reward"} & set(fields(user))
-        await user.press("right", "right", "right", "right")
+        await user.press(*["right"] * [*ALGORITHMS].index("sarsa-lambda"))
         await user.see("eligibility traces")
         await user.fill("lambda", "0.9")
         await user.click("Exploring")
@@ -50,6 +54,21 @@ async def test_only_the_settings_that_apply_are_shown():
     async with using("gym:Taxi-v4", pace=0.1) as user:
         await user.press("s")
         assert not {"slip", "step-reward", "start"} & set(fields(user))
+
+
+@pytest.mark.parametrize(
+    ("source", "algorithm", "own"),
+    [
+        ("windy", "n-step-sarsa", {"gusts", "n-steps"}),
+        ("pacman", "dyna-q-plus", {"all-goals", "kappa"}),
+        ("coins", "monte-carlo", {"visits"}),
+    ],
+)
+def test_a_learners_or_a_worlds_own_settings_show_only_with_it(source, algorithm, own):
+    problem = tui_rl.solve(source).problem
+    names, is_used = map(public_name, settings_for(problem.map)), used_by_learner(problem)
+    shown = {name for name in names if is_used(name, {"algorithm": algorithm})}
+    assert shown & {"gusts", "n-steps", "all-goals", "kappa", "visits"} == own
 
 
 async def test_a_choice_is_made_from_its_list():

@@ -138,7 +138,9 @@ class RewardPane(Canvas, can_focus=True):
         names = links_to("chart", "c", {name: name for name in self.charts})
         axis: Link = ("A", f"by {'episode' if options.by == 'step' else 'step'}", "panes.next_axis")
         few = [*names[:FEW_CHARTS], ("", "more", LIST_CHARTS)]
-        entries = [[(each, Style.DIM)] if isinstance(each, str) else each for each in notes if each]
+        entries: list[list[Span]] = [
+            [(each, Style.DIM)] if isinstance(each, str) else each for each in notes if each
+        ]
         choices = ([*each, axis] for each in (names, few, [("c", "charts", LIST_CHARTS)]))
         self.label(title, wrapped(entries, width - 4)[0], *choices)
 
