@@ -63,7 +63,7 @@ def measure(folder):
 def processor_seconds(map, settings, choice):
     """The metrics take turns, so that a slow spell of the machine falls on all of them."""
     least = {}
-    for _ in range(4):
+    for _ in range(6):
         for name, metric in METRICS.items():
             began = time.process_time()
             written = f"{name}:{choice}" if metric.argument else name

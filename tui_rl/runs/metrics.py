@@ -161,8 +161,10 @@ def action_share(problem: Problem, argument: str) -> Gauge:
     # A cell may be open in only some of a map's worlds.
     if not problem.map.changed_at:
         require_choice([each.world for each in problem.phases()], states, action)
+    # A product, since NumPy is slow to sum short rows. Counts add up alike in any order.
+    every_action = np.ones(problem.world.dynamics.actions)
     return Gauge(
-        lambda at: at.choices[:, action], lambda at: at.choices.sum(axis=1), choice_states=states
+        lambda at: at.choices[:, action], lambda at: at.choices @ every_action, choice_states=states
     )
 
 
