@@ -157,3 +157,14 @@ def test_a_comparison_with_next_to_no_data_can_be_drawn(settings):
     draw_chart(picture, chart, Display())
     assert ("└" in str(picture)) == bool(chart.series)
     assert rendered(comparison_figure(comparison), "svg").startswith(b"<?xml")
+
+
+@pytest.mark.parametrize("metric", ["error", "start-value"])
+@pytest.mark.parametrize("study", [None, "alpha"])
+def test_estimates_that_all_go_astray_are_still_drawn_near_the_truth(metric, study):
+    settings = {"algorithm": "td-lambda", "lambda_": 1, "episodes": 100, "seeds": 2}
+    chart = chart_of(
+        compare("random-walk-19", alpha="0.01,0.1,1", metric=metric, study=study, **settings)
+    )
+    assert max(map(abs, chart.limits)) < 20
+    assert "off scale" in str(draw_chart(Picture(60, 14), chart, Display()))

@@ -193,3 +193,8 @@ def test_a_log_scale_has_ticks_near_their_numbers(low, ratio, height):
     assert len(scale.ticks()) >= 2
     for row, label in scale.ticks().items():
         assert scale.position(value_of(label)) == pytest.approx(height - row - 0.5, abs=0.31)
+
+
+def test_huge_values_have_short_ticks():
+    drawn = Drawn(Plot("error", [line([0, 1e100])], 0, 1e100), 1)
+    assert drawn.ticks[0][1] == 1e100

@@ -7,7 +7,7 @@ from rich.style import Style as RichStyle
 
 from tui_rl.drawing.chart import Chart
 from tui_rl.drawing.chart_picture import draw_chart
-from tui_rl.drawing.picture import Display, Picture, wrapped
+from tui_rl.drawing.picture import Display, Picture, Span, wrapped
 from tui_rl.drawing.plot import MARGIN
 from tui_rl.drawing.styles import ANSI_SERIES, ON_BANDS, SERIES_COLOURS, Style, on_band
 from tui_rl.support.glyphs import needs_ascii, to_ascii
@@ -26,10 +26,10 @@ def show_chart(chart: Chart) -> None:
     colours = None if console.no_color else console.color_system
     display = Display(few_colours=colours not in ("256", "truecolor"), ascii_only=needs_ascii())
     width = min(max(size.columns, NARROWEST), WIDEST)
-    keys = ([(f"- {each.label}", Style.PLAIN)] for each in chart.series)
+    keys: list[list[Span]] = [[(f"- {each.label}", Style.PLAIN)] for each in chart.series]
     legend_lines = len(wrapped(keys, width - MARGIN - 1))
     plot = Picture(width, max(min(size.lines - LINES_LEFT, HIGHEST), LOWEST + legend_lines))
-    notes = draw_chart(plot, chart, display, legend_lines)
+    notes = draw_chart(plot, chart, display, legend_lines + 1)
     lines = wrapped(notes, width - MARGIN - 1) if notes else []
     picture = Picture(width, 1 + plot.height + len(lines))
     picture.paste(0, 1, plot)

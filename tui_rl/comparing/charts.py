@@ -11,7 +11,7 @@ from tui_rl.comparing.comparison import Comparison
 from tui_rl.comparing.curves import Curve
 from tui_rl.comparing.study import study_of
 from tui_rl.comparing.tally import Row
-from tui_rl.drawing.chart import Chart, Series
+from tui_rl.drawing.chart import Chart, Series, finite_range
 from tui_rl.drawing.styles import SERIES_COUNT
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.metrics import ERROR, STEP, Metric
@@ -26,6 +26,7 @@ JITTER, FEWEST_POINTS = 0.025, 30
 WINDOWS_BEFORE = 4
 # As multiples of the calmest error, and of the largest true value.
 DIVERGED_ERROR, DIVERGED_VALUE = 3, 10
+ESTIMATES = ("error", "start-value")
 LEAST_LOG_RATIO = 8
 
 
@@ -62,10 +63,10 @@ def chart_of(
     shown = [lines[index] for index in sorted(kept)]
     which = "the best " * bool(metric.best and set(kept) == set(by_rank[:most]))
     notes = [f"{which}{most} of {len(lines):,} lines"] * (len(lines) > most)
+    problems = [problem for each in comparisons for problem in each.problems]
     if study:
-        chart = _study_chart(shown, metric, public_name(study))
+        chart = _study_chart(shown, metric, public_name(study), problems)
     else:
-        problems = [problem for each in comparisons for problem in each.problems]
         chart = _curves_chart(shown, metric, plans[0].by, problems)
     return chart._replace(notes=[*notes, *chart.notes], percent=metric.is_share)
 
@@ -105,16 +106,20 @@ def _prefixes(comparisons: Sequence[Comparison]) -> list[list[str]]:
 
 
 def _series(line: _Line, curve: Curve) -> Series:
-    band = (curve.low, curve.high) if any(row.seeds > 1 for row in line.rows) else (None, None)
-    return Series(line.label, curve.x, curve.mean, *band, dashed=line.dashed)
+    low, high = (curve.low, curve.high) if any(row.seeds > 1 for row in line.rows) else (None, None)
+    return Series(line.label, curve.x, curve.mean, low, high, dashed=line.dashed)
 
 
-def _study_chart(lines: Sequence[_Line], metric: Metric, setting: str) -> Chart:
+def _study_chart(
+    lines: Sequence[_Line], metric: Metric, setting: str, problems: Sequence[Problem]
+) -> Chart:
     series = [_series(line, line.curve) for line in lines]
     chart = Chart(metric.score, setting, series, points=True)
     if not series:
         return chart
-    limits = framing.near_the_best(series, metric.lower_wins) if metric.best else None
+    limits = framing.near_the_best(series, metric.lower_wins) if metric.best else chart.y_range
+    if metric.name in ESTIMATES and max(map(abs, limits)) > _diverged(problems):
+        limits = framing.short_of_divergence(series, _diverged(problems))
     return chart._replace(limits=limits, log_x=_suits_log_axis(chart.xs))
 
 
@@ -133,9 +138,7 @@ def _curves_chart(
     title = "RMS error" if metric == ERROR else metric.noun
     if not lines:
         return Chart(title, by, [])
-    series, notes = [_series(line, line.curve) for line in lines], []
-    if metric.is_mean:
-        series, notes = _smoothed(lines, metric, by)
+    series, notes = _smoothed(lines, metric, by)
     last = max(float(line.curve.x[-1]) for line in lines)
     series += _optimum(problems, metric, by, last)
     length = problems[0].settings.steps or math.inf
@@ -164,22 +167,27 @@ def _limits(
         return 0.0, 1.0
     if metric == ERROR:
         peaks = (float(each.y.max()) for each in series)
-        bound = DIVERGED_ERROR * min(filter(None, peaks), default=0.0)
+        bound = min(DIVERGED_ERROR * min(filter(None, peaks), default=0.0), _diverged(problems))
         return 0.0, framing.short_of_divergence(series, bound)[1]
     if metric.name == "start-value":
-        sizes = [
-            np.abs(each.optimum.values[np.isfinite(each.optimum.values)]).max(initial=0)
-            for each in problems
-        ]
-        sizes += [abs(each.settings.initial_q) for each in problems]
-        return framing.short_of_divergence(series, DIVERGED_VALUE * max(sizes))
+        return framing.short_of_divergence(series, _diverged(problems))
     if metric.is_mean or metric.reads_q:
         return framing.past_the_opening(series, metric.lower_wins)
     return framing.whole_range(series)
 
 
+def _diverged(problems: Sequence[Problem]) -> float:
+    """The size beyond which an estimate, or its error, is not worth showing."""
+    values = [each.optimum.values for each in problems]
+    low, high = finite_range([*values, np.array([each.settings.initial_q for each in problems])])
+    return DIVERGED_VALUE * max(-low, high) or math.inf
+
+
 def _smoothed(lines: Sequence[_Line], metric: Metric, by: str) -> tuple[list[Series], list[str]]:
-    """Over the narrowest window that calms the jitter, and a note that says how wide it is."""
+    """Over the narrowest window that calms the jitter, and a note that says how wide it is.
+
+    A metric that is not a mean has no windows, and stays as it is.
+    """
     rows = [line.rows[0] for line in lines]
     longest, shortest = (each(row.curve.x[-1] for row in rows) for each in (max, min))
     widest = min(longest / FEWEST_POINTS, shortest / (2 * WINDOWS_BEFORE))

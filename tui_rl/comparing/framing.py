@@ -55,12 +55,20 @@ def past_the_opening(series: Sequence[Series], lower_wins: bool) -> Limits:
 
 
 def short_of_divergence(series: Sequence[Series], bound: float) -> Limits:
-    """Holds the lines that stay within `bound` of zero, and shows which way the others leave."""
+    """Holds what lies within `bound` of zero, and shows which way the rest leaves.
+
+    A line that stays within it decides alone, if there is one.
+    """
     least, most = whole = whole_range(series)
     sound = [each for each in series if np.abs(each.y).max() <= bound]
-    if all(each.reference for each in sound):
+    if len(sound) == len(series):
         return whole
-    low, high = whole_range(sound)
+    if any(not each.reference for each in sound):
+        low, high = whole_range(sound)
+    elif len(within := np.concatenate([each.y[np.abs(each.y) <= bound] for each in series])):
+        low, high = finite_range([within])
+    else:
+        return whole
     room = (ROOM - 1) * (high - low or bound)
     return max(least, low - room), min(most, high + room)
 
@@ -73,7 +81,7 @@ def near_the_best(series: Sequence[Series], lower_wins: bool) -> Limits:
         return whole
     best = min(loss.min() for loss in losses)
     is_crowded = len(losses) >= CROWD
-    typical = np.quantile(np.concatenate(losses), 0.5 if is_crowded else 0.75, method="lower")
+    typical = np.quantile(np.concatenate(losses), 0.6 if is_crowded else 0.75, method="lower")
     worst = max(typical, *(loss.min() for loss in losses))
     bound = sign * float(best + ROOM * (worst - best))
     return _cut(whole, bound, lower_wins, WORTH_CUTTING if is_crowded else WORTH_CUTTING_FEW)

@@ -30,7 +30,7 @@ class Series(NamedTuple):
         x = np.append(self.x[self.x < end], end)
 
         def cut(values: Floats) -> Floats:
-            return np.interp(x, self.x, values)
+            return np.asarray(np.interp(x, self.x, values))
 
         low, high = (None if edge is None else cut(edge) for edge in (self.low, self.high))
         return self._replace(x=x, y=cut(self.y), low=low, high=high)

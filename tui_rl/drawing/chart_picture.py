@@ -87,12 +87,9 @@ def draw_chart(
     notes = [*["log scale"] * is_log, *chart.notes, *["log axis"] * chart.log_x]
     if bands and (picture.chars[area.cells] == BAND).any():
         notes.append("shaded: 95% band, if wide")
+    entries: list[list[Span]] = [[(note, Style.DIM)] for note in notes]
     # What was done to the data matters more than the rest of the legend.
-    return [
-        *plot_notes(plot, area._replace(left_over=[]), marks),
-        *([(note, Style.DIM)] for note in notes),
-        *area.left_over,
-    ]
+    return plot_notes(plot, area._replace(left_over=[]), marks) + entries + area.left_over
 
 
 def _shared_word(chart: Chart) -> str:

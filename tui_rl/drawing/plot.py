@@ -190,8 +190,9 @@ def _heading(
 ) -> tuple[list[list[Span]], list[list[Span]]]:
     """The lines with the title and the legend, and those of the legend that are too many."""
     room = width - MARGIN - 1
-    keys = [[(clipped(text, room), style)] for text, style in _keys(plot, markers)]
-    legend = wrapped([[(plot.legend_title, Style.DIM)]] * bool(plot.legend_title) + keys, room)
+    keys: list[list[Span]] = [[(plot.legend_title, Style.DIM)]] if plot.legend_title else []
+    keys += [[(clipped(text, room), style)] for text, style in _keys(plot, markers)]
+    legend = wrapped(keys, room)
     title: list[Span] = [(plot.title.rjust(MARGIN), Style.BOLD), (" ", Style.PLAIN)]
     indent: list[Span] = [(" " * (MARGIN + 1), Style.PLAIN)]
     if (excess := width_of(title) - MARGIN - 1) > 0:

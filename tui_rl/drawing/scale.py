@@ -100,5 +100,5 @@ def _round_steps(least: float) -> Iterator[float]:
 
 
 def _label(value: float) -> str:
-    is_short = abs(value) >= 1e4 and math.isclose(value, float(f"{value:.3g}"), rel_tol=1e-9)
+    is_short = 1e4 <= abs(value) < 1e18 and math.isclose(value, float(f"{value:.3g}"), rel_tol=1e-9)
     return brief(value) if is_short else number(value, 6)

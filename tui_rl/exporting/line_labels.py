@@ -70,10 +70,10 @@ class LineLabels(Artist):
 
     def _place(self, renderer: RendererBase) -> list[Line2D]:
         axes, side = self._frame, float(np.asarray(renderer.points_to_pixels(SQUARE)))
-        shape = np.maximum(axes.bbox.size / side, 1).astype(int)
+        shape = np.maximum(np.divide(axes.bbox.size, side), 1).astype(int)
 
         def squares(pixels: Floats) -> Floats:
-            return (pixels - axes.bbox.p0) / side
+            return np.asarray((pixels - axes.bbox.p0) / side)
 
         distances = {
             line: _distances(
@@ -84,13 +84,17 @@ class LineLabels(Artist):
         shaded, across, up = np.zeros(shape), np.arange(shape[0]), np.arange(shape[1])
         for x, *edges in self._intervals:
             corners = (squares(axes.transData.transform(np.column_stack([x, y]))) for y in edges)
-            low, high = (np.interp(across, *each.T, np.nan, np.nan)[:, None] for each in corners)
+            low, high = (
+                np.interp(across[:, None], at[:, 0], at[:, 1], np.nan, np.nan) for at in corners
+            )
             shaded[(up >= low) & (up <= high)] = 1
         off_centre = np.abs(2 * across / shape[0] - 1)[:, None]
 
         choices = []
         for line, text in self.texts.items():
-            size = tuple(np.ceil(text.get_window_extent(renderer).size / side).astype(int) | 1)
+            extent = np.divide(text.get_window_extent(renderer).size, side)
+            # An odd number of squares has a middle one.
+            size = tuple(np.ceil(extent).astype(int) | 1)
             others = [each for other, each in distances.items() if other is not line]
             gap, room = (
                 # Beyond the axes the distance counts as none, which keeps a label inside them.
