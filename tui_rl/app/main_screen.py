@@ -317,7 +317,8 @@ class MainScreen(HintedScreen):
         self.set_class(bool(offers), "with-buttons").set_class(mode.TAB != "train", "in-a-mode")
         hints, snapshot = mode.hints(), self.worker.snapshot
         if snapshot and snapshot.problem.world.holdings:
-            hints.insert(3, ("[ ]", "holding"))
+            is_chosen = self.panes.options.holding is not None
+            hints[3:3] = [("[ ]", "holding"), *[("a", "agent's")] * is_chosen]
         if activity and activity.can_cancel:
             hints = [("X", "cancel"), *hints]
         self.hint([*hints, *self.panes.hints(), (":", "commands")])

@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from tui_rl.runs.curves import Trace
 from tui_rl.runs.metrics import Metric
 from tui_rl.runs.moments import so_far
+from tui_rl.runs.precompile import Recording
 from tui_rl.runs.replay import Script
 from tui_rl.runs.tracing import Tracer
+from tui_rl.session.compiling import Compiler
 from tui_rl.session.replaying import CHANGE_SECONDS, Replaying
 from tui_rl.support.errors import InputError
 
@@ -66,6 +68,9 @@ class MetricHistory(Replaying):
         try:
             if not (goes_on and self._tracer):
                 self._tracer = None
+                if wanted.metrics[0].name == "greedy-return":
+                    # It takes the kernels of a comparison, which training has not needed.
+                    Compiler().prepare_loop(Recording(script.problem.variant))
                 self._tracer = Tracer(script, *wanted)
             traces = self._tracer.advance(script, so_far(snapshot.tip, wanted.by), CHANGE_SECONDS)
             self._traced = Traced(wanted, self._tracer.reached, traces)
