@@ -1,7 +1,7 @@
 import numpy as np
 
 from tests.session.helpers import map_of
-from tui_rl.problems.problem import build_problem
+from tui_rl.problems.building import build_problem
 from tui_rl.session.planning import PlanChoice, Planning
 from tui_rl.settings.methods import Method
 

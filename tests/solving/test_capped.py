@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tui_rl import load
-from tui_rl.problems.problem import build_problem
+from tui_rl.problems.building import build_problem
 from tui_rl.solving import capped
 from tui_rl.worlds.dynamics import ENDS
 

@@ -10,7 +10,8 @@ from typing import Any
 
 from tui_rl.analysis.findings import Finding, finding
 from tui_rl.maps.model import Role
-from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.building import build_problem
+from tui_rl.problems.problem import Problem
 from tui_rl.settings.choices import Choices
 from tui_rl.solving.evaluation import Performance
 from tui_rl.solving.iteration import find_optimum

@@ -15,7 +15,8 @@ from tui_rl.analysis.solution_report import solution_report
 from tui_rl.api.loading import load
 from tui_rl.api.names import Named
 from tui_rl.maps.model import Map
-from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.building import build_problem
+from tui_rl.problems.problem import Problem
 from tui_rl.problems.sources import Environment, MapSource
 from tui_rl.settings.parsers import whole
 from tui_rl.solving.evaluation import greedy

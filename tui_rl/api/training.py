@@ -15,9 +15,10 @@ from tui_rl.analysis.reports import Report
 from tui_rl.api.judging import Judgement
 from tui_rl.api.loading import load
 from tui_rl.problems.author import Author
+from tui_rl.problems.building import build_problem
 from tui_rl.problems.given_policy import for_training
 from tui_rl.problems.prediction import Prediction
-from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.problem import Problem
 from tui_rl.problems.sources import MapSource
 from tui_rl.runs.curves import Curve, parse_curve
 from tui_rl.runs.run import Run

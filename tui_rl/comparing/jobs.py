@@ -17,7 +17,8 @@ from typing import Any, cast
 from tui_rl.comparing.setup import Setup, likely_updates
 from tui_rl.comparing.trial import AgentTrial, MeasuredRun, Outcome, Trial
 from tui_rl.maps.model import Map
-from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.building import build_problem
+from tui_rl.problems.problem import Problem
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.metrics import parse_metric
 from tui_rl.runs.run import NEVER

@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_rl.analysis.planning import Stage
-from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.building import build_problem
+from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
 from tui_rl.settings.parsers import whole
 from tui_rl.support.errors import InputError, suggestion

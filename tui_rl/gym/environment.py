@@ -12,8 +12,8 @@ from tui_rl.learning.defaults import usual_cap
 from tui_rl.maps.catalogue import bundled_names, is_program, load_bundled
 from tui_rl.maps.changes import later_maps
 from tui_rl.maps.model import Map, Role
+from tui_rl.problems.building import build_problem
 from tui_rl.problems.defaults import rules_of
-from tui_rl.problems.problem import build_problem
 from tui_rl.problems.sources import MapSource, open_map
 from tui_rl.settings.choices import parse_choices
 from tui_rl.settings.declarations import Rules

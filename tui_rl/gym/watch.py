@@ -12,7 +12,8 @@ from tui_rl.gym.recorder import Recorder, quickest_solver
 from tui_rl.gym.tally import RESET, WatchedRun
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import LOOP, Author
-from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.building import build_problem
+from tui_rl.problems.problem import Problem
 from tui_rl.problems.sources import open_map
 from tui_rl.settings.choices import Choices, parse_choices
 from tui_rl.settings.schedules import Schedule

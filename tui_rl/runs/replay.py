@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from tui_rl.learning.position import Position
 from tui_rl.maps.model import Map
-from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.building import build_problem
+from tui_rl.problems.problem import Problem
 from tui_rl.runs.events import Edit, Logged, Scripted
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.settings.declarations import Settings

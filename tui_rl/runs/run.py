@@ -21,8 +21,9 @@ from tui_rl.learning.tables import Tables
 from tui_rl.maps.editing import edit_cell
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import LOOP
+from tui_rl.problems.building import build_problem
 from tui_rl.problems.prediction import Prediction
-from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.problem import Problem
 from tui_rl.runs.checks import CHECK_EFFORT, Check, Stage
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged, Scripted, map_after
 from tui_rl.runs.measuring import next_measure

@@ -10,8 +10,9 @@ from tui_rl.maps.model import Map
 from tui_rl.maps.reading import NO_CHOICES
 from tui_rl.maps.writing import write_map
 from tui_rl.problems.author import TABLE, Author
+from tui_rl.problems.building import build_problem
 from tui_rl.problems.given_policy import for_training, keeping_policy
-from tui_rl.problems.problem import Problem, build_problem
+from tui_rl.problems.problem import Problem
 from tui_rl.problems.sources import adjust_map, open_map
 from tui_rl.runs.curves import require_curve
 from tui_rl.runs.events import Change, Edit, Event

@@ -14,7 +14,7 @@ import numpy as np
 from tui_rl.analysis.findings import Finding
 from tui_rl.learning.parameters import Origins
 from tui_rl.problems.author import KINDS, Author
-from tui_rl.problems.problem import build_problem
+from tui_rl.problems.building import build_problem
 from tui_rl.runs.checks import Check, Stage
 from tui_rl.runs.events import Change, Drive, Edit, Event, Logged, Scripted, map_after
 from tui_rl.runs.optima import Expected, PastWorld

@@ -15,7 +15,7 @@ from tui_rl.maps.dialects.advice import is_walkable
 from tui_rl.maps.doubts import guessed_legend, require_endpoints, unreachable_hint
 from tui_rl.maps.editing import edit_cell
 from tui_rl.maps.model import Reading
-from tui_rl.problems.problem import build_problem
+from tui_rl.problems.building import build_problem
 from tui_rl.problems.sources import open_map
 from tui_rl.runs.run import Run
 from tui_rl.settings.choices import parse_choices
