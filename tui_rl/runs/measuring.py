@@ -41,10 +41,10 @@ def points_for(length: int | None, most: int = MOST_POINTS) -> Points:
     if length is None:
         later = np.arange(most // 2 + 1, most + 1)
         doublings = range(1, (UNMET // most).bit_length() - 1)
-        parts = [np.arange(most + 1), *(later << each for each in doublings), [UNMET]]
+        parts = [np.arange(most + 1), *(later << each for each in doublings)]
     else:
-        parts = [np.arange(0, length, _stride(length, most)), [length, UNMET]]
-    return Points(np.concatenate(parts), most, length)
+        parts = [np.arange(0, length, _stride(length, most)), np.array([length])]
+    return Points(np.append(np.concatenate(parts), UNMET), most, length)
 
 
 def _stride(length: int, most: int) -> int:
