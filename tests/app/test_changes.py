@@ -22,7 +22,9 @@ async def test_the_panes_follow_a_change_both_ways_and_say_so():
         assert user.main.panes.scene().map.roles[3, 8] == Role.FLOOR
 
 
-async def test_restarting_saving_and_comparing_take_the_map_as_it_begins(tmp_path):
+async def test_restarting_saving_and_comparing_take_the_map_as_it_begins(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    path = tmp_path / "blocking-maze.txt"
     async with blocking(pace="max") as user:
         await user.finish()
         await user.press("w")
@@ -31,8 +33,8 @@ async def test_restarting_saving_and_comparing_take_the_map_as_it_begins(tmp_pat
         await user.until(lambda: user.errors)
         assert user.errors[0].startswith("In the map as it begins")
         await user.click_cell((1, 1))
-        await user.press("w", "enter", "ctrl+u")
-        await user.enter(str(path := tmp_path / "mine.txt"))
+        await user.press("w", "enter")
+        await user.press("enter")
         await user.until(path.exists)
         await user.press("escape", "C")
         maps = [tui_rl.load(path), user.app.screen._map]

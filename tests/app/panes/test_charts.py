@@ -73,3 +73,8 @@ def test_crashes_go_off_the_scale_and_the_curve_is_then_a_median():
 @pytest.mark.parametrize("name", ["frozen-lake-4x4", "cliff-walking", "patrol", "two-pits"])
 def test_ordinary_failures_stay_in_the_mean(name):
     assert plot_of(finished_run(name), "return").lines[-1].label.startswith("mean of")
+
+
+def test_where_all_episodes_return_the_same_the_scale_holds_the_greedy_policy():
+    plot = plot_of(finished_run("blocking-maze", algorithm="q-learning"), "greedy-return")
+    assert (plot.low, plot.high) == (0, 1)

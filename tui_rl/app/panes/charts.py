@@ -230,7 +230,9 @@ def greedy_return(charted: Charted) -> Plot:
     *_, greedy = _level(charted, "greedy-return", "greedy", Style.SERIES + 1)
     # A policy stays as it was until it is next seen.
     x, y = np.repeat([*greedy.x, charted.now], 2)[1:-1], np.repeat(greedy.y, 2)
-    return plot._replace(lines=[*plot.lines, greedy._replace(x=x, y=y)])
+    lines = [*plot.lines, greedy._replace(x=x, y=y)]
+    # Where only the goal pays, every episode returns the same, which gives no scale.
+    return _holding(plot.title, lines) if plot.low == plot.high else plot._replace(lines=lines)
 
 
 def total_reward(charted: Charted) -> Plot:
