@@ -43,6 +43,6 @@ def test_rewinding_shows_that_moment_and_going_on_replays_the_rest():
         assert client.snapshot.position.steps == fresh.position.steps - 1
         client.train("episode_back")
         client.train("episode_back")
-        assert (client.snapshot.position.episodes, client.snapshot.tip_episodes) == (38, 1000)
+        assert (client.snapshot.position.episodes, client.snapshot.tip.episodes) == (38, 1000)
         client.finish()
         assert fingerprint(client.run) == end
