@@ -18,9 +18,9 @@ import itertools, pathlib, sys
 from scipy import sparse
 from scipy.sparse.linalg import splu
 from tui_rl.cli import main
-from tui_rl.problems import problem
+from tui_rl.problems import building
 
-real, calls, first_endless = problem.find_optimum, itertools.count(1), int(sys.argv.pop())
+real, calls, first_endless = building.find_optimum, itertools.count(1), int(sys.argv.pop())
 system = sparse.eye_array(20_000, format="csc")
 
 def find_optimum(*arguments, **keywords):
@@ -30,7 +30,7 @@ def find_optimum(*arguments, **keywords):
     while True:
         splu(system)
 
-problem.find_optimum = find_optimum
+building.find_optimum = find_optimum
 main()
 """
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.app.driver import Launch, launched, using
 from tests.session.helpers import map_of
-from tui_rl.problems import problem
+from tui_rl.problems import building
 from tui_rl.support import progress
 
 
@@ -63,7 +63,7 @@ async def test_slow_work_shows_its_progress_and_can_be_cancelled(key, monkeypatc
                 progress.report(0.4)
                 time.sleep(0.01)
 
-        monkeypatch.setattr(problem, "build_world", endless)
+        monkeypatch.setattr(building, "build_world", endless)
         await user.pilot.press("o", *"two-p", "enter")
         await user.see("Solving two-pits… ━━━━────── 40%")
         await user.see("X cancel")

@@ -90,7 +90,7 @@ async def test_views():
 async def test_charts():
     async with finished(episodes=100) as user:
         await expect(user, "chart-return")
-        for chart in ("steps", "epsilon", "greedy-policy", "return"):
+        for chart in ("steps", "epsilon", "greedy-policy", "error", "start-value", "action-share"):
             await user.press("c")
             await expect(user, f"chart-{chart}")
 

@@ -3,7 +3,7 @@ import pytest
 from tests.helpers import fingerprint
 from tests.session.helpers import Client, crawling, held_up, left_behind, map_of
 from tui_rl.exporting import files as exports
-from tui_rl.problems import problem
+from tui_rl.problems import building
 from tui_rl.runs.events import Drive, Edit
 from tui_rl.runs.run import Run
 from tui_rl.session import compiling, judging
@@ -15,7 +15,7 @@ from tui_rl.storage.locks import is_in_use
 from tui_rl.storage.saving import Saving
 from tui_rl.storage.store import saved_runs
 
-SOLVING, CHECKING = (problem, "find_optimum"), (judging, "known_before_training")
+SOLVING, CHECKING = (building, "find_optimum"), (judging, "known_before_training")
 SAVING = (archive, "write_array", True)
 REQUESTS = {
     "open": (lambda session: session.open_map(map_of("two-pits")), SOLVING, "Solving two-pits"),

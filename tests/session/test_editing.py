@@ -4,7 +4,7 @@ from tests.helpers import drawn, fingerprint
 from tests.session.helpers import RING, crawling, held_up, map_of
 from tui_rl.maps.model import Role
 from tui_rl.maps.writing import write_map
-from tui_rl.problems import problem
+from tui_rl.problems import building
 from tui_rl.session.editing import MapEditor, RunEditor
 from tui_rl.storage.archive import read_run
 from tui_rl.storage.store import saved_runs
@@ -117,7 +117,7 @@ def test_cancelling_a_stroke_drops_those_behind_it():
         editor = editor_of(client)
         editor.paint((2, 0), "hole")
         client.settle()
-        with held_up(problem, "find_optimum") as began:
+        with held_up(building, "find_optimum") as began:
             editor.paint((2, 1), "wall")
             editor.paint((2, 2), "wall")
             client.cancel(began)

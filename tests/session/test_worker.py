@@ -4,7 +4,7 @@ import pytest
 
 from tests.helpers import fingerprint, run_python
 from tests.session.helpers import Client, crawling, map_of
-from tui_rl.problems import problem
+from tui_rl.problems import building
 from tui_rl.runs.events import Edit
 from tui_rl.runs.run import Run
 from tui_rl.session import compiling
@@ -83,10 +83,10 @@ def test_closing_does_not_wait_for_numba(monkeypatch):
 
 
 SLOW_WORK = {
-    "another map": (lambda session: session.open_map(map_of("two-pits")), problem),
-    "a restart": (lambda session: session.restart(), problem),
-    "an edit": (lambda session: session.apply(Edit((0, 1), "wall")), problem),
-    "a replay": (lambda session: session.training.seek(episodes=0), problem),
+    "another map": (lambda session: session.open_map(map_of("two-pits")), building),
+    "a restart": (lambda session: session.restart(), building),
+    "an edit": (lambda session: session.apply(Edit((0, 1), "wall")), building),
+    "a replay": (lambda session: session.training.seek(episodes=0), building),
     "a verdict": (lambda session: session.training.verdict(), Run),
 }
 

@@ -12,4 +12,4 @@ async def test_run_until_stops_at_each_kind_of_moment():
         assert user.snapshot.position.goals == goals + 1
         await user.press("u", "o")
         await user.until(lambda: user.snapshot.paused)
-        assert [check.optimal for check in user.snapshot.checks][-2:] == [False, True]
+        assert [check.optimal for check in user.run.checks][-2:] == [False, True]
