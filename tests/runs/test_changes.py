@@ -83,6 +83,20 @@ def test_defaults_suit_the_longest_route_whichever_world_has_it():
         assert tui_rl.solve(text, slip=0.2).problem.settings.alpha == alone.alpha
 
 
+@pytest.mark.parametrize(
+    ("picture", "cells"),
+    [("G S B . . . . . . . . F", 'floor = ["0,2"]'), ("S . . . G/. P . . .", 'wall = ["1,1"]')],
+)
+def test_all_worlds_are_solved_at_the_one_gamma_that_the_run_has(picture, cells, tmp_path):
+    kinds = "[cells]\nB = { reward = 0 }\nP = { reward = 2 }\nF = { reward = 19.5, ends = true }"
+    text = changing(picture, (10, cells), header=kinds)
+    for problem in tui_rl.solve(text).problem.phases():
+        assert problem.optimum.discount == problem.settings.gamma == 0.99
+    run = finished_run(text)
+    assert run.judge().optimal
+    assert reopened(run, tmp_path / "a.run").judge().optimal
+
+
 def test_training_goes_on_while_the_goal_is_shut_off():
     text = changing("S.X.G", (100, 'floor = ["0,2"]'))
     assert "The map changes at step 100." in tui_rl.train(text, steps=50).findings[0].message

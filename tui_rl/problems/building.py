@@ -41,17 +41,20 @@ def build_problem(map: Map, keeping: Settings | None = None) -> Problem:
     """
     if not map.changes:
         return _build_alone(map, keeping)
-    require_room_for_changes(map, rules_of(map, vars(keeping) if keeping else map.settings))
+    rules = rules_of(map, vars(keeping) if keeping else map.settings)
+    require_room_for_changes(map, rules)
     maps = [map, *later_maps(map)]
-    settings, problem = keeping or _with_lowest_hole_reward(maps), None
+    settings, problem = keeping or _shared_rules(maps, rules), None
     for each in reversed(maps):
         problem = replace(_build_phase(each, settings), later=problem)
     assert problem
     return problem if keeping else problem.with_resolved(problem.resolved_with(map.settings))
 
 
-def _with_lowest_hole_reward(maps: list[Map]) -> Settings:
-    """One set of rewards serves all of a map's worlds. The last of them must be sound."""
+def _shared_rules(maps: list[Map], rules: Rules) -> Settings:
+    """The lowest γ and hole's reward of any of the worlds. The last of them must be sound."""
+    gamma = min(gamma_of(map.settings, build_world(map, rules)) for map in maps)
+    maps = [map.with_settings({"gamma": gamma}) for map in maps]
     found = [_build_phase(maps[-1]).settings]
     for map in maps[:-1]:
         with suppress(InputError):

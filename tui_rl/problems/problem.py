@@ -14,7 +14,7 @@ from tui_rl.learning.registry import LEARNERS
 from tui_rl.learning.sampling import Sampler
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import AGENT_BUDGET, Author
-from tui_rl.problems.defaults import resolve, step_budget
+from tui_rl.problems.defaults import gamma_of, resolve, step_budget
 from tui_rl.problems.prediction import Prediction
 from tui_rl.problems.prediction_defaults import resolve_prediction
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
@@ -180,14 +180,17 @@ class Problem:
     def resolved_with(self, chosen: Choices) -> Settings:
         """The settings that would be in force in this same world, had `chosen` been chosen.
 
-        A map that changes gets those of its longest route, and episodes long enough for any.
+        A map that changes gets those of its longest route, with a γ, an optimism and a cap that
+        suit all of its worlds.
         """
         if not self.later:
             return self._resolved_alone(chosen)
+        chosen = {**chosen, "gamma": min(gamma_of(chosen, each.world) for each in self.phases())}
         phases = [each for each in self.phases() if not each.cut_off] or [self]
         resolved = [(each.distance, each._resolved_alone(chosen)) for each in phases]
         return replace(
             max(resolved, key=itemgetter(0))[1],
+            initial_q=max(settings.initial_q for _, settings in resolved),
             max_steps=max(settings.max_steps for _, settings in resolved),
             start=self.settings.start,
             goal=self.settings.goal,

@@ -106,6 +106,7 @@ def _are_valid_checks(run: Run) -> bool:
         and _are_in_order([*run.past_worlds], run.position)
         and all(is_count(past.lost_steps) for past in run.past_worlds)
         and all(isinstance(past.lost_reward, float) for past in run.past_worlds)
+        and are_numbers(np.array([past.lost_reward for past in run.past_worlds]))
         and _are_in_order([stage], run.position)
         and isinstance(stage.next_check, int)
         and 0 <= stage.next_check <= NEVER
