@@ -1,7 +1,6 @@
 """What `--show` prints: grids side by side, or charts along a chain."""
 
 import shutil
-import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import compress, count, zip_longest
 
@@ -24,6 +23,7 @@ from tui_rl.exporting.view_shapes import (
     titled,
 )
 from tui_rl.exporting.views import View, shown_values
+from tui_rl.exporting.wrapping import lines_of
 from tui_rl.support.text import columns, number
 lazy from tui_rl.cli.plotting import show_chart
 
@@ -46,9 +46,7 @@ def show_views(views: Sequence[View]) -> None:
 
 def wrapped(*paragraphs: str) -> list[str]:
     width = min(shutil.get_terminal_size().columns, WIDEST_TEXT)
-    return [
-        line for each in paragraphs for line in textwrap.wrap(each, width, break_on_hyphens=False)
-    ]
+    return [line for each in paragraphs for line in lines_of(each, width)]
 
 
 def view_lines(views: Sequence[View], width: int) -> list[str]:

@@ -15,6 +15,7 @@ from tui_rl.comparing.comparison import Comparison
 from tui_rl.drawing.chart import Chart, Series, tick_label
 from tui_rl.exporting.line_labels import Interval, label_lines
 from tui_rl.exporting.policy_map import AS_TYPED, missing_glyphs_unreported
+from tui_rl.exporting.wrapping import evenly_wrapped
 from tui_rl.settings.choices import public_name
 from tui_rl.settings.declarations import SETTINGS
 from tui_rl.support.text import number, printable, sentence, some
@@ -74,7 +75,7 @@ def draw_chart(axes: Axes, chart: Chart) -> None:
     intervals = [interval for each in chart.series if (interval := _interval(chart, each))]
     label_lines(axes, names, intervals)
     inches = axes.bbox.width / axes.figure.dpi
-    notes = _evenly_wrapped(" ".join(map(sentence, _notes(axes, chart))), int(inches * 15))
+    notes = evenly_wrapped(" ".join(map(sentence, _notes(axes, chart))), int(inches * 15))
     axes.annotate(
         notes, (0.5, 0), (0, -3), axes.xaxis.label, "offset points",
         ha="center", va="top", size=8, color="0.35", **AS_TYPED,
@@ -168,17 +169,7 @@ def caption(figure: Figure, title: str, subtitle: str, footer: str) -> None:
     width = int(figure.get_figwidth() * 10)
     heading = textwrap.wrap(printable(title), width, max_lines=2) + textwrap.wrap(subtitle, width)
     figure.suptitle("\n".join(heading), fontsize=11, **AS_TYPED)
-    figure.supxlabel(_evenly_wrapped(printable(footer), int(1.2 * width)), fontsize=10, **AS_TYPED)
-
-
-def _evenly_wrapped(text: str, width: int) -> str:
-    """In as few lines as `width` allows, with no last word left by itself."""
-    count = len(textwrap.wrap(text, width))
-    while (
-        width > len(text) / max(count, 1) + 1 and len(textwrap.wrap(text, width - 1)) == count > 1
-    ):
-        width -= 1
-    return textwrap.fill(text, width)
+    figure.supxlabel(evenly_wrapped(printable(footer), int(1.2 * width)), fontsize=10, **AS_TYPED)
 
 
 def label_episodes(axes: Axes, label: str) -> None:

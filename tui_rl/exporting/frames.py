@@ -17,7 +17,11 @@ from tui_rl.exporting.grid_views import (
     map_as_held,
     panels_of,
     situation_in_words,
+    situations_along,
     table_view,
+    visits_of,
+    where_updated,
+    with_gap_named,
 )
 from tui_rl.exporting.moments import Look
 from tui_rl.exporting.pictures import (
@@ -31,6 +35,7 @@ from tui_rl.exporting.pictures import (
 )
 from tui_rl.exporting.policy_map import (
     AGENT_COLOUR,
+    FAINT,
     ROUTE_COLOUR,
     ROUTE_LAYER,
     Limits,
@@ -39,6 +44,7 @@ from tui_rl.exporting.policy_map import (
     draw_route,
     frame_grid,
     limits_of,
+    mark_loop,
     situation_of,
     write,
 )
@@ -97,7 +103,9 @@ class GridFrames(Frames[list[GridView]]):
 
     def learning(self, pictures: Sequence[list[GridView]]) -> Iterator[Image.Image]:
         self._limits = limits_of(view.values for views in pictures for view in views)
-        board = _Board(self._size, pictures[-1], self._label, self._limits)
+        board = _Board(
+            self._size, pictures[-1], self._label, self._limits, pictures[0][0].has_blanks
+        )
         for views in pictures:
             board.show(views)
             yield board.image(lambda axes, index: None)
@@ -106,24 +114,39 @@ class GridFrames(Frames[list[GridView]]):
         route, space = self._route, self._route.world.space
         # Each agent's panel follows the situation in which it last had to move.
         starts = [min(agent, route.steps) for agent in range(space.agents)]
-        acted = max(route.steps - 1, 0)
+        acted, along, visits = (
+            max(route.steps - 1, 0),
+            situations_along(route),
+            visits_of(self._run),
+        )
+
+        def moves(step: int) -> list[int]:
+            latest = min(step, acted)
+            return [max(first, latest - (latest - first) % space.agents) for first in starts]
 
         def situations(step: int) -> list[int]:
-            latest = min(step, acted)
-            moves = (max(first, latest - (latest - first) % space.agents) for first in starts)
-            return [space.with_place(route.states[move], 0) for move in moves]
+            return [int(along[move]) for move in moves(step)]
 
         def views(states: list[int]) -> list[GridView]:
-            whole = (table_view(route.world, state, self._q, route) for state in states)
+            whole = (table_view(route.world, state, self._q, route, visits) for state in states)
             return [view.shrunk(MOST_VALUES)._replace(actors=[]) for view in whole]
 
         def draw_step(axes: Axes, agent: int) -> None:
-            draw_route(axes, route, Panel(agent, starts[agent], step))
+            # What was walked in another situation followed other arrows, so it is faint.
+            first, move = starts[agent], moves(step)[agent]
+            others = np.flatnonzero(along[first : move : space.agents] != along[move])
+            since = first + space.agents * (int(others.max(initial=-1)) + 1)
+            if since > first:
+                draw_route(axes, route, Panel(agent, first, since), FAINT)
+            draw_route(axes, route, Panel(agent, since, step))
+            mark_loop(axes, route, step)
             _draw_actors(axes, route.world, route.states[step])
 
-        met = dict.fromkeys(tuple(situations(step)) for step in steps)
-        limits = _closer(self._limits, limits_of(v.values for each in met for v in views([*each])))
-        board, shown = _Board(self._size, views(situations(0)), self._label, limits), None
+        met = views([*{each for step in steps for each in situations(step)}])
+        limits = _closer(self._limits, limits_of(view.values for view in met))
+        has_blanks = any(view.has_blanks for view in met)
+        board = _Board(self._size, views(situations(0)), self._label, limits, has_blanks)
+        shown = None
         for step in steps:
             if step == route.steps and space.agents == 1:
                 # Nobody acts after the end, so the values stay while what is held moves on.
@@ -137,10 +160,11 @@ class GridFrames(Frames[list[GridView]]):
     def _views(self, run: Run) -> list[GridView]:
         route, world = self._route, run.problem.world
         followed = route if run is self._run else None
+        q, visits = self._table(run), visits_of(run)
         return [
-            table_view(world, route.states[panel.first], self._table(run), followed).shrunk(
-                MOST_VALUES
-            )
+            with_gap_named(
+                table_view(world, route.states[panel.first], q, followed, visits), panel
+            ).shrunk(MOST_VALUES)
             for panel in self._panels
         ]
 
@@ -148,10 +172,14 @@ class GridFrames(Frames[list[GridView]]):
 class _Board:
     """Panels whose ticks and scales stay, while their cells are drawn again."""
 
-    def __init__(self, size: Size, views: list[GridView], label: str, limits: Limits) -> None:
+    def __init__(
+        self, size: Size, views: list[GridView], label: str, limits: Limits, has_blanks: bool
+    ) -> None:
         # Matplotlib has no annotations for copying regions.
         self._canvas: Any = cast("Any", blank_canvas(size))
         self._limits, figure = limits, self._canvas.figure
+        # The scale stays, so it explains the blanks of any frame.
+        views = [view._replace(has_blanks=has_blanks) for view in views]
         self._panels = draw_panels(figure, views, label, limits)
         for axes in self._panels:
             axes.title.set_text("")
@@ -230,6 +258,7 @@ class ProcessFrames(Frames[Estimates]):
     def _estimates(self, run: Run) -> Estimates:
         policy = run.problem.greedy_policy(run.q)
         values = np.take_along_axis(self._table(run), policy[:, None], 1)[:, 0]
+        values = where_updated(values, visits_of(run))
         return Estimates(run.problem, np.where(run.problem.world.playable, values, np.nan), policy)
 
     def _limits_of(self, pictures: Sequence[Estimates]) -> Limits:

@@ -10,7 +10,10 @@ import numpy as np
 
 from tui_rl.analysis.accuracy import has_choice, reachable
 from tui_rl.maps.model import Cell, Direction, Map, Role
+from tui_rl.problems.author import TABLE
+from tui_rl.runs.run import Run
 from tui_rl.solving.route import Route
+from tui_rl.support.text import counted
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
 from tui_rl.worlds.states import AGENTS, Actor, Actors
 from tui_rl.worlds.world import World
@@ -18,13 +21,14 @@ from tui_rl.worlds.world import World
 # Past this many cells a side, arrows and letters would be specks.
 LARGEST_WITH_ARROWS = 45
 MOST_PANELS = 4
+NO_UPDATE = " (white: no update)"
 
 
 class GridView(NamedTuple):
     """It holds no world, so many are cheap to keep.
 
-    `values` is by `block` of cells, with NaN where the agent never acts. `chosen` is by row,
-    column and action.
+    `values` is by `block` of cells, with NaN where the agent never acts, or if it `has_blanks`
+    has not acted yet. `chosen` is by row, column and action.
     """
 
     map: Map
@@ -35,6 +39,7 @@ class GridView(NamedTuple):
     chosen: Flags | None = None
     actions: tuple[Direction, ...] = ()
     block: int = 1
+    has_blanks: bool = False
 
     def shrunk(self, most: int) -> GridView:
         """With at most so many values a side. A block has the highest of its cells'."""
@@ -45,11 +50,15 @@ class GridView(NamedTuple):
 
 
 class Panel(NamedTuple):
-    """One agent's policy, in the situation of the route's state at `first`, until step `last`."""
+    """One agent's policy, in the situation of the route's state at `first`, until step `last`.
+
+    Just before it, so many panels are `left_out`.
+    """
 
     agent: int
     first: int
     last: int
+    left_out: int = 0
 
 
 def by_block(combine: np.ufunc, cells: np.ndarray, block: int) -> np.ndarray:
@@ -67,8 +76,67 @@ def panels_of(route: Route) -> list[Panel]:
     held = world.space.value(world.holdings, np.array(route.states[: max(route.steps, 1)]))
     firsts = [0, *(np.flatnonzero(held[1:] != held[:-1]) + 1).tolist()]
     panels = [Panel(0, first, last) for first, last in pairwise([*firsts, route.steps])]
-    chosen = np.linspace(0, len(panels) - 1, min(len(panels), MOST_PANELS)).round()
-    return [panels[int(index)] for index in chosen]
+    chosen = np.linspace(0, len(panels) - 1, min(len(panels), MOST_PANELS)).round().astype(int)
+    pairs = pairwise([-1, *chosen.tolist()])
+    return [panels[index]._replace(left_out=index - before - 1) for before, index in pairs]
+
+
+def situations_along(route: Route) -> np.ndarray:
+    """For each of its states, a number that is the same where all but the place is."""
+    space, states = route.world.space, np.array(route.states)
+    return np.asarray(states - space.place(states) * space.strides[space.places])
+
+
+def steps_of(route: Route, panel: Panel) -> slice:
+    """Those at which the panel's agent moves."""
+    return slice(panel.first, panel.last, route.world.space.agents)
+
+
+def changes_situation(route: Route, panel: Panel) -> bool:
+    """As when patrols or another agent move meanwhile."""
+    met = situations_along(route)[steps_of(route, panel)]
+    return bool((met != met[:1]).any())
+
+
+def with_gap_named(view: GridView, panel: Panel) -> GridView:
+    gap = f"(after {counted(panel.left_out, 'panel')} left out) " * bool(panel.left_out)
+    return view._replace(situation=gap + view.situation)
+
+
+def with_route(view: GridView, route: Route, panel: Panel, values: Floats | None) -> GridView:
+    """The route's cells show the states that it meets there, or their arrows would point off it.
+
+    `values` is by state, or by state and action. A cell that is crossed twice has the arrows of
+    both times, and the value of the first.
+    """
+    if not changes_situation(route, panel):
+        return with_gap_named(view, panel)
+    world, steps = route.world, steps_of(route, panel)
+    states, shape = np.array(route.states[steps]), world.map.grid.shape
+    places = world.space.place(states)
+    cells, firsts = np.unique(places, return_index=True)
+    if view.values is not None and values is not None:
+        met, shown = values[states[firsts]].reshape(len(cells), -1), view.values.copy()
+        shown.flat[cells] = met.max(axis=1)
+        view = view._replace(values=shown)
+    if view.chosen is not None:
+        chosen = view.chosen.copy()
+        chosen[np.unravel_index(cells, shape)] = False
+        chosen[*np.unravel_index(places, shape), route.actions[steps]] = True
+        view = view._replace(chosen=chosen)
+    return with_gap_named(view._replace(situation=f"off the route: {view.situation}"), panel)
+
+
+def visits_of(run: Run) -> np.ndarray | None:
+    """None where the values were not learned in this run, so that none is to be left blank."""
+    author = run.problem.author
+    is_given = author is not None and (author.kind == TABLE or author.holds == "policy")
+    return None if is_given else run.tables.visits
+
+
+def where_updated(values: Floats, visits: np.ndarray | None) -> Floats:
+    """NaN for a state that still has its first value, which may well look like the best."""
+    return values if visits is None else np.where(visits.any(axis=1), values, np.nan)
 
 
 def arrangement(panels: int) -> tuple[int, int]:
@@ -122,7 +190,13 @@ def grid_view(
     return _view(world, state, None if values is None else values[states], chosen)
 
 
-def table_view(world: World, state: int, q: Floats, followed: Route | None = None) -> GridView:
+def table_view(
+    world: World,
+    state: int,
+    q: Floats,
+    followed: Route | None = None,
+    visits: np.ndarray | None = None,
+) -> GridView:
     """Where all actions tie nothing has been learned, so there is no arrow unless `followed`."""
     states = _states_beside(world, state)
     rows = q.take(states, axis=0)
@@ -133,7 +207,12 @@ def table_view(world: World, state: int, q: Floats, followed: Route | None = Non
         if followed:
             is_shown |= np.isin(states, followed.states[:-1])
         chosen = (rows.argmax(axis=1)[:, None] == np.arange(rows.shape[1])) & is_shown[:, None]
-    return _view(world, state, values, chosen)
+    view = _view(world, state, values, chosen)
+    if visits is None or view.values is None:
+        return view
+    learned = where_updated(view.values.ravel(), visits.take(states, axis=0))
+    has_blanks = bool(np.isnan(learned).sum() > np.isnan(view.values).sum())
+    return view._replace(values=learned.reshape(view.values.shape), has_blanks=has_blanks)
 
 
 def _states_beside(world: World, state: int) -> np.ndarray:

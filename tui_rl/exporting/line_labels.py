@@ -24,8 +24,8 @@ MOST_INSIDE, MOST_IN_A_COLUMN = 10, 5
 SQUARE = 2.0
 # In squares: from a label to its line, and from a label to any other, beyond which is no better.
 LEAST_GAP, MOST_GAP, AMPLE_ROOM = 1.5, 12.0, 12.0
-# What it costs, in squares of room, to lie wholly on an interval, and at the far left or right.
-ON_INTERVAL, OFF_CENTRE = 15.0, 2.0
+# What it costs, in squares of room, to lie at the far left or right.
+OFF_CENTRE = 2.0
 
 
 def label_lines(axes: Axes, names: Mapping[Line2D, str], intervals: Sequence[Interval]) -> None:
@@ -81,13 +81,13 @@ class LineLabels(Artist):
             )
             for line in axes.lines
         }
-        shaded, across, up = np.zeros(shape), np.arange(shape[0]), np.arange(shape[1])
+        shaded, across, up = np.zeros(shape, bool), np.arange(shape[0]), np.arange(shape[1])
         for x, *edges in self._intervals:
             corners = (squares(axes.transData.transform(np.column_stack([x, y]))) for y in edges)
             low, high = (
                 np.interp(across[:, None], at[:, 0], at[:, 1], np.nan, np.nan) for at in corners
             )
-            shaded[(up >= low) & (up <= high)] = 1
+            shaded[(up >= low) & (up <= high)] = True
         off_centre = np.abs(2 * across / shape[0] - 1)[:, None]
 
         choices = []
@@ -102,8 +102,8 @@ class LineLabels(Artist):
                 for each in (distances[line], np.min([np.full(shape, np.inf), *others], axis=0))
             )
             merits = np.minimum(room, AMPLE_ROOM) - gap - OFF_CENTRE * off_centre
-            merits -= ON_INTERVAL * ndimage.uniform_filter(shaded, size)
             is_clear = (gap >= LEAST_GAP) & (gap <= MOST_GAP) & (room > gap)
+            is_clear &= ~ndimage.maximum_filter(shaded, size)
             choices.append((line, size, is_clear, merits))
 
         placed, taken = [], np.zeros(shape, bool)

@@ -27,6 +27,7 @@ DOTS_PER_INCH = 100
 # In inches: a picture, and what a panel's ticks, its scale and its title take.
 WIDEST, HIGHEST, NARROWEST = 9.6, 6.4, 5.6
 LEFT, RIGHT, ABOVE, BELOW, TITLE = 0.5, 1.3, 0.2, 0.3, 0.25
+WIND = 0.2
 CELL, SMALLEST_SIDE, USUAL_SIDE = 0.65, 1.0, 4.2
 PROCESS_WIDTH, PROCESS_HEIGHT, GRAPH_ROW = 7.2, 4.4, 1.1
 # More values a side than this would be less than two pixels each.
@@ -37,11 +38,12 @@ Size = tuple[float, float]
 
 def size_for(views: Sequence[GridView]) -> Size:
     map, (rows, cols), above = views[0].map, arrangement(len(views)), _above(views)
+    below = _below(views)
     side = USUAL_SIDE if max(map.grid.shape) <= 16 else HIGHEST
-    width, height = WIDEST / cols - LEFT - RIGHT, min(side, HIGHEST / rows - above - BELOW)
+    width, height = WIDEST / cols - LEFT - RIGHT, min(side, HIGHEST / rows - above - below)
     cell = min(CELL * (1.5 if map.junctions else 1), width / map.cols, height / map.rows)
     width, height = (max(SMALLEST_SIDE, cell * count) for count in (map.cols, map.rows))
-    return max(NARROWEST, cols * (LEFT + width + RIGHT)), rows * (above + height + BELOW)
+    return max(NARROWEST, cols * (LEFT + width + RIGHT)), rows * (above + height + below)
 
 
 def process_size(world: World) -> Size:
@@ -51,6 +53,10 @@ def process_size(world: World) -> Size:
 
 def _above(views: Sequence[GridView]) -> float:
     return ABOVE + TITLE * any(view.situation for view in views)
+
+
+def _below(views: Sequence[GridView]) -> float:
+    return BELOW + WIND * (views[0].map.wind is not None)
 
 
 @contextmanager
@@ -75,8 +81,8 @@ def draw_panels(
     room, panels = whole / (cols, rows), []
     left = (LEFT + RIGHT) / 2 if views[0].values is None else LEFT
     for index, view in enumerate(views):
-        corner = room * (index % cols, rows - 1 - index // cols) + (left, BELOW)
-        size = room - (LEFT + RIGHT, above + BELOW)
+        corner = room * (index % cols, rows - 1 - index // cols) + (left, _below(views))
+        size = room - (LEFT + RIGHT, above + _below(views))
         axes = figure.add_axes((*corner / whole, *size / whole))
         draw_grid(axes, view, label, limits)
         axes.set_title(situation_of(view), fontsize=10, y=1, **AS_TYPED)

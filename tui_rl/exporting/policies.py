@@ -11,7 +11,7 @@ import numpy as np
 
 from tui_rl.analysis.accuracy import has_choice, reachable
 from tui_rl.exporting.actions import action_finder, state_finder
-from tui_rl.exporting.names import UNKNOWN
+from tui_rl.exporting.names import UNKNOWN, whole_number
 from tui_rl.exporting.reading.contents import Contents, TableSource, naming, read_contents
 from tui_rl.exporting.reading.entries import Entries, Pairs, not_allowed
 from tui_rl.exporting.reading.files import PICKLES, READERS
@@ -43,7 +43,8 @@ class Policy(NamedTuple):
     def named(self, source_name: str) -> str:
         """What follows "the policy". `source_name` is empty for an object."""
         if not self.greedy_on:
-            return source_name
+            # A bare number would read as one of policy iteration's rounds.
+            return source_name if whole_number(source_name) is None else f'"always {source_name}"'
         where = f"in {source_name}" if source_name else "given"
         return f"greedy on the {self.greedy_on} {where}"
 

@@ -19,8 +19,19 @@ from matplotlib.textpath import TextPath
 from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import Affine2D, IdentityTransform
 
-from tui_rl.exporting.grid_views import LARGEST_WITH_ARROWS, GridView, Panel, by_block, table_view
+from tui_rl.exporting.grid_views import (
+    LARGEST_WITH_ARROWS,
+    NO_UPDATE,
+    GridView,
+    Panel,
+    by_block,
+    table_view,
+    visits_of,
+    with_route,
+)
+from tui_rl.exporting.hazards import PATROL_COLOUR, draw_patrols, draw_wind, label_wind
 from tui_rl.maps.model import STRAIGHT, Cell, Map, Role
+from tui_rl.runs.run import Run
 from tui_rl.solving.route import Route
 from tui_rl.support.text import number, number_within, printable
 from tui_rl.worlds.dynamics import Flags, Floats
@@ -43,13 +54,19 @@ MOST_MARKERS, MOST_ROUTE_POINTS, SITUATION_WIDTH = 100, 50_000, 44
 SMALLEST_WITH_NUMBERS = 36
 # What lies on the route is drawn above this.
 ROUTE_LAYER = 2
+FAINT, MOST_NUMBERED_STEPS = 0.2, 24
 
 Limits = tuple[float, float]
 
 
-def draw_policy(axes: Axes, q: Floats, route: Route, panel: Panel) -> None:
+def policy_view(run: Run, route: Route, panel: Panel) -> GridView:
+    view = table_view(route.world, route.states[panel.first], run.q, route, visits_of(run))
+    return with_route(view, route, panel, run.q)
+
+
+def draw_policy(axes: Axes, run: Run, route: Route, panel: Panel) -> None:
     """A table's values, its greedy actions and their route."""
-    view = table_view(route.world, route.states[panel.first], q, route)
+    view = policy_view(run, route, panel)
     draw_grid(axes, view, "max Q")
     draw_stretch(axes, route, panel)
     shown = "Greedy route" if view.chosen is None else "Greedy policy and route"
@@ -77,11 +94,15 @@ def limits_of(values: Iterable[Floats | None]) -> Limits:
 
 
 def draw_grid(axes: Axes, view: GridView, label: str, limits: Limits | None = None) -> None:
-    """`label` says what the values are, and `limits` are the ends of their scale."""
+    """`label` says what the values are, and `limits` are the ends of their scale.
+
+    With no label, no scale is drawn.
+    """
     limits = limits or limits_of([view.values])
     draw_cells(axes, view, limits)
     frame_grid(axes, view.map)
-    if view.values is not None:
+    if view.values is not None and label:
+        label += NO_UPDATE * view.has_blanks
         add_scale(axes, ScalarMappable(Normalize(*limits), VALUE_COLOURS), label)
 
 
@@ -91,6 +112,7 @@ def frame_grid(axes: Axes, map: Map) -> None:
         axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     axes.tick_params(length=0, labelsize=8, labelleft=not map.junctions)
     axes.tick_params(labelbottom=not map.junctions)
+    label_wind(axes, map)
 
 
 def draw_cells(axes: Axes, view: GridView, limits: Limits) -> None:
@@ -102,8 +124,11 @@ def draw_cells(axes: Axes, view: GridView, limits: Limits) -> None:
     if side <= LARGEST_WITH_ARROWS:
         if view.chosen is not None:
             _draw_actions(axes, view, view.chosen)
-        elif view.values is None and not map.junctions:
+        if (view.values is None or view.has_blanks) and not map.junctions:
             _draw_lines(axes, map)
+        if view.values is None:
+            draw_wind(axes, map)
+        draw_patrols(axes, map)
         _draw_roads(axes, map, _letter_size(axes, map))
         _draw_letters(axes, view)
         return
@@ -170,7 +195,42 @@ def draw_stretch(axes: Axes, route: Route, panel: Panel) -> None:
     """The rest of the route follows another situation's arrows, so it is faint."""
     draw_route(axes, route, panel)
     if route.world.holdings and route.world.space.agents == 1:
-        draw_route(axes, route, Panel(0, 0, route.steps), alpha=0.2)
+        draw_route(axes, route, Panel(0, 0, route.steps), FAINT)
+    mark_loop(axes, route, panel.last)
+
+
+def mark_loop(axes: Axes, route: Route, step: int) -> None:
+    """Where it closes, once `step` is the last. A route that stays put would not show at all."""
+    world = route.world
+    if route.outcome != "loop" or step != route.steps or not world.has_goal:
+        return
+    row, col = world.layout.cell(route.states[-1])
+    size = max(0.85 * cell_size(axes, world.map), 12.0)
+    ring: dict[str, Any] = {"mfc": "none", "mec": WRONG_COLOUR, "mew": 2.5, "clip_on": False}
+    axes.plot(col, row, "o", ms=size, zorder=5, **ring)
+    side = 1 if col < world.map.cols / 2 else -1
+    axes.annotate(
+        "loop", (col, row), (side * (size / 2 + 5), 0), textcoords="offset points",
+        ha="left" if side > 0 else "right", va="center", color=WRONG_COLOUR, weight="bold",
+        bbox={"fc": "white", "lw": 0, "pad": 1.5}, zorder=5, in_layout=False,
+    )  # fmt: skip
+
+
+def number_steps(axes: Axes, route: Route) -> None:
+    """The steps after which an agent is in each cell, and those of the patrols above them."""
+    map, agents = route.world.map, route.world.space.agents
+    if route.steps > MOST_NUMBERED_STEPS:
+        return
+    times: dict[tuple[str, float, float], list[str]] = defaultdict(list)
+    for step, (row, col) in enumerate(route.cells):
+        if step or agents == 1:
+            times["black", row + 0.35, col].append(str(step))
+        for row_now, col_now in {each.cells[step % len(each.cells)] for each in map.patrols}:
+            times[PATROL_COLOUR, row_now - 0.35, col_now + 0.15].append(str(step))
+    for (colour, down, right), steps in times.items():
+        box = {"fc": "white", "lw": 0, "pad": 1}
+        size = 0.75 * _letter_size(axes, map)
+        write(axes, (down, right), ", ".join(steps), size, color=colour, bbox=box)
 
 
 def draw_route(axes: Axes, route: Route, panel: Panel, alpha: float = 0.8) -> None:

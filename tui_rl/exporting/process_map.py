@@ -11,6 +11,7 @@ from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
 
 from tui_rl.analysis.narration import action_label
+from tui_rl.exporting.grid_views import NO_UPDATE
 from tui_rl.exporting.names import whole_number
 from tui_rl.exporting.policy_map import (
     AGENT_COLOUR,
@@ -23,18 +24,22 @@ from tui_rl.exporting.policy_map import (
     write,
 )
 from tui_rl.support.text import number, shortened
-from tui_rl.worlds.dynamics import Floats, Indices
+from tui_rl.worlds.dynamics import Flags, Floats, Indices
 from tui_rl.worlds.placement import Shape, moves
 from tui_rl.worlds.world import World
 
 LONGEST_NAME = 14
 # Past these, labels would be specks.
 MOST_LABELS, LARGEST_WITH_ACTIONS, MOST_BARS = 25, 45, 40
+MOST_TIES = 3
 ENDING_COLOUR, OTHER_MOVES = "0.88", "0.75"
 BENDS = (0.18, 0.26, 0.34, 0.42, 0.5, 0.1, 0.02, -0.1, -0.26, -0.34, 0.6, -0.5)
 # As a share of the size of a box.
 CLEARANCE = 1.15
 STAYS = "↻"
+
+
+type Choice = Indices | Flags | None
 
 
 class Scale(NamedTuple):
@@ -49,11 +54,24 @@ def draw_values(
     policy: Indices | None = None,
     label: str = "value",
     limits: Limits | None = None,
+    best: Flags | None = None,
 ) -> None:
-    """`label` says what the values are, and `limits` are the ends of their scale."""
+    """`label` says what the values are, and `limits` are the ends of their scale.
+
+    A value is NaN where there has been no update. A graph or a list names all of the `best`
+    actions, in place of the policy's one.
+    """
     shown = np.where(world.playable & np.isfinite(values), values, np.nan)
-    chosen = policy if len(world.actions) > 1 else None
-    DRAWINGS[world.placement.kind](axes, world, shown, chosen, Scale(label, limits))
+    kind, has_choice = world.placement.kind, len(world.actions) > 1
+    has_blanks = kind == Shape.GRID and bool(np.isnan(values[world.playable]).any())
+    scale = Scale(label + NO_UPDATE * has_blanks, limits)
+    if kind in (Shape.GRAPH, Shape.LIST):
+        chosen = policy if best is None else best
+        draw_named = _graph if kind == Shape.GRAPH else _list
+        draw_named(axes, world, shown, chosen if has_choice else None, scale)
+    else:
+        draw = _chain if kind == Shape.CHAIN else _grid
+        draw(axes, world, shown, policy if has_choice else None, scale)
 
 
 def mark_state(axes: Axes, world: World, values: Floats, state: int) -> None:
@@ -67,7 +85,8 @@ def mark_state(axes: Axes, world: World, values: Floats, state: int) -> None:
         return
     at = (col, row)
     if kind == Shape.CHAIN:
-        at = (col, np.clip(values[state] if world.playable[state] else 0, *axes.get_ylim()))
+        height = np.nan_to_num(values[state]) if world.playable[state] else 0
+        at = (col, np.clip(height, *axes.get_ylim()))
     elif kind == Shape.LIST:
         bars = np.flatnonzero(world.playable & np.isfinite(values)).tolist()
         at = (values[state], bars.index(state) if state in bars[:MOST_BARS] else -1)
@@ -90,6 +109,17 @@ def _action(world: World, action: int) -> str:
     return shortened(world.actions[action].name, LONGEST_NAME)
 
 
+def _taken(policy: Indices | Flags, state: int) -> list[int]:
+    return np.flatnonzero(policy[state]).tolist() if policy.ndim == 2 else [int(policy[state])]
+
+
+def _listed(names: list[str]) -> list[str]:
+    """Of many tied actions, the first few and a count of the rest."""
+    if len(names) <= MOST_TIES:
+        return names
+    return [*names[: MOST_TIES - 1], f"{len(names) - MOST_TIES + 1} more"]
+
+
 class _Detour(ConnectionStyle.Arc3):
     """An arc that passes the `boxes`, whose sizes are known only once they are drawn."""
 
@@ -106,7 +136,7 @@ class _Detour(ConnectionStyle.Arc3):
         return min((ConnectionStyle.Arc3(bend).connect(*ends) for bend in BENDS), key=crossings)
 
 
-def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, scale: Scale) -> None:
+def _graph(axes: Axes, world: World, values: Floats, policy: Choice, scale: Scale) -> None:
     cells, (rows, cols) = world.placement.cells, world.placement.places.shape
     colours = ScalarMappable(Normalize(*scale.limits or ()), VALUE_COLOURS)
     colours.norm.autoscale_None(values[~np.isnan(values)])
@@ -114,11 +144,13 @@ def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, sca
     for state, (row, col) in enumerate(cells.tolist()):
         lines, colour = [_name(world, state)], ENDING_COLOUR
         if world.playable[state]:
-            lines += [number(values[state])]
+            is_blank = np.isnan(values[state])
+            lines += ["–" if is_blank else number(values[state])]
             if policy is not None:
-                lines += [shortened(action_label(world, policy[state]), LONGEST_NAME)]
+                labels = (action_label(world, action) for action in _taken(policy, state))
+                lines += _listed([shortened(label, LONGEST_NAME) for label in labels])
             lines[-1] += f" {STAYS}" * _may_lead(world, policy, state, state)
-            colour = colours.to_rgba(values[state])  # type: ignore[assignment]
+            colour = "white" if is_blank else colours.to_rgba(values[state])  # type: ignore[assignment]
         box = {"boxstyle": "round,pad=0.5", "fc": colour, "lw": 0.8}
         boxes.append(write(axes, (row, col), "\n".join(lines), size, bbox=box).get_bbox_patch())
     for state, following in moves(world.dynamics).tolist():
@@ -141,14 +173,16 @@ def _graph(axes: Axes, world: World, values: Floats, policy: Indices | None, sca
     add_scale(axes, colours, scale.label)
 
 
-def _may_lead(world: World, policy: Indices | None, state: int, following: int) -> bool:
-    actions = range(len(world.actions)) if policy is None else [policy[state]]
+def _may_lead(world: World, policy: Choice, state: int, following: int) -> bool:
+    actions = range(len(world.actions)) if policy is None else _taken(policy, state)
     return any(following in world.dynamics.outcomes_of(state, action).next for action in actions)
 
 
 def _chain(axes: Axes, world: World, values: Floats, policy: Indices | None, scale: Scale) -> None:
     states = world.placement.places[0]
-    places, acts = np.arange(len(states)), world.playable[states]
+    places, acts = np.arange(len(states)), ~np.isnan(values[states])
+    # The axis keeps its length while most states are blank.
+    axes.set_xlim(_padded((0, max(len(states) - 1, 1))))
     axes.plot(places, values[states], marker="o" * (len(states) <= MOST_LABELS), ms=4, color="C0")
     step = next(n for n in (1, 2, 5, 10, 20, 50, 100, 200) if len(states) <= n * 11)
     names = [_name(world, state) for state in states[::step]]
@@ -213,7 +247,7 @@ def _marks(world: World) -> list[str]:
     return arrows if len(set(arrows)) == len(arrows) else list(map(str, range(len(names))))
 
 
-def _list(axes: Axes, world: World, values: Floats, policy: Indices | None, scale: Scale) -> None:
+def _list(axes: Axes, world: World, values: Floats, policy: Choice, scale: Scale) -> None:
     states = np.flatnonzero(~np.isnan(values))
     if len(states) > MOST_BARS:
         axes.hist(values[states], bins=40, range=scale.limits, color="C0")
@@ -224,12 +258,10 @@ def _list(axes: Axes, world: World, values: Floats, policy: Indices | None, scal
     names = [_name(world, state) for state in states.tolist()]
     axes.set_yticks(range(len(states)), names, fontsize=size, **AS_TYPED)
     if policy is not None:
-        actions = [_action(world, action) for action in policy[states]]
+        tied = ([_action(world, each) for each in _taken(policy, state)] for state in states)
+        actions = [", ".join(_listed(each)) for each in tied]
         axes.bar_label(bars, actions, fontsize=size, padding=2, **AS_TYPED)
-    axes.set(xlabel=scale.label, ylim=(len(states) - 0.5, -0.5), xmargin=0.15)
+    axes.set(xlabel=scale.label, ylim=(max(len(states), 1) - 0.5, -0.5), xmargin=0.15)
     if scale.limits:
         axes.update_datalim([(limit, 0) for limit in scale.limits])
         axes.autoscale_view(scaley=False)
-
-
-DRAWINGS = {Shape.GRAPH: _graph, Shape.CHAIN: _chain, Shape.GRID: _grid, Shape.LIST: _list}

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from tui_rl.analysis.judging import judge_table
 from tui_rl.analysis.verdict_text import describe_discount, describe_verdict
 from tui_rl.exporting.figures import caption
-from tui_rl.exporting.grid_views import arrangement, panels_of
+from tui_rl.exporting.grid_views import arrangement, panels_of, visits_of, where_updated
 from tui_rl.exporting.policy_map import draw_policy
 from tui_rl.exporting.process_map import draw_values
 from tui_rl.exporting.run_curve import draw_curve
@@ -28,19 +28,20 @@ def run_figure(run: Run, metric: Metric = RETURN, by: str = EPISODE) -> Figure:
     places = figure.add_gridspec(rows, 1 + cols, width_ratios=[6] + [map_width] * cols)
     curve = figure.add_subplot(places[:, 0])
     exploring = "temperature" if settings.explore == "softmax" else "epsilon"
-    values = ", ".join(
+    chosen = ", ".join(
         f"{name} {written_value(name, getattr(settings, name))}"
         for name in ("alpha", "gamma", exploring, "seed")
     )
-    learner = f"{run.problem.learner.title}, {values}"
+    learner = f"{run.problem.learner.title}, {chosen}"
     footer = " ".join([describe_verdict(verdict), *describe_discount(verdict)])
     caption(figure, map.title or map.name, learner, footer)
     draw_curve(curve, run, metric, by)
     for index, panel in enumerate(panels):
         axes = figure.add_subplot(places[index // cols, 1 + index % cols])
         if map.has_picture:
-            draw_policy(axes, run.q, verdict.route, panel)
+            draw_policy(axes, run, verdict.route, panel)
         else:
-            draw_values(axes, run.problem.world, run.q.max(axis=1), verdict.policy, "max Q")
+            values = where_updated(run.q.max(axis=1), visits_of(run))
+            draw_values(axes, run.problem.world, values, verdict.policy, "max Q")
             axes.set_title("Values and greedy policy", fontsize=10)
     return figure

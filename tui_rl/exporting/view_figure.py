@@ -17,7 +17,8 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from tui_rl.analysis.accuracy import has_choice
 from tui_rl.drawing.chart import Chart
 from tui_rl.exporting.figures import caption, draw_chart
-from tui_rl.exporting.grid_views import LARGEST_WITH_ARROWS, grid_view
+from tui_rl.exporting.grid_views import LARGEST_WITH_ARROWS, NO_UPDATE, grid_view
+from tui_rl.exporting.hazards import label_wind
 from tui_rl.exporting.policy_map import (
     AS_TYPED,
     VALUE_COLOURS,
@@ -32,6 +33,7 @@ from tui_rl.exporting.policy_map import (
 from tui_rl.exporting.process_map import draw_values
 from tui_rl.exporting.view_shapes import (
     Grid,
+    acting,
     action_key,
     action_marks,
     action_numbers,
@@ -103,6 +105,7 @@ def view_columns(views: Sequence[View], titles: AxisTitles) -> list[Column]:
     world = views[0].world
     if is_chain(world):
         return [[_chain_panel(chart, titles)] for chart in chain_charts(views)]
+    views = list(map(_blanked, views))
     if not (grids := grids_of(world)):
         return [[Panel(partial(_draw_by_name, view), CHART_SIZE)] for view in views]
     limits = limits_of(shown_values(view) for view in views if view.values is not None)
@@ -123,6 +126,19 @@ def view_columns(views: Sequence[View], titles: AxisTitles) -> list[Column]:
     return list(map(list, zip(*pairs, strict=True))) if cols > 2 * rows else pairs
 
 
+def _blanked(view: View) -> View:
+    """With nothing in the states that have had no update."""
+    world, updated = view.world, view.updated
+    if updated is None or updated[acting(world)].all():
+        return view
+    values, hidden = (
+        None if each is None else np.where(updated, each, np.nan)
+        for each in (view.values, view.hidden_values)
+    )
+    actions = None if view.actions is None else view.actions & updated[:, None]
+    return view._replace(values=values, hidden_values=hidden, actions=actions)
+
+
 def _chain_panel(chart: Chart, titles: AxisTitles) -> Panel:
     chart = chart._replace(x_title=titles.x or chart.x_title)
     if chart.series[0].joined:
@@ -140,11 +156,10 @@ def _size(grid: Grid) -> tuple[float, float]:
 
 
 def _draw_by_name(view: View, axes: Axes) -> None:
-    """It always has values, and of tied actions only the first."""
+    """It always has values."""
     values = view.hidden_values if view.values is None else view.values
     assert values is not None
-    policy = None if view.actions is None else view.actions.argmax(axis=1).astype(np.uint32)
-    draw_values(axes, view.world, values, policy)
+    draw_values(axes, view.world, values, best=view.actions)
     axes.set_title(view.actions_title if view.values is None else view.title, fontsize=11)
 
 
@@ -158,7 +173,10 @@ def _draw_values(view: View, grid: Grid, titles: AxisTitles, axes: Axes, limits:
         by_cell = picture.values
     else:
         axes.imshow(by_cell, cmap=VALUE_COLOURS, norm=scale)
-    _draw_frame(axes, world, grid, titled(view.title, grid), titles)
+    states = grid.states[grid.states >= 0]
+    has_blanks = view.updated is not None and (acting(world) & ~view.updated)[states].any()
+    note = f"\n{NO_UPDATE.strip()}" if has_blanks else ""
+    _draw_frame(axes, world, grid, titled(view.title, grid) + note, titles)
     if max(by_cell.shape) > LARGEST_WITH_NUMBERS or world.map.junctions:
         add_scale(axes, ScalarMappable(scale, VALUE_COLOURS), "value")
         return
@@ -173,7 +191,8 @@ def _draw_policy(view: View, grid: Grid, titles: AxisTitles, axes: Axes) -> None
     world = view.world
     if world.map.has_picture:
         # The palest colour, wherever there is an arrow.
-        pale = np.where(has_choice(world), 0.0, np.nan)
+        assert view.actions is not None
+        pale = np.where(has_choice(world) & view.actions.any(axis=1), 0.0, np.nan)
         start = int(world.dynamics.starts[0])
         draw_cells(axes, grid_view(world, start, pale, view.actions), (0, 1))
     else:
@@ -218,6 +237,7 @@ def _draw_frame(axes: Axes, world: World, grid: Grid, title: str, titles: AxisTi
             axis.set_ticks(np.arange(count - 1) + 0.5, minor=True)
     axes.grid(which="minor", color="0.55", lw=0.5)
     axes.tick_params(which="both", length=0)
+    label_wind(axes, world.map)
 
 
 def _cell_points(axes: Axes, grid: Grid) -> float:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tui_rl.analysis.planning import Stage
+from tui_rl.exporting.grid_views import visits_of
 from tui_rl.problems.building import build_problem
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.run import Run
@@ -24,7 +25,8 @@ type Wanted = list[int | str]
 class View(NamedTuple):
     """Values by state, or actions flagged by state, or both of one moment.
 
-    Actions alone come with `hidden_values`, for the drawings that cannot do without.
+    Actions alone come with `hidden_values`, for the drawings that cannot do without. A picture
+    leaves blank the states of a learned table that have not been `updated`.
     """
 
     world: World
@@ -34,6 +36,7 @@ class View(NamedTuple):
     actions_title: str = "Greedy policy"
     is_truth: bool = False
     hidden_values: Floats | None = None
+    updated: Flags | None = None
 
 
 def read_wanted(typed: Any) -> Wanted:
@@ -129,11 +132,13 @@ def run_views(run: Run, wanted: Wanted) -> list[View]:
 
 def _learned(run: Run) -> View:
     after, prediction = f"after {counted(run.position.episodes, 'episode')}", run.problem.prediction
+    updated = None if (visits := visits_of(run)) is None else visits.any(axis=1)
     if prediction:
-        return View(prediction.world, f"V {after}", run.q[:, 0].copy())
+        return View(prediction.world, f"V {after}", run.q[:, 0].copy(), updated=updated)
     q = run.problem.world.masked(run.q)
     values = q.max(axis=1)
-    return _moment(run.problem.world, f"Max Q {after}", values, q == values[:, None])
+    view = _moment(run.problem.world, f"Max Q {after}", values, q == values[:, None])
+    return view._replace(updated=updated)
 
 
 def _moment(world: World, title: str, values: Floats, greedy: Flags) -> View:

@@ -14,6 +14,7 @@ from tui_rl.api.planning import Plan
 from tui_rl.api.solving import Solution
 from tui_rl.api.training import Result
 from tui_rl.comparing.comparison import Comparison
+from tui_rl.exporting.grid_views import visits_of
 from tui_rl.maps.doubts import guessed_legend
 from tui_rl.maps.model import Map
 from tui_rl.runs.run import Run
@@ -26,7 +27,8 @@ from tui_rl.worlds.world import World
 class Values(NamedTuple):
     """By state. `label` says what the `values` are, and `best` flags the actions that tie.
 
-    With `q`, a state whose actions all tie shows none. `truth` is what a prediction estimates.
+    With `q`, a state whose actions all tie shows none. `truth` is what a prediction estimates. With
+    `visits`, a picture leaves blank the states that have none.
     """
 
     world: World
@@ -38,6 +40,7 @@ class Values(NamedTuple):
     q: Floats | None = None
     wrong: np.ndarray | None = None
     truth: Floats | None = None
+    visits: np.ndarray | None = None
 
 
 class Card(NamedTuple):
@@ -121,8 +124,11 @@ def _of_result(result: Result, can_draw: bool) -> Card:
         details = [verdict_text.describe_context(result.verdict), *_sample(result.route)]
     else:
         details = [*card.details, *verdict_text.describe_value_errors(result.verdict)]
+    assert isinstance(card.subject, Values)
     return card._replace(
-        details=[effort * bool(at.steps), *details], run=run if has_curve else None
+        details=[effort * bool(at.steps), *details],
+        subject=card.subject._replace(visits=visits_of(run)),
+        run=run if has_curve else None,
     )
 
 

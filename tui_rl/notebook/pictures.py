@@ -12,7 +12,16 @@ from PIL import Image
 from tui_rl.comparing.comparison import Comparison
 from tui_rl.exporting.captions import captioned, image_of, wrapped
 from tui_rl.exporting.figures import draw_comparisons
-from tui_rl.exporting.grid_views import GridView, Panel, grid_view, map_view, panels_of, table_view
+from tui_rl.exporting.grid_views import (
+    GridView,
+    Panel,
+    grid_view,
+    map_view,
+    panels_of,
+    table_view,
+    where_updated,
+    with_route,
+)
 from tui_rl.exporting.pictures import (
     Size,
     blank_canvas,
@@ -86,12 +95,16 @@ def _of_grid(shown: Values) -> Image.Image:
         route.states[each.first] if route else int(world.dynamics.starts[0]) for each in panels
     ]
 
-    def view(state: int) -> GridView:
+    values = None if shown.values is None else where_updated(shown.values, shown.visits)
+
+    def view(state: int, panel: Panel) -> GridView:
         if shown.q is not None:
-            return table_view(world, state, shown.q, route)
-        return grid_view(
-            world, state, shown.values, shown.policy if shown.best is None else shown.best
-        )
+            found = table_view(world, state, shown.q, route, shown.visits)
+        else:
+            found = grid_view(
+                world, state, values, shown.policy if shown.best is None else shown.best
+            )
+        return with_route(found, route, panel, values) if route and world.has_goal else found
 
     def draw_more(axes: Axes, index: int) -> None:
         write_values(axes, views[index])
@@ -102,7 +115,7 @@ def _of_grid(shown: Values) -> Image.Image:
             is_here = world.space.with_place(states[index], places) == shown.wrong
             mark_wrong(axes, world.map, places[is_here])
 
-    views = [view(state).shrunk(MOST_CELLS) for state in states]
+    views = [view(*pair).shrunk(MOST_CELLS) for pair in zip(states, panels, strict=True)]
     return _grid(views, shown.label, draw_more)
 
 
@@ -116,7 +129,8 @@ def _grid(views: list[GridView], label: str, draw_more: Callable[[Axes, int], No
 
 def _draw_process(axes: Axes, shown: Values) -> None:
     assert shown.values is not None
-    draw_values(axes, shown.world, shown.values, shown.policy, shown.label)
+    values = where_updated(shown.values, shown.visits)
+    draw_values(axes, shown.world, values, shown.policy, shown.label, best=shown.best)
     if shown.truth is not None:
         draw_truth(axes, shown.world, shown.truth)
 
