@@ -1,11 +1,13 @@
 """What is said of a map with `[[changes]]`, so that no figure is taken for another world's."""
 
 import math
+from itertools import chain
 from typing import Any
 
-from tui_rl.maps.model import Map
+from tui_rl.maps.changes import later_maps
+from tui_rl.maps.model import Map, Role
 from tui_rl.problems.problem import Problem
-from tui_rl.support.text import counted, number
+from tui_rl.support.text import cell_name, counted, number
 
 LISTED = 3
 
@@ -32,6 +34,19 @@ def describe_changes(problem: Problem) -> str:
         last = later[-1].map.changed_at
         sentences.append(f"The map has {counted(more, 'more change')}, up to step {last:,}.")
     return " ".join(sentences)
+
+
+def describe_idle_change(map: Map) -> str:
+    """The first cell that a change leaves as it is, which is likely a slip of row and column."""
+    for before, change in zip(chain([map], later_maps(map)), map.changes, strict=False):
+        for cell, role in change.cells:
+            if before.grid[cell] == role:
+                return (
+                    f"The change at step {change.step:,} leaves {cell_name(cell)} as it is, since "
+                    f"it is {'a ' * (role != Role.FLOOR)}{role.name.lower()} already. A place is "
+                    "ROW,COL, counting from 0,0 at the top left."
+                )
+    return ""
 
 
 def changes_report(problem: Problem) -> dict[str, Any]:

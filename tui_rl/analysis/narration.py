@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from tui_rl.analysis.changes import describe_changes
+from tui_rl.analysis.changes import describe_changes, describe_idle_change
 from tui_rl.learning.position import LastUpdate
 from tui_rl.maps.model import STRAIGHT, Map, Table, Transitions
 from tui_rl.problems.defaults import rules_of
@@ -37,7 +37,19 @@ def describe_reading(map: Map) -> str:
     )
     facts = _process_facts(map.transitions) if map.transitions else _grid_facts(map)
     notes = "".join(f" {sentence(note)}" for note in map.reading.notes)
+    notes += "".join(f" {note}" for note in idle_parts(map))
     return f"Read as {map.reading.dialect}{f' ({legend})' if legend else ''}: {facts}.{notes}"
+
+
+def idle_parts(map: Map) -> list[str]:
+    """A sentence for each part of a map that does nothing."""
+    is_calm = map.settings.get("gusts") and not _has_wind(map)
+    calm = "gusts has no effect, because the map has no wind." if is_calm else ""
+    return [note for note in (describe_idle_change(map), calm) if note]
+
+
+def _has_wind(map: Map) -> bool:
+    return bool(map.wind and any(map.wind.strengths))
 
 
 def _listed[Item](noun: str, items: Sequence[Item], name: Callable[[Item], str]) -> str:
@@ -61,7 +73,11 @@ def _grid_facts(map: Map) -> str:
         goals = "continuing"
     if map.settings.get("rewards_on") == "leaving":
         goals += ", rewards on leaving"
-    return f"{map.rows}×{map.cols}, {starts}, {goals}"
+    facts = f"{map.rows}×{map.cols}, {starts}, {goals}"
+    if map.wind and _has_wind(map):
+        facts += f", wind blowing {STRAIGHT[map.wind.direction].name}"
+        facts += " with gusts" * bool(map.settings.get("gusts"))
+    return facts
 
 
 def _process_facts(rows: Transitions) -> str:

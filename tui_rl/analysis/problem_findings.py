@@ -134,7 +134,7 @@ def _goal_not_worth_it(problem: Problem) -> Finding | None:
             habit = "circles for as long as it can"
         explanation = _comparison(habit, best, rival)
         hint = "" if advice else " In the map, change the reward that it collects or avoids."
-        return finding("looping-is-optimal", explanation + hint, **advice)
+        return finding("looping-is-optimal", explanation + (_once_hint(problem) or hint), **advice)
     route, dynamics = problem.route(problem.optimum.policy), problem.world.dynamics
     habit = f"ends without a goal{_how_often(falls)}"
     if route.outcome == "hole":
@@ -143,6 +143,23 @@ def _goal_not_worth_it(problem: Problem) -> Finding | None:
         habit += f", {'at' if is_only_route else 'such as at'} {place}"
     hint = "" if advice else " In the map, lower that ending's reward, or make the way cheaper."
     return finding("dying-is-optimal", _comparison(habit, best, rival) + hint, **advice)
+
+
+def _once_hint(problem: Problem) -> str:
+    """Where the optimum comes back again and again to a cell that pays."""
+    map, route = problem.map, problem.route(problem.optimum.policy)
+    if not map.has_picture or map.table:
+        return ""
+    circle = route.states[route.states.index(route.states[-1]) :]
+    for state in circle:
+        tile = map.tiles[map.grid.flat[problem.world.space.place(state)]]
+        repeats = tile.role == Role.FLOOR and not (tile.once or tile.item)
+        if repeats and (tile.reward or 0) > 0:
+            return (
+                f" {tile.symbol} pays at every visit. To make it a coin that is taken, add "
+                "once = true to it in [cells]."
+            )
+    return ""
 
 
 def _cheapest_to_goal(problem: Problem) -> Indices:

@@ -21,6 +21,15 @@ MAX_ITEMS, MAX_ITEM_NAME = 10, 24
 MAX_PATROLS = 16
 MAX_PATROL_STEPS = 10_000
 _CELL_EXAMPLE = 'M = { reward = -5, ends = true } or T = { teleport = "0,2" }, below [cells]'
+_TAKEN = {
+    ".": "floor",
+    "X": "a wall",
+    "#": "a wall",
+    "S": "the start",
+    "G": "a goal",
+    "H": "a hole",
+    "C": "a cliff",
+}
 _ITEM = re.compile(rf"(?! )(?:[^\s,;:|=*?()\[\]{{}}{QUOTES}]| (?=\S))+")
 _SYMBOL = re.compile(rf"[^\s,;|`=()\[\]{{}}{QUOTES}]{{1,{MAX_SYMBOL_LENGTH}}}")
 
@@ -31,8 +40,8 @@ def custom_symbols(header: Header) -> tuple[str, ...]:
     if len(cells) > MAX_SYMBOLS:
         raise header.error(f"a map may have at most {MAX_SYMBOLS:,} kinds of cell", "cells")
     for symbol in cells:
-        if symbol in tuple(".X#SGHC"):
-            cause = f"{symbol} has its meaning already. Choose another symbol for this cell."
+        if meaning := _TAKEN.get(symbol):
+            cause = f'{symbol} is {meaning} already. Choose another symbol, such as "$" or M.'
             raise header.error(cause, "cells", symbol)
         if not (_SYMBOL.fullmatch(symbol) and symbol.isprintable() and narrowed(symbol) == symbol):
             raise header.error(

@@ -25,6 +25,7 @@ KEYS = (*MAP_KEYS, *map(public_name, SETTINGS))
 _CONTRADICTIONS = (*product(ROAD_KEYS, (*_GRID_KEYS, "legend")), ("patrols", "second-agent"))
 # tomllib needs memory that grows with the square of a dotted key's length.
 _DEEP_KEY = re.compile(r"""^[ \t\[]*+(?:(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+') *+\. *+){32}""", re.M)
+_KEY_TO_QUOTE = re.compile(r"""(?:^|[{,]) *+(?![A-Za-z0-9_.-]++ *=)([^\s"'=,{}]++) *= *\{""")
 
 Key = str | int
 
@@ -74,6 +75,9 @@ class Header:
             if position := re.match(r"line (\d+), column (\d+)", where):
                 line = self.source.lines(self._part)[int(position[1]) - 1]
                 offset = line.offset + int(position[2]) - 1
+                if key := _KEY_TO_QUOTE.search(line.text):
+                    hint = f'this symbol needs quotes. Write "{printable(key[1])}" in its place.'
+                    raise self.source.error(hint, line.offset + key.start(1)) from None
             else:
                 offset += len(text.rstrip())
             start = "0,2" if self.section == "map" else "home"

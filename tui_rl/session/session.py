@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from tui_rl.analysis.findings import unused_settings
+from tui_rl.analysis.narration import idle_parts
 from tui_rl.maps.model import Map
 from tui_rl.maps.reading import NO_CHOICES
 from tui_rl.maps.writing import write_map
@@ -131,7 +132,7 @@ class Session:
         if problem.settings.pace is not None:
             self._pace.chosen = problem.settings.pace
         self._following.file, self._flags = watch, Flags()
-        for sentence in unused_settings(problem, map.flags):
+        for sentence in (*unused_settings(problem, map.flags), *idle_parts(map)):
             self._remark(sentence)
 
     def open_run(

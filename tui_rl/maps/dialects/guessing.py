@@ -107,6 +107,11 @@ def _check_unknown_symbols(guess: Guess) -> None:
         cause += " A reward needs a sign, like +5, in a spaced picture with . for floor."
     elif symbol == " " and picture.separated:
         cause = "this cell is empty. Fill it in, or give empty cells a role."
+    elif not set(unknown).isdisjoint("KkDd"):
+        cause += (
+            ' For keys and doors, put lines like K = { item = "key" } and D = { needs = "key" } '
+            "below [cells], and the picture below [map]."
+        )
     answers = _likely_roles(guess, unknown) if len(unknown) <= _MAX_UNKNOWN else []
     if guess.dialect is THIN_WALLS:
         answers.append(FRAME)
