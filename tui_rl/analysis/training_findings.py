@@ -19,7 +19,7 @@ from tui_rl.settings.declarations import LENGTHS
 from tui_rl.solving.endless import can_idle
 from tui_rl.solving.optimality import TOLERANCE
 from tui_rl.solving.route import Route
-from tui_rl.support.text import apart, counted
+from tui_rl.support.text import apart, brief, counted
 from tui_rl.worlds.dynamics import GOAL, Flags
 from tui_rl.worlds.reward_range import DANGER
 from tui_rl.worlds.world import World
@@ -217,12 +217,28 @@ def _for_changes(problem: Problem) -> dict[str, Any]:
 
 def _alpha_never_settles(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
     problem = verdict.problem
-    alpha = problem.settings.alpha
-    cure = _back_to_defaults(problem, "alpha", *LENGTHS)
-    if not (problem.world.dynamics.is_stochastic and alpha.form == "constant" and "alpha" in cure):
+    if not _never_settles(problem):
         return None
+    alpha, cure = problem.settings.alpha, _back_to_defaults(problem, "alpha", *LENGTHS)
     explanation = f"{gap}: under chance, a constant α of {alpha} keeps the values moving."
     return finding("alpha-never-settles", explanation, **cure)
+
+
+def alpha_warning(problem: Problem) -> str:
+    """For a run that stops only at the optimum, and has not soon hit upon it, as most do."""
+    if problem.prediction or problem.author or not _never_settles(problem):
+        return ""
+    explanation = (
+        f"Under chance, a constant α of {problem.settings.alpha} keeps the values moving, so this "
+        f"run may take all of its {brief(problem.budget)} steps and not end optimal."
+    )
+    cure = _back_to_defaults(problem, "alpha")
+    return finding("alpha-never-settles", explanation, **cure).message
+
+
+def _never_settles(problem: Problem) -> bool:
+    is_noisy = problem.world.dynamics.is_stochastic and problem.settings.alpha.form == "constant"
+    return is_noisy and bool(_back_to_defaults(problem, "alpha"))
 
 
 def _maximization_bias(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:

@@ -12,6 +12,7 @@ from tui_rl.agents.run import AgentRun, new_run, require_no_error, taken_over
 from tui_rl.agents.supervising import LOG
 from tui_rl.analysis.findings import Finding, unused_settings
 from tui_rl.analysis.judging import known_before_training
+from tui_rl.analysis.training_findings import alpha_warning
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_discount
 from tui_rl.api.training import problem_to_train, result_of
@@ -35,6 +36,9 @@ from tui_rl.support.signals import noting_signals
 from tui_rl.support.text import brief, number
 lazy from tui_rl.cli.view_output import show_views
 lazy from tui_rl.exporting.views import Wanted, run_views, wanted_of_run
+
+# With a constant α, small worlds hit upon the optimum well within this share of the budget.
+SHARE_BEFORE_WARNING = 0.01
 
 
 def train_new(
@@ -179,6 +183,7 @@ def _show_trace(run: Run, updates: Iterator[LastUpdate], as_json: bool) -> None:
 
 def _train_with_progress(run: Run, saver: Saver | None, caught: list[int]) -> float:
     first, began, reported = run.position.steps, time.perf_counter(), ""
+    may_warn = run.is_open_ended
 
     def status() -> tuple[float, str]:
         at = run.position
@@ -192,7 +197,12 @@ def _train_with_progress(run: Run, saver: Saver | None, caught: list[int]) -> fl
         return share_done(run), ", ".join([*parts, f"{brief(rate)} steps/s"])
 
     def carry_on() -> bool:
-        nonlocal reported
+        nonlocal reported, may_warn
+        is_late = run.position.steps > SHARE_BEFORE_WARNING * run.problem.budget
+        if may_warn and is_late and not run.ending:
+            may_warn = False
+            if warning := alpha_warning(run.problem):
+                progress.note(f"Warning: {warning}")
         if saver and saver.failure and saver.failure != reported:
             reported = saver.failure
             progress.note(f"Warning: {reported} Training goes on.")
