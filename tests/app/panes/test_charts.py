@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -78,3 +80,12 @@ def test_ordinary_failures_stay_in_the_mean(name):
 def test_where_all_episodes_return_the_same_the_scale_holds_the_greedy_policy():
     plot = plot_of(finished_run("blocking-maze", algorithm="q-learning"), "greedy-return")
     assert (plot.low, plot.high) == (0, 1)
+
+
+def test_a_greedy_policy_that_earns_nothing_is_on_the_scale():
+    run = finished_run("tutorial-5x5", episodes=60, step_reward=0, goal_reward=1)
+    snapshot = Training(run, Pace(None), Background()).snapshot(1, "")
+    curves = snapshot.curves._replace(returns=np.linspace(0.9, 1, 60))
+    traces = [("", (np.array([0, 60]), np.array([0.0, 1.0]), None))]
+    charted = Charted(replace(snapshot, curves=curves), 60, 60, traces=traces)
+    assert CHARTS["greedy-return"].draw(charted).low == 0

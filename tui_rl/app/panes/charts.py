@@ -227,12 +227,17 @@ def epsilon(charted: Charted) -> Plot:
 
 def greedy_return(charted: Charted) -> Plot:
     plot = _learning_curve(charted, "return", "returns", "training, ")
-    *_, greedy = _level(charted, "greedy-return", "greedy", Style.SERIES + 1)
+    *before, greedy = _level(charted, "greedy-return", "greedy", Style.SERIES + 1)
     # A policy stays as it was until it is next seen.
     x, y = np.repeat([*greedy.x, charted.now], 2)[1:-1], np.repeat(greedy.y, 2)
     lines = [*plot.lines, greedy._replace(x=x, y=y)]
     # Where only the goal pays, every episode returns the same, which gives no scale.
-    return _holding(plot.title, lines) if plot.low == plot.high else plot._replace(lines=lines)
+    if math.isclose(plot.low, plot.high):
+        return _holding(plot.title, lines)
+    # A policy that earns nothing stays on the scale, but not one that loses at every step.
+    scores = np.concatenate([line.y for line in (*before, greedy)])
+    is_near = (scores >= min(plot.low, 0)) & (scores <= max(plot.high, 0))
+    return _holding(plot.title, [], plot.low, plot.high, *scores[is_near])._replace(lines=lines)
 
 
 def total_reward(charted: Charted) -> Plot:
