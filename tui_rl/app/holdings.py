@@ -10,6 +10,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.worlds.world import World
 lazy from tui_rl.analysis.accuracy import reachable
 
+QUICK_STATES = 100_000
 _POSSIBLE: WeakKeyDictionary[World, list[int]] = WeakKeyDictionary()
 
 
@@ -31,16 +32,20 @@ def with_holding(scene: Scene, chosen: int | None) -> Scene:
 
 def holding_after(scene: Scene, onwards: int) -> int:
     """Among those that can be had: first those of the route, and then by how much is taken."""
-    if scene.tables is None or not scene.tables.problem.world.holdings:
+    if scene.tables is None or not (world := scene.tables.problem.world).holdings:
         raise InputError("This map has nothing to pick up, so there is no other holding.")
     route = scene.trail or scene.route
-    order = [*dict.fromkeys([*(route.holdings if route else ()), *_possible(scene)])]
+    order = [*dict.fromkeys([*(route.holdings if route else ()), *possible_holdings(world)])]
     return order[(order.index(scene.held) + onwards) % len(order) if scene.held in order else 0]
 
 
-def _possible(scene: Scene) -> list[int]:
-    assert scene.tables
-    world = scene.tables.problem.world
+def needs_long_search(world: World) -> bool:
+    """Whether finding its `possible_holdings` would hold up the screen."""
+    is_large = world.dynamics.states > QUICK_STATES
+    return bool(world.holdings) and is_large and world not in _POSSIBLE
+
+
+def possible_holdings(world: World) -> list[int]:
     assert world.holdings
     if world not in _POSSIBLE:
         held = np.unique(world.space.value(world.holdings, np.flatnonzero(reachable(world))))

@@ -8,7 +8,7 @@ from textual.binding import Binding
 from textual.containers import Horizontal, Vertical
 
 from tui_rl.app.controls.footer import Hint
-from tui_rl.app.holdings import holding_after, with_holding
+from tui_rl.app.holdings import holding_after, needs_long_search, possible_holdings, with_holding
 from tui_rl.app.panes.charts import Chart
 from tui_rl.app.panes.inspector import InspectorPane
 from tui_rl.app.panes.maze import CellChosen, CellPressed, MazePane
@@ -68,7 +68,7 @@ class Panes(Horizontal):
         on_change: Callable[[], object],
     ) -> None:
         super().__init__(id="panes")
-        self.options, self._scene = options, scene
+        self.options, self._scene, self._worker = options, scene, worker
         self.maze = MazePane("maze")
         self.chart = RewardPane("reward", worker, on_change)
         self.table = QTablePane("table")
@@ -167,7 +167,16 @@ class Panes(Horizontal):
         self.options.following, self.options.holding = True, None
 
     def action_next_holding(self, onwards: int) -> None:
-        self.options.holding = holding_after(self.scene(), onwards)
+        scene = self.scene()
+        if not (scene.tables and needs_long_search(world := scene.tables.problem.world)):
+            self.options.holding = holding_after(scene, onwards)
+            return
+
+        def go_on(_: object) -> None:
+            if (tables := self.scene().tables) and tables.problem.world is world:
+                self.action_next_holding(onwards)
+
+        self._worker.ask(lambda _: possible_holdings(world), go_on)
 
     def action_next_view(self) -> None:
         self._next_view(basic=True)
