@@ -207,7 +207,7 @@ class Training:
             last_update=update,
             explanation=explained.words,
             formula=explained.formula,
-            looked_at=_looked_at(run, shown) if shown else (),
+            looked_at=_looked_at(run, shown) if shown and explained.formula else (),
             reading=notes.reading,
             guess=notes.guess,
             verdict=describe_verdict(verdict) if verdict else "",
@@ -290,12 +290,15 @@ def _require_fit(first: Map, edit: Edit) -> None:
 
 
 def _looked_at(run: Run, update: LastUpdate) -> Sequence[int]:
-    if run.problem.author or (update.last and not update.discount):
+    learner = run.problem.learner
+    if learner.waits_for_return or (update.last and not update.discount):
         return ()
     ahead = run.q[update.next_state]
     best = int(np.abs(ahead - update.ahead).argmin())
-    used = {LooksAt.BEST: [best], LooksAt.NEXT_ACTION: [update.next_action]}
-    return used.get(run.problem.learner.estimate.looks_at, range(len(ahead)))
+    # Once planning has moved the entry that was the best, the table no longer shows which it was.
+    is_lost = learner.updates_others and ahead[best] != update.ahead
+    used = {LooksAt.BEST: [] if is_lost else [best], LooksAt.NEXT_ACTION: [update.next_action]}
+    return used.get(learner.estimate.looks_at, range(len(ahead)))
 
 
 def _read_only(array: np.ndarray) -> np.ndarray:
