@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from textual.content import Content
+from textual.widget import Widget
 from textual.widgets import Static
 
 from tui_rl.app.controls.footer import HintedScreen
@@ -31,11 +32,17 @@ class Lesson(Static):
         name, lesson = styled(f"{example.name}:", Style.BOLD), styled(example.lesson)
         super().__init__(Content(" ").join([name, lesson]))
         self._applies = applies
+        self._crowded: Widget | None = None
 
     def on_mount(self) -> None:
         self.set_interval(CHECK_SECONDS, lambda: None if self._applies() else self.on_click())
         if self.app.size.height < LOWEST_TO_STAY:
             self.set_timer(READING_SECONDS, self.on_click)
+            self._crowded = self.screen.add_class("with-lesson")
+
+    def on_unmount(self) -> None:
+        if self._crowded:
+            self._crowded.remove_class("with-lesson")
 
     def on_click(self) -> None:
         self.remove()

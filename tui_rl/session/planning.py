@@ -46,7 +46,8 @@ class Frame:
             if stage.followed is not None:
                 drawn = np.where(stage.followed, q, -np.inf).argmax(axis=1).astype(np.uint32)
             drawn = problem.world.permitted(drawn)
-            self.tables = Tables(problem, q, None, stage.values, stage.best_actions, drawn)
+            arrows = stage.best_actions if stage.followed is None else stage.followed
+            self.tables = Tables(problem, q, None, stage.values, stage.best_actions, drawn, arrows)
 
 
 class Planning:

@@ -90,7 +90,7 @@ class Tables(NamedTuple):
     """With no `visits`, every state counts as known.
 
     Where they are given, `values` are shown in place of the best Q, `best` has the stars, and
-    `policy` is drawn in place of the greedy one.
+    `policy` is drawn in place of the greedy one, as one of the `arrows` that are alike.
     """
 
     problem: Problem
@@ -99,6 +99,7 @@ class Tables(NamedTuple):
     values: Floats | None = None
     best: Flags | None = None
     policy: Indices | None = None
+    arrows: Flags | None = None
 
     @property
     def has_choice(self) -> bool:

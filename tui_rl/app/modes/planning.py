@@ -114,7 +114,7 @@ class Planning(Playing):
         if verdict[0]:
             lines.append((" ".join(verdict), Style.GOOD if is_good else Style.PLAIN))
         room = bar.height - sum(len(textwrap.wrap(text, width)) for text, _ in lines)
-        return [*lines, *self._backup(frame, width, room)]
+        return [*lines, *self._backup(frame, width, room)] if room > 0 else lines
 
     def action_choose_method(self, method: str) -> None:
         if not self._has_choice:

@@ -18,7 +18,7 @@ from tui_rl.app.panes.maze_drawing import (
     wall_glyph,
 )
 from tui_rl.app.panes.overview import as_characters
-from tui_rl.app.panes.views import VIEWS, Layer, shown_trail
+from tui_rl.app.panes.views import VIEWS, Layer, is_exact_policy, shown_trail
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.drawing.picture import Span
 from tui_rl.drawing.styles import HEAT_STEPS, Pixel, Style
@@ -48,6 +48,8 @@ def maze_legend(
     """The most needed first."""
     layer, pixels = drawn
     entries = _view_entries(layer, options, geometry) if layer else []
+    if layer and layer.tie_note:
+        entries.append([(layer.tie_note, Style.DIM)])
     if words := scene.holding.words:
         entries.insert(0, [(words, Style.BOLD)])
     is_sample = scene.tables is not None and scene.tables.problem.world.dynamics.is_stochastic
@@ -68,6 +70,7 @@ def maze_legend(
             keys += _route_keys(scene, route)
         keys += _action_keys(scene.tables, layer) if scene.tables and layer else []
     keys += [("S", Style.KEY, "start")] * bool(scene.map.starts and not scene.map.junctions)
+    quantity = VIEWS[options.view].quantity if is_exact_policy(scene, options) else "best Q"
     ranked = sorted(dict.fromkeys(actors + keys), key=lambda key: RANKS.get(key[2], 0))
     return (
         entries
@@ -75,7 +78,7 @@ def maze_legend(
             [(symbol.replace(WALL, wall_glyph(options)), style), (f" {label}", Style.DIM)]
             for symbol, style, label in ranked
         ]
-        + [[("numbers: best Q", Style.DIM)]] * shows_best(scene, options, geometry)
+        + [[(f"numbers: {quantity}", Style.DIM)]] * shows_best(scene, options, geometry)
     )
 
 

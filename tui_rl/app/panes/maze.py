@@ -11,7 +11,7 @@ from tui_rl.app.canvas import Canvas, Link, links_to
 from tui_rl.app.panes.geometry import Geometry, fit, overview
 from tui_rl.app.panes.legend import Entry, maze_legend
 from tui_rl.app.panes.maze_drawing import draw_maze
-from tui_rl.app.panes.views import VIEWS, views_of
+from tui_rl.app.panes.views import VIEWS, is_exact_policy, views_of
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.drawing.picture import Picture, width_of, wrapped
 from tui_rl.drawing.styles import Style
@@ -156,7 +156,8 @@ class MazePane(Canvas, can_focus=True):
     def _geometry_for(self, scene: Scene, options: ViewOptions, size: tuple[int, int]) -> Geometry:
         view = VIEWS[options.view]
         actions = scene.tables.q.shape[1] if scene.tables and view.every_action else 0
-        geometry = fit(scene.map, size, self._focus, self.geometry, actions, view.is_heat)
+        has_numbers = view.is_heat or is_exact_policy(scene, options)
+        geometry = fit(scene.map, size, self._focus, self.geometry, actions, has_numbers)
         # A finished run is seen whole too, with its route.
         is_far = options.following and not actions and (not scene.is_slow or bool(scene.route))
         if not geometry.is_whole and (is_far if options.overview is None else options.overview):

@@ -10,7 +10,16 @@ from tui_rl.app.panes.frame import draw_frame, draw_rulers
 from tui_rl.app.panes.geometry import Geometry
 from tui_rl.app.panes.lines import draw_roads, draw_thin_walls, draw_wind
 from tui_rl.app.panes.overview import draw_overview
-from tui_rl.app.panes.views import VIEWS, Layer, arrows_of, exits_at, layer_at, shown_trail
+from tui_rl.app.panes.ties import draw_ties
+from tui_rl.app.panes.views import (
+    VIEWS,
+    Layer,
+    arrows_of,
+    exits_at,
+    is_exact_policy,
+    layer_at,
+    shown_trail,
+)
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.drawing.picture import Picture
 from tui_rl.drawing.styles import REVERSED, Style, on_trail
@@ -114,11 +123,12 @@ def _pickups_and_doors(map: Map) -> list[Cell]:
 
 def shows_best(scene: Scene, options: ViewOptions, geometry: Geometry) -> bool:
     """Whether each arrow has its value below it: in a grid's cells that cannot hold all values."""
-    rows, cols, _ = geometry
-    has_room = rows.gap > 0 and rows.size > 1 and cols.size > 4 and not scene.map.junctions
-    if not (has_room and scene.tables and VIEWS[options.view].is_policy):
+    (rows, cols, _), is_policy = geometry, VIEWS[options.view].is_policy
+    if not scene.tables or rows.size < 2 or cols.size <= 4 or scene.map.junctions:
         return False
-    return not geometry.has_room_for(scene.tables.q.shape[1])
+    if is_policy and geometry.has_room_for(scene.tables.q.shape[1]):
+        return False
+    return is_exact_policy(scene, options) or (is_policy and rows.gap > 0)
 
 
 def wall_glyph(options: ViewOptions) -> str:
@@ -150,11 +160,15 @@ def _draw_cells(
     looks = zip(*(tile_look(map, index) for index in range(len(map.tiles))), strict=True)
     glyphs, styles = (np.array(part)[scene.tiles_at(cells)] for part in looks)
     blocks = Blocks(cells, glyphs, styles, np.full(cells.shape, np.nan))
-    layer = _overlay(blocks, scene, scene.tables, options, geometry) if scene.tables else None
+    layer, shown = None, cells
+    if scene.tables:
+        layer, shown = _overlay(blocks, scene, scene.tables, options, geometry)
     if map.junctions:
         draw_roads(picture, map, geometry)
     _paint(picture, blocks, geometry, has_walls=not map.junctions)
     _label(picture, blocks, scene, geometry)
+    if layer and (note := draw_ties(picture, scene, geometry, layer, shown, shows_q)):
+        layer = layer._replace(tie_note=note)
     _close_doors(picture, cells, scene, geometry)
     if map.thin_walls is not None:
         draw_thin_walls(picture, map, geometry)
@@ -167,8 +181,8 @@ def _draw_cells(
 
 def _overlay(
     blocks: Blocks, scene: Scene, tables: Tables, options: ViewOptions, geometry: Geometry
-) -> Layer:
-    """Puts the view, the trail and the marks into `blocks`."""
+) -> tuple[Layer, np.ndarray]:
+    """Puts the view, the trail and the marks into `blocks`. With the layer come its cells."""
     world = tables.problem.world
     cells, glyphs, styles, numbers = (part.reshape(-1) for part in blocks)
     layer, where = layer_at(scene, tables, options, cells)
@@ -178,8 +192,8 @@ def _overlay(
     if layer.numbers is None:
         is_special = (own != Style.FAINT) & (styles[where] == Style.ARROW)
         styles[where[is_special]] = own[is_special]
-        if shows_best(scene, options, geometry):
-            _, numbers[where] = tables.greedy_at(world.space.with_place(scene.state, cells[where]))
+        if layer.values is not None and shows_best(scene, options, geometry):
+            numbers[where] = layer.values[layer.shown]
     else:
         numbers[where] = layer.numbers[layer.shown]
         is_small = geometry.cols.size < 4 or geometry.rows.size < 2
@@ -204,7 +218,7 @@ def _overlay(
         styles[marked] = style
         if style == Style.UPDATED and tables.has_choice:
             glyphs[marked & ~is_exit] = world.actions[action].arrow
-    return layer
+    return layer, cells[where]
 
 
 def _paint(picture: Picture, blocks: Blocks, geometry: Geometry, has_walls: bool) -> None:

@@ -17,7 +17,9 @@ from tui_rl.worlds.moves import exit_cells
 class Layer(NamedTuple):
     """By state. `shown` says where the rest applies, and a heat map has `numbers`.
 
-    `actions` and `values` are for drawings that have room to write them out.
+    `actions` and `values` are for drawings that have room to write them out. Where ties are
+    exact, `tied` flags all the actions of which `actions` has one, and a drawing that cannot show
+    them all says so in `tie_note`.
     """
 
     shown: Flags
@@ -27,6 +29,12 @@ class Layer(NamedTuple):
     caption: str = ""
     actions: Indices | None = None
     values: Floats | None = None
+    tied: Flags | None = None
+    tie_note: str = ""
+
+    @property
+    def has_ties(self) -> bool:
+        return self.tied is not None and bool((self.tied[self.shown].sum(axis=1) > 1).any())
 
 
 class View(NamedTuple):
@@ -82,13 +90,15 @@ def plain(tables: Tables, states: np.ndarray) -> Layer:
 
 
 def policy(tables: Tables, states: np.ndarray) -> Layer:
-    return _choices(tables, _visited(tables, states), *tables.greedy_at(states), Style.ARROW)
+    layer = _choices(tables, _visited(tables, states), *tables.greedy_at(states), Style.ARROW)
+    return layer if tables.arrows is None else layer._replace(tied=tables.arrows[states])
 
 
 def values(tables: Tables, states: np.ndarray) -> Layer:
     greedy = policy(tables, states)
     assert greedy.values is not None
-    return _heat(greedy.shown, greedy.glyphs, greedy.values)._replace(actions=greedy.actions)
+    layer = _heat(greedy.shown, greedy.glyphs, greedy.values)
+    return layer._replace(actions=greedy.actions, tied=greedy.tied)
 
 
 def visits(tables: Tables, states: np.ndarray) -> Layer:
@@ -109,7 +119,15 @@ def optimal_policy(tables: Tables, states: np.ndarray) -> Layer:
         best = optimum.best_actions[states].argmax(axis=1)
     else:
         best = problem.optimal_policy[states]
-    return _choices(tables, np.ones(len(states), bool), best, tables.truth_at(states), Style.GOOD)
+    layer = _choices(tables, np.ones(len(states), bool), best, tables.truth_at(states), Style.GOOD)
+    return layer._replace(tied=_truly_best(tables, states))
+
+
+def _truly_best(tables: Tables, states: np.ndarray) -> Flags:
+    optimum = tables.problem.optimum
+    # On a grid a few states have few outcomes. Elsewhere they may have millions.
+    has_picture = tables.problem.map.has_picture
+    return np.asarray(optimum.gaps(states) == 0 if has_picture else optimum.best_actions[states])
 
 
 def given_policy(tables: Tables, states: np.ndarray) -> Layer:
@@ -123,11 +141,8 @@ def given_policy(tables: Tables, states: np.ndarray) -> Layer:
 
 
 def wrong_actions(tables: Tables, states: np.ndarray) -> Layer:
-    optimum, (chosen, values) = tables.problem.optimum, tables.greedy_at(states)
-    # On a grid a few states have few outcomes. Elsewhere they may have millions.
-    has_picture = tables.problem.map.has_picture
-    is_best = optimum.gaps(states) == 0 if has_picture else optimum.best_actions[states]
-    wrong = ~is_best[np.arange(len(states)), chosen]
+    chosen, values = tables.greedy_at(states)
+    wrong = ~_truly_best(tables, states)[np.arange(len(states)), chosen]
     caption = f"{int(wrong.sum()):,} wrong of {len(states):,}"
     return _choices(tables, wrong, chosen, values, Style.BAD)._replace(caption=caption)
 
@@ -231,6 +246,12 @@ VIEWS = {
 def views_of(tables: Tables | None) -> dict[str, View]:
     """Those that mean something for these tables."""
     return {name: view for name, view in VIEWS.items() if tables is None or view.suits(tables)}
+
+
+def is_exact_policy(scene: Scene, options: ViewOptions) -> bool:
+    """Whether the view has the arrows of the solver or of a sweep, which come with their values."""
+    view = VIEWS[options.view]
+    return view.draw is optimal_policy or (view.is_policy and scene.sweep is not None)
 
 
 def exits_at(scene: Scene, tables: Tables, cells: np.ndarray) -> Flags:

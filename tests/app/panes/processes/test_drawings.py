@@ -91,11 +91,12 @@ def test_a_true_value_of_nothing_is_shown_as_zero():
     assert scene.tables.truth_at(np.array([scene.state])) == [0]
 
 
-def test_the_gamblers_highest_bar_is_at_fifty():
+def test_the_gamblers_highest_stakes_are_around_fifty():
     pane = Pane(solved("gambler"), (107, 29))
     lines = pane.draw("optimal policy").split("\n")
     top = lines[next(y for y, line in enumerate(lines) if line.startswith("action")) + 1]
-    (bar,) = re.finditer("[⠁-⣿]", top)
+    dots = list(re.finditer("[⠁-⣿]", top))
+    bar = dots[len(dots) // 2]
     assert top.split()[0] == "50┤"
     assert pane.drawing.names[pane.drawn.spots[5, bar.start()]] == "50"
 

@@ -22,6 +22,7 @@ from tui_rl.app.panes.processes.drawing import (
     on_trail,
 )
 from tui_rl.app.panes.processes.graph import Graph
+from tui_rl.app.panes.ties import ONE_SHOWN
 from tui_rl.app.panes.views import VIEWS
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.drawing.picture import Picture
@@ -96,6 +97,7 @@ class Chain(Drawing):
             texts = ["" if action == NO_ACTION else labels[action] for action in looks.actions]
             _draw_row(picture, y, "action", columns, texts, looks.styles)
             entries += self.action_keys(labels, looks)
+            entries += [note(ONE_SHOWN)] * bool(looks.layer and looks.layer.has_ties)
             y += 1
         entries += [key("@", Style.AGENT, "agent")] * (agent_in(scene) >= 0)
         spots = no_spots(picture)
@@ -172,7 +174,10 @@ def _draw_amounts(
     looks: Looks,
     options: ViewOptions,
 ) -> None:
-    """A bar for each state's action, where the actions are numbers such as stakes."""
+    """A bar for each state's action, where the actions are numbers such as stakes.
+
+    Where some tie for best, each of the best is a dot instead.
+    """
     picture.text(0, top, "action", Style.BOLD)
     low, high = min(0, amounts.min()), max(0, amounts.max())
     scale = scale_for(low, high, height) if low else Scale(height, high, height - 1, height - 1)
@@ -180,6 +185,9 @@ def _draw_amounts(
     if (shown := looks.actions != NO_ACTION).any():
         up = scale.position(np.linspace(0, amounts[looks.actions[shown]], 4 * height + 1))
         across, style = np.broadcast_to(x[shown], up.shape), int(looks.styles[shown][0])
+        if (layer := looks.layer) and layer.tied is not None and layer.has_ties:
+            states, actions = layer.tied[layer.shown].nonzero()
+            across, up = x[shown][states], scale.position(amounts[actions])
         _draw_dots(
             picture, top + 1, height, across.ravel(), up.ravel(), style, "|" * options.ascii_only
         )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.app.panes.legend import Entry, colour_bar
+from tui_rl.app.panes.ties import ONE_SHOWN
 from tui_rl.app.panes.views import VIEWS, Layer
 from tui_rl.app.scene import Scene, ViewOptions
 from tui_rl.drawing.picture import Picture, clipped, wrapped
@@ -92,12 +93,14 @@ class Drawing(ABC):
         """One state's numbers, which a curve or a colour gives only roughly."""
         if scene.tables is None:
             return
-        (action,), (value,), *_ = self.looks(scene, options, np.array([state]))
+        (action,), (value,), _, layer = self.looks(scene, options, np.array([state]))
         quantity, parts = VIEWS[options.view].quantity, {}
         if not np.isnan(value):
             parts[quantity] = number(value)
         if action != NO_ACTION:
             parts["action"] = clipped(self.actions[action].name, WIDEST_READOUT)
+            if layer and layer.tied is not None and layer.has_ties:
+                parts["action"] += f" ({layer.tied.sum():,} tie)"
         if parts and quantity == "V":
             parts[scene.tables.truth_name] = number(scene.tables.truth_at(np.array([state])).item())
         name: Entry = [(clipped(self.names[state], WIDEST_READOUT), Style.BOLD)]
@@ -146,6 +149,7 @@ def view_entries(looks: Looks, options: ViewOptions, among: str = "") -> list[En
     """`among` says which states the looks are of, unless they are of all."""
     if (layer := looks.layer) is None:
         return []
+    ties = [note(ONE_SHOWN)] * layer.has_ties
     if layer.numbers is not None:
-        return [colour_bar(layer, options)]
-    return [note(f"{layer.caption} {among}".strip())] * bool(layer.caption)
+        return [colour_bar(layer, options), *ties]
+    return [note(f"{layer.caption} {among}".strip())] * bool(layer.caption) + ties
