@@ -6,6 +6,8 @@ import pytest
 
 import tui_rl as api
 from tests.helpers import drawn
+from tui_rl.exporting.convergence import views_figure
+from tui_rl.exporting.views import plan_views
 
 
 @pytest.fixture(autouse=True)
@@ -23,15 +25,6 @@ def test_each_sweep_has_its_values_beside_all_its_best_actions(tui_rl):
     assert "-1.75 -2.00 -2.00 -2.00 ↑ ↑← ↑→↓← ↓" in words(out)
     assert "-14.0 -20.0 -22.0" in out
     assert "backup" not in out
-
-
-def test_every_policy_of_a_large_grid_fits_the_screen(tui_rl):
-    out = tui_rl("examples", "figure-4.2").out
-    assert "Policy 0: Policy 1: Policy 2:" in words(out)
-    assert "20 555544333322222111..." in out
-    assert "Actions: . = 0, a = -1, b = -2, c = -3, d = -4." in out
-    assert " 0 421 441 460" in out
-    assert max(map(len, out[out.index("Policy 0") :].splitlines())) <= 80
 
 
 def test_a_chain_is_drawn_with_every_tied_action():
@@ -59,10 +52,12 @@ def test_a_prediction_has_its_estimates_beside_the_truth(tui_rl):
     "map", ["racecar", "motorbike", "patrol", "keys-and-doors", "book-grid", "gambler", "blackjack"]
 )
 def test_every_shape_of_world_is_printed_and_drawn(tui_rl, map):
-    status, out, err = tui_rl("plan", map, "--show=1,policy", "--chart=a.svg")
+    status, out, err = tui_rl("plan", map, "--sweeps=1", "--show=1,policy")
     assert status == 0, err
     assert "after 1 sweep" in out
-    assert "after 1 sweep" in Path("a.svg").read_text()
+    stage = api.plan(map, sweeps=1).stage
+    figure = views_figure(stage, plan_views(stage, [1, "policy"]))
+    assert "after 1 sweep" in figure.axes[-1].get_title()
 
 
 def test_a_graph_of_each_policy_has_that_policys_values(tui_rl):

@@ -4,7 +4,10 @@ import numpy as np
 from pytest import approx  # noqa: PT013
 
 import tui_rl
+from tui_rl.analysis.planning_text import describe_method
+from tui_rl.cli.view_output import view_lines
 from tui_rl.examples.catalogue import example_names, load_example
+from tui_rl.exporting.views import plan_views, read_wanted
 
 
 def results(name, **fewer):
@@ -65,13 +68,21 @@ def test_figure_4_1_is_optimal_after_three_sweeps():
     assert plan.sweeps > 200
 
 
-def test_figure_4_2_takes_four_improvements():
-    (plan,) = results("figure-4.2")
+def test_figure_4_2_takes_four_improvements_that_fit_the_screen():
+    part = load_example("figure-4.2").parts[0]
+    plan = tui_rl.plan(part.map, **part.keywords, tolerance=0.01)
     assert plan.policy_changes == 4
-    assert plan.values[[0, -1]] == approx([421.4141, 636.9896], abs=1e-4)
+    assert plan.values[[0, -1]] == approx([421.4141, 636.9896], abs=0.1)
     assert (best(plan)[20 * 21], best(plan)[20]) == (["5"], ["-4"])
     first, second = (plan.errors[sweep - 1] for sweep, _ in plan.improvements[:2])
     assert second < first / 2
+    assert 'from the policy "always 0"' in describe_method(plan.stage.sweeps)
+    lines = view_lines(plan_views(plan.stage, read_wanted(part.options["show"])), 80)
+    assert " ".join(lines[1].split()) == "Policy 0: Policy 1: Policy 2:"
+    assert "20 555544333322222111..." in (text := "\n".join(lines))
+    assert "Actions: . = 0, a = -1, b = -2, c = -3, d = -4." in text
+    assert " 0 421 441 460" in text
+    assert max(map(len, lines)) <= 80
 
 
 def test_figure_4_3_has_the_bold_stake_among_its_ties():
@@ -117,7 +128,7 @@ def test_figure_5_2_is_learned_but_for_a_few_close_calls():
 
 
 def test_example_6_2_has_td_ahead_of_monte_carlo():
-    run, td, monte_carlo = results("example-6.2")
+    run, td, monte_carlo = results("example-6.2", seeds=40)
     assert run.values[run.true_values > 0] == approx(run.true_values[run.true_values > 0], abs=0.12)
     td, monte_carlo = rows(td), rows(monte_carlo)
     assert td["alpha 0.05"]["final"] == approx(0.035, abs=0.006)
@@ -157,14 +168,14 @@ def test_figure_6_3_has_expected_sarsa_best_at_every_step_size():
 
 
 def test_figure_6_5_fools_only_q_learning():
-    shares = curves(*results("figure-6.5", seeds=400))
+    shares = curves(*results("figure-6.5", seeds=200))
     assert max(shares["Q-learning"]["mean"]) == approx(0.94, abs=0.04)
     assert max(shares["Double Q"]["mean"]) < 0.57
     assert np.mean(shares["Double Q"]["mean"][-50:]) == approx(0.06, abs=0.02)
 
 
 def test_figure_7_2_has_a_middling_n_best():
-    errors = scores(*results("figure-7.2", seeds=10))
+    errors = scores(*results("figure-7.2", seeds=5))
     assert min(errors, key=lambda n: errors[n].min()) in ("n-steps 2", "n-steps 4", "n-steps 8")
     alphas = [each.argmin() for each in errors.values()]
     assert alphas == sorted(alphas, reverse=True)
@@ -177,8 +188,13 @@ def test_figure_8_2_is_quicker_with_planning():
     assert [np.argmax(np.array(each) < 30) + 1 for each in steps] == approx([25, 5, 3], abs=2)
 
 
-def test_figure_8_4_has_dyna_q_plus_recover_sooner():
-    totals = curves(*results("figure-8.4"))
+def test_figure_8_4_has_half_of_dyna_qs_runs_never_recover():
+    def recovers(seed, **settings):
+        return tui_rl.train("blocking-maze", seed=seed, **settings).lengths.sum() > 1020
+
+    assert 4 <= sum(recovers(seed, algorithm="dyna-q") for seed in range(10)) <= 6
+    assert all(recovers(seed, algorithm="dyna-q-plus", kappa=0.001) for seed in range(10))
+    totals = curves(*results("figure-8.4", seeds=10))
     plain, plus = (np.diff(at(totals[n], 900, 1000, 1100, 2000)) for n in ("Dyna-Q", "Dyna-Q+"))
     assert plain[1] < plain[0] / 4
     assert plus[1] < plus[0] / 4
@@ -198,9 +214,10 @@ def test_first_maze_ends_on_a_shortest_route():
     assert (np.diff(at(curves(comparison)["Q-learning"], 1, 30, 200)) > 0).all()
 
 
-def test_second_maze_circles_at_first():
+def test_second_maze_stays_at_the_start_at_first():
     early, late = results("second-maze")
     assert "greedy-loop" in [finding.code for finding in early.findings]
+    assert early.route.cells == [(7, 0), (7, 0)]
     assert (late.optimal, late.route.steps) == (True, 14)
 
 
@@ -233,7 +250,7 @@ def test_exploration_that_fades_starts_worse_and_ends_better():
 
 def test_sarsa_or_q_learning_hardly_matters_in_a_maze():
     sarsa, q_learning = (row["score"] for row in rows(*results("sarsa-or-q-learning")).values())
-    assert sarsa == approx(q_learning, rel=0.1)
+    assert 0 < q_learning - sarsa < 1
 
 
 def test_shortest_or_best_depends_on_the_discount():

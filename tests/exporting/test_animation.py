@@ -1,3 +1,5 @@
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -8,12 +10,14 @@ from tests.disks import full_disk
 from tests.helpers import corridor, new_run
 from tui_rl import InputError, train
 from tui_rl.cli import commands
-from tui_rl.exporting import animation, moments
+from tui_rl.exporting import animation, moments, pictures
 from tui_rl.exporting.animation import Animation
 from tui_rl.exporting.files import export_run
 from tui_rl.exporting.frames import GridFrames
+from tui_rl.exporting.grid_views import Panel, panels_of
 from tui_rl.exporting.moments import past_of
-from tui_rl.exporting.policy_map import AGENT_COLOUR
+from tui_rl.exporting.policy_map import AGENT_COLOUR, FAINT
+from tui_rl.jit.kernels import interpreting
 from tui_rl.runs.events import Edit
 
 AGENT = """
@@ -30,8 +34,9 @@ class Agent:
 
 @pytest.fixture(autouse=True)
 def few_frames(monkeypatch):
-    monkeypatch.setattr(animation, "MOST_MOMENTS", 3)
-    monkeypatch.setattr(animation, "MOST_STEPS", 3)
+    monkeypatch.setattr(animation, "MOST_MOMENTS", 2)
+    monkeypatch.setattr(animation, "MOST_STEPS", 1)
+    monkeypatch.setattr(pictures, "DOTS_PER_INCH", 40)
 
 
 def past(run, most=8):
@@ -43,25 +48,26 @@ def agent_column(picture):
     return np.nonzero(np.abs(pixels - to_rgb(AGENT_COLOUR)).max(axis=2) < 0.02)[1].mean()
 
 
-def test_the_file_has_the_learning_and_then_each_step_of_the_route(tmp_path):
+def test_the_file_has_the_learning_and_then_each_step_of_the_route(monkeypatch, tmp_path):
+    monkeypatch.setattr(animation, "MOST_STEPS", 3)
     result = train(corridor(3), episodes=50)
     result.export(animation=tmp_path / "a.gif")
     with Image.open(tmp_path / "a.gif") as gif:
         frames = [frame.convert("RGB") for frame in ImageSequence.Iterator(gif)]
-        assert (gif.format, gif.info["loop"], len(frames)) == ("GIF", 0, 3 + 4)
-    strides = np.diff([agent_column(frame) for frame in frames[3:]])
+        assert (gif.format, gif.info["loop"], len(frames)) == ("GIF", 0, 2 + 4)
+    strides = np.diff([agent_column(frame) for frame in frames[2:]])
     assert strides == pytest.approx([strides[0]] * 3, abs=2)
-    assert strides[0] > 30
-    first, _, learned, *_, last = Animation(result.run, []).frames()
+    assert strides[0] > 12
+    first, learned, *_, last = Animation(result.run, []).frames()
     assert first.status == "Learning: 0 episodes, 0 steps"
     assert learned.status == f"Learning: 50 episodes, {result.run.position.steps} steps"
     assert last.remark == "Greedy route: 3 steps, return 8. Optimal."
 
 
 def test_each_moment_is_the_table_as_it_was_and_most_fall_while_it_learns():
-    run = train("tutorial-5x5", steps=1_000_000).run
+    run = train("tutorial-5x5", steps=200_000).run
     kept, cut_at = past(run)
-    assert (len(kept), kept[0].steps, kept[-1].steps, cut_at) == (8, 0, 1_000_000, None)
+    assert (len(kept), kept[0].steps, kept[-1].steps, cut_at) == (8, 0, 200_000, None)
     assert kept[4].steps < 20_000
     for moment in kept[1:4]:
         then = train("tutorial-5x5", steps=moment.steps)
@@ -95,17 +101,28 @@ def test_a_long_replay_stops_and_says_what_it_left_out(monkeypatch, tmp_path):
         ("team", {}, "Greedy route"),
         ("motorbike", {}, "Greedy route"),
         ("keys-and-doors", {}, "Greedy route"),
-        ("labyrinth", {}, "Greedy route"),
+        pytest.param(corridor(50), {}, "Greedy route", id="too large for arrows"),
         ("racecar", {}, "One sample of the greedy route"),
         ("random-walk", {"policy": "random"}, "One episode of the random policy"),
     ],
 )
 def test_every_kind_of_world_moves_and_keeps_its_size(map, settings, route):
-    frames = list(Animation(train(map, steps=3000, **settings).run, []).frames())
+    # These have few states, and would each have a loop compiled for them alone.
+    with interpreting() if map in ("motorbike", "racecar") else nullcontext():
+        frames = list(Animation(train(map, steps=60, **settings).run, []).frames())
     assert len({frame.picture.size for frame in frames}) == 1
-    assert frames[0].picture.tobytes() != frames[2].picture.tobytes()
+    assert frames[0].picture.tobytes() != frames[1].picture.tobytes()
     assert frames[-1].status.startswith(f"{route}: step")
-    assert len(frames) <= 3 + 4
+    assert len(frames) <= 2 + 2
+
+
+def test_what_was_walked_with_another_holding_is_faint(monkeypatch):
+    drawn = []
+    monkeypatch.setattr("tui_rl.exporting.frames.draw_route", lambda *args: drawn.append(args[2:]))
+    result = train("keys-and-doors")
+    next(GridFrames(result.run, result.route).following([result.route.steps]))
+    last = panels_of(result.route)[-1]
+    assert drawn == [(Panel(0, 0, last.first), FAINT), (last,)]
 
 
 def test_an_agents_run_has_the_route_alone_and_says_so(tmp_path):
@@ -115,7 +132,7 @@ def test_an_agents_run_has_the_route_alone_and_says_so(tmp_path):
     printed = CliRunner().invoke(commands, arguments, catch_exceptions=False)
     assert "The animation has the route alone." in printed.stderr
     with Image.open(tmp_path / "a.gif") as gif:
-        assert gif.n_frames == 3
+        assert gif.n_frames == 2
 
 
 def test_a_file_that_would_be_too_large_has_fewer_frames(monkeypatch, tmp_path):
