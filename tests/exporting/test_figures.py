@@ -34,7 +34,7 @@ def test_the_figure_shows_the_returns_their_average_and_the_policy():
     returns, policy = run_figure(result.run).axes
     each, average, optimal = (line.get_ydata() for line in returns.lines)
     assert np.array_equal(each, result.returns)
-    assert average[[9, -1]] == pytest.approx([each[:10].mean(), each[-12:].mean()])
+    assert average[[9, -1]] == pytest.approx([each[:10].mean(), each[-100:].mean()])
     assert list(optimal) == [3, 3]
     drawn = arrows(policy)
     assert (len(drawn), drawn[0, 3], drawn[1, 4]) == (20, (0, 1), (-1, 0))
