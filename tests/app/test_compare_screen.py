@@ -28,6 +28,12 @@ async def test_own_lists_are_compared_and_bad_ones_named():
         await user.fill("seeds", "3")
         await user.press("enter")
         await user.see("6/6 runs, done")
+        await user.press("s")
+        await user.fill("gamma", "1")
+        await user.fill("step-reward", "1")
+        await user.press("enter")
+        await user.see("no bound")
+        await user.see("6/6 runs, done")
 
 
 async def test_the_usual_keys_work_in_a_comparison(tmp_path, monkeypatch):
@@ -112,5 +118,7 @@ async def test_a_comparison_opens_filled_in_and_running_on_another_map():
         await user.press("m")
         await user.fill("state:action", "9,9:up")
         await user.press("enter")
-        await user.see("9,9")
-        await user.until(lambda: "runs, done" not in user.text)
+        await user.see("has no state '9,9'")
+        assert "Esc cancel" in user.text
+        await user.press("escape")
+        await user.see("Ranking of 2")

@@ -173,7 +173,7 @@ def test_a_combination_that_cannot_work_is_named():
         ({"alpha": "0.01,0.5"}, 5, "alpha 0.5 has the highest mean return"),
         ({"alpha": "0.01,0.5"}, 1, "No winner: one seed"),
         ({"alpha": "0.01,0.5,0.5001"}, 5, "No clear winner"),
-        ({"goal_reward": "10,100"}, 5, "but the rewards themselves differ"),
+        ({"goal_reward": "10,100"}, 5, "No winner: the rewards themselves differ"),
     ],
 )
 def test_a_winner_is_claimed_only_where_the_intervals_are_apart(lists, seeds, conclusion):
@@ -196,13 +196,15 @@ def test_with_no_goal_no_row_gains_by_a_default_of_longer_episodes():
     alone = train("gridworld", gamma=0.99, episodes=5)
     assert {row.settings.max_steps for row in comparison.rows()} == {alone.settings.max_steps}
     assert {map.settings["max_steps"] for map in comparison.plan.maps} == {alone.settings.max_steps}
-    assert f"All have max-steps {alone.settings.max_steps}." in comparison.plan.describe()
+    assert f"All have max-steps {alone.settings.max_steps}," in comparison.plan.describe()
 
 
-def test_a_winner_by_longer_episodes_is_said_to_be_one():
-    comparison = compare("gridworld", max_steps=[100, 1000], episodes=100, seeds=5)
-    assert comparison.conclusion().startswith("max-steps 1000 has the highest mean return")
-    assert comparison.conclusion().endswith("cuts their episodes at different lengths.")
+@pytest.mark.parametrize("metric", ["return", "steps", "greedy-return"])
+def test_monte_carlo_does_not_win_by_its_shorter_episodes(metric):
+    lists = {"algorithm": "q-learning,monte-carlo", "episodes": 20, "metric": metric}
+    report = compare("tutorial-8x8", **lists).report()
+    assert [row["settings"]["max-steps"] for row in report["results"]] == [112, 112]
+    assert report["winner"] != "Monte Carlo"
 
 
 def test_a_combination_that_was_stopped_before_its_first_run_leaves_no_winner():

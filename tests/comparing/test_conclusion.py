@@ -65,8 +65,7 @@ def test_a_difference_is_that_of_the_seeds_own_scores():
             "planning-steps 1 has the same mean return as planning-steps 2",
         ),
         ({"alpha": "0.1,1", "metric": "start-value"}, "does not say which is better"),
-        ({"gamma": "0.5,0.9", "metric": "error"}, "but the true values themselves differ"),
-        ({"alpha": "0.1,1", "metric": "total-reward", "by": "step"}, "Set --steps alone."),
+        ({"metric": "episodes", "steps": 900}, "On average, a run of Q-learning finishes"),
         ({"alpha": "0.1,1", "steps": 60}, "never finished an episode, so the mean return leaves"),
         ({"alpha": "0.1,1", "steps": 3, "metric": "error"}, "No run has finished an episode."),
         ({"steps": 2, "metric": "action-share:0,0:up"}, "No run has made a choice in that state."),
@@ -75,6 +74,58 @@ def test_a_difference_is_that_of_the_seeds_own_scores():
 def test_a_conclusion_says_what_the_rank_hides(lists, conclusion):
     length = {} if "steps" in lists else {"episodes": 100}
     assert conclusion in compare("tutorial-5x5", seeds=10, **length, **lists).conclusion()
+
+
+HOLE = "H . . . . . G\nS . . . . . ."
+DETOUR = '[[changes]]\nstep = 3000\nwall = ["0,2"]\n[map]\nS . . . G\n. X X X .\n. . . . .'
+
+
+@pytest.mark.parametrize(
+    ("map", "lists", "cause"),
+    [
+        ("tutorial-5x5", {"slip": "0,0.3"}, "in different worlds, as slip varies."),
+        ("tutorial-5x5", {"gamma": "0.5,0.9", "metric": "error"}, "the true values themselves"),
+        ("tutorial-5x5", {"max_steps": "20,1000"}, "max-steps cuts the rows' episodes"),
+        ("tutorial-5x5", {"alpha": "0.1,1", "metric": "episodes"}, "steps. Set --steps alone."),
+        ("tutorial-5x5", {"alpha": "0.1,1", "seeds": 1}, "one seed"),
+        (HOLE, {"hole_reward": "-100,50", "metric": "steps"}, "of its episodes short of the goal"),
+        (DETOUR, {"epsilon": "0.01,0.5", "episodes": 500}, "in the world before the change at"),
+    ],
+)
+def test_rows_that_cannot_be_ranked_have_no_winner(map, lists, cause):
+    report = compare(map, **{"episodes": 100, "seeds": 5} | lists).report()
+    assert (report["winner"], report["conclusion"][:10]) == (None, "No winner:")
+    assert cause in report["conclusion"]
+
+
+@pytest.mark.parametrize(
+    ("map", "lists"),
+    [
+        ("tutorial-5x5", {"metric": "episodes", "steps": 2000}),
+        ("gridworld", {"metric": "total-reward", "by": "step", "episodes": 50}),
+        (HOLE, {"metric": "steps", "episodes": 100}),
+    ],
+)
+def test_rows_with_one_task_and_length_have_one(map, lists):
+    report = compare(map, alpha="0.01,0.5", **lists).report()
+    assert report["winner"]
+    assert report["conclusion"].startswith(report["winner"])
+
+
+def test_a_changing_map_runs_well_past_its_last_change_and_says_where_it_ended():
+    report = compare(DETOUR, epsilon="0.01,0.5", seeds=2).report()
+    assert (report["by"], report["results"][0]["settings"]["steps"]) == ("step", 11_000)
+    assert [row["ended_in"] for row in report["results"]] == [
+        [{"changed_at": 3000, "seeds": 2}]
+    ] * 2
+    assert report["conclusion"].endswith("ended in the world after the change at step 3,000.")
+
+
+@pytest.mark.parametrize(("epsilon", "has_line"), [("0.05,0.6", True), ("0.1,0.1001", False)])
+def test_a_study_names_a_line_that_is_ahead_at_every_value(epsilon, has_line):
+    found = compare("tutorial-5x5", alpha="0.9,0.91", epsilon=epsilon, study="alpha", episodes=60)
+    line = "At every value of alpha, epsilon 0.05 is clearly ahead of epsilon 0.6."
+    assert found.conclusion().startswith(line if has_line else "No clear winner")
 
 
 def test_moments_do_not_depend_on_how_the_seeds_are_grouped():

@@ -52,8 +52,8 @@ def levels(run):
     at, q, problem = run.position, run.q, run.problem
     returns, steps = (run.history.episodes[name][: at.episodes] for name in ("return", "steps"))
     return {
-        "return": (returns.sum(), at.episodes),
-        "steps": (steps.sum(), at.episodes),
+        "return": (returns.sum(), at.episodes, steps.sum(), at.episode_steps, at.episode_return),
+        "steps": (steps.sum(), at.episodes, steps.sum(), at.episode_steps, at.episode_steps),
         SHARE: (run.tables.visits[6, 0], run.tables.visits[6].sum()),
         "episodes": at.episodes,
         "total-reward": returns.sum() + at.episode_return,
@@ -83,16 +83,22 @@ def expected(runs, metric):
     if runs[0].ndim == 1:
         curves = [each[1:size] for each in runs]
         return np.mean(curves, axis=0), np.mean([each[1:-1].mean() for each in runs])
-    score = np.mean([each[-1, 0] / each[-1, 1] for each in runs])
     gains = np.array([np.diff(each[:size], axis=0) for each in runs])
-    with np.errstate(invalid="ignore"):
-        if metric == SHARE:
+    if metric == SHARE:
+        score = np.mean([each[-1, 0] / each[-1, 1] for each in runs])
+        with np.errstate(invalid="ignore"):
             return np.divide(*gains.sum(axis=0).T), score
-        means = gains[:, :, 0] / gains[:, :, 1]
-    held = [
-        list(itertools.accumulate(each, lambda a, b: a if math.isnan(b) else b)) for each in means
-    ]
-    return np.mean(held, axis=0), score
+    worse, curves, scores = max if metric == "steps" else min, [], []
+    for run, gain in zip(runs, gains, strict=True):
+        last = length = math.nan
+        curves.append([])
+        for (total, ended, steps, *_), (*_, in_hand, so_far) in zip(gain, run[1:], strict=False):
+            last, length = (total / ended, steps / ended) if ended else (last, length)
+            curves[-1].append(worse(last, so_far) if in_hand > length else last)
+        total, ended, steps, in_hand, so_far = run[-1]
+        extra = worse(total / ended, so_far) if in_hand > steps / ended else total / ended
+        scores.append((total + extra) / (ended + 1))
+    return np.mean(curves, axis=0), np.mean(scores)
 
 
 def check_every_metric(by, seeds=3, **lists):
@@ -100,6 +106,8 @@ def check_every_metric(by, seeds=3, **lists):
     prepared.prepare()
     runs = [slowly(prepared.problems[0], seed, by) for seed in range(seeds)]
     for metric in WRITTEN:
+        if (metric, by) == ("episodes", "episode"):
+            continue
         (row,) = compare(SHIFTING, metric=metric, by=by, seeds=seeds, **lists).rows()
         curve, score = expected([each[metric] for each in runs], metric)
         known = np.flatnonzero(~np.isnan(curve))
@@ -214,6 +222,23 @@ def test_names_may_have_colons_and_a_cell_counts_in_every_situation():
         assert row.score == pytest.approx(chosen[0] / chosen.sum())
 
 
+def test_the_one_start_has_a_name():
+    cells = ("3,0", "S", "start")
+    found = [compare("cliff-walking", metric=f"action-share:{at}:up", episodes=2) for at in cells]
+    assert len({each.rows()[0].score for each in found}) == 1
+
+
+def test_a_run_that_is_stuck_does_not_keep_its_last_good_episode():
+    shut = '[[changes]]\nstep = 200\nwall = ["0,1"]\n[[changes]]\nstep = 900\nfloor = ["0,1"]\n'
+    lists = {"steps": 400, "by": "step", "max_steps": 1000, "seeds": 3}
+    steps, paid = (
+        compare(f"{shut}[map]\nS . G", metric=metric, **lists).rows()[0]
+        for metric in ("steps", "return")
+    )
+    assert min(steps.curve.mean[-1], steps.curves.curve(16).mean[-1], -paid.curve.mean[-1]) >= 200
+    assert (steps.score > 1.9 * steps.mean_steps, paid.score < paid.mean_return - 2) == (True, True)
+
+
 def test_a_prediction_has_a_start_value():
     (row,) = compare("random-walk", metric="start-value", by="step", steps=99, seeds=1).rows()
     result = train("random-walk", steps=99)
@@ -243,6 +268,8 @@ def test_no_metric_depends_on_where_it_runs(metric):
         ("dyna-maze", {"metric": "steps,return"}, "one at a time"),
         ("dyna-maze", {"metric": "steps:3"}, "takes nothing"),
         ("dyna-maze", {"by": "second"}, "must be episode or step"),
+        ("dyna-maze", {"metric": "episodes", "by": "episode"}, "goes by step"),
+        ("dyna-maze", {"metric": "action-share:Q:up", "alpha": "0.1,1"}, "^dyna-maze has no state"),
         ("dyna-maze", {"metric": "action-share:2,0"}, "needs a state and an action"),
         ("dyna-maze", {"metric": "action-share:2,0:north"}, "Its actions are up, right"),
         ("dyna-maze", {"metric": "action-share:9,0:up"}, "from 0,0 to 5,8"),

@@ -24,6 +24,9 @@ METRICS = ("return", "steps", "episodes", "total-reward", "greedy-return", "erro
 @pytest.mark.parametrize("metric", [*METRICS, SHARE])
 def test_a_runs_curve_is_that_of_a_comparison_with_its_one_seed(metric):
     x, y = tui_rl.train("tutorial-5x5", episodes=40, seed=0).curve(metric)
+    if metric == "episodes":
+        assert x.tolist() == y.tolist() == list(range(41))
+        return
     (row,) = tui_rl.compare("tutorial-5x5", episodes=40, seeds=1, metric=metric).rows()
     assert x[x > 0].tolist() == row.curve.x.tolist()
     assert y[x > 0] == pytest.approx(row.curve.mean)
@@ -107,6 +110,11 @@ def test_an_agents_run_keeps_its_tables_metrics_at_the_checks(tmp_path):
     assert errors[-1] < errors[0]
     with pytest.raises(InputError, match="only with the built-in learners"):
         result.curve(SHARE)
+
+
+def test_an_agents_greedy_return_cuts_a_circle_at_max_steps(tmp_path):
+    result = tui_rl.train("tutorial-8x8", agent=written(tmp_path), episodes=5)
+    assert result.curve("greedy-return").y[-1] == result.greedy_return == -1000
 
 
 def test_a_prediction_has_its_error_by_default_and_no_greedy_policy():

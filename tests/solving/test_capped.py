@@ -3,7 +3,7 @@ import pytest
 
 from tui_rl import load
 from tui_rl.problems.building import build_problem
-from tui_rl.solving import capped
+from tui_rl.solving import returns
 from tui_rl.worlds.dynamics import ENDS
 
 
@@ -30,19 +30,19 @@ def some_policies(problem):
 def test_any_policy_has_the_return_of_an_episode_cut_at_max_steps(name):
     problem = build_problem(load(name, max_steps=203))
     policies = some_policies(problem)
-    found = capped.capped_returns(problem.optimum, policies)
+    found = returns.capped_returns(problem.optimum, policies)
     assert found == pytest.approx([step_by_step(problem, each) for each in policies], abs=1e-9)
 
 
 def test_a_circle_is_not_followed_to_the_end(monkeypatch):
-    monkeypatch.setattr(capped, "EFFORT", 100)
+    monkeypatch.setattr(returns, "EFFORT", 100)
     problem = build_problem(load("cliff-walking", max_steps=10**6))
     up = np.zeros((1, 48), np.uint32)
-    assert capped.capped_returns(problem.optimum, up).tolist() == [-(10**6)]
+    assert returns.capped_returns(problem.optimum, up).tolist() == [-(10**6)]
 
 
 def test_a_cap_that_takes_too_long_to_honour_is_lifted(monkeypatch):
-    monkeypatch.setattr(capped, "EFFORT", 10)
+    monkeypatch.setattr(returns, "EFFORT", 10)
     optimum = build_problem(load("frozen-lake-4x4")).optimum
-    (found,) = capped.capped_returns(optimum, optimum.policy[np.newaxis])
+    (found,) = returns.capped_returns(optimum, optimum.policy[np.newaxis])
     assert found == pytest.approx(14 / 17)

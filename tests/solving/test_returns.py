@@ -111,8 +111,12 @@ def test_the_verdict_has_them_and_words_only_for_a_deviation():
     assert describe_spread(sure.verdict) == []
 
 
-def test_they_are_null_where_the_cap_would_take_too_long(monkeypatch):
-    monkeypatch.setattr(returns, "EFFORT", 1e5)
-    result = tui_rl.judge("recycling-robot", tui_rl.solve("recycling-robot").q)
-    assert (result.report()["greedy_return"], result.greedy_return_deviation) == (None, None)
+def test_the_deviation_is_given_up_before_the_mean(monkeypatch):
+    table = tui_rl.solve("recycling-robot").q
+    mean = tui_rl.judge("recycling-robot", table).greedy_return
+    monkeypatch.setattr(returns, "EFFORT", 10**5)
+    result = tui_rl.judge("recycling-robot", table)
+    assert (result.greedy_return, result.greedy_return_deviation) == (pytest.approx(mean), None)
     assert describe_spread(result.verdict) == []
+    monkeypatch.setattr(returns, "EFFORT", 0)
+    assert tui_rl.judge("recycling-robot", table).report()["greedy_return"] is None

@@ -28,7 +28,7 @@ from tui_rl.drawing.picture import Span, clipped
 from tui_rl.drawing.styles import Style
 from tui_rl.maps.model import Map
 from tui_rl.problems.problem import Problem
-from tui_rl.session.comparing import ComparisonJob, plan_typed
+from tui_rl.session.comparing import ComparisonJob, plan_typed, require_metric
 from tui_rl.settings.choices import without_flags
 from tui_rl.support.errors import InputError
 from tui_rl.support.text import columns, counted
@@ -84,6 +84,9 @@ class CompareScreen(HintedScreen, DismissedOnce):
         self._ranking = Choices(id="rows", compact=True)
         self._job: ComparisonJob | None = None
         self._typed: Mapping[str, str] = typed or {}
+        # The last results with what was typed for them, and what was typed for a job that failed.
+        self._before: tuple[ComparisonJob, Mapping[str, str]] | None = None
+        self._refused: Mapping[str, str] | None = None
         self._seeds = DEFAULT_SEEDS
         self._remark: Span = ("", Style.PLAIN)
         self._rows: list[Row] = []
@@ -151,7 +154,7 @@ class CompareScreen(HintedScreen, DismissedOnce):
         self._try_to_start({**preset.lists, **metric, "seeds": str(self._seeds)})
 
     def action_ask_for_lists(self) -> None:
-        self.app.push_screen(lists_form(self._problem, self._typed, self._start))
+        self.app.push_screen(lists_form(self._problem, self._refused or self._typed, self._start))
 
     def action_ask_for_measure(self) -> None:
         if self._job:
@@ -159,6 +162,7 @@ class CompareScreen(HintedScreen, DismissedOnce):
             self.app.push_screen(measure_form(self._problem, plan, self._typed, self._start))
 
     def action_start_over(self) -> None:
+        self._before = None
         self._replace_job(None)
 
     def action_next_chart(self) -> None:
@@ -204,8 +208,22 @@ class CompareScreen(HintedScreen, DismissedOnce):
 
     def _start(self, typed: Mapping[str, str]) -> None:
         plan = plan_typed(self._map, typed, self._problem.author)
-        self._typed, self._seeds = typed, len(plan.seeds)
-        self._replace_job(ComparisonJob(plan, on_finish=lambda: self.call_later(self._say, "")))
+        require_metric(plan, [self._problem, *(self._job.comparison.problems if self._job else ())])
+        if self._job and self._job.comparison.done:
+            self._before = self._job, self._typed
+        self._typed, self._seeds, self._refused = typed, len(plan.seeds), None
+        self._replace_job(ComparisonJob(plan, on_finish=lambda: self.call_later(self._finish)))
+
+    def _finish(self) -> None:
+        """Some bad input shows only once its worlds are solved. The results before it come back."""
+        job = self._job
+        if job and job.error and not job.comparison.done and self._before:
+            self._refused, (before, self._typed) = self._typed, self._before
+            self._seeds = len(before.comparison.plan.seeds)
+            self._replace_job(before)
+            self._say(without_flags(job.error), Style.BAD)
+        elif not self._refused:
+            self._say("")
 
     def _replace_job(self, job: ComparisonJob | None) -> None:
         if self._job:

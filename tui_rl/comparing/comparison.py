@@ -12,7 +12,7 @@ from dataclasses import replace
 
 from tui_rl.analysis.findings import unused_settings
 from tui_rl.analysis.reports import Report, finite, settings_report
-from tui_rl.comparing.conclusion import conclude, winner_of
+from tui_rl.comparing.conclusion import Conclusion, conclude
 from tui_rl.comparing.jobs import (
     Combination,
     build_problems,
@@ -23,10 +23,10 @@ from tui_rl.comparing.jobs import (
 from tui_rl.comparing.limits import DEFAULT_JOBS, MOST_JOBS
 from tui_rl.comparing.pairs import Pairs
 from tui_rl.comparing.plan import Plan, checked_count
+from tui_rl.comparing.scoring import Outcome
 from tui_rl.comparing.setup import Setup
 from tui_rl.comparing.study import Study, study_of
 from tui_rl.comparing.tally import Row, Tally
-from tui_rl.comparing.trial import Outcome
 from tui_rl.problems.problem import Problem
 from tui_rl.support.display import Displayable
 from tui_rl.support.errors import InputError
@@ -59,7 +59,7 @@ class Comparison(Displayable):
         self._pairs = Pairs(len(plan.maps))
         # By combination and first seed.
         self._early: dict[tuple[int, int], list[Outcome]] = {}
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()
 
     def prepare(self, carry_on: Callable[[], bool] = lambda: True) -> None:
         """Solves each world, so that a combination that cannot work is refused before any run."""
@@ -67,13 +67,11 @@ class Comparison(Displayable):
         while len(self.problems) < len(self.plan.maps) and carry_on():
             try:
                 author = self.plan.agents[len(self.problems)]
-                problem = replace(next(building), author=author)
-                self.plan.metric.gauge(problem)
-                self.problems.append(problem)
+                self.problems.append(replace(next(building), author=author))
             except InputError as error:
-                label = f"with {self.plan.labels[len(self.problems)]}: " * bool(self.plan.varied)
-                raise InputError(label + error.cause, error.place) from None
+                raise self._in_row(len(self.problems), error) from None
         if len(self.problems) == len(self.plan.maps):
+            self._require_metric()
             self._share_max_steps()
 
     def run(self, executor: Executor, carry_on: Callable[[], bool] = lambda: True) -> None:
@@ -124,12 +122,12 @@ class Comparison(Displayable):
         return study_of(self.plan, self.rows())
 
     def conclusion(self) -> str:
-        return conclude(self.rows(), self.plan)
+        return self._concluded()[1].text
 
     def report(self) -> Report:
         """What `tui-rl compare --json` prints. The results are in the order of the plan."""
-        rows = self.rows()
-        winner, study = winner_of(rows, self.plan), study_of(self.plan, rows)
+        rows, (conclusion, winner) = self._concluded()
+        study = study_of(self.plan, rows)
         results = [
             {
                 "label": row.label,
@@ -138,6 +136,7 @@ class Comparison(Displayable):
                 "settings": settings_report(row.settings),
                 "seeds": row.seeds,
                 **_figures(row),
+                **(_worlds(row) if self.plan.maps[0].changes else {}),
             }
             for rank, row in sorted(enumerate(rows, 1), key=lambda each: each[1].index)
         ]
@@ -148,7 +147,7 @@ class Comparison(Displayable):
             "results": results,
             "study": study.report() if study else None,
             "winner": winner.label if winner else None,
-            "conclusion": conclude(rows, self.plan),
+            "conclusion": conclusion,
             "runs_done": self.done,
             "runs_planned": self.total,
         }
@@ -156,15 +155,39 @@ class Comparison(Displayable):
     def __repr__(self) -> str:
         return f"<Comparison on {self.plan.maps[0].name}. {self.conclusion()}>"
 
+    def _concluded(self) -> tuple[list[Row], Conclusion]:
+        with self._lock:
+            rows = self.rows()
+            return rows, conclude(rows, self.plan, self._pairs.against)
+
+    def _in_row(self, index: int, error: InputError) -> InputError:
+        label = f"with {self.plan.labels[index]}: " * bool(self.plan.varied)
+        return InputError(label + error.cause, error.place)
+
+    def _require_metric(self) -> None:
+        """A row is named only if the metric suits some other."""
+        errors: dict[int, InputError] = {}
+        for index, problem in enumerate(self.problems):
+            try:
+                self.plan.metric.gauge(problem)
+            except InputError as error:
+                errors[index] = error
+        for index, first in errors.items():
+            raise first if len(errors) == len(self.problems) else self._in_row(index, first)
+
     def _share_max_steps(self) -> None:
-        """With no goal, a default that gave one row longer episodes would give it more return."""
-        first, caps = self.problems[0], {each.settings.max_steps for each in self.problems}
-        is_default = "max_steps" not in first.map.settings
-        if len(caps) > 1 and is_default and not (first.world.has_goal or first.prediction):
-            cap = min(max(caps), *(each.learner.longest_episode for each in self.problems))
-            maps = tuple(map.with_settings({"max_steps": cap}) for map in self.plan.maps)
-            self.problems = list(map(in_same_world, self.problems, maps, strict=True))
-            self.plan = replace(self.plan, maps=maps, shared_max_steps=cap)
+        """A cap changes an episode's return and steps, so no row may gain by its default.
+
+        Each learner needs the longest of its own. Monte Carlo suffers from a longer one than that,
+        and the others hardly notice a shorter, so they all get the shortest of those.
+        """
+        caps = {(each.settings.algorithm, each.settings.max_steps) for each in self.problems}
+        if "max_steps" in self.plan.maps[0].settings or len({cap for _, cap in caps}) == 1:
+            return
+        cap = min(dict(sorted(caps)).values())
+        maps = tuple(map.with_settings({"max_steps": cap}) for map in self.plan.maps)
+        self.problems = list(map(in_same_world, self.problems, maps, strict=True))
+        self.plan = replace(self.plan, maps=maps, shared_max_steps=cap)
 
     def _shares(self) -> Iterator[tuple[int, range]]:
         """Seed by seed, so that all the curves fill in together."""
@@ -225,6 +248,11 @@ class Comparison(Displayable):
             for index, seed in sorted(self._early):
                 self._tally(index, seed)
             self._pairs.close()
+
+
+def _worlds(row: Row) -> Report:
+    ended = [{"changed_at": step or None, "seeds": seeds} for step, seeds in row.ended_in.items()]
+    return {"ended_in": ended}
 
 
 def _figures(row: Row) -> Report:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tui_rl.analysis.reports import Report, finite
 from tui_rl.comparing.moments import Moments, Shares
-from tui_rl.comparing.trial import Outcome
+from tui_rl.comparing.scoring import Outcome
 from tui_rl.runs.measuring import Points
 from tui_rl.runs.metrics import Metric
 from tui_rl.worlds.dynamics import Floats
@@ -54,11 +54,17 @@ class Curves:
         levels: list[tuple[int, tuple[Floats, ...]]] = [(1, (values,))]
         if self._metric.is_mean:
             counts = np.array([each.counts[:size] for each in outcomes if each.counts is not None])
-            windows = zip(self._summed(values), self._summed(counts), strict=True)
-            levels = [
-                (window, (sums, counts) if self._metric.is_share else (_means(sums, counts),))
-                for (window, sums), (_, counts) in windows
-            ]
+            windows, sums = zip(*self._by_windows(values), strict=True) if size else ((), ())
+            counted = [each for _, each in self._by_windows(counts)]
+            if self._metric.is_share:
+                levels = list(zip(windows, zip(sums, counted, strict=True), strict=True))
+            else:
+                means = list(map(_means, sums, counted, strict=True))
+                if in_hand := [
+                    each.in_hand[:size] for each in outcomes if each.in_hand is not None
+                ]:
+                    self._count_in_hand(means, counted, np.array(in_hand))
+                levels = [(window, (each,)) for window, each in zip(windows, means, strict=True)]
         kind, before, self._by_window = (
             Shares if self._metric.is_share else Moments,
             self._by_window,
@@ -100,14 +106,28 @@ class Curves:
     def _stride(self) -> int:
         return self._points.stride(self._length)
 
-    def _summed(self, values: Floats) -> Iterator[tuple[int, Floats]]:
-        """For each window, the sums over it, as far as the points allow."""
+    def _count_in_hand(self, means: list[Floats], counts: list[Floats], in_hand: Floats) -> None:
+        """A run that is stuck must not keep the value of its last good episode.
+
+        So once the episode in hand is the longer, what it has come to counts, where that is worse.
+        """
+        ended, *own = in_hand.transpose(2, 0, 1)
+        parts = (self._by_windows(ended), *(self._by_windows(each, last=True) for each in own))
+        for mean, count, (_, lengths), (_, steps), (_, so_far) in zip(
+            means, counts, *parts, strict=True
+        ):
+            is_overdue = (count == 0) & (steps > _means(lengths, count))
+            mean[is_overdue] = self._metric.worse(mean, so_far)[is_overdue]
+
+    def _by_windows(self, values: Floats, last: bool = False) -> Iterator[tuple[int, Floats]]:
+        """For each window, the sums over it or its `last` values, as far as the points allow."""
         most, window = self._points.most, self._points.stride(0)
         sums, later = values[:, :most], values[:, most:]
         while sums.shape[1]:
             yield window, sums
             paired = 2 * min(sums.shape[1] // 2, self._length // (2 * window))
-            sums, window = sums[:, 0:paired:2] + sums[:, 1:paired:2], 2 * window
+            earlier = 0.0 if last else sums[:, 0:paired:2]
+            sums, window = earlier + sums[:, 1:paired:2], 2 * window
             if later.size:
                 sums, later = np.hstack([sums, later[:, : most // 2]]), later[:, most // 2 :]
 

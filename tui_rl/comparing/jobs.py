@@ -14,8 +14,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, cast
 
+from tui_rl.comparing.scoring import Outcome
 from tui_rl.comparing.setup import Setup, likely_updates
-from tui_rl.comparing.trial import AgentTrial, MeasuredRun, Outcome, Trial
+from tui_rl.comparing.trial import AgentTrial, MeasuredRun, Trial
 from tui_rl.maps.model import Map
 from tui_rl.problems.building import build_problem
 from tui_rl.problems.problem import Problem
@@ -102,12 +103,17 @@ def _built_here(combination: Combination) -> Setup:
     return Setup.of(build_problem(map), parse_metric(metric), by)
 
 
+def world_settings(map: Map) -> tuple[Any, ...]:
+    """Those that were chosen, of all that shape a world or its optimum."""
+    shaping = (name for name, setting in SETTINGS.items() if setting.scope == Scope.WORLD)
+    return tuple(map.settings.get(name) for name in shaping)
+
+
 def build_problems(maps: Iterable[Map]) -> Iterator[Problem]:
     """Combinations that differ only in how they learn share one world and its optimum."""
-    shaping = [name for name, setting in SETTINGS.items() if setting.scope == Scope.WORLD]
     known: dict[tuple[Any, ...], Problem] = {}
     for map in maps:
-        key = tuple(map.settings.get(name) for name in shaping)
+        key = world_settings(map)
         if like := known.get(key):
             yield in_same_world(like, map)
         else:

@@ -6,8 +6,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from tui_rl.problems.problem import Problem
-from tui_rl.solving.capped import capped_returns, where_reached
 from tui_rl.solving.optimum import Optimum
+from tui_rl.solving.returns import capped_returns, where_reached
 from tui_rl.worlds.dynamics import Indices
 
 # For each world. Seeds mostly end on the same few routes, so this spares most of the solving.

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from tui_rl.comparing.limits import MOST_COMBINATIONS, MOST_SEEDS
+from tui_rl.learning.defaults import rounded
 from tui_rl.learning.registry import LEARNERS
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import Author
@@ -14,7 +15,15 @@ from tui_rl.problems.defaults import rules_of
 from tui_rl.problems.given_policy import algorithm_of, for_training
 from tui_rl.problems.prediction import policy_called
 from tui_rl.problems.sources import adjust_map
-from tui_rl.runs.metrics import EPISODE, Metric, default_metric, parse_axis, parse_metric
+from tui_rl.runs.metrics import (
+    EPISODE,
+    EPISODES,
+    STEP,
+    Metric,
+    default_metric,
+    parse_axis,
+    parse_metric,
+)
 from tui_rl.settings.choices import parse_setting, public_name, python_name, written_value
 from tui_rl.settings.declarations import LENGTHS, SETTINGS, Scope
 from tui_rl.settings.parsers import whole
@@ -59,7 +68,9 @@ class Plan:
             f"from {self.seeds[0]}, each for {length}{note}."
         ]
         if self.shared_max_steps:
-            sentences.append(f"All have max-steps {self.shared_max_steps}.")
+            sentences.append(
+                f"All have max-steps {self.shared_max_steps}, as their defaults differ."
+            )
         if (policy := self.maps[0].policy) and policy.name:
             sentences.append(f"They estimate the values of {policy_called(policy.name)}.")
         return " ".join(sentences)
@@ -89,10 +100,7 @@ def plan_comparison(
     if (size := math.prod(len(each) for each in values.values())) > MOST_COMBINATIONS:
         raise InputError(f"that is {size:,} combinations, and the limit is {MOST_COMBINATIONS}")
 
-    measured, axis = (
-        None if metric is None else parse_metric(metric),
-        EPISODE if by is None else parse_axis(by),
-    )
+    measured = None if metric is None else parse_metric(metric)
     studied = None if study is None else _studied(study, values)
     others = tuple(name for name in varied if name != studied)
 
@@ -113,9 +121,11 @@ def plan_comparison(
         )
     first_seed = maps[0].settings.get("seed", 0)
     common = {"seed": first_seed}
-    length_is_default = all(maps[0].settings.get(name) is None for name in LENGTHS)
+    length_is_default = _has_no_length(maps[0])
     if length_is_default:
-        common["episodes"] = max(_episodes_for(each) for each in maps)
+        episodes = max(_episodes_for(each) for each in maps)
+        common |= {"steps": _steps_for(map, episodes)} if map.changes else {"episodes": episodes}
+    measured = measured or default_metric(maps[0].policy is not None)
     return Plan(
         tuple(each.with_settings(common) for each in maps),
         tuple(_label(each, varied, author) for each, author in zip(maps, authors, strict=True)),
@@ -123,11 +133,15 @@ def plan_comparison(
         range(first_seed, first_seed + count),
         length_is_default,
         tuple(authors),
-        measured or default_metric(maps[0].policy is not None),
-        axis,
+        measured,
+        _axis(by, measured, maps[0]),
         studied,
         tuple(_label(each, others, author) for each, author in zip(maps, authors, strict=True)),
     )
+
+
+def usual_axis(map: Map) -> str:
+    return STEP if map.changes and _has_no_length(map) else EPISODE
 
 
 def checked_count(name: str, value: Any, most: int) -> int:
@@ -175,6 +189,24 @@ def _values(name: str, given: Any) -> list[Any]:
             "every combination runs on the same seeds, for the same length"
         )
     return list(dict.fromkeys(parse_setting(name, item)[1] for item in items))
+
+
+def _axis(written: str | None, metric: Metric, map: Map) -> str:
+    if written is None:
+        return STEP if metric == EPISODES else usual_axis(map)
+    if (axis := parse_axis(written)) == EPISODE and metric == EPISODES:
+        raise InputError("the metric episodes goes by step, since by episode every run is alike")
+    return axis
+
+
+def _has_no_length(map: Map) -> bool:
+    return all(map.settings.get(name) is None for name in LENGTHS)
+
+
+def _steps_for(map: Map, episodes: int) -> int:
+    """After the last change, as long again, and enough to go round the map in so many episodes."""
+    last = map.changes[-1].step
+    return int(rounded(last + max(last, episodes * 2 * (map.rows + map.cols))))
 
 
 def _episodes_for(map: Map) -> int:

@@ -42,12 +42,16 @@ class Recorder:
         self._chosen.fill(0)
         self._values: list[Floats] = []
         self._counts: list[Floats] = []
+        self._in_hand: list[Floats] = []
         self._noted: list[Noted] = []
+        self._falls = 0.0
 
-    def change_world(self) -> None:
+    def change_world(self, visits: NDArray[np.int64]) -> None:
         self._take_readings()
         self._take_notes()
-        self._phase = next(self._phases)
+        falls, self._phase, self._falls = self.falls(visits), next(self._phases), 0.0
+        # The choices so far count by the old world's chances, and not by the new one's.
+        self._falls = falls - self.falls(visits)
         log, self._cursor["check"] = _blank_log(self._setup, self._phase), 0
         self.log = log._replace(cursor=self._cursor, chosen=self._chosen)
 
@@ -71,10 +75,21 @@ class Recorder:
         """Of all the episodes that had ended at the last reading."""
         return float(self._cursor.item()[-1])
 
-    def measured(self) -> tuple[Floats, Floats | None]:
-        """The gauge's values and counts at every reading."""
+    def falls(self, visits: NDArray[np.int64]) -> float:
+        """How many episodes ended short of the goal. Under chance, how many these choices would."""
+        chances = self._phase.falls
+        return self._falls + (0.0 if chances is None else float((visits * chances).sum()))
+
+    def measured(self) -> tuple[Floats, Floats | None, Floats | None]:
+        """At every reading: the gauge's values, its counts, and a row about the episode in hand.
+
+        That has the steps of the episodes that ended, its own steps, and its own value.
+        """
         self._take_readings()
-        return _joined(self._values), _joined(self._counts) if self._counts else None
+        counts, in_hand = (
+            _joined(each) if each else None for each in (self._counts, self._in_hand)
+        )
+        return _joined(self._values), counts, in_hand
 
     def judged(self, q: Floats, episodes: int) -> tuple[float, int | None]:
         """The greedy policy's return, and the episode of the check from which it stayed optimal."""
@@ -101,6 +116,9 @@ class Recorder:
         self._values.append(gauge.values(readings).copy())
         if gauge.counts:
             self._counts.append(gauge.counts(readings).copy())
+        if gauge.in_hand and log.by_step:
+            columns = (readings.lengths, readings.episode_steps, gauge.in_hand(readings))
+            self._in_hand.append(np.column_stack(columns))
         self._cursor["readings"] = 0
 
     def _take_notes(self) -> None:

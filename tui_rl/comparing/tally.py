@@ -12,7 +12,7 @@ import numpy as np
 from tui_rl.comparing.curves import Curve, Curves
 from tui_rl.comparing.moments import Moments
 from tui_rl.comparing.pairs import Difference
-from tui_rl.comparing.trial import Figures, Outcome
+from tui_rl.comparing.scoring import Figures, Outcome
 from tui_rl.runs.measuring import Points
 from tui_rl.runs.metrics import Metric
 from tui_rl.settings.declarations import Settings
@@ -29,6 +29,8 @@ class Row:
 
     `scored` runs have a score. `final` is the metric at the end, unless it is a mean.
     `versus_best` is its score less that of the first row, on the same seeds.
+    `ended_in` counts the runs by the step of the last change that they met, which is 0 for none.
+    `lengths` are those of the shortest run and the longest, in what the curve goes `by`.
     A prediction has the `rms_error` that its runs ended with, and nothing about a greedy policy.
     """
 
@@ -51,6 +53,9 @@ class Row:
     episodes_to_optimal: float | None
     rms_error: float | None
     rms_error_ci: Interval | None
+    ended_in: dict[int, int]
+    lengths: tuple[float, float] = field(repr=False)
+    fall_share: float = field(repr=False)
     metric: Metric = field(repr=False)
     by: str = field(repr=False)
     settings: Settings = field(repr=False)
@@ -79,11 +84,15 @@ class Tally:
         self._metric, self._by = metric, by
         self.seeds = 0
         self._figures, self._curves = Moments(len(Figures._fields)), Curves(metric, points)
-        self._optimal_since = Median()
+        self._optimal_since, self._ended_in = Median(), Counter[int]()
+        self._lengths = (math.inf, 0.0)
 
     def add(self, outcomes: Sequence[Outcome]) -> None:
         self.seeds += len(outcomes)
         self._figures.add(np.array([each.figures for each in outcomes]))
+        self._ended_in.update(each.changed_at for each in outcomes)
+        lengths = [each.figures.length for each in outcomes]
+        self._lengths = min(self._lengths[0], *lengths), max(self._lengths[1], *lengths)
         for outcome in outcomes:
             if outcome.episodes_to_optimal is not None:
                 self._optimal_since.add(outcome.episodes_to_optimal)
@@ -121,6 +130,9 @@ class Tally:
             self._optimal_since.value(),
             means.rms_error if predicts else None,
             (low.rms_error, high.rms_error) if predicts else None,
+            dict(sorted(self._ended_in.items())),
+            self._lengths,
+            means.fall_share,
             self._metric,
             self._by,
             self._settings,

@@ -1,15 +1,14 @@
-"""One run of a comparison, and the little that is kept of it."""
+"""One run of a comparison, of a built-in learner or of the user's agent."""
 
-import math
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tui_rl.agents.faults import FaultError
 from tui_rl.agents.run import AgentRun
 from tui_rl.agents.supervising import CarryOn
 from tui_rl.comparing.recorder import Recorder
+from tui_rl.comparing.scoring import Outcome, outcome_of
 from tui_rl.comparing.setup import Setup
 from tui_rl.learning.history import LOWEST, History
 from tui_rl.learning.loop import training_loop
@@ -18,7 +17,7 @@ from tui_rl.learning.position import NOTHING, Limits, has_reached
 from tui_rl.learning.recording import Log, record, recording_loop
 from tui_rl.learning.tables import Tables
 from tui_rl.problems.problem import Problem
-from tui_rl.runs.metrics import ERROR, RETURN, STEP
+from tui_rl.runs.metrics import STEP
 from tui_rl.runs.run import NEVER, Run
 from tui_rl.support.arrays import named_arrays
 from tui_rl.worlds.dynamics import Floats
@@ -26,27 +25,6 @@ from tui_rl.worlds.dynamics import Floats
 NOWHERE = Limits(0, 0, 0)
 # An agent's luck is drawn for all the steps of a stretch, even if an episode's end cuts it short.
 LONGEST_STRETCH = 256
-
-
-class Figures(NamedTuple):
-    """Of a whole run, with NaN for any that it lacks. `final` is the metric at its end."""
-
-    score: float
-    final: float = math.nan
-    mean_return: float = math.nan
-    mean_return_last_100: float = math.nan
-    mean_steps: float = math.nan
-    greedy_return: float = math.nan
-    rms_error: float = math.nan
-
-
-class Outcome(NamedTuple):
-    """The gauge's `values` and `counts` at each point after 0 that the run reached."""
-
-    values: Floats
-    counts: Floats | None
-    figures: Figures
-    episodes_to_optimal: int | None = None
 
 
 class MeasuredRun(Run):
@@ -69,30 +47,10 @@ class MeasuredRun(Run):
         return steps >= most_steps or episodes >= most_episodes or self.fault is not None
 
     def outcome(self) -> Outcome:
-        setup, recorder, at = self._setup, self._recorder, self.position
-        if last_log := recorder.last_log():
+        if last_log := self._recorder.last_log():
             self._record(NOWHERE, last_log)
-            recorder.make_room()
-        values, counts = recorder.measured()
-        length = at.steps if setup.by == STEP else at.episodes
-        reached = int(setup.points.at.searchsorted(length, "right"))
-        mean_return = lately = mean_steps = final = math.nan
-        if at.episodes:
-            mean_return = recorder.finished_return / at.episodes
-            lately = self.history.mean_of_last(at.episodes) or 0.0
-            mean_steps = (at.steps - at.episode_steps) / at.episodes
-        if counts is None:
-            score = _mean_over_run(setup.points.at[:reached], values, length)
-            final = float(values[-1])
-        else:
-            score = mean_return if setup.metric == RETURN else _ratio(values, counts)
-            counts = counts[1:reached]
-        figures = (score, final, mean_return, lately, mean_steps)
-        if prediction := self.problem.prediction:
-            error = final if setup.metric == ERROR else prediction.rms_error(self.q)
-            return Outcome(values[1:reached], counts, Figures(*figures, rms_error=error))
-        greedy_return, since = recorder.judged(self.q, at.episodes)
-        return Outcome(values[1:reached], counts, Figures(*figures, greedy_return), since)
+            self._recorder.make_room()
+        return outcome_of(self, self._setup, self._recorder)
 
     def _record(self, limits: Limits, log: Log) -> None:
         raise NotImplementedError
@@ -102,7 +60,7 @@ class MeasuredRun(Run):
         return self._step(limits)
 
     def _move_to(self, problem: Problem) -> None:
-        self._recorder.change_world()
+        self._recorder.change_world(self.tables.visits)
         super()._move_to(problem)
 
 
@@ -204,23 +162,3 @@ class AgentTrial(MeasuredRun, AgentRun):
         if self._runs_ahead:
             self._ahead, history = episodes, history._replace(buckets=history.buckets.copy())
         history.extended(before, *episodes.T)
-
-
-def _ratio(values: Floats, counts: Floats) -> float:
-    return float(values.sum() / total) if (total := counts.sum()) else math.nan
-
-
-def _mean_over_run(points: NDArray[np.int64], values: Floats, length: int) -> float:
-    """After each episode or step. One that was not measured lies on the line between two that were.
-
-    `values` has one more than `points` where the run went on past the last of those.
-    """
-    if not length:
-        return math.nan
-    if len(points) == length + 1:
-        return float(values[1 : length + 1].sum() / length)
-    if points[-1] < length:
-        points = np.append(points, length)
-    gaps, values = np.diff(points), values[: len(points)]
-    weights = np.append(gaps - 1, 0) + np.append(0, gaps + 1)
-    return float((values * weights)[weights > 0].sum() / 2 / length)

@@ -51,6 +51,7 @@ class Recorder:
             raise InputError(f"q cannot be watched: {error}") from None
         # This loads what a check needs, which may be too late to load when Python exits.
         run.assess()
+        with_estimates(Check(0, 0, 0.0, False), run)
         self.saver = Saver.new(run.problem.map.name)
         self._thread = threading.Thread(target=self._follow, name="tui-rl Watch", daemon=True)
 
@@ -156,8 +157,8 @@ class Recorder:
             run.checks.pop()
         with quickest_solver(run.problem.map):
             performance, optimal = run.assess()
-        check = Check(at.steps, at.episodes, performance.expected_return, optimal)
-        run.checks.append(with_estimates(check, run))
+            check = Check(at.steps, at.episodes, performance.expected_return, optimal)
+            run.checks.append(with_estimates(check, run))
 
     def _save(self, status: str) -> None:
         self.saver.save(self._run, status)

@@ -25,7 +25,7 @@ from tui_rl.worlds.dynamics import RAGGED, Floats, Indices
 # A log holds about this many numbers, and as many greedy actions. That stays in a core's cache.
 ROOM = 2**15
 # The rows of `Log.numbers`, in the order in which a metric reads them.
-ENDED, RETURNS, LENGTHS, EPISODES, TOTAL_REWARD = NUMBERS = range(5)
+ENDED, RETURNS, LENGTHS, EPISODES, TOTAL_REWARD, EPISODE_STEPS, EPISODE_RETURN = NUMBERS = range(7)
 # The next `point` and `check`, the `readings` and `notes` in the log, and totals at the last point.
 CURSOR = np.dtype(
     [*((name, "i8") for name in ("point", "check", "readings", "notes", "ended")), ("paid", "f8")]
@@ -95,6 +95,8 @@ def take_reading(
     log.numbers[RETURNS, row], log.numbers[LENGTHS, row] = bucket[RETURN], bucket[STEPS]
     log.numbers[EPISODES, row] = cursor["ended"] = at["episodes"]
     log.numbers[TOTAL_REWARD, row] = cursor["paid"] + at["episode_return"]
+    log.numbers[EPISODE_STEPS, row] = at["episode_steps"]
+    log.numbers[EPISODE_RETURN, row] = at["episode_return"]
     bucket[RETURN] = bucket[STEPS] = 0.0
     for index in range(len(log.q_states)):
         values = q[log.q_states[index]]

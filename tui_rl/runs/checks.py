@@ -22,7 +22,8 @@ CHECK_EFFORT = 2e5
 class Check(NamedTuple):
     """The greedy policy at one moment, as the solver saw it; or a prediction's RMS `error`.
 
-    A run that cannot be replayed keeps its table's `error` and `start_value` too.
+    A run that cannot be replayed keeps its table's `error` and `start_value` too, and the
+    `capped_return`, which unlike `expected_return` cuts even a circle at max-steps.
     """
 
     steps: int
@@ -31,6 +32,7 @@ class Check(NamedTuple):
     optimal: bool
     error: float | None = None
     start_value: float | None = None
+    capped_return: float | None = None
 
 
 class Stage(NamedTuple):

@@ -1,5 +1,6 @@
 """One run's curve of a metric, as far as the run's own records give it."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -23,8 +24,14 @@ from tui_rl.runs.run import Run
 from tui_rl.support.errors import InputError
 from tui_rl.worlds.dynamics import Floats
 
-# The metrics of the table that a check may hold, and their fields.
-CHECKED = {"greedy-return": "expected_return", "error": "error", "start-value": "start_value"}
+# The metrics of the table that a check may hold.
+CHECKED: dict[str, Callable[[Check], float | None]] = {
+    "greedy-return": lambda check: (
+        check.expected_return if check.capped_return is None else check.capped_return
+    ),
+    "error": lambda check: check.error,
+    "start-value": lambda check: check.start_value,
+}
 
 
 class Curve(NamedTuple):
@@ -107,8 +114,7 @@ class Record(NamedTuple):
     def _at_checks(self, metric: Metric, by: str) -> Trace:
         if self.errors and (metric.name, by) == ("error", EPISODE):
             return Trace(*self.errors)
-        field = CHECKED[metric.name]
-        known = {so_far(check, by): getattr(check, field) for check in self.checks}
+        known = {so_far(check, by): CHECKED[metric.name](check) for check in self.checks}
         known = {x: y for x, y in known.items() if y is not None}
         return Trace(np.array([*known], np.int64), np.array([*known.values()], np.float64))
 
@@ -137,4 +143,7 @@ def with_estimates(check: Check, run: Run) -> Check:
     error, start = (
         METRICS[name].gauge(run.problem).of_table(run.q) for name in ("error", "start-value")
     )
-    return check._replace(error=error, start_value=start)
+    check = check._replace(error=error, start_value=start)
+    if run.problem.prediction:
+        return check
+    return check._replace(capped_return=METRICS["greedy-return"].gauge(run.problem).of_table(run.q))

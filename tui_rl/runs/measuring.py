@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 # A prediction's error: every episode up to 2 ** this, and then half as many for each doubling.
 DENSE_BITS = 7
-MOST_POINTS = 2048
+FEWEST_POINTS, MOST_POINTS = 32, 2048
 # Past the end of any run.
 UNMET = 2**62
 
@@ -32,7 +32,7 @@ class Points(NamedTuple):
 
     def stride(self, length: int) -> int:
         """Of the curve of runs that went so far."""
-        return _stride(self.length or length, self.most)
+        return stride_for(self.length or length, self.most)
 
 
 @cache
@@ -43,9 +43,15 @@ def points_for(length: int | None, most: int = MOST_POINTS) -> Points:
         doublings = range(1, (UNMET // most).bit_length() - 1)
         parts = [np.arange(most + 1), *(later << each for each in doublings)]
     else:
-        parts = [np.arange(0, length, _stride(length, most)), np.array([length])]
+        parts = [np.arange(0, length, stride_for(length, most)), np.array([length])]
     return Points(np.append(np.concatenate(parts), UNMET), most, length)
 
 
-def _stride(length: int, most: int) -> int:
+def affordable_points(effort: int, allowed: int, most: int = MOST_POINTS) -> int:
+    """A power of two, where each point costs `effort` and all together are `allowed` so much."""
+    return min(1 << max(allowed // max(effort, 1), FEWEST_POINTS).bit_length() - 1, most)
+
+
+def stride_for(length: int, most: int) -> int:
+    """A power of two, so that a longer run keeps every other point."""
     return 1 << (max(length - 1, 0) // most).bit_length()

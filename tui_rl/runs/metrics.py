@@ -12,7 +12,7 @@ from tui_rl.support.errors import InputError, suggestion
 from tui_rl.support.text import printable, shortened
 from tui_rl.worlds.dynamics import Floats, Indices, best_of
 from tui_rl.worlds.naming import find_choice, require_choice
-lazy from tui_rl.solving.capped import capped_returns
+lazy from tui_rl.solving.returns import capped_returns
 
 EPISODE, STEP = AXES = ("episode", "step")
 HIGHEST, LOWEST = "highest", "lowest"
@@ -37,6 +37,8 @@ class Readings(NamedTuple):
     lengths: Floats = NOT_READ
     episodes: Floats = NOT_READ
     total_reward: Floats = NOT_READ
+    episode_steps: Floats = NOT_READ
+    episode_return: Floats = NOT_READ
     choices: Floats = NOT_READ
     q: Floats = NOT_READ
 
@@ -45,7 +47,8 @@ class Gauge(NamedTuple):
     """A metric in one problem. Where it has `counts`, the metric is `values` divided by those.
 
     `further_effort` is what a value costs besides reading Q, in as many Q-values read. With
-    `only_best`, a row of Q may come as its maximum alone.
+    `only_best`, a row of Q may come as its maximum alone. A mean over episodes has `in_hand`,
+    which is what the episode that is under way has come to.
     """
 
     values: Callable[[Readings], Floats]
@@ -54,6 +57,11 @@ class Gauge(NamedTuple):
     choice_states: Indices = NO_STATES
     further_effort: int = 0
     only_best: bool = False
+    in_hand: Callable[[Readings], Floats] | None = None
+
+    def effort(self, problem: Problem) -> int:
+        """Of one value, in Q-values read."""
+        return len(self.q_states) * problem.world.dynamics.actions + self.further_effort
 
     def of_table(self, q: Floats) -> float:
         """For a metric that `reads_q`."""
@@ -74,6 +82,7 @@ class Metric(NamedTuple):
     function: Callable[[Problem, str], Gauge]
     is_mean: bool = False
     is_share: bool = False
+    is_total: bool = False
     reads_q: bool = False
     # What follows the first colon: in `METRICS` its form, and otherwise as the user wrote it.
     argument: str = ""
@@ -91,17 +100,20 @@ class Metric(NamedTuple):
         """As `--metric` takes it."""
         return f"{self.name}:{self.argument}" if self.argument else self.name
 
+    def worse(self, values: Floats, others: Floats | float) -> Floats:
+        return np.maximum(values, others) if self.lower_wins else np.minimum(values, others)
+
     def gauge(self, problem: Problem) -> Gauge:
         """Raises InputError where the metric does not suit the problem."""
         return self.function(problem, self.argument)
 
 
 def episode_return(problem: Problem, argument: str) -> Gauge:
-    return Gauge(lambda at: at.returns, lambda at: at.ended)
+    return Gauge(lambda at: at.returns, lambda at: at.ended, in_hand=lambda at: at.episode_return)
 
 
 def episode_steps(problem: Problem, argument: str) -> Gauge:
-    return Gauge(lambda at: at.lengths, lambda at: at.ended)
+    return Gauge(lambda at: at.lengths, lambda at: at.ended, in_hand=lambda at: at.episode_steps)
 
 
 def episodes_so_far(problem: Problem, argument: str) -> Gauge:
@@ -181,8 +193,13 @@ METRICS = {
     for metric in (
         Metric("return", "return", "mean return", HIGHEST, episode_return, is_mean=True),
         Metric("steps", "steps per episode", "mean steps", LOWEST, episode_steps, is_mean=True),
-        Metric("episodes", "episodes so far", "mean episodes", HIGHEST, episodes_so_far),
-        Metric("total-reward", "total reward", "mean total reward", HIGHEST, total_reward),
+        Metric(
+            "episodes", "episodes so far", "mean episodes", HIGHEST, episodes_so_far, is_total=True
+        ),
+        Metric(
+            "total-reward", "total reward", "mean total reward", HIGHEST, total_reward,
+            is_total=True,
+        ),
         Metric(
             "greedy-return", "greedy return", "mean greedy return", HIGHEST, greedy_return,
             reads_q=True,
@@ -195,7 +212,7 @@ METRICS = {
         ),
     )
 }  # fmt: skip
-RETURN, ERROR = METRICS["return"], METRICS["error"]
+RETURN, STEPS, EPISODES, ERROR = map(METRICS.__getitem__, ("return", "steps", "episodes", "error"))
 
 
 def default_metric(is_prediction: bool) -> Metric:

@@ -23,8 +23,8 @@ from tui_rl.runs.measuring import UNMET
 from tui_rl.runs.metrics import NO_STATES
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.solving import kernels
-from tui_rl.solving.capped import returns_within, where_reached
 from tui_rl.solving.evaluation import evaluate
+from tui_rl.solving.returns import mean_returns, where_reached
 from tui_rl.solving.search import Graph
 from tui_rl.worlds.building import world_shape
 from tui_rl.worlds.dynamics import GOAL, RAGGED, Dynamics
@@ -85,7 +85,7 @@ def loop_arguments(variant: Variant) -> tuple[Any, ...]:
 def _compile_recording(variant: Variant) -> None:
     dynamics, policies = _one_state(1, variant.outcomes), np.zeros((1, 1), np.uint32)
     where_reached(dynamics, policies)
-    returns_within(dynamics, policies, 1.0, 1)
+    mean_returns(dynamics, policies, 1.0, 1)
     arguments, never = loop_arguments(variant), np.array([UNMET])
     log = Log.blank(dynamics.shape, False, never, NO_STATES, NO_STATES, never)
     recording_loop(variant)(training_loop(variant).address(*arguments), *arguments, log)

@@ -10,6 +10,7 @@ import numpy as np
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.batches import Batches
 from tui_rl.runs.curves import Record, Trace, needs_replay, require_curve
+from tui_rl.runs.measuring import affordable_points, stride_for
 from tui_rl.runs.metrics import EPISODE, Gauge, Metric, Readings
 from tui_rl.runs.moments import so_far
 from tui_rl.runs.replay import Script, UncheckedRun
@@ -17,7 +18,7 @@ from tui_rl.runs.run import NEVER, Run
 from tui_rl.support.errors import InputError
 from tui_rl.support.progress import report
 
-FEWEST_POINTS, MOST_POINTS = 32, 1024
+MOST_POINTS = 1024
 # What all the points of a curve may read, in entries of the Q-table.
 MOST_ENTRIES = 2**26
 BATCH_SECONDS = 0.02
@@ -33,8 +34,8 @@ class Tracer:
         self._gauged: Problem = script.problem
         self._run = script.first_moment(UncheckedRun)
         self._batches = Batches(BATCH_SECONDS)
-        entries = len(self._gauges[0].q_states) * self._run.q.shape[1]
-        self._most = max(FEWEST_POINTS, min(MOST_ENTRIES // max(entries, 1), MOST_POINTS))
+        effort = self._gauges[0].effort(script.problem)
+        self._most = affordable_points(effort, MOST_ENTRIES, MOST_POINTS)
         self._points = {0: self._read()}
 
     @property
@@ -45,8 +46,7 @@ class Tracer:
         """Replays towards `goal` episodes or steps of `script`, which `reached` must lead to."""
         run, by, deadline = self._run, self._by, time.monotonic() + seconds
         run.events = list(script.events)
-        # A power of two, so that a longer run keeps every other point.
-        stride = 1 << (max(goal - 1, 0) // self._most).bit_length()
+        stride = stride_for(goal, self._most)
         points = {x: read for x, read in self._points.items() if x % stride == 0 or x == goal}
         while (x := so_far(run.position, by)) < goal and time.monotonic() < deadline:
             report()

@@ -1,14 +1,16 @@
 """A comparison that runs on a thread of its own, beside the session's run."""
 
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 from tui_rl.comparing.comparison import Comparison, local_executor
+from tui_rl.comparing.jobs import world_settings
 from tui_rl.comparing.limits import DEFAULT_SEEDS, MOST_SEEDS
 from tui_rl.comparing.plan import Plan, checked_count, plan_comparison
 from tui_rl.exporting.given_policies import with_policy
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import Author
+from tui_rl.problems.problem import Problem
 from tui_rl.runs.precompile import Recording
 from tui_rl.session.compiling import Compiler
 from tui_rl.session.session import Session
@@ -27,6 +29,17 @@ def plan_typed(map: Map, typed: Mapping[str, str], author: Author | None) -> Pla
     seeds = checked_count("seeds", lists.pop("seeds", DEFAULT_SEEDS), MOST_SEEDS)
     agents = [author] if author and author.code else []
     return plan_comparison(map, lists, seeds, agents, metric=metric, by=by, study=study)
+
+
+def require_metric(plan: Plan, built: Iterable[Problem]) -> None:
+    """At once, if the first row's world is among those `built`. Otherwise the job will find out."""
+    first = plan.maps[0]
+    for problem in built:
+        map = problem.map
+        is_alike = map.grid is first.grid and (map.policy is None) == (first.policy is None)
+        if is_alike and world_settings(map) == world_settings(first):
+            plan.metric.gauge(problem)
+            return
 
 
 class ComparisonJob:

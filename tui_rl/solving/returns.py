@@ -1,6 +1,6 @@
-"""The exact mean and standard deviation of the undiscounted return of a policy's episode.
+"""The exact undiscounted returns of policies, with episodes cut at max-steps as in training.
 
-Variances are sums of squared differences, so a large return cannot hide a small one in rounding.
+So a policy that goes round in a circle has a return too, and a mean over such policies is finite.
 """
 
 import math
@@ -9,115 +9,56 @@ from typing import NamedTuple
 import numpy as np
 
 from tui_rl.solving.evaluation import evaluate
-from tui_rl.solving.kernels import PATH_ROUNDING
+from tui_rl.solving.optimum import Optimum
+from tui_rl.solving.return_kernels import UNREACHED, follow_for, keep_reached
+from tui_rl.solving.variances import mean_and_deviation
 from tui_rl.worlds.dynamics import Dynamics, Floats, Indices
-lazy from tui_rl.solving.chains import Chain
 
-# What honouring the cap under chance may cost, in steps times outcomes, and a step's own share.
-EFFORT, STEP_EFFORT = 5e7, 2000
-# Within e times its longest mean, an episode ends with a chance of at least 1 - 1/e. So fewer than
-# one in 10¹³ last this many times as long.
-LENGTHS_TO_END = 30 * math.e
-# A deviation below this share of the smallest reward is rounding.
-NEGLIGIBLE = 1e-7
+# What honouring the cap may cost for one policy, in outcomes followed by compiled code.
+EFFORT = 10**9
 
 
 class Returns(NamedTuple):
     """Over the starts too. In competition they are the first agent's."""
 
     mean: float
-    deviation: float
+    deviation: float | None
     depends_on_cap: bool
-
-
-class _ByState(NamedTuple):
-    means: Floats
-    variances: Floats
-    depend_on_cap: bool = False
 
 
 def episode_returns(
     dynamics: Dynamics, policy: Indices, discount: float, max_steps: int
 ) -> Returns | None:
-    """None where the cap matters, and honouring it would take too long."""
-    flip = math.copysign(1.0, discount)
-    if dynamics.is_stochastic:
-        chain = Chain(dynamics, policy, dynamics.starts)
-        states, moves = chain.states, _among(chain.states, chain.moves)
-        found = _uncapped(chain, moves, flip, max_steps) or _step_by_step(moves, flip, max_steps)
-    else:
-        paths = evaluate(dynamics, policy, discount)
-        states, moves = paths.states, _among(paths.states, paths.moves)
-        found = _along_paths(moves, flip, max_steps)
-    if found is None:
-        return None
-    starts, chances = np.searchsorted(states, dynamics.starts), dynamics.start_chance
-    means = found.means[starts]
-    mean = float(means[0] + chances @ (means - means[0]))
-    variance = float(chances @ (found.variances[starts] + (means - mean) ** 2))
-    deviation = math.sqrt(max(variance, 0.0))
-    is_rounding = deviation <= max(NEGLIGIBLE * _smallest_pay(moves), PATH_ROUNDING * abs(mean))
-    return Returns(mean, 0.0 if is_rounding else deviation, found.depend_on_cap)
+    """The deviation costs more than the mean, and is given up first. None if there is no mean."""
+    if found := mean_and_deviation(dynamics, policy, discount, max_steps, EFFORT):
+        return Returns(*found)
+    mean = mean_returns(dynamics, policy[np.newaxis], discount, max_steps).item()
+    return Returns(mean, None, True) if math.isfinite(mean) else None
 
 
-def _among(states: Indices, moves: Dynamics) -> Dynamics:
-    """With next states numbered as in `states`, and one past the last for an ending."""
-    following = np.where(moves.goes_on, np.searchsorted(states, moves.next), len(states))
-    return moves._replace(next=following)
+def capped_returns(optimum: Optimum, policies: Indices) -> Floats:
+    """The mean for each row. A row that acts as the one before it costs next to nothing."""
+    dynamics = optimum.world.dynamics
+    reached = where_reached(dynamics, policies)
+    is_new = np.ones(len(policies), bool)
+    is_new[1:] = (reached[1:] != reached[:-1]).any(axis=1)
+    returns = mean_returns(dynamics, policies[is_new], optimum.discount, optimum.max_steps)
+    return returns.take(is_new.cumsum() - 1)
 
 
-def _smallest_pay(moves: Dynamics) -> float:
-    sizes = np.abs(moves.reward if moves.deviation is None else [moves.reward, moves.deviation])
-    return float(sizes.min(where=sizes > 0, initial=sizes.max()))
+def mean_returns(dynamics: Dynamics, policies: Indices, discount: float, steps: int) -> Floats:
+    """Where the cap would take too long to honour, it is lifted."""
+    returns, room = np.empty(len(policies)), (3, dynamics.states)
+    flip, masses, fronts = math.copysign(1.0, discount), np.zeros(room), np.empty(room, np.uint32)
+    follow_for(dynamics, dynamics.actions, policies, flip, steps, EFFORT, masses, fronts, returns)
+    for row in np.flatnonzero(np.isnan(returns)).tolist():
+        lifted = evaluate(dynamics, policies[row], discount).performance(steps, effort=0)
+        returns[row] = lifted.uncapped_return
+    return returns
 
 
-def _after(moves: Dynamics, by_state: Floats) -> Floats:
-    """By outcome. Nothing follows an ending."""
-    return np.append(by_state, 0.0).take(moves.next)
-
-
-def _surprise(moves: Dynamics, totals: Floats, means: Floats) -> Floats:
-    """By outcome: what the first step adds to the variance, where it leads to expect `totals`."""
-    squares: Floats = (totals - moves.by_outcome(means)) ** 2
-    return squares if moves.deviation is None else squares + moves.deviation**2
-
-
-def _uncapped(chain: Chain, moves: Dynamics, flip: float, max_steps: int) -> _ByState | None:
-    """If no episode comes near the cap."""
-    if chain.stuck.any():
-        return None
-    if LENGTHS_TO_END * chain.totals(np.ones(moves.states), 1.0).max() > max_steps:
-        return None
-    means = chain.totals(moves.mean(moves.reward)[:, 0], flip)
-    surprise = _surprise(moves, moves.reward + flip * _after(moves, means), means)
-    return _ByState(means, chain.totals(moves.mean(surprise)[:, 0], 1.0))
-
-
-def _step_by_step(moves: Dynamics, flip: float, max_steps: int) -> _ByState | None:
-    """Those of one step, then of two, and so on, until the cap or until nothing changes."""
-    if max_steps * (moves.next.size + STEP_EFFORT) > EFFORT:
-        return None
-    means = variances = np.zeros(moves.states)
-    for _ in range(max_steps):
-        before = means, variances
-        totals = moves.reward + flip * _after(moves, means)
-        means = moves.mean(totals)[:, 0]
-        variances = moves.mean(_surprise(moves, totals, means) + _after(moves, variances))[:, 0]
-        if np.array_equal(means, before[0]) and np.array_equal(variances, before[1]):
-            return _ByState(means, variances)
-    return _ByState(means, variances, depend_on_cap=True)
-
-
-def _along_paths(moves: Dynamics, flip: float, max_steps: int) -> _ByState:
-    """In strides that double, one for each binary digit of the cap."""
-    ended = moves.states
-    lands, pays = np.append(moves.next, ended), np.append(moves.reward, 0.0)
-    at, totals, sign = np.arange(ended), np.zeros(ended), 1.0
-    for digit in range(max_steps.bit_length()):
-        if (lands == ended).all():
-            return _ByState(pays[:ended], np.zeros(ended))
-        if max_steps >> digit & 1:
-            at, totals, sign = lands[at], totals + sign * pays[at], sign * flip
-        # Every further stride is even, and so leaves the turn with the same agent.
-        lands, pays, flip = lands[lands], pays + flip * pays[lands], 1.0
-    return _ByState(totals, np.zeros(ended), depend_on_cap=bool((at != ended).any()))
+def where_reached(dynamics: Dynamics, policies: Indices) -> Indices:
+    """With UNREACHED wherever a policy never leads, so that those which act alike are equal."""
+    kept = np.full(policies.shape, UNREACHED, np.uint32)
+    keep_reached(dynamics, dynamics.actions, policies, kept, np.empty(dynamics.states, np.uint32))
+    return kept

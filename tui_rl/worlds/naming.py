@@ -11,6 +11,8 @@ from tui_rl.worlds.states import Cells
 from tui_rl.worlds.world import World
 
 LONGEST_QUOTE = 60
+# For the one place in which episodes start, unless another has the name.
+START_NAMES = ("S", "start")
 # More names than this take too long to search for a near miss.
 MOST_SUGGESTED = 10_000
 
@@ -56,6 +58,8 @@ def find_states(world: World, name: str) -> Indices:
     elif (place := next(_places_called(world, name.partition(" (")[0]), None)) is not None:
         there = np.flatnonzero(places == place).tolist()
         found = [state for state in there if space.name(state) == name]
+    elif name in START_NAMES and len(at := set(places[world.dynamics.starts].tolist())) == 1:
+        found = np.flatnonzero(places == at.pop()).tolist()
     return np.array(found, np.uint32)
 
 

@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 from tui_rl.app.dialogs.form import Field, Form, Values
 from tui_rl.app.dialogs.settings import settings_for, used_by_learner
 from tui_rl.comparing.limits import DEFAULT_SEEDS
-from tui_rl.comparing.plan import Plan, number_of
+from tui_rl.comparing.plan import Plan, number_of, usual_axis
 from tui_rl.problems.problem import Problem
-from tui_rl.runs.metrics import AXES, EPISODE, METRICS, default_metric
+from tui_rl.runs.metrics import AXES, EPISODE, METRICS, STEP, default_metric
 from tui_rl.settings.choices import public_name, written_value
 from tui_rl.settings.declarations import LENGTHS, Group, Scope
 
@@ -63,6 +63,7 @@ def _as_flags(values: Values) -> Values:
 def _measure_fields(problem: Problem, typed: Values, studies: Sequence[str] = ()) -> list[Field]:
     """`studies` are the settings to choose from, if the lists are known."""
     metric, _, choice = typed.get("metric", "").partition(":")
+    by = STEP * (usual_axis(problem.map) == STEP)
     predicts = problem.prediction is not None
     fields = [
         Field(
@@ -73,7 +74,7 @@ def _measure_fields(problem: Problem, typed: Values, studies: Sequence[str] = ()
             tuple(METRICS),
         ),
         Field(CHOICE, choice, "The action whose share is wanted, as in 3,0:up or A:left."),
-        Field("by", typed.get("by", ""), "What the horizontal axis counts.", EPISODE, AXES),
+        Field("by", typed.get("by", by), "What the horizontal axis counts.", EPISODE, AXES),
         Field(
             "study",
             typed.get("study", ""),

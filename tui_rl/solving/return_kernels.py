@@ -1,4 +1,4 @@
-"""Compiled parts of `capped`. Each takes many policies at once, one to a row."""
+"""Compiled parts of `returns`. Each takes many policies at once, one to a row."""
 
 import math
 
