@@ -66,6 +66,7 @@ CASES = [
         {"alpha": 1, "initial_q": 1, "episodes": 3000},
         "constant α of 1",
     ),
+    ("bonus-misleads", TWO_PRIZES, {"algorithm": "dyna-q-plus", "kappa": 5, "episodes": 50}, "κ"),
     ("needs-more-training", "four-by-three", {"initial_q": 1, "episodes": 3}, "after 3 episodes"),
     (
         "dying-is-optimal",

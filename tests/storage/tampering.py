@@ -73,6 +73,8 @@ def mid_episode(name):
 def edit_an_element(array, draws):
     while array.dtype.names:
         array = array[draws.choice(array.dtype.names)]
+    if not array.size:
+        return
     # Most of an array is unused, and the entries that matter are seldom 0.
     used = np.flatnonzero(array)
     index = draws.choice(used if len(used) and draws.random() < 0.7 else range(array.size))
