@@ -53,8 +53,8 @@ def test_free_circling_with_no_goal_gives_no_reason_to_finish():
 
 
 def test_the_one_bundled_map_that_may_not_says_so():
-    assert "longer route" in api.load(WARNS_OF_A_LONGER_ROUTE).description
-    results = [api.train(WARNS_OF_A_LONGER_ROUTE, seed=seed) for seed in range(10)]
+    assert "longer route" in api.load("dyna-maze").description
+    results = [api.train("dyna-maze", seed=seed) for seed in range(10)]
     assert {(result.optimal, bool(result.findings)) for result in results} == {
         (True, False),
         (False, True),
