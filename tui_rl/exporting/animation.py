@@ -15,6 +15,7 @@ from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_verdict
 from tui_rl.exporting.captions import captioned, wrapped
 from tui_rl.exporting.frames import Frames, GridFrames, ProcessFrames
+from tui_rl.exporting.hazards import PATROL_COLOUR
 from tui_rl.exporting.moments import REPLAY_SECONDS, Moment, past_of
 from tui_rl.exporting.pictures import plain_style
 from tui_rl.exporting.policy_map import (
@@ -23,6 +24,7 @@ from tui_rl.exporting.policy_map import (
     ROLE_COLOURS,
     ROUTE_COLOUR,
     VALUE_COLOURS,
+    WRONG_COLOUR,
 )
 from tui_rl.problems.author import Author
 from tui_rl.runs.run import Run
@@ -159,7 +161,7 @@ def _route_name(verdict: Verdict) -> str:
 def _palette() -> Image.Image:
     """One for all frames, so that nothing flickers: the grounds, and each ink fading into them."""
     scale = VALUE_COLOURS(np.linspace(0, 1, 96))
-    roles = to_rgba_array([*ROLE_COLOURS.values(), DOOR_COLOUR])
+    roles = to_rgba_array([*ROLE_COLOURS.values(), DOOR_COLOUR, PATROL_COLOUR, WRONG_COLOUR])
     inks = to_rgba_array(["black", ROUTE_COLOUR, AGENT_COLOUR, "C0"])[:, None, None]
     grounds, shares = (
         np.vstack([roles[:1], scale[::19]])[:, None],

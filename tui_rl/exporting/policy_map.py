@@ -54,7 +54,7 @@ MOST_MARKERS, MOST_ROUTE_POINTS, SITUATION_WIDTH = 100, 50_000, 44
 SMALLEST_WITH_NUMBERS = 36
 # What lies on the route is drawn above this.
 ROUTE_LAYER = 2
-FAINT, MOST_NUMBERED_STEPS = 0.2, 24
+FAINT, MOST_NUMBERED_STEPS = 0.35, 24
 
 Limits = tuple[float, float]
 

@@ -205,7 +205,7 @@ def _chain(axes: Axes, world: World, values: Floats, policy: Indices | None, sca
         used = np.unique(policy[states[acts]])[:MOST_LABELS]
         twin.set_yticks(used, [_action(world, action) for action in used], fontsize=8, **AS_TYPED)
     else:
-        twin.yaxis.set_major_locator(MaxNLocator(integer=True))
+        twin.yaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
 
 
 def _grid(axes: Axes, world: World, values: Floats, policy: Indices | None, scale: Scale) -> None:
