@@ -119,7 +119,8 @@ def _have_errors(run: Run) -> bool:
     errors = [check.error for check in run.checks]
     if not run.problem.prediction:
         kept = float | None if run.problem.author else NoneType
-        return all(isinstance(each, kept) for each in errors + [c.start_value for c in run.checks])
+        others = [each for c in run.checks for each in (c.start_value, c.capped_return)]
+        return all(isinstance(each, kept) for each in errors + others)
     return bool(errors) and all(isinstance(e, float) and 0 <= e <= LARGEST_VALUE for e in errors)
 
 
