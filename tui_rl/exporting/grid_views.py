@@ -122,7 +122,8 @@ def with_route(view: GridView, route: Route, panel: Panel, values: Floats | None
     if view.chosen is not None:
         chosen = view.chosen.copy()
         chosen[np.unravel_index(cells, shape)] = False
-        chosen[*np.unravel_index(places, shape), route.actions[steps]] = True
+        rows, cols = np.unravel_index(places, shape)
+        chosen[rows, cols, route.actions[steps]] = True
         view = view._replace(chosen=chosen)
     return with_gap_named(view._replace(situation=f"off the route: {view.situation}"), panel)
 

@@ -258,7 +258,8 @@ def _list(axes: Axes, world: World, values: Floats, policy: Choice, scale: Scale
     names = [_name(world, state) for state in states.tolist()]
     axes.set_yticks(range(len(states)), names, fontsize=size, **AS_TYPED)
     if policy is not None:
-        tied = ([_action(world, each) for each in _taken(policy, state)] for state in states)
+        taken = (_taken(policy, state) for state in states.tolist())
+        tied = ([_action(world, each) for each in actions] for actions in taken)
         actions = [", ".join(_listed(each)) for each in tied]
         axes.bar_label(bars, actions, fontsize=size, padding=2, **AS_TYPED)
     axes.set(xlabel=scale.label, ylim=(max(len(states), 1) - 0.5, -0.5), xmargin=0.15)
