@@ -1,4 +1,5 @@
 import gc
+import os
 import signal
 
 import pytest
@@ -15,6 +16,8 @@ settings.register_profile(
 settings.load_profile("seeded")
 # As the command does. Compiling makes a great many objects and little garbage.
 gc.set_threshold(100_000)
+# Or each command that a test starts would compile our sources again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 # A shell's background job ignores Ctrl+C, and the commands that tests interrupt would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 

@@ -64,7 +64,10 @@ def test_the_first_frame_needs_no_numba_and_keys_work_while_it_compiles(tmp_path
     script = "import sys, tui_rl.app.trainer, tui_rl.problems.sources; print(*sys.modules)"
     slow = {"numba", "scipy", "plotext", "tui_rl.learning", "tui_rl.solving"}
     assert not slow & set(run_python(script).split())
-    with Terminal([INSTALLED], env={"NUMBA_CACHE_DIR": str(tmp_path)}) as terminal:
+    small = ["tutorial-5x5", *ENDLESS[1:]]
+    with Terminal([INSTALLED, *small], env={"NUMBA_CACHE_DIR": str(tmp_path)}) as terminal:
+        # It trains in the interpreter until that has had its time.
+        terminal.see("mean of")
         terminal.see("Compiling")
         terminal.type("?")
         terminal.see("Take one step")

@@ -40,6 +40,8 @@ SECTIONS = (
 def main(wanted):
     if unknown := set(wanted) - set(SECTIONS):
         sys.exit(f"unknown: {', '.join(unknown)}. The sections are {', '.join(SECTIONS)}.")
+    # An installed package has its bytecode.
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     for name in wanted or SECTIONS:
         with tempfile.TemporaryDirectory() as folder:
             os.environ["XDG_STATE_HOME"] = folder

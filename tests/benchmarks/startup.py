@@ -4,9 +4,13 @@ import statistics
 import subprocess
 import sys
 import time
+from itertools import count
 from pathlib import Path
 
-from tests.benchmarks.tools import best, command, median, took
+import numpy as np
+
+import tui_rl
+from tests.benchmarks.tools import best, command, took
 from tests.terminals import INSTALLED, Terminal, eventually
 
 EMPTY_APP = """
@@ -17,59 +21,45 @@ class Empty(App):
         yield Static("Q-table")
 Empty().run()
 """
-BARE_NUMBA = """
-import numba
-@numba.njit(cache=True)
-def double(x):
-    return 2 * x
-double(1)
-"""
+NUMPY = [sys.executable, "-c", "import numpy"]
+TIMES = 9
 
 
 def measure(folder):
-    yield "", "tui-rl", "Baseline", "Ratio"
-    empty, bare = Path(folder, "empty.py"), Path(folder, "bare.py")
+    yield "", "Warm", "Cold", "Baseline", "Warm ÷ baseline", "Cold ÷ baseline"
+    empty, table = Path(folder, "empty.py"), Path(folder, "q.npy")
     empty.write_text(EMPTY_APP)
-    bare.write_text(BARE_NUMBA)
+    np.save(table, tui_rl.solve("tutorial-5x5").q)
+    caches = ({"NUMBA_CACHE_DIR": f"{folder}/{number}"} for number in count())
 
-    def pair(name, ours, theirs):
-        return name, took(ours), took(theirs), f"{ours / theirs:.2f}"
+    def row(name, ours, baseline, times=TIMES):
+        """They take turns, since the machine's speed drifts."""
+        ours({})
+        rounds = [(ours({}), ours(next(caches)), baseline()) for _ in range(times)]
+        warm, cold, base = map(statistics.median, zip(*rounds, strict=True))
+        return name, *map(took, (warm, cold, base)), f"{warm / base:.1f}", f"{cold / base:.1f}"
 
-    def train(**env):
-        command("train", "tutorial-5x5", env=env)
+    def whole(*arguments):
+        return lambda env: best(lambda: command(*arguments, env=env), 1)
 
-    train()
-    yield "`--help`", took(median(lambda: command("--help"))), "", ""
+    def numpy():
+        return best(lambda: subprocess.run(NUMPY, check=True), 1)
+
+    def empty_app():
+        return until([sys.executable, empty], b"Q-table")
+
+    yield row("`--help`", whole("--help"), numpy)
+    yield row("`train tutorial-5x5`", whole("train", "tutorial-5x5"), numpy)
+    yield row("`solve tutorial-5x5`", whole("solve", "tutorial-5x5"), numpy)
+    yield row("`judge tutorial-5x5`", whole("judge", "tutorial-5x5", table), numpy)
+    yield row("`train tutorial-8x8`", whole("train", "tutorial-8x8"), numpy, 3)
+    yield row("`train frozen-lake-4x4`", whole("train", "frozen-lake-4x4"), numpy, 1)
     app = [INSTALLED, "--no-save"]
-    yield pair(
-        "First frame; an empty Textual app",
-        until(app, b"Q-table"),
-        until([sys.executable, empty], b"Q-table"),
-    )
-    yield "App, to its first step", took(until(app, b"steps/s")), "", ""
-    yield pair(
-        "Warm `train tutorial-5x5`; one cached Numba function",
-        median(train),
-        median(lambda: subprocess.run([sys.executable, bare], check=True)),
-    )
-    yield (
-        "Cold `train tutorial-5x5`",
-        took(best(lambda: train(NUMBA_CACHE_DIR=f"{folder}/a"), 1)),
-        "",
-        "",
-    )
-    yield (
-        "Cold app, to its first step",
-        took(until(app, b"steps/s", 1, NUMBA_CACHE_DIR=f"{folder}/b")),
-        "",
-        "",
-    )
+    yield row("The app's first frame", lambda env: until(app, b"Q-table", env), empty_app)
+    yield row("Its first step", lambda env: until(app, b"steps/s", env), empty_app)
 
 
-def until(arguments, wanted, times=9, **env):
-    seconds = []
-    for _ in range(times):
-        with Terminal(arguments, env=env) as terminal:
-            eventually(lambda: wanted in terminal.received)
-            seconds.append(time.perf_counter() - terminal.began)
-    return statistics.median(seconds)
+def until(arguments, wanted, env=None):
+    with Terminal(arguments, env=env or {}) as terminal:
+        eventually(lambda: wanted in terminal.received)
+        return time.perf_counter() - terminal.began

@@ -77,8 +77,9 @@ def test_a_second_process_trains_without_compiling():
     script = """
 from numba.core import event
 from tui_rl import api
-with event.install_recorder("numba:compile") as compilations:
-    api.train("tutorial-5x5")
+from tui_rl.jit.kernels import compiling
+with event.install_recorder("numba:compile") as compilations, compiling():
+    api.train("tutorial-5x5", steps=10**6)
 print(len(compilations.buffer))
 """
     run_python(script)

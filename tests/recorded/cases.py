@@ -6,12 +6,11 @@ result that was wrong: saved runs must go on as they would have.
 
 import hashlib
 import json
-from contextlib import nullcontext
 from pathlib import Path
 
 import tui_rl
 from tests.helpers import drawn
-from tui_rl.jit.kernels import interpreting
+from tui_rl.jit.kernels import compiling, interpreting
 from tui_rl.learning.registry import CONTROLLERS, PREDICTORS
 
 RESULTS = Path(__file__).with_name("results.json")
@@ -64,7 +63,7 @@ def digest(*arrays):
 
 def outcome(world, algorithm, steps=STEPS):
     map, settings = (WORLDS | INTERPRETED)[world]
-    with interpreting() if world in INTERPRETED else nullcontext():
+    with interpreting() if world in INTERPRETED else compiling():
         steps = 150 if world in INTERPRETED else steps
         result = tui_rl.train(map, algorithm=algorithm, steps=steps, seed=7, **settings)
     report = result.report()

@@ -140,6 +140,7 @@ def test_a_cancelled_first_launch_is_not_fatal(slow):
 
 def test_cancelling_ends_the_compiling_process(client, monkeypatch):
     monkeypatch.setattr(compiling, "is_compiled", lambda job: False)
+    monkeypatch.setattr(compiling, "work_left", lambda: 0)
     with held_up(compiling, "report", reports=True) as began:
         client.worker.ask(lambda session: session.restart())
         assert client.cancel(began).text.startswith("Compiling")

@@ -1,3 +1,4 @@
+import gc
 import threading
 
 import pytest
@@ -7,7 +8,6 @@ from tests.session.helpers import Client, crawling, map_of
 from tui_rl.problems import building
 from tui_rl.runs.events import Edit
 from tui_rl.runs.run import Run
-from tui_rl.session import compiling
 from tui_rl.session.events import Answered, Failed, Published
 from tui_rl.storage.archive import read_run
 from tui_rl.storage.saving import Saving
@@ -71,9 +71,9 @@ def test_a_failure_is_fatal_if_the_request_says_so_or_it_is_ours(error, asked_as
     assert [run.steps for run in saved_runs()] == [1]
 
 
-def test_closing_does_not_wait_for_numba(monkeypatch):
+def test_closing_does_not_wait_for_the_imports(monkeypatch):
     began, released = threading.Event(), threading.Event()
-    monkeypatch.setattr(compiling, "load_numba", lambda: began.set() or released.wait())
+    monkeypatch.setattr(gc, "freeze", lambda: began.set() or released.wait())
     client = Client(Saving())
     client.worker.start()
     client.until(began.is_set)

@@ -24,9 +24,8 @@ from tui_rl.cli.results import leave_result
 from tui_rl.learning.position import LastUpdate
 from tui_rl.problems.problem import Problem
 from tui_rl.runs.explaining import trace_lines, trace_record
-from tui_rl.runs.precompile import is_compiled
 from tui_rl.runs.run import Run
-from tui_rl.runs.training import extend, share_done, train_to_end
+from tui_rl.runs.training import extend, needs_compiled_loop, share_done, train_to_end
 from tui_rl.settings.choices import Choices
 from tui_rl.storage.archive import read_run
 from tui_rl.storage.saver import Saver, train_and_save
@@ -36,6 +35,7 @@ from tui_rl.support.signals import noting_signals
 from tui_rl.support.text import brief, number
 lazy from tui_rl.cli.view_output import show_views
 lazy from tui_rl.exporting.views import Wanted, run_views, wanted_of_run
+lazy from tui_rl.runs.precompile import is_compiled
 
 # With a constant α, small worlds hit upon the optimum well within this share of the budget.
 SHARE_BEFORE_WARNING = 0.01
@@ -55,8 +55,6 @@ def train_new(
     wanted = None if shown is None else wanted_of_run(shown, problem)
     for sentence in unused_settings(problem, flags):
         say(f"Note: {sentence}")
-    if not author and not is_compiled(problem.variant):
-        say("Compiling the learner. This happens once.")
     run, known = new_run(problem, _always), known_before_training(problem)
     with _closing(saving.saver(run.problem.map.name)) as saver:
         return _train(run, known, saver, trace, as_json, wanted)
@@ -103,6 +101,8 @@ def _train(
     wanted: Wanted | None = None,
 ) -> int:
     """Returns the exit status."""
+    if needs_compiled_loop(run) and not is_compiled(run.problem.variant):
+        say("Compiling the learner. This happens once.")
     with noting_signals() as caught:
         if isinstance(run, AgentRun):
             run.carry_on = lambda: not caught

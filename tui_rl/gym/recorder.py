@@ -4,7 +4,7 @@ import sys
 import threading
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -12,8 +12,6 @@ import numpy as np
 
 from tui_rl.gym.live_table import as_numbers, copy_table
 from tui_rl.gym.tally import Calls, Tally
-from tui_rl.jit.kernels import interpreting
-from tui_rl.maps.model import Map
 from tui_rl.problems.author import LOOP_NOTE
 from tui_rl.runs.checks import Check
 from tui_rl.runs.curves import with_estimates
@@ -25,14 +23,6 @@ from tui_rl.support.text import printable
 from tui_rl.worlds.dynamics import Floats
 
 SHORTEST_INTERVAL = 1.0
-FEW_STATES, FEW_STEPS = 100, 200
-
-
-def quickest_solver(map: Map) -> AbstractContextManager[None]:
-    """Python solves a small world in far less time than Numba takes to load."""
-    is_small = map.table is not None and len(map.table.next) <= FEW_STATES
-    is_short = map.settings.get("max_steps", 0) <= FEW_STEPS
-    return interpreting() if is_small and is_short else nullcontext()
 
 
 class Recorder:
@@ -155,10 +145,9 @@ class Recorder:
         run.q[:] = run.problem.world.masked(q)
         if run.checks and run.checks[-1].steps == at.steps:
             run.checks.pop()
-        with quickest_solver(run.problem.map):
-            performance, optimal = run.assess()
-            check = Check(at.steps, at.episodes, performance.expected_return, optimal)
-            run.checks.append(with_estimates(check, run))
+        performance, optimal = run.assess()
+        check = Check(at.steps, at.episodes, performance.expected_return, optimal)
+        run.checks.append(with_estimates(check, run))
 
     def _save(self, status: str) -> None:
         self.saver.save(self._run, status)

@@ -8,7 +8,7 @@ from typing import Any
 import gymnasium
 
 from tui_rl.gym.environment import MapEnv
-from tui_rl.gym.recorder import Recorder, quickest_solver
+from tui_rl.gym.recorder import Recorder
 from tui_rl.gym.tally import RESET, WatchedRun
 from tui_rl.maps.model import Map
 from tui_rl.problems.author import LOOP, Author
@@ -40,9 +40,8 @@ class Watch(gymnasium.Wrapper[Any, Any, Any, Any]):
                 f"{map.name} changes at given steps, so Watch must count them from the first. "
                 "Wrap an environment that has taken none."
             )
-        with quickest_solver(map):
-            problem = replace(_problem(map, choices), author=Author(LOOP, str(name)))
-            self._recorder = recorder = Recorder(WatchedRun(problem), q)
+        problem = replace(_problem(map, choices), author=Author(LOOP, str(name)))
+        self._recorder = recorder = Recorder(WatchedRun(problem), q)
         self.path: Path = recorder.saver.path
         if "gamma" not in problem.map.flags:
             recorder.remark(

@@ -17,8 +17,8 @@ def fixed(values: Any, indices: tuple[int, ...] | None, floor: float | None) -> 
     A tuple's length is part of its type, so loops over it are unrolled. With no `indices`,
     compiled code keeps the array instead, which only `entry` and `width` can then read.
     """
-    each = indices or range(len(values))
-    return tuple(values[i] if floor is None else max(values[i], floor) for i in each)
+    plain = values.tolist()
+    return tuple(plain if floor is None else [max(value, floor) for value in plain])
 
 
 def entry(row: tuple[float, ...], index: int) -> float:

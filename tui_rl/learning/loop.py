@@ -40,6 +40,8 @@ from tui_rl.worlds.dynamics import ENDS, RAGGED
 Loop = Kernel[[Environment, Tables, Parameters, History, Limits], bool]
 # The loop is unrolled over at most this many actions. One variant serves all larger numbers.
 MOST_UNROLLED, MANY = 16, 0
+# In the interpreter, the units of work that one update takes.
+STEP_WORK = 10
 
 
 class Variant(NamedTuple):
@@ -152,7 +154,15 @@ def training_loop(variant: Variant) -> Loop:
             if done := noticed or has_reached(at, limits):
                 note_update(note, step, update, event, gamma, explored, limits.forced)
 
-    return Kernel(train, "_".join(map(str, variant)).replace("-", "_"), finite=True)
+    return Kernel(train, "_".join(map(str, variant)).replace("-", "_"), True, _most_work)
+
+
+def _most_work(
+    world: Environment, tables: Tables, parameters: Parameters, history: History, limits: Limits
+) -> float:
+    steps, names = limits.steps - int(tables.position[0]["steps"]), parameters.dtype.names or ()
+    plans = int(parameters[0]["planning_steps"]) if "planning_steps" in names else 0
+    return STEP_WORK * max(steps, 1) * (1 + plans)
 
 
 @inlined

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.jit.kernels import Kernel, inlined
+from tui_rl.jit.kernels import inlined, kernel
 from tui_rl.jit.primitives import prefetch, signed
 from tui_rl.learning.agent import State
 from tui_rl.learning.policies import Action
@@ -83,7 +83,7 @@ def _aligned(count: int, kind: np.dtype[np.void]) -> NDArray[np.void]:
     return room[-room.ctypes.data % CACHE_LINE :][: count * kind.itemsize].view(kind)
 
 
-@Kernel
+@kernel(lambda first, share, *_: 3 * len(share))
 def fill_slots(
     first: Indices,
     share: Floats,

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from tui_rl.jit.kernels import compiling
 from tui_rl.learning.environment import environment_of
 from tui_rl.learning.history import History
 from tui_rl.learning.loop import Variant, training_loop
@@ -63,13 +64,15 @@ def is_compiled(job: Job) -> bool:
 
 
 def compile_job(job: Job) -> None:
-    if isinstance(job, Recording):
-        _compile_recording(job.variant)
-    elif isinstance(job, Variant):
-        training_loop(job)(*loop_arguments(job))
-    else:
-        dynamics = _one_state(1, job)
-        evaluate(dynamics, Graph(dynamics).nearest_ending().policy, 1.0).performance(1)
+    """Or loads it from the cache."""
+    with compiling():
+        if isinstance(job, Recording):
+            _compile_recording(job.variant)
+        elif isinstance(job, Variant):
+            training_loop(job)(*loop_arguments(job))
+        else:
+            dynamics = _one_state(1, job)
+            evaluate(dynamics, Graph(dynamics).nearest_ending().policy, 1.0).performance(1)
 
 
 def loop_arguments(variant: Variant) -> tuple[Any, ...]:

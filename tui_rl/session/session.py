@@ -85,6 +85,9 @@ class Session:
                 f"{self.training.run.problem.learner.title} was saved, and has been read again."
             )
         self._authoring.mention_log()
+        if self._compiler.is_due:
+            with self._compiling():
+                self._compiler.catch_up(self._training.run.problem)
         rest = self._training.work()
         return 0.0 if rest is None and (changed or failure != self.autosave.failure) else rest
 

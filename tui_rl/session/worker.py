@@ -106,7 +106,7 @@ class Worker:
         self._unread = False
 
     def close(self, interrupted: bool, timeout: float | None = None) -> bool:
-        """Waits until the run is saved, and says if it is. While Numba loads there is none."""
+        """Waits until the run is saved, and says if it is. While it starts there is none."""
         if self._closing is None:
             self._closing = interrupted
             self._requests.put(lambda session: None)
@@ -117,12 +117,10 @@ class Worker:
 
     def _serve(self) -> None:
         try:
-            # The solver, the learners and Numba load here, after the first frame.
-            from tui_rl.session.compiling import load_numba
+            # The solver and the learners load here, after the first frame.
             from tui_rl.session.session import Session
 
-            load_numba()
-            # Collecting among Numba's countless objects would be felt as a late key.
+            # Collecting among their countless objects would be felt as a late key.
             gc.freeze()
             self.session = session = Session(self._saving, self._background, self._paused)
             self._announce()

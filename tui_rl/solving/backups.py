@@ -1,18 +1,15 @@
-"""Bellman backups of all of a world's states, interpreted while that is quicker than compiling."""
+"""Bellman backups of all of a world's states."""
 
-from contextlib import AbstractContextManager, nullcontext
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.jit.kernels import interpreting
+from tui_rl.jit.kernels import work_left
 from tui_rl.solving import sweep_kernels
 from tui_rl.solving.sweep_kernels import Backups, Watch
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
 from tui_rl.worlds.world import World
 
-# The interpreter adds up this many terms in about a fifth of a second.
-INTERPRETED_TERMS = 200_000
 NO_POLICY = np.empty((0, 0))
 
 
@@ -39,33 +36,29 @@ class Swept(NamedTuple):
 class Bellman:
     """`size` counts the terms that one sweep adds up."""
 
-    _terms_so_far: ClassVar[int] = 0
-
     def __init__(self, world: World, discount: float) -> None:
         self._world, self._backups = world, _flattened(world, discount)
-        self.size = len(self._backups.next) + len(self._backups.states) * len(world.actions)
+        self.size = self._backups.size
 
     def sweep(
         self, values: Floats, policy: Floats | None, in_place: bool, watch: Watch, most: int
     ) -> Swept:
         """Up to `most` times, under `policy` or with None under the best action."""
-        if (left := (INTERPRETED_TERMS - Bellman._terms_so_far) // self.size) > 0:
+        # They may well settle within what is left to the interpreter.
+        if (left := int(work_left() / 2 / self.size)) > 0:
             most = min(most, left)
         values, residuals, errors = values.copy(), np.empty(most), np.empty(most)
         chances = NO_POLICY if policy is None else policy
         spare = values if in_place else values.copy()
-        with self._running():
-            made, settled = sweep_kernels.sweep(
-                self._backups, chances, values, spare, watch, residuals, errors
-            )
-        Bellman._terms_so_far += (made - 1) * self.size
+        made, settled = sweep_kernels.sweep(
+            self._backups, chances, values, spare, watch, residuals, errors
+        )
         return Swept(values, residuals[:made], errors[:made], bool(settled))
 
     def look_ahead(self, values: Floats) -> Lookahead:
         shape = self._world.dynamics.shape
         q, greedy = np.zeros(shape), np.zeros(shape, bool)
-        with self._running():
-            lead = sweep_kernels.look_ahead(self._backups, values, q, greedy)
+        lead = sweep_kernels.look_ahead(self._backups, values, q, greedy)
         return Lookahead(q, greedy, float(lead))
 
     def may_go_wrong(self, greedy: Flags, best: Flags) -> bool:
@@ -73,15 +66,9 @@ class Bellman:
         dynamics = self._world.dynamics
         seen = np.zeros(dynamics.states, bool)
         stack: Indices = np.empty(dynamics.states, np.uint32)
-        with self._running():
-            return sweep_kernels.may_go_wrong(
-                self._backups, greedy, best, dynamics.starts.copy(), seen, stack
-            )
-
-    def _running(self) -> AbstractContextManager[None]:
-        """Counts one pass over the terms, of all that this process makes."""
-        Bellman._terms_so_far += self.size
-        return interpreting() if Bellman._terms_so_far <= INTERPRETED_TERMS else nullcontext()
+        return sweep_kernels.may_go_wrong(
+            self._backups, greedy, best, dynamics.starts.copy(), seen, stack
+        )
 
 
 def _flattened(world: World, discount: float) -> Backups:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.jit.kernels import Kernel
+from tui_rl.jit.kernels import kernel
 from tui_rl.jit.primitives import signed
 from tui_rl.jit.priority_queue import Queue, pop, push
 from tui_rl.worlds.dynamics import ENDS, GOAL, Dynamics, Flags, Floats, Indices
@@ -26,7 +26,7 @@ NO_MASS = 1e-14
 NEARLY_ALWAYS = 0.8
 
 
-@Kernel
+@kernel(lambda dynamics, *_: dynamics.next.size)
 def link_predecessors(dynamics: Dynamics, first: Indices, earlier: Indices) -> None:
     """Chains the outcomes that lead to each state. Links count from 1, and 0 ends a chain."""
     for entry in range(dynamics.next.size):
@@ -36,7 +36,7 @@ def link_predecessors(dynamics: Dynamics, first: Indices, earlier: Indices) -> N
             first[following] = entry + 1
 
 
-@Kernel
+@kernel(lambda dynamics, *_: 10 * dynamics.next.size)
 def improve(
     dynamics: Dynamics,
     actions: int,
@@ -93,7 +93,7 @@ def improve(
                 push(queue, state, backup)
 
 
-@Kernel
+@kernel(lambda dynamics, *_: 2 * dynamics.next.size)
 def keep_endless(
     dynamics: Dynamics, first: Indices, earlier: Indices, kept: Flags, left: Indices, lost: Indices
 ) -> None:
@@ -115,7 +115,7 @@ def keep_endless(
             link = earlier[link]
 
 
-@Kernel
+@kernel(lambda dynamics, policy, *_: 3 * len(policy))
 def follow_paths(
     dynamics: Dynamics,
     policy: Indices,
@@ -163,7 +163,7 @@ def follow_paths(
             endings[state] = ending
 
 
-@Kernel
+@kernel(lambda dynamics, actions, policy, flip, horizon, *_: horizon * dynamics.next.size / actions)
 def spread(
     dynamics: Dynamics,
     actions: int,
@@ -205,7 +205,7 @@ def spread(
     return float(expected), float(wins)
 
 
-@Kernel
+@kernel(lambda order, first, following, *_: len(order) + len(following))
 def gauss_seidel(
     order: Indices, first: Indices, following: Indices, weights: Floats, pay: Floats, values: Floats
 ) -> None:
@@ -217,7 +217,7 @@ def gauss_seidel(
         values[state] = total
 
 
-@Kernel
+@kernel(lambda first, following, *_: len(first) + len(following))
 def order_backwards(
     first: Indices, following: Indices, weights: Floats, order: Indices, seen: Flags
 ) -> None:
@@ -236,7 +236,7 @@ def order_backwards(
         done = end
 
 
-@Kernel
+@kernel(lambda q, policy: q.size / 4)
 def first_best_actions(q: Floats, policy: Indices) -> None:
     """NumPy's `argmax` is slow along short rows."""
     for state in range(q.shape[0]):

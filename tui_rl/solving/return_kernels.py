@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from tui_rl.jit.kernels import Kernel, inlined
+from tui_rl.jit.kernels import inlined, kernel
 from tui_rl.jit.primitives import signed
 from tui_rl.solving.kernels import NO_MASS
 from tui_rl.worlds.dynamics import ENDS, Dynamics, Floats, Indices
@@ -25,7 +25,7 @@ def outcomes_at(dynamics: Dynamics, actions: int, state: int, action: int) -> tu
     return begin, signed(action) * outcomes if is_shared else begin, count
 
 
-@Kernel
+@kernel(lambda dynamics, actions, policies, *_: len(policies) * dynamics.next.size)
 def keep_reached(
     dynamics: Dynamics, actions: int, policies: Indices, kept: Indices, queue: Indices
 ) -> None:
@@ -47,7 +47,16 @@ def keep_reached(
                     kept[row, after], queue[end], end = policies[row, after], after, end + 1
 
 
-@Kernel
+def _most_moves(
+    dynamics: Dynamics, actions: int, policies: Indices, flip: float, horizon: int, *_: object
+) -> float:
+    """Without chance, each start has one path, and a circle is soon seen."""
+    if dynamics.is_stochastic:
+        return len(policies) * horizon * dynamics.next.size / actions
+    return 10 * len(policies) * len(dynamics.starts) * min(horizon, dynamics.states)
+
+
+@kernel(_most_moves)
 def follow_for(
     dynamics: Dynamics,
     actions: int,

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tui_rl.jit.kernels import Kernel, inlined
+from tui_rl.jit.kernels import inlined, kernel
 from tui_rl.worlds.dynamics import Flags, Floats, Indices
 
 # Actions tie if they differ by less than this share of the terms that they add up.
@@ -27,6 +27,11 @@ class Backups(NamedTuple):
     first: Indices
     next: Indices
     weight: Floats
+
+    @property
+    def size(self) -> int:
+        """The terms that one sweep adds up."""
+        return len(self.next) + len(self.states) * int(self.reward.shape[1])
 
 
 class Watch(NamedTuple):
@@ -67,7 +72,7 @@ def action_value(backups: Backups, values: Floats, state: int, action: int) -> f
     return total
 
 
-@Kernel
+@kernel(lambda backups, *others: len(others[-1]) * backups.size)
 def sweep(
     backups: Backups,
     policy: Floats,
@@ -115,7 +120,7 @@ def sweep(
     return made, settled
 
 
-@Kernel
+@kernel(lambda backups, *_: 2 * backups.size)
 def look_ahead(backups: Backups, values: Floats, q: Floats, greedy: Flags) -> float:
     """Fills in `q` and `greedy`. Returns the least by which an action falls short of being so."""
     lead, actions = np.inf, backups.reward.shape[1]
@@ -136,7 +141,7 @@ def look_ahead(backups: Backups, values: Floats, q: Floats, greedy: Flags) -> fl
     return lead
 
 
-@Kernel
+@kernel(lambda backups, *_: backups.size)
 def may_go_wrong(
     backups: Backups, greedy: Flags, best: Flags, starts: Indices, seen: Flags, stack: Indices
 ) -> bool:
