@@ -12,11 +12,11 @@ import numba
 from llvmlite import ir
 from numba._dispatcher import compute_fingerprint
 from numba.core.caching import FunctionCache
-from numba.core.cgutils import unpack_tuple
+from numba.core.cgutils import alloca_once_value, unpack_tuple
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic, overload, register_jitable
 
-from tui_rl.jit.primitives import FLOOR, call, entry, fixed, prefetch, width
+from tui_rl.jit.primitives import FLOOR, call, entry, fixed, guessed, prefetch, width
 
 # Reordering and fused multiplies are left out: they make results differ between processors.
 FINITE_MATH = {"nnan", "ninf", "nsz"}
@@ -99,6 +99,21 @@ def _prefetch_instruction(context: Any, array: Any) -> Any:
     return numba.void(array), generate
 
 
+def _guess_instruction(context: Any, value: Any, guess: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        # Empty assembly hides the copy, or LLVM would see that both branches give `value`.
+        def hidden(number: Any) -> Any:
+            kind = ir.FunctionType(number.type, [number.type])
+            return builder.asm(kind, "", "=r,0", [number], side_effect=True)
+
+        result = alloca_once_value(builder, hidden(arguments[1]))
+        with builder.if_then(builder.icmp_signed("!=", *arguments), likely=False):
+            builder.store(hidden(arguments[0]), result)
+        return builder.load(result)
+
+    return numba.int64(numba.int64, numba.int64), generate
+
+
 def _call_instruction(context: Any, kernel: Any, arguments: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         convention, kinds = context.call_conv, tuple(arguments)
@@ -115,6 +130,10 @@ def _call_instruction(context: Any, kernel: Any, arguments: Any) -> Any:
 _call = cast(Any, intrinsic)(_call_instruction)
 cast(Any, overload)(call, jit_options=_INLINE, strict=False)(
     lambda kernel, arguments: lambda kernel, arguments: _call(kernel, arguments)
+)
+_guess = cast(Any, intrinsic)(_guess_instruction)
+cast(Any, overload)(guessed, jit_options=_INLINE, strict=False)(
+    lambda value, guess: lambda value, guess: _guess(value, guess)
 )
 _prefetch = cast(Any, intrinsic)(_prefetch_instruction)
 cast(Any, overload)(fixed, jit_options=_INLINE, strict=False)(_compiled_fixed)

@@ -34,5 +34,10 @@ def call(kernel: Any, arguments: tuple[Any, ...]) -> bool:
     return bool(kernel(*arguments))
 
 
+def guessed(value: int, guess: int) -> int:
+    """`value`. The processor runs ahead with `guess`, and turns back if the two differ."""
+    return value
+
+
 def prefetch(array: Any, index: Any) -> None:
     """Asks the processor to begin loading `array[index]`. It changes no result."""

@@ -1,17 +1,24 @@
 """How an agent chooses its action from one row of the Q-table."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from tui_rl.jit.kernels import inlined
-from tui_rl.jit.primitives import FLOOR, entry, width
+from tui_rl.jit.primitives import FLOOR, entry, guessed, width
 from tui_rl.learning.randomness import Bits, below, draw, happens, tie_stream, uniform
 
 Action = np.uint32
 Row = tuple[float, ...]
 LOWEST_TEMPERATURE = 1e-12
+# Below this, exp is 0, and is slow to say so.
+UNDERFLOW = -746
+# `rough_weight` errs by less than this.
+WEIGHT_ERROR = 0.0011
+# So does a weight of 0, for an action that is this many temperatures behind the best.
+FAR_BEHIND = -math.log(WEIGHT_ERROR)
 # In a row, an action that is not allowed.
 DISALLOWED = FLOOR
 
@@ -76,21 +83,64 @@ def greedy(row: Row, random_ties: bool, bits: Bits) -> Action:
 
 @inlined
 def softmax_weight(value: float, best: float, temperature: float) -> float:
-    return math.exp((value - best) / max(temperature, LOWEST_TEMPERATURE))
+    exponent = (value - best) / max(temperature, LOWEST_TEMPERATURE)
+    return math.exp(exponent) if exponent > UNDERFLOW else 0.0
+
+
+@inlined
+def rough_weight(value: float, best: float, temperature: float) -> float:
+    """exp(x) ≈ (1 + x/n)ⁿ, which takes eight multiplications. The floor prevents underflow."""
+    per_value = 1 / (256 * max(temperature, LOWEST_TEMPERATURE))
+    return max(1 + (value - best) * per_value, 0.9) ** 256
+
+
+@inlined
+def by_weight(
+    weight: Callable[[float, float, float], float], row: Row, temperature: float, drawn: float
+) -> tuple[int, float]:
+    """Lays the weights end to end, and finds the action that is the share `drawn` along them.
+
+    It also returns how far that point is from the nearest border between two actions.
+    """
+    best, total = highest(row), 0.0
+    for action in range(width(row)):
+        total += weight(entry(row, action), best, temperature)
+    left, chosen, margin = drawn * total, 0, total
+    for action in range(width(row) - 1):
+        left -= weight(entry(row, action), best, temperature)
+        chosen += left >= 0
+        margin = min(margin, abs(left))
+    return chosen, margin
+
+
+@inlined
+def softmax(row: Row, temperature: float, bits: Bits) -> tuple[Action, bool]:
+    """Exponentials are slow, so they are left out wherever they could not change the choice."""
+    best, drawn = highest(row), uniform(bits)
+    # The errors of all the weights together move a border by less than this.
+    doubt = width(row) * WEIGHT_ERROR
+    contenders = 0
+    for action in range(width(row)):
+        contenders += best - entry(row, action) <= FAR_BEHIND * max(temperature, LOWEST_TEMPERATURE)
+    if contenders == 1 and doubt < drawn < 1 - doubt:
+        return greedy(row, False, bits), False
+    chosen, margin = by_weight(rough_weight, row, temperature, drawn)
+    if margin <= doubt:
+        chosen, _ = by_weight(softmax_weight, row, temperature, drawn)
+    # Where values are close, the actions have nearly equal shares.
+    chosen = guessed(chosen, int(drawn * width(row)))
+    # Compiled, `entry(row, chosen)` would be a jump that the processor cannot predict.
+    explored = False
+    for action in range(width(row)):
+        explored |= (action == chosen) & (entry(row, action) < best)
+    return Action(chosen), explored
 
 
 @inlined
 def choose(row: Row, policy: Policy, bits: Bits) -> tuple[Action, bool]:
     """The action, and whether the agent was exploring."""
     if policy.softmax:
-        best, total = highest(row), 0.0
-        for action in range(width(row)):
-            total += softmax_weight(entry(row, action), best, policy.level)
-        left, chosen = uniform(bits) * total, 0
-        for action in range(width(row) - 1):
-            left -= softmax_weight(entry(row, action), best, policy.level)
-            chosen += left >= 0
-        return Action(chosen), entry(row, chosen) < best
+        return softmax(row, policy.level, bits)
     if happens(bits, policy.level):
         if not policy.disallows:
             return below(bits, width(row)), True
