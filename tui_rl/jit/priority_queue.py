@@ -8,9 +8,16 @@ from numpy.typing import NDArray
 from tui_rl.jit.kernels import inlined
 from tui_rl.support.arrays import are_below, are_numbers
 
+# Compiled code checks a signed index for being negative, and a bare 1 would make a slot signed.
+Slot = np.uint64
+ONE = Slot(1)
+
 
 class Queue(NamedTuple):
-    """A binary heap from slot 1. `slots` says where each item is, or 0 if it is not queued."""
+    """A binary heap from slot 1. Each slot has an item in `heap`, and that item's `priority`.
+
+    `slots` says where each item is, or 0 if it is not queued.
+    """
 
     heap: NDArray[np.uint32]
     slots: NDArray[np.uint32]
@@ -20,7 +27,7 @@ class Queue(NamedTuple):
     @classmethod
     def blank(cls, items: int) -> Queue:
         heap, slots = np.zeros(items + 1, np.uint32), np.zeros(items, np.uint32)
-        return cls(heap, slots, np.zeros(items), np.zeros(1, np.int64))
+        return cls(heap, slots, np.zeros(items + 1), np.zeros(1, np.int64))
 
     def is_valid(self) -> bool:
         queued = self.heap[1:][: self.size[0]]
@@ -33,39 +40,43 @@ class Queue(NamedTuple):
 
 
 @inlined
+def put(queue: Queue, slot: Slot, item: int, urgency: float) -> None:
+    queue.heap[slot], queue.priority[slot], queue.slots[item] = item, urgency, slot
+
+
+@inlined
 def push(queue: Queue, item: int, urgency: float) -> None:
     """Queues `item`, or moves it forward if it is there with less urgency."""
     heap, slots, priority, size = queue
-    slot = int(slots[item])
+    slot = Slot(slots[item])
     if slot == 0:
         size[0] += 1
-        slot = size[0]
-    elif priority[item] >= urgency:
+        slot = Slot(size[0])
+    elif priority[slot] >= urgency:
         return
-    priority[item] = urgency
-    while slot > 1 and priority[heap[slot // 2]] < urgency:
-        heap[slot] = heap[slot // 2]
-        slots[heap[slot]] = slot
-        slot //= 2
-    heap[slot], slots[item] = item, slot
+    while slot > ONE and priority[slot >> ONE] < urgency:
+        parent = slot >> ONE
+        put(queue, slot, heap[parent], priority[parent])
+        slot = parent
+    put(queue, slot, item, urgency)
 
 
 @inlined
 def pop(queue: Queue) -> int:
     """Takes out the most urgent item."""
     heap, slots, priority, size = queue
-    first, last = heap[1], heap[size[0]]
+    end = Slot(size[0])
+    first, last, urgency = heap[1], heap[end], priority[end]
     size[0] -= 1
-    slot = 1
-    while 2 * slot <= size[0]:
-        child = 2 * slot
-        if child < size[0] and priority[heap[child + 1]] > priority[heap[child]]:
-            child += 1
-        if priority[heap[child]] <= priority[last]:
+    slot = ONE
+    while slot + slot < end:
+        child = slot + slot
+        # The second child may be `last` itself, which wins only where the loop ends anyway.
+        child += Slot(priority[child + ONE] > priority[child])
+        if priority[child] <= urgency:
             break
-        heap[slot] = heap[child]
-        slots[heap[slot]] = slot
+        put(queue, slot, heap[child], priority[child])
         slot = child
-    heap[slot], slots[last] = last, slot
+    put(queue, slot, last, urgency)
     slots[first] = 0
     return int(first)

@@ -34,7 +34,15 @@ def _from_format_2(contents: Contents) -> None:
         contents.header.get("table", {}).pop(unused, None)
 
 
-MIGRATIONS: list[Callable[[Contents], None]] = [_from_format_1, _from_format_2]
+def _from_format_3(contents: Contents) -> None:
+    # A queue has a priority for each item, not for each slot.
+    heap, priority = "tables.memory.queue.heap", "tables.memory.queue.priority"
+    if contents.has_array(heap):
+        items = contents.array(heap, 4 * (MAX_OUTCOMES + 1))
+        contents.migrated[priority] = contents.array(priority, 8 * MAX_OUTCOMES)[items]
+
+
+MIGRATIONS: list[Callable[[Contents], None]] = [_from_format_1, _from_format_2, _from_format_3]
 FORMAT = len(MIGRATIONS) + 1
 
 
