@@ -5,6 +5,7 @@ import pytest
 
 from tests.helpers import DOWN, LEFT, RIGHT, codes, corridor, drawn, ledge, new_run, room
 from tui_rl import api
+from tui_rl.analysis import training_findings
 from tui_rl.analysis.narration import describe_shortest
 from tui_rl.analysis.verdict_text import describe_optimum, describe_verdict
 from tui_rl.problems import defaults
@@ -211,6 +212,7 @@ def test_a_lowered_hole_is_announced():
 
 def test_advice_to_train_longer_does_not_lead_back_to_auto(monkeypatch):
     monkeypatch.setattr(defaults, "SMALLEST_BUDGET", 100_000)
+    monkeypatch.setattr(training_findings, "_suits_a_model", lambda problem: False)
     first = api.train(shore(40), slip=0.2)
     assert first.findings[0].advice == {"steps": 10 * first.run.position.steps}
     assert api.train(shore(40), slip=0.2, **first.findings[0].advice).findings[0].advice == {}

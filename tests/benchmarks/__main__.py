@@ -27,6 +27,7 @@ SECTIONS = (
     "examples",
     "pictures",
     "learners",
+    "r_max",
     "agents",
     "verdicts",
     "watching",

@@ -31,7 +31,7 @@ class ByHand:
         self.q, self.policy, self.steps = np.array(rows, float), policy, 0
         self.rule = LEARNERS[algorithm].update
         settings = {"alpha": schedule("0.5"), "lambda_": 0.5, "planning_steps": 0}
-        settings |= {"max_steps": 10, "n_steps": 1, "visits": 0, "kappa": 0} | own
+        settings |= {"max_steps": 10, "n_steps": 1, "visits": 0, "kappa": 0, "initial_q": 0} | own
         self.memory = LEARNERS[algorithm].memory.blank(self.q, 2 * self.q.size, settings)
         visits = np.zeros(self.q.shape, np.int64)
         self.agent = Agent(self.q, visits, self.memory, settings, 0.9, (0, 1), None, 2, None)

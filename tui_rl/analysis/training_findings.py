@@ -12,6 +12,7 @@ from tui_rl.analysis.shortfall import describe_shortfall
 from tui_rl.analysis.verdict import TrainingRecord, Verdict
 from tui_rl.learning.learner import LooksAt
 from tui_rl.learning.position import Position
+from tui_rl.problems.defaults import SLOW
 from tui_rl.problems.problem import Problem
 from tui_rl.settings.algorithms import DEFAULT_ALGORITHM
 from tui_rl.settings.choices import Choices, parse_choices, plain_value
@@ -29,7 +30,13 @@ BLOCKING = ("goal-cut-off", "discount-too-small", "rewards-too-far-apart")
 SELDOM, OFTEN = 10, 200
 LONGER = 10
 NAMED_STATES = 4
-UNBIASED, FOR_CHANGES = "double-q", "dyna-q-plus"
+UNBIASED, FOR_CHANGES, FOR_LARGE_MAPS = "double-q", "dyna-q-plus", "r-max"
+# Without chance Q-learning takes a few times states × distance steps, and from here on seconds.
+LONG_RUN = 100_000_000
+# Where the safe way past holes is slow, it mostly gives up on maps of so many states.
+MANY_TO_RISK = 1500
+# Under chance, a model of more states than this is slow to plan from too.
+MOST_TO_SWEEP = 10_000
 FADING_EPSILON = "exp:0.1:0:0.99"
 
 
@@ -238,7 +245,36 @@ def alpha_warning(problem: Problem) -> str:
 
 def _never_settles(problem: Problem) -> bool:
     is_noisy = problem.world.dynamics.is_stochastic and problem.settings.alpha.form == "constant"
-    return is_noisy and bool(_back_to_defaults(problem, "alpha"))
+    # Its planning replaces whatever α has done.
+    is_replanned = problem.settings.algorithm == FOR_LARGE_MAPS
+    return is_noisy and not is_replanned and bool(_back_to_defaults(problem, "alpha"))
+
+
+def long_run_note(problem: Problem) -> str:
+    """Before a run that stops only at the optimum, where a model would get there far sooner."""
+    settings, world = problem.settings, problem.world
+    is_open_ended = settings.episodes is None and settings.steps is None
+    if not (is_open_ended and settings.algorithm == DEFAULT_ALGORITHM and _suits_a_model(problem)):
+        return ""
+    states = int(world.playable.sum())
+    if world.dynamics.is_stochastic:
+        is_slow = SLOW * problem.distance < problem.optimum.length < math.inf
+        is_long = is_slow and world.rewards.has_danger and states >= MANY_TO_RISK
+    else:
+        is_long = states * problem.distance >= LONG_RUN
+    explanation = (
+        f"{problem.learner.title} may need much of its {brief(problem.budget)} steps here. A "
+        "learner that plans from a model needs far fewer."
+    )
+    return finding("long-run", explanation, algorithm=FOR_LARGE_MAPS).message * is_long
+
+
+def _suits_a_model(problem: Problem) -> bool:
+    """A grid with a goal, for one side, that stays as it is."""
+    world, map = problem.world, problem.map
+    is_other = world.dynamics.ragged or world.competing or map.changes or map.changed_at
+    is_too_large = world.dynamics.is_stochastic and world.playable.sum() > MOST_TO_SWEEP
+    return world.has_goal and not (is_other or is_too_large or problem.prediction or problem.author)
 
 
 def _maximization_bias(verdict: Verdict, training: TrainingRecord, gap: str) -> Finding | None:
@@ -342,7 +378,9 @@ def _fresh_start(problem: Problem, training: TrainingRecord) -> dict[str, Any]:
         return defaults
     algorithm = problem.settings.algorithm
     is_surest = problem.map.changed_at or (algorithm == UNBIASED and _is_noisy(problem.world))
-    if algorithm != DEFAULT_ALGORITHM and not is_surest:
+    if _suits_a_model(problem) and algorithm == DEFAULT_ALGORITHM:
+        return {"algorithm": FOR_LARGE_MAPS}
+    if algorithm not in (DEFAULT_ALGORITHM, FOR_LARGE_MAPS) and not is_surest:
         return {"algorithm": DEFAULT_ALGORITHM}
     longer = LONGER * problem.budget
     return {"steps": training.changed_at + longer} if training.position.steps < longer else {}

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from tui_rl.jit.kernels import inlined
 from tui_rl.jit.primitives import fixed
-from tui_rl.learning.policies import Action, Policy, Row
+from tui_rl.learning.policies import Action, Policy, Row, choose
 from tui_rl.learning.randomness import Bits
 from tui_rl.learning.schedules import PER_VISIT, Record, level
 from tui_rl.worlds.dynamics import Floats, Ragged
@@ -67,6 +67,11 @@ class Update(NamedTuple):
 def row(agent: Agent[Any], state: State) -> Row:
     """Q(state, ·)"""
     return fixed(agent.q[state], agent.actions, agent.floor)
+
+
+@inlined
+def choose_by_q(agent: Agent[Any], state: State, policy: Policy, bits: Bits) -> tuple[Action, bool]:
+    return choose(row(agent, state), policy, bits)
 
 
 @inlined

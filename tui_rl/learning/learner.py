@@ -7,10 +7,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tui_rl.learning.agent import Agent, Step, Update
+from tui_rl.learning.agent import Agent, State, Step, Update, choose_by_q
 from tui_rl.learning.credit import Credit, own_credit
 from tui_rl.learning.defaults import Traits
+from tui_rl.learning.policies import Action, Policy
 from tui_rl.learning.position import LastUpdate, Position
+from tui_rl.learning.randomness import Bits
 from tui_rl.settings.choices import Choices
 from tui_rl.settings.declarations import LARGEST_CAP, Settings
 from tui_rl.support.arrays import are_below
@@ -75,6 +77,8 @@ class Learner:
     equation: str
     # It is `@inlined`, as is all that it calls, and it allocates nothing.
     update: Callable[[Agent[Any], Step], Update]
+    # The action, and whether it explores. It is called once for each step that is not driven.
+    chooses: Callable[[Agent[Any], State, Policy, Bits], tuple[Action, bool]] = choose_by_q
     estimate: Estimate
     # For an explained update: the table that is updated, and what more the learner then does.
     table_symbol: str = "Q"

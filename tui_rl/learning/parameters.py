@@ -44,9 +44,8 @@ def parameters_type(algorithm: str) -> np.dtype[np.void]:
     declared = Hyperparameters.__annotations__
     own = [(name, FIELD_TYPES[declared[name]]) for name in LEARNERS[algorithm].settings]
     counts = [(name, "i8") for name in ("max_steps", "seed", "random_ties")]
-    return np.dtype(
-        [("alpha", SCHEDULE), ("exploration", SCHEDULE), ("gamma", "f8"), *counts, *own]
-    )
+    reals = [(name, "f8") for name in ("gamma", "initial_q")]
+    return np.dtype([("alpha", SCHEDULE), ("exploration", SCHEDULE), *reals, *counts, *own])
 
 
 def parameters_of(settings: Settings, discount: float, origins: Origins) -> Parameters:
@@ -54,6 +53,7 @@ def parameters_of(settings: Settings, discount: float, origins: Origins) -> Para
         schedule_record(settings.alpha, origins.alpha),
         schedule_record(settings.exploration, origins.exploration),
         discount,
+        settings.initial_q,
         settings.max_steps,
         settings.seed,
         settings.ties == "random",

@@ -19,6 +19,7 @@ TEACHING_ORDER = (
     "dyna-q",
     "dyna-q-plus",
     "prioritized-sweeping",
+    "r-max",
     "monte-carlo",
     DEFAULT_PREDICTOR,
     "n-step-td",
