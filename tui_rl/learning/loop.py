@@ -66,7 +66,7 @@ def training_loop(variant: Variant) -> Loop:
     fits, prepare, act = RAGGED_MOVES if outcomes == RAGGED else REGULAR_MOVES
     floor = DISALLOWED if disallows else None
     learner = LEARNERS[algorithm]
-    learn, updates_others = learner.update, learner.updates_others
+    chooses, learn, updates_others = learner.chooses, learner.update, learner.updates_others
     chooses_ahead = learner.estimate.looks_at == LooksAt.NEXT_ACTION
 
     def train(
@@ -105,7 +105,7 @@ def training_loop(variant: Variant) -> Loop:
             # Choose an action A by the Q-values of S.
             is_chosen, action, explored = action_in_hand(at, limits)
             if not is_chosen:
-                action, explored = choose(row(agent, state), policy, bits)
+                action, explored = chooses(agent, state, policy, bits)
             next_action, exploring = Action(0), False
 
             # For each step:
@@ -140,7 +140,7 @@ def training_loop(variant: Variant) -> Loop:
                 state, action, explored = next_state, next_action, exploring
                 bits, next_bits = next_bits, later_bits
                 if not chooses_ahead:
-                    action, explored = choose(row(agent, state), policy, bits)
+                    action, explored = chooses(agent, state, policy, bits)
 
             note["episode_return"] = count_steps(at, steps, total, flip)
             if last:
