@@ -36,19 +36,19 @@ def begin_at_endings(agent: Agent[Any], model: Model, values: Floats, work: Work
     """An untried action counts as an ending that is worth its Q."""
     for state in range(len(values)):
         work.first[state] = 0
-    for pair in range(len(model.seen)):
-        seen = model.seen[pair]
-        if seen["discount"] != 0:
-            seen["earlier"], work.first[seen["next"]] = work.first[seen["next"]], pair + 1
     for state in range(len(values)):
         own, best = row(agent, State(state)), FLOOR
         for action in range(width(own)):
-            seen = model.seen[state * width(own) + action]
-            if seen["discount"] == 0:
+            pair = state * width(own) + action
+            seen = model.seen[pair]
+            if seen["discount"] != 0:
+                seen["earlier"], work.first[seen["next"]] = work.first[seen["next"]], pair + 1
+            else:
                 best = max(best, seen["reward"] if seen["count"] else entry(own, action))
         values[state] = best
-        if work.first[state] and best > FLOOR:
-            push(work.queue, state, best)
+    for state in range(len(values)):
+        if work.first[state] and values[state] > FLOOR:
+            push(work.queue, state, values[state])
 
 
 @inlined
@@ -68,9 +68,10 @@ def plan_backwards(agent: Agent[Any], model: Model, values: Floats, work: Worksp
                 push(work.queue, state, target)
             link, left, lowest = signed(seen["earlier"]), left - 1, min(lowest, target)
     # A move into a trap with no ending must not keep its optimism.
-    for place in range(model.used[0]):
-        pair = signed(model.tried[place])
-        if model.seen[pair]["discount"] != 0 and values[model.seen[pair]["next"]] == FLOOR:
-            q.flat[pair] = min(q.flat[pair], lowest)
+    for state in range(len(values)):
+        link = signed(work.first[state]) if values[state] == FLOOR else 0
+        while link:
+            q.flat[link - 1] = min(q.flat[link - 1], lowest)
+            link = signed(model.seen[link - 1]["earlier"])
     for state in range(len(values)):
         values[state] = highest(row(agent, State(state)))
