@@ -12,7 +12,7 @@ from tui_rl.agents.run import AgentRun, new_run, require_no_error, taken_over
 from tui_rl.agents.supervising import LOG
 from tui_rl.analysis.findings import Finding, unused_settings
 from tui_rl.analysis.judging import known_before_training
-from tui_rl.analysis.training_findings import alpha_warning
+from tui_rl.analysis.training_findings import alpha_warning, long_run_note
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import describe_discount
 from tui_rl.api.training import problem_to_train, result_of
@@ -53,7 +53,7 @@ def train_new(
     author = optional_agent(flags.pop("agent", None), flags.pop("check", None), _always)
     problem = problem_to_train(source, author, **flags)
     wanted = None if shown is None else wanted_of_run(shown, problem)
-    for sentence in unused_settings(problem, flags):
+    for sentence in filter(None, [*unused_settings(problem, flags), long_run_note(problem)]):
         say(f"Note: {sentence}")
     run, known = new_run(problem, _always), known_before_training(problem)
     with _closing(saving.saver(run.problem.map.name)) as saver:

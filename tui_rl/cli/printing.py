@@ -9,7 +9,6 @@ from tui_rl.analysis import narration
 from tui_rl.analysis.accuracy import has_one_policy
 from tui_rl.analysis.changes import in_which_world
 from tui_rl.analysis.findings import Finding
-from tui_rl.analysis.training_findings import long_run_note
 from tui_rl.analysis.verdict import Verdict
 from tui_rl.analysis.verdict_text import (
     describe_check,
@@ -63,8 +62,7 @@ def learning_line(problem: Problem) -> str:
     )
     if getattr(settings, length) is None:
         values += f" (at most {brief(problem.budget)} steps)"
-    line, note = f"{problem.learner.title} with {values}.", long_run_note(problem)
-    return f"{line} {note}".strip()
+    return f"{problem.learner.title} with {values}."
 
 
 def effort_lines(run: Run, seconds: float) -> list[str]:
