@@ -8,7 +8,6 @@ from tests.helpers import drawn, finished_run, lake, maze, new_run
 from tests.learning.test_rules import A, B, ByHand, C
 from tui_rl.analysis import training_findings
 from tui_rl.analysis.training_findings import alpha_warning, long_run_note
-from tui_rl.cli.printing import learning_line
 from tui_rl.learning.walking import MOVES_LEFT
 from tui_rl.problems import defaults
 from tui_rl.runs.events import Edit
@@ -125,7 +124,7 @@ def test_it_is_advised_before_a_long_run_alone(monkeypatch):
     assert note(lake(50, 2), slip=0.2).endswith("Try --algorithm r-max.")
     assert not note(lake(50, 2)) + note(lake(12, 2), slip=0.2)
     monkeypatch.setattr(training_findings, "LONG_RUN", 1)
-    assert "Q-learning may need" in learning_line(tui_rl.solve(maze(11)).problem)
+    assert "Q-learning may need" in note(maze(11))
     assert not note(maze(11), episodes=5) + note(maze(11), **R_MAX) + note("shortcut-maze")
     assert not note("chase") + note("gambler")
 

@@ -6,7 +6,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple
 
-from tui_rl.comparing.comparison import Comparison
 from tui_rl.exporting.actions import Order, parse_order
 from tui_rl.exporting.comparisons import write_curves, write_ranking
 from tui_rl.exporting.episodes import episodes_note, write_episodes
@@ -17,6 +16,7 @@ from tui_rl.support.errors import InputError
 from tui_rl.support.extras import require_extra
 from tui_rl.support.files import Writer, require_free, user_path, write_files
 from tui_rl.support.progress import abandonable, report
+lazy from tui_rl.comparing.comparison import Comparison
 lazy from tui_rl.exporting.animation import Animation
 lazy from tui_rl.exporting.figures import comparison_figure, rendered
 lazy from tui_rl.exporting.prediction_figure import prediction_figure
