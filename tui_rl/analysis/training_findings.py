@@ -266,7 +266,7 @@ def long_run_note(problem: Problem) -> str:
         f"{problem.learner.title} may need much of its {brief(problem.budget)} steps here. A "
         "learner that plans from a model needs far fewer."
     )
-    return finding("long-run", explanation, algorithm=FOR_LARGE_MAPS).message * is_long
+    return f"{explanation} Try --algorithm {FOR_LARGE_MAPS}." * is_long
 
 
 def _suits_a_model(problem: Problem) -> bool:
